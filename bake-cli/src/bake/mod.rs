@@ -1,0 +1,1 @@
+//! Curves to a blob: resample, reduce, measure.

@@ -1,0 +1,56 @@
+//! Why a bake or a command failed.
+
+use std::fmt::Display;
+use std::path::Path;
+
+/// A failure, with a message that names the file, the cause and the mend.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The kinds of failure. Each has its own exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A check, a diff or an error budget failed: exit code 1.
+    Failed = 1,
+    /// The options make no sense: exit code 2.
+    Usage = 2,
+    /// An input cannot be used: exit code 3.
+    Input = 3,
+    /// A file could not be read or written: exit code 4.
+    Io = 4,
+}
+
+impl Error {
+    /// What kind of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string() }
+    }
+
+    pub(crate) fn input(file: &Path, cause: impl Display) -> Self {
+        Self::new(ErrorKind::Input, format_args!("{}: {cause}", file.display()))
+    }
+
+    /// `verb` is what could not be done to the file, such as "read".
+    pub(crate) fn io(verb: &str, file: &Path, cause: impl Display) -> Self {
+        Self::new(ErrorKind::Io, format_args!("could not {verb} {}: {cause}", file.display()))
+    }
+}
+
+impl From<animbake::Error> for Error {
+    fn from(error: animbake::Error) -> Self {
+        match error {
+            animbake::Error::Io { .. } => Self::new(ErrorKind::Io, error),
+            animbake::Error::UnknownName { .. } => Self::new(ErrorKind::Usage, error),
+            _ => Self::new(ErrorKind::Input, error),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Bakes glTF animation into blobs for the `animbake` runtime.
+
+mod bake;
+mod commands;
+mod error;
+mod import;
+mod picture;
+mod pipeline;
+
+#[doc(hidden)]
+pub use commands::run_command_line;
+pub use error::{Error, ErrorKind};
+pub use pipeline::public::*;

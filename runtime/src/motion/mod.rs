@@ -1,0 +1,1 @@
+//! Tweens and their composition.
