@@ -9,6 +9,7 @@ use std::path::Path;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    name: Option<String>,
 }
 
 /// The kinds of failure. Each has its own exit code.
@@ -32,7 +33,17 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: message.to_string(), name: None }
+    }
+
+    /// Marks this as a fault of the setting that holds `name`, so that a manifest can give its line.
+    pub(crate) fn about(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    /// The name or pattern in the settings that is at fault, as it was written.
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.name.as_deref()
     }
 
     pub(crate) fn input(file: &Path, cause: impl Display) -> Self {

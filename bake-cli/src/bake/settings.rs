@@ -1,0 +1,149 @@
+//! Everything that a command line, a manifest or a build script can ask of a bake.
+//!
+//! Where a field takes patterns, `*` stands for any text and `?` for any one character. A name or
+//! a pattern that matches nothing is an error. Times are seconds.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Length, Rate};
+
+/// The settings of one asset. Renames come first: every other field uses the new names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Settings {
+    /// More files whose clips are bound to the source's rig by node name.
+    pub clip_files: Vec<PathBuf>,
+    /// Folders that buffers may lie in, besides the source's own and the working directory.
+    pub buffer_roots: Vec<PathBuf>,
+    /// New names of clips, by their old ones.
+    pub rename: BTreeMap<String, String>,
+    /// New names of nodes, by their old ones.
+    pub rename_nodes: BTreeMap<String, String>,
+    /// Patterns of the clips to bake; all of them if empty.
+    pub include: Vec<String>,
+    /// Patterns of nodes to keep. Without `strip`, all other nodes but skins' joints go.
+    pub keep: Vec<String>,
+    /// Patterns of nodes to remove, unless `keep` names them.
+    pub strip: Vec<String>,
+    /// What holds for every clip, unless `clips` says otherwise.
+    pub all_clips: ClipSettings,
+    /// Settings by clip name or pattern. A name beats a pattern, and a later pattern an earlier.
+    pub clips: Vec<(String, ClipSettings)>,
+}
+
+/// The settings of one clip. What is `None` comes from a wider scope, or is the default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct ClipSettings {
+    pub fps: Option<Rate>,
+    pub tolerance: Option<Length>,
+    pub max_error: Option<Length>,
+    /// Makes this a new clip, cut from the named one, which is then baked only if `include` or
+    /// `clips` names it.
+    pub from: Option<String>,
+    /// Where the clip starts on the source's timeline.
+    pub start: Option<f64>,
+    /// Where the clip ends on the source's timeline.
+    pub end: Option<f64>,
+    /// Starts the clip at its first key, unless `start` is given.
+    pub trim: Option<bool>,
+    /// Marks the clip as a loop, and reports its seam.
+    #[serde(rename = "loop")]
+    pub looping: Option<bool>,
+    /// Adds one frame that returns to the first pose, if the last differs. Implies `loop`.
+    pub close_loop: Option<bool>,
+    pub additive: Option<Additive>,
+    /// Added to the events in the glTF's `extras`, and timed from the baked clip's start.
+    pub events: Option<Vec<Event>>,
+    /// Timed from the baked clip's start.
+    pub sync_markers: Option<Vec<SyncMarker>>,
+    /// Nodes whose landings become `footstep` events and sync markers.
+    pub foot_contacts: Option<Vec<String>>,
+    pub root_motion: Option<RootMotion>,
+}
+
+impl ClipSettings {
+    /// These settings, with `wider` filling the gaps.
+    pub fn or(&self, wider: &Self) -> Self {
+        let (this, wider) = (self.clone(), wider.clone());
+        Self {
+            fps: this.fps.or(wider.fps),
+            tolerance: this.tolerance.or(wider.tolerance),
+            max_error: this.max_error.or(wider.max_error),
+            from: this.from.or(wider.from),
+            start: this.start.or(wider.start),
+            end: this.end.or(wider.end),
+            trim: this.trim.or(wider.trim),
+            looping: this.looping.or(wider.looping),
+            close_loop: this.close_loop.or(wider.close_loop),
+            additive: this.additive.or(wider.additive),
+            events: this.events.or(wider.events),
+            sync_markers: this.sync_markers.or(wider.sync_markers),
+            foot_contacts: this.foot_contacts.or(wider.foot_contacts),
+            root_motion: this.root_motion.or(wider.root_motion),
+        }
+    }
+}
+
+/// The reference pose of an additive clip. With no field set, it is the clip's own first frame.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Additive {
+    /// The clip that holds the reference pose, if it is another one.
+    pub clip: Option<String>,
+    /// When that clip holds it.
+    pub time: f64,
+    /// Takes the rig's rest pose as the reference.
+    pub rest: bool,
+}
+
+/// A named point on a clip, or a window if it has an `end`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Event {
+    pub name: String,
+    pub time: f64,
+    pub end: Option<f64>,
+    #[serde(default)]
+    pub payload: String,
+}
+
+/// A moment that blended clips keep in phase.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SyncMarker {
+    pub name: String,
+    pub time: f64,
+}
+
+/// Which of a node's model-space motion is taken out of the pose and given to the game.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RootMotion {
+    pub node: String,
+    #[serde(default = "Axis::ground")]
+    pub axes: Vec<Axis>,
+    /// Also takes the turn about +Y.
+    #[serde(default)]
+    pub yaw: bool,
+}
+
+/// An axis of model space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Axis {
+    #[serde(alias = "X")]
+    X,
+    #[serde(alias = "Y")]
+    Y,
+    #[serde(alias = "Z")]
+    Z,
+}
+
+impl Axis {
+    fn ground() -> Vec<Self> {
+        vec![Self::X, Self::Z]
+    }
+}

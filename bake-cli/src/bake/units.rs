@@ -1,0 +1,152 @@
+//! Lengths and rates, as people write them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// A distance: a share of the rig's size (`0.01%`) or a length (`0.5mm`).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Length {
+    Percent(f64),
+    Metres(f64),
+}
+
+impl Length {
+    pub const DEFAULT_TOLERANCE: Self = Self::Percent(0.01);
+
+    pub fn metres(self, rig_size: f32) -> f32 {
+        let metres = match self {
+            Self::Percent(percent) => percent / 100.0 * f64::from(rig_size),
+            Self::Metres(metres) => metres,
+        };
+        (metres as f32).min(f32::MAX)
+    }
+}
+
+impl FromStr for Length {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let lower = text.trim().to_lowercase();
+        let number = lower.trim_end_matches(|c: char| c.is_alphabetic() || c == '%');
+        let amount = number.trim().parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0);
+        match (amount, &lower[number.len()..]) {
+            (Some(amount), "%") => Ok(Self::Percent(amount)),
+            (Some(amount), "m") => Ok(Self::Metres(amount)),
+            (Some(amount), "cm") => Ok(Self::Metres(amount / 1e2)),
+            (Some(amount), "mm") => Ok(Self::Metres(amount / 1e3)),
+            (Some(amount), "um" | "µm" | "μm") => Ok(Self::Metres(amount / 1e6)),
+            (Some(0.0), "") => Ok(Self::Metres(0.0)),
+            _ => Err(format!(
+                "{text:?} is not a length; write a share of the rig's size such as \"0.01%\", \
+                 or a number with m, cm, mm or um, such as \"0.5mm\""
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Length {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Percent(percent) => write!(f, "{percent}%"),
+            Self::Metres(metres) => write!(f, "{metres}m"),
+        }
+    }
+}
+
+/// How many frames a second a clip is baked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rate {
+    Fixed(u32),
+    /// The rate of the clip's own keys, or a higher one where its budget needs that.
+    Auto,
+}
+
+impl Rate {
+    pub const DEFAULT: Self = Self::Fixed(30);
+    pub const MAX: u32 = 1000;
+}
+
+impl FromStr for Rate {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().parse::<f64>() {
+            Ok(fps) if fps.fract() == 0.0 && (1.0..=Self::MAX.into()).contains(&fps) => {
+                Ok(Self::Fixed(fps as u32))
+            }
+            _ if text.trim().eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            _ => Err(format!(
+                "{text:?} is not a rate; write a whole number from 1 to {}, or \"auto\"",
+                Self::MAX
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Rate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed(fps) => write!(f, "{fps}"),
+            Self::Auto => f.write_str("auto"),
+        }
+    }
+}
+
+/// Takes a string or a number as text, so that both get `FromStr`'s message.
+struct Text(&'static str);
+
+impl de::Visitor<'_> for Text {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<String, E> {
+        Ok(text.to_owned())
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+}
+
+macro_rules! serde_as_text {
+    ($unit:ty, $expected:literal) => {
+        impl Serialize for $unit {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $unit {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_any(Text($expected))?.parse().map_err(de::Error::custom)
+            }
+        }
+    };
+}
+
+serde_as_text!(Length, "a length such as \"0.5mm\" or \"0.01%\"");
+serde_as_text!(Rate, "a rate such as 30 or \"auto\"");
+
+/// Shows a distance in metres as millimetres, to about three digits.
+pub(crate) struct Millimetres(pub f32);
+
+impl fmt::Display for Millimetres {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mm = f64::from(self.0) * 1e3;
+        let decimals = [100.0, 10.0, 1.0].iter().filter(|&&limit| mm < limit).count();
+        f.pad(&format!("{mm:.decimals$} mm"))
+    }
+}
