@@ -1,5 +1,6 @@
 //! Fast skeletal animation, tweens and state machines for games, played from baked glTF.
 
+mod blob;
 mod error;
 mod math;
 mod time;
@@ -12,6 +13,9 @@ mod ecs;
 #[cfg(feature = "ecs")]
 pub use {ecs::*, hecs};
 
-pub use error::Error;
+#[cfg(feature = "writer")]
+#[doc(hidden)]
+pub use blob::write;
+pub use error::{BlobProblem, Error};
 pub use math::{Matrix, Transform};
 pub use time::{Ease, Repeat, Time, secs};

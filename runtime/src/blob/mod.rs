@@ -1,0 +1,88 @@
+//! The blob: its container, schema, validation and writer. `docs/format.md` specifies it.
+
+mod container;
+pub(crate) mod layout;
+pub(crate) mod schema;
+mod storage;
+mod validate;
+#[cfg(feature = "writer")]
+pub mod write;
+
+use rkyv::api::high::HighValidator;
+use rkyv::{Archived, bytecheck::CheckBytes, rancor::Failure};
+
+use crate::BlobProblem;
+use container::Tag;
+pub(crate) use storage::Storage;
+
+/// A blob's sections, read in place. Each list but `clips` is empty or has one entry a clip.
+pub(crate) struct Sections<'a> {
+    pub rig: schema::Rig,
+    pub clips: &'a [schema::ArchivedClip],
+    pub marks: &'a [schema::ArchivedMarks],
+    pub travels: &'a [schema::ArchivedTravel],
+    pub reports: &'a [schema::ArchivedReport],
+}
+
+self_cell::self_cell!(
+    /// Bytes that have passed every check, so that no index in them is out of range.
+    pub(crate) struct Blob {
+        owner: Storage,
+        #[covariant]
+        dependent: Sections,
+    }
+);
+
+impl Blob {
+    pub fn load(storage: Storage) -> Result<Self, BlobProblem> {
+        Self::try_new(storage, |storage| {
+            let table = container::Table::read(storage.bytes())?;
+            let missing = BlobProblem::Malformed("it has no rig");
+            let rig = archive::<schema::ArchivedRig>(table.section(Tag::RIG).ok_or(missing)?)?;
+            let sections = Sections {
+                rig: rkyv::deserialize::<_, Failure>(rig).map_err(|_| BROKEN_ARCHIVE)?,
+                clips: list::<schema::Clip>(table.section(Tag::CLIPS))?,
+                marks: list::<schema::Marks>(table.section(Tag::MARKS))?,
+                travels: list::<schema::Travel>(table.section(Tag::TRAVELS))?,
+                reports: list::<schema::Report>(table.section(Tag::REPORTS))?,
+            };
+            validate::sections(&sections).map_err(BlobProblem::Malformed)?;
+            Ok(sections)
+        })
+    }
+
+    #[inline]
+    pub fn sections(&self) -> &Sections<'_> {
+        self.borrow_dependent()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.borrow_owner().bytes()
+    }
+}
+
+const BROKEN_ARCHIVE: BlobProblem = BlobProblem::Malformed("a section is not a valid archive");
+
+fn archive<T>(bytes: &[u8]) -> Result<&T, BlobProblem>
+where
+    T: rkyv::Portable + for<'a> CheckBytes<HighValidator<'a, Failure>>,
+{
+    rkyv::access::<T, Failure>(bytes).map_err(|_| BROKEN_ARCHIVE)
+}
+
+/// The owned form of something archived.
+pub(crate) fn owned<T>(archived: &T::Archived) -> T
+where
+    T: rkyv::Archive + Default,
+    T::Archived: rkyv::Deserialize<T, rkyv::api::high::HighDeserializer<Failure>>,
+{
+    // Only a size past `isize::MAX` fails, and the whole blob is smaller than that.
+    rkyv::deserialize::<T, Failure>(archived).unwrap_or_default()
+}
+
+fn list<T: rkyv::Archive>(section: Option<&[u8]>) -> Result<&[T::Archived], BlobProblem>
+where
+    Archived<Vec<T>>: for<'a> CheckBytes<HighValidator<'a, Failure>>,
+{
+    section.map_or(Ok(&[]), |bytes| Ok(archive::<Archived<Vec<T>>>(bytes)?.as_slice()))
+}
