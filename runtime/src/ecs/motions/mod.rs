@@ -1,31 +1,69 @@
 //! Running motions, bound to entities.
+//!
+//! Each lives in a dense pool: lone tweens in one for each property, and trees in another. A step
+//! runs the pools one after another, each on many threads. That is the order in which an entity's
+//! motions were started unless the [`Registry`] says otherwise, and the motions for which it does
+//! are stepped afterwards, in turn.
 
-use hecs::World;
+pub(crate) mod actions;
+mod callbacks;
+mod clock;
+mod control;
+mod event;
+mod handle;
+mod play;
+mod pool;
+mod reach;
+mod registry;
+mod snapshot;
+mod step;
+mod trees;
+mod tweens;
 
-use super::{Animator, Event, workers::Workers};
-use crate::Time;
+use callbacks::{Due, Waiters, Watcher};
+use clock::Report;
+use pool::{Key, Pool};
+use registry::Registry;
+pub(super) use snapshot::MotionsSnapshot;
+use step::GroupClock;
+
+use crate::{Ease, Time};
+use public::{MotionEvent, MotionHandle};
 
 /// What the crate's root exports from here.
 pub(super) mod public {
-    /// Something that happened to a motion.
-    #[derive(Clone, Debug, PartialEq)]
-    pub struct MotionEvent;
+    pub use super::control::MotionControl;
+    pub use super::event::{Cancellation, MotionEvent, MotionEventKind};
+    pub use super::handle::{MotionGroup, MotionHandle, MotionSelection, MotionStatus, MotionTag};
+    pub use super::play::Playable;
+    pub(crate) use super::{actions, reach::Reach};
 }
 
 #[derive(Default)]
-pub(super) struct Motions;
+pub(super) struct Motions {
+    pools: Vec<(Key, Box<dyn Pool>)>,
+    ledger: Ledger,
+    waiters: Waiters,
+    /// Scratch: each thread's reports, each group's span, and the motions that are selected.
+    reports: Vec<Vec<Report>>,
+    spans: Vec<Option<Time>>,
+    selected: Vec<MotionHandle>,
+}
 
+/// What a snapshot copies, besides the pools.
 #[derive(Default)]
-pub(super) struct MotionsSnapshot;
-
-impl Motions {
-    /// Advances what a plain step advances, writes its targets and appends its events.
-    pub fn step(&mut self, _: &mut World, _: Time, _: &Workers, _: &mut Vec<Event>) {}
-
-    /// Runs the callbacks that this step's events call for.
-    pub fn call_back(_: &mut Animator, _: &mut World, _: &[Event]) {}
-
-    pub fn capture(&self, _: &mut World, _: &mut MotionsSnapshot) {}
-
-    pub fn restore(&mut self, _: &mut World, _: &MotionsSnapshot) {}
+struct Ledger {
+    registry: Registry,
+    default_ease: Ease,
+    groups: Vec<GroupClock>,
+    /// The motions that are not stepped with their pools, in the order they were started.
+    in_turn: Vec<MotionHandle>,
+    /// Finished motions, kept for their last value until the step after the one that reports them.
+    retired: Vec<MotionHandle>,
+    /// How many of `retired` have been reported.
+    reported: usize,
+    /// For the end of this step, or of the next if there is none under way.
+    events: Vec<MotionEvent>,
+    due: Vec<Due>,
+    watchers: Vec<Watcher>,
 }

@@ -1,0 +1,168 @@
+//! A running motion's playhead, and what moving it has to report.
+
+use hecs::Entity;
+
+use super::event::MotionEventKind;
+use super::handle::{MotionGroup, MotionStatus};
+use crate::Time;
+use crate::motion::timeline::{advanced, position_at};
+use crate::motion::tree::Cue;
+use crate::time::Speed;
+
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    pub entity: Option<Entity>,
+    /// In a sweep's half ticks.
+    pub position: i64,
+    pub speed: Speed,
+    pub remainder: u32,
+    /// Its place in the registry.
+    pub slot: u32,
+    pub group: MotionGroup,
+    pub stage: Stage,
+    pub paused: bool,
+    /// Its pool does not step it. See the registry.
+    pub in_turn: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Fresh,
+    Playing,
+    Finished,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Command {
+    /// By a span of its group's time.
+    Step(Time),
+    Seek(Time),
+    Restart,
+    Complete,
+}
+
+/// A command, worked out for one clock.
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub from: i64,
+    pub to: i64,
+    pub silent: bool,
+    pub finishes: bool,
+    /// The ticks asked for, which may go past an end.
+    ticks: i64,
+}
+
+/// Something that a worker saw, to be acted on in a fixed order afterwards.
+pub(super) struct Report {
+    pub slot: u32,
+    pub entity: Option<Entity>,
+    pub news: News,
+    /// How far through the step it happened, from 0 to 1.
+    pub share: f32,
+    /// Breaks ties: the motion's serial number, then the report's place in its list.
+    pub rank: (u64, u32),
+}
+
+pub(super) enum News {
+    Event(MotionEventKind),
+    /// With how much of the step was left.
+    Cue(Cue, Time),
+    /// The entity was despawned, or lacks a component of this type.
+    Lost(&'static str),
+}
+
+impl Clock {
+    #[inline]
+    pub fn new(entity: Option<Entity>, slot: u32, in_turn: bool) -> Self {
+        Self {
+            entity,
+            position: 0,
+            speed: Speed::NORMAL,
+            remainder: 0,
+            slot,
+            group: MotionGroup(0),
+            stage: Stage::Fresh,
+            paused: false,
+            in_turn,
+        }
+    }
+
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        !self.paused && self.stage != Stage::Finished
+    }
+
+    /// Moves the clock, and reports a start. The caller writes the values, then calls `conclude`.
+    #[inline]
+    pub fn begin(&mut self, command: Command, duration: Time, reports: &mut Vec<Report>) -> Move {
+        let from = self.position;
+        let (span, backwards) = match command {
+            Command::Step(span) => (
+                self.speed.scale(span, &mut self.remainder),
+                (span < Time::ZERO) != (self.speed.0 < 0),
+            ),
+            Command::Complete if self.speed.0 < 0 => (-Time::MAX, true),
+            Command::Complete => (Time::MAX, false),
+            Command::Seek(time) => {
+                let stage = if self.stage == Stage::Fresh { Stage::Fresh } else { Stage::Playing };
+                return self.jump(position_at(time, duration), stage);
+            }
+            Command::Restart => {
+                (self.paused, self.speed) = (false, Speed(self.speed.0.abs()));
+                return self.jump(0, Stage::Fresh);
+            }
+        };
+        if self.stage == Stage::Fresh {
+            reports.push(self.report(News::Event(MotionEventKind::Started), 0.0));
+        }
+        let (to, finishes) = advanced(from, span, backwards, duration);
+        self.position = to;
+        self.stage = if finishes { Stage::Finished } else { Stage::Playing };
+        Move { from, to, silent: false, finishes, ticks: span.ticks().abs() }
+    }
+
+    #[inline]
+    pub fn conclude(&self, made: Move, reports: &mut Vec<Report>) {
+        if made.finishes {
+            reports.push(self.report(News::Event(MotionEventKind::Finished), made.share(made.to)));
+        }
+    }
+
+    fn jump(&mut self, to: i64, stage: Stage) -> Move {
+        let from = std::mem::replace(&mut self.position, to);
+        (self.stage, self.remainder) = (stage, 0);
+        Move { from, to, silent: true, finishes: false, ticks: 0 }
+    }
+
+    pub fn report(&self, news: News, share: f32) -> Report {
+        Report { slot: self.slot, entity: self.entity, news, share, rank: (0, 0) }
+    }
+
+    pub fn status(&self, duration: Time) -> MotionStatus {
+        MotionStatus {
+            position: Time::from_ticks(self.position / 2),
+            duration: (duration < Time::MAX).then_some(duration),
+            speed: self.speed.get(),
+            paused: self.paused,
+            finished: self.stage == Stage::Finished,
+        }
+    }
+}
+
+impl Move {
+    fn ticks_to(&self, position: i64) -> i64 {
+        (position / 2 - self.from / 2).abs()
+    }
+
+    /// How far through the step `position` was reached.
+    pub fn share(&self, position: i64) -> f32 {
+        (self.ticks_to(position) as f64 / self.ticks.max(1) as f64) as f32
+    }
+
+    /// How much of the step was left at `position`.
+    pub fn left(&self, position: i64) -> Time {
+        let completed = self.ticks == Time::MAX.ticks();
+        let whole = if completed { self.ticks_to(self.to) } else { self.ticks };
+        Time::from_ticks(whole - self.ticks_to(position))
+    }
+}

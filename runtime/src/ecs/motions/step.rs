@@ -1,0 +1,195 @@
+//! Stepping the pools, group by group, and acting on what they report.
+
+use hecs::World;
+
+use super::super::workers::Workers;
+use super::Motions;
+use super::callbacks::Due;
+use super::clock::{Command, News, Report};
+use super::event::{Cancellation, MotionEvent, MotionEventKind};
+use super::handle::{MotionGroup, MotionHandle};
+use super::pool::Stepping;
+use crate::time::Speed;
+use crate::{Animator, Event, Events, Time};
+
+#[derive(Clone, Copy)]
+pub(super) struct GroupClock {
+    speed: Speed,
+    remainder: u32,
+    /// A plain step leaves it alone.
+    separate: bool,
+}
+
+impl Animator {
+    /// Sets the time scale of a group, which multiplies its motions' own speeds.
+    ///
+    /// NaN and the infinities are ignored.
+    pub fn set_group_speed(&mut self, group: MotionGroup, speed: f32) {
+        let clock = self.motions.group(group);
+        clock.speed = Speed::new(speed).unwrap_or(clock.speed);
+    }
+
+    /// Says whether [`step`](Self::step) leaves a group alone, for
+    /// [`step_group`](Self::step_group) to advance. At first it advances every group.
+    pub fn set_group_separate(&mut self, group: MotionGroup, separate: bool) {
+        self.motions.group(group).separate = separate;
+    }
+
+    /// Advances one group's motions by `span`, and nothing else.
+    pub fn step_group(&mut self, world: &mut World, group: MotionGroup, span: Time) -> Events {
+        let events = self.record(|this, events| {
+            this.motions.step_groups(world, Some(group), span, &this.workers, events);
+        });
+        Motions::call_back(self, world, &events);
+        events
+    }
+}
+
+impl Motions {
+    /// Advances what a plain step advances, writes its targets and appends its events.
+    pub fn step(
+        &mut self,
+        world: &mut World,
+        span: Time,
+        workers: &Workers,
+        events: &mut Vec<Event>,
+    ) {
+        self.step_groups(world, None, span, workers, events);
+    }
+
+    fn step_groups(
+        &mut self,
+        world: &mut World,
+        only: Option<MotionGroup>,
+        span: Time,
+        workers: &Workers,
+        events: &mut Vec<Event>,
+    ) {
+        self.free_reported();
+        self.group(MotionGroup(0));
+        self.spans.clear();
+        self.spans.extend((0..=u8::MAX).zip(&mut self.ledger.groups).map(|(number, group)| {
+            let stepped = only.map_or(!group.separate, |only| only.0 == number);
+            stepped.then(|| group.speed.scale(span, &mut group.remainder))
+        }));
+        // Asking for the number of threads would start them, in a game that plays no motions.
+        if !self.pools.is_empty() {
+            self.reports.resize_with(workers.count().max(self.reports.len()), Vec::new);
+            self.step_pools(world, workers);
+            self.settle(world);
+        }
+        self.queue_watchers();
+        self.ledger.reported = self.ledger.retired.len();
+        events.extend(self.ledger.events.drain(..).map(Event::Motion));
+    }
+
+    fn step_pools(&mut self, world: &mut World, workers: &Workers) {
+        let Self { pools, ledger, reports, spans, .. } = self;
+        for (_, pool) in pools.iter_mut() {
+            pool.step(Stepping { world, spans, workers, reports });
+        }
+        ledger.in_turn.retain(|&handle| {
+            let Some(record) = ledger.registry.get(handle) else { return false };
+            let (pool, index) = (&mut pools[record.pool as usize].1, record.index as usize);
+            if let Some(span) = spans[usize::from(pool.clock(index).group.0)] {
+                pool.command(index, Command::Step(span), world, &mut reports[0]);
+            }
+            true
+        });
+    }
+
+    pub(super) fn group(&mut self, group: MotionGroup) -> &mut GroupClock {
+        let (groups, number) = (&mut self.ledger.groups, usize::from(group.0));
+        if groups.len() <= number {
+            groups.resize(
+                number + 1,
+                GroupClock { speed: Speed::NORMAL, remainder: 0, separate: false },
+            );
+        }
+        &mut groups[number]
+    }
+
+    /// Acts on the reports, in an order that does not depend on which thread made them.
+    pub(super) fn settle(&mut self, world: &World) {
+        let mut reports = std::mem::take(&mut self.reports[0]);
+        self.reports.iter_mut().for_each(|list| reports.append(list));
+        // Any thread may be the one to make them all next time.
+        self.reports[1..].iter_mut().for_each(|list| list.reserve(reports.len()));
+
+        for (place, report) in (0..).zip(&mut reports) {
+            report.rank = (self.ledger.registry.handle(report.slot).serial, place);
+        }
+        reports.sort_unstable_by_key(|report| (report.share.to_bits(), report.rank));
+        for Report { slot, entity, news, .. } in reports.drain(..) {
+            let handle = self.ledger.registry.handle(slot);
+            match news {
+                News::Event(kind) => {
+                    let finished = matches!(kind, MotionEventKind::Finished);
+                    self.announce(MotionEvent { handle, entity, kind });
+                    if finished {
+                        self.finish(handle);
+                    }
+                }
+                News::Cue(cue, left) => self.ledger.due.push(Due::Cue(cue, entity, left)),
+                News::Lost(component) => {
+                    let Some((pool, index)) = self.find(handle) else { continue };
+                    let mut entities = pool.cast(index).iter().chain(&entity);
+                    let cause = match entities.all(|&entity| world.contains(entity)) {
+                        true => Cancellation::MissingComponent(component),
+                        false => Cancellation::Despawned,
+                    };
+                    self.cancel(handle, cause);
+                }
+            }
+        }
+        self.reports[0] = reports;
+    }
+
+    fn finish(&mut self, handle: MotionHandle) {
+        self.waiters.resolve(handle, Ok(()));
+        let record = &mut self.ledger.registry[handle.slot];
+        record.ended = true;
+        if !record.kept {
+            self.retire(handle.slot);
+            self.ledger.retired.push(handle);
+        }
+    }
+
+    /// Frees a motion, which is live. One that has already finished gets no second ending.
+    pub(super) fn cancel(&mut self, handle: MotionHandle, cause: Cancellation) {
+        let record = &self.ledger.registry[handle.slot];
+        if !record.ended {
+            let entity = self.pools[record.pool as usize].1.clock(record.index as usize).entity;
+            self.announce(MotionEvent { handle, entity, kind: MotionEventKind::Cancelled(cause) });
+            self.waiters.resolve(handle, Err(cause));
+        }
+        self.retire(handle.slot);
+        self.free(handle.slot);
+    }
+
+    fn retire(&mut self, slot: u32) {
+        let record = &self.ledger.registry[slot];
+        let cast = self.pools[record.pool as usize].1.cast(record.index as usize);
+        self.ledger.registry.retire(slot, cast);
+    }
+
+    fn free(&mut self, slot: u32) {
+        let registry = &mut self.ledger.registry;
+        let (pool, index) = (registry[slot].pool, registry[slot].index);
+        if let Some(moved) = self.pools[pool as usize].1.swap_remove(index as usize) {
+            registry[moved].index = index;
+        }
+        registry.free(slot);
+    }
+
+    fn free_reported(&mut self) {
+        // From the back, where removing from a pool moves nothing.
+        for place in (0..self.ledger.reported).rev() {
+            let handle = self.ledger.retired[place];
+            if self.ledger.registry.get(handle).is_some() {
+                self.free(handle.slot);
+            }
+        }
+        self.ledger.retired.drain(..self.ledger.reported);
+    }
+}

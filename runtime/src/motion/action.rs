@@ -1,0 +1,80 @@
+//! Leaves of a user's own making.
+
+use std::any::type_name;
+
+use super::Motion;
+use super::curve::progress;
+use super::memory::Saved;
+use super::sweep::{Crossing, Sweep, Target, end};
+use super::tree::Leaf;
+use crate::Time;
+
+/// An action of your own, which [`action`] turns into a motion.
+///
+/// Its methods may run on any thread. To be reversed, repeated and scrubbed like any other motion,
+/// [`update`](Self::update) must depend on its arguments alone.
+///
+/// ```
+/// use animbake::motion::{Action, Visible, action};
+///
+/// struct Blink(u32);
+///
+/// impl Action for Blink {
+///     type Target = Visible;
+///     type Start = bool;
+///
+///     fn start(&self, visible: &Visible) -> bool {
+///         visible.0
+///     }
+///
+///     fn update(&self, visible: &mut Visible, was: &bool, progress: f32) {
+///         visible.0 = *was ^ ((progress * self.0 as f32).fract() >= 0.5);
+///     }
+/// }
+///
+/// let hurt = action(Blink(5), animbake::secs(1.0));
+/// ```
+pub trait Action: Send + Sync + 'static {
+    /// The component that it changes.
+    type Target: Send + Sync + 'static;
+    /// What it remembers of each target.
+    type Start: Clone + Send + Sync + 'static;
+
+    /// Called when the action is first entered.
+    fn start(&self, target: &Self::Target) -> Self::Start;
+
+    /// Puts the target in its state for `progress`, from 0 to 1. The end is never skipped.
+    fn update(&self, target: &mut Self::Target, start: &Self::Start, progress: f32);
+}
+
+/// A motion that runs `action` for `duration`, which may be zero.
+pub fn action(action: impl Action, duration: Time) -> Motion {
+    if duration < Time::ZERO {
+        return Motion::refused("an action's duration is negative");
+    }
+    Motion::leaf(duration, Custom(action))
+}
+
+struct Custom<A>(A);
+
+impl<A: Action> Leaf for Custom<A> {
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, duration: Time, crossing: Crossing) {
+        let Crossing { from, to, .. } = crossing;
+        let progress = match duration {
+            Time::ZERO => to as f32,
+            _ if from != to && from.min(to) == end(duration) - 1 => return,
+            _ => progress(to / 2, duration.ticks()),
+        };
+        let Some(target) = sweep.target.get() else {
+            return sweep.missing = sweep.missing.or(Some(type_name::<A::Target>()));
+        };
+        let start = sweep.memory.slot(slot).get_or_insert_with(|| self.0.start(target));
+        self.0.update(target, start, progress);
+    }
+
+    fn save(&self, _: &mut Target<'_>, saved: &mut Saved) {
+        saved.skip();
+    }
+
+    fn load(&self, _: &mut Target<'_>, _: &Saved, _: usize) {}
+}

@@ -1,0 +1,146 @@
+//! What a tween writes as the playhead crosses it.
+
+use std::sync::Arc;
+
+use super::Value;
+use super::property::Place;
+use super::sweep::{Crossing, end};
+use crate::{Ease, Time};
+
+/// Applies to its first argument the change from its second to its third.
+pub(crate) type Shift<V> = fn(&V, &V, &V) -> V;
+
+/// A tween's value as a function of progress.
+#[derive(Clone)]
+pub(crate) struct Curve<V> {
+    /// Without it, the curve starts from the value that it finds.
+    pub from: Option<V>,
+    pub to: V,
+    pub shape: Shape<V>,
+    /// With it, the curve's change is applied to the value that it finds.
+    pub relative: Option<Shift<V>>,
+    /// Without it, the default ease.
+    pub ease: Option<Ease>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Shape<V> {
+    Line,
+    /// Of the start, `to`, the settings and the progress.
+    Formula(fn(&V, &V, Settings, f32) -> V, Settings),
+    Path(Arc<dyn Fn(f32) -> V + Send + Sync>),
+}
+
+/// A formula's numbers, kept inline so that building its tween allocates nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Settings {
+    pub vector: [f32; 3],
+    /// Hops or swings; or, for a shake, its seed.
+    pub count: u32,
+}
+
+/// What a tween remembers from the first time that it is entered.
+#[derive(Clone)]
+pub(crate) struct State<V> {
+    /// The value that it found.
+    pub before: V,
+    pub written: V,
+    /// What a relative curve's change is applied to.
+    base: V,
+    /// The tick at which `base` gave `written`, or -1.
+    anchored: i64,
+}
+
+impl<V: Value> State<V> {
+    pub fn new(found: V) -> Self {
+        Self { before: found.clone(), written: found.clone(), base: found, anchored: -1 }
+    }
+}
+
+/// How far `tick` is through a tween of `length` ticks.
+#[inline]
+pub(crate) fn progress(tick: i64, length: i64) -> f32 {
+    tick as f32 / length as f32
+}
+
+/// The straight line from `from` to `to`, which is exact at both.
+#[inline]
+pub(crate) fn line<V: Value>(from: &V, to: &V, amount: f32) -> V {
+    if amount == 1.0 {
+        to.clone()
+    } else if amount == 0.0 {
+        from.clone()
+    } else {
+        from.towards(to, amount)
+    }
+}
+
+impl<V: Value> Curve<V> {
+    #[inline]
+    fn at(&self, start: &V, amount: f32) -> V {
+        match &self.shape {
+            Shape::Line => line(start, &self.to, amount),
+            Shape::Formula(formula, settings) => formula(start, &self.to, *settings, amount),
+            Shape::Path(path) => path(amount),
+        }
+    }
+
+    /// Writes the value for the far side of `crossing`.
+    #[inline]
+    pub fn write<C>(
+        &self,
+        state: &mut Option<State<V>>,
+        mut place: Place<'_, C, V>,
+        duration: Time,
+        default_ease: Ease,
+        Crossing { from, to, how }: Crossing,
+    ) {
+        let instant = duration == Time::ZERO;
+        // The last half tick changes nothing, and belongs to whatever comes next.
+        let resting =
+            !instant && from.max(to) == end(duration) && from.min(to) >= end(duration) - 1;
+        if resting || (how.priming && self.relative.is_some()) {
+            return;
+        }
+        let state = state.get_or_insert_with(|| State::new(place.get()));
+        let (from_tick, to_tick) = if instant { (from, to) } else { (from / 2, to / 2) };
+        let start = self.from.as_ref().unwrap_or(&state.before);
+        let ease = self.ease.unwrap_or(default_ease);
+        let at = |tick| self.at(start, ease.apply(progress(tick, duration.ticks().max(1))));
+
+        let Some(shift) = self.relative.or(how.incremented.then_some(V::shifted)) else {
+            let undone = to == 0 && (instant || !how.keep_start);
+            state.written = if undone { state.before.clone() } else { at(to_tick) };
+            state.anchored = -1;
+            return place.set(state.written.clone());
+        };
+
+        let (found, origin) = (place.get(), at(0));
+        if how.passes > 1 {
+            state.anchored = -1;
+            return place.set(shift_often(shift, found, at(from_tick), at(to_tick), how.passes));
+        }
+        // Adding to a fixed base rounds once, not once a step. Another writer moves the base.
+        if state.anchored != from_tick || found != state.written {
+            state.base =
+                if from_tick == 0 { found } else { shift(&found, &at(from_tick), &origin) };
+        }
+        let base = &state.base;
+        place.set(if to_tick == 0 { base.clone() } else { shift(base, &origin, &at(to_tick)) });
+        // Read back, since a setter may round or clamp.
+        state.written = place.get();
+        state.anchored = to_tick;
+    }
+}
+
+/// Applies the change from `from` to `to` so many times, by doubling it.
+fn shift_often<V: Value>(shift: Shift<V>, mut value: V, from: V, mut to: V, mut times: u64) -> V {
+    while times > 0 {
+        if times % 2 == 1 {
+            value = shift(&value, &from, &to);
+        }
+        to = shift(&to, &from, &to);
+        times /= 2;
+    }
+    value
+}

@@ -1,0 +1,259 @@
+//! Building a tween, and the tween as a leaf of a motion.
+
+use std::any::type_name;
+use std::fmt;
+
+use super::curve::{Curve, Shape, State};
+use super::memory::Saved;
+use super::property::Place;
+use super::sweep::{Crossing, Sweep, Target};
+use super::tree::Leaf;
+use super::{Motion, Property, Value};
+use crate::{Ease, Repeat, Time, secs};
+
+/// Begins a tween of `property`.
+pub fn tween<C, V: Value>(property: Property<C, V>) -> TweenBuilder<C, V> {
+    TweenBuilder { binding: Binding::Property(property) }
+}
+
+/// Begins a tween from `start` that writes to no component. Its value is read by handle.
+pub fn tween_value<V: Value>(start: V) -> TweenBuilder<(), V> {
+    TweenBuilder { binding: Binding::Unbound(start) }
+}
+
+/// A tween that does not yet know where it goes.
+#[must_use]
+pub struct TweenBuilder<C, V> {
+    binding: Binding<C, V>,
+}
+
+/// Moves one value of type `V`, in a component of type `C`, over time.
+///
+/// It is a plain value: building one and playing it alone allocate nothing. It converts into a
+/// [`Motion`], as it does when it is delayed, repeated or grouped.
+#[must_use = "a tween does nothing until it is played"]
+pub struct Tween<C, V> {
+    pub(crate) binding: Binding<C, V>,
+    pub(crate) curve: Curve<V>,
+    /// Or why it cannot be played. Only a speed with no known start is left as a speed.
+    pub(crate) length: Result<Length, &'static str>,
+}
+
+pub(crate) enum Binding<C, V> {
+    Property(Property<C, V>),
+    /// With the first value.
+    Unbound(V),
+}
+
+/// How long a tween takes: a [`Time`], or a speed from [`per_second`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pace(Length);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Length {
+    Time(Time),
+    Speed(f32),
+}
+
+/// As long as it takes at `speed`: in units, radians or characters a second.
+///
+/// A tween `to` a value then has no duration until it starts, so it can only be played alone.
+pub fn per_second(speed: f32) -> Pace {
+    Pace(Length::Speed(speed))
+}
+
+impl From<Time> for Pace {
+    #[inline]
+    fn from(duration: Time) -> Self {
+        Self(Length::Time(duration))
+    }
+}
+
+impl Length {
+    /// The time that `distance` takes.
+    pub fn over(self, distance: impl FnOnce() -> Option<f32>) -> Time {
+        match self {
+            Self::Time(time) => time,
+            Self::Speed(speed) => secs(f64::from(distance().unwrap_or(0.0)) / f64::from(speed)),
+        }
+    }
+}
+
+impl<C, V: Value> TweenBuilder<C, V> {
+    /// To `end`, from the value found when the tween is first entered.
+    #[inline]
+    pub fn to(self, end: V, pace: impl Into<Pace>) -> Tween<C, V> {
+        let start = match &self.binding {
+            Binding::Property(_) => None,
+            Binding::Unbound(start) => Some(start.clone()),
+        };
+        self.build(start, end, Shape::Line, pace.into(), V::distance)
+    }
+
+    /// From `start` to `end`.
+    #[inline]
+    pub fn from_to(self, start: V, end: V, pace: impl Into<Pace>) -> Tween<C, V> {
+        self.build(Some(start), end, Shape::Line, pace.into(), V::distance)
+    }
+
+    /// Adds `change`. Relative tweens on one property add up.
+    pub fn by(self, change: V, pace: impl Into<Pace>) -> Tween<C, V>
+    where
+        V: Default,
+    {
+        self.from_to(V::default(), change, pace).relative()
+    }
+
+    #[inline]
+    pub(super) fn build(
+        self,
+        from: Option<V>,
+        to: V,
+        shape: Shape<V>,
+        Pace(length): Pace,
+        distance: impl Fn(&V, &V) -> Option<f32>,
+    ) -> Tween<C, V> {
+        let is_nan = |value: &V| value.ne(value);
+        let length = match (length, &from) {
+            _ if is_nan(&to) || from.as_ref().is_some_and(is_nan) => Err("a tween's value is NaN"),
+            (Length::Time(time), _) if time < Time::ZERO => Err("a tween's duration is negative"),
+            (Length::Time(_), _) => Ok(length),
+            (Length::Speed(speed), _) if speed.is_nan() || speed <= 0.0 => {
+                Err("a tween's speed must be above zero")
+            }
+            (Length::Speed(_), _) if distance(&to, &to).is_none() => {
+                Err("this value has no `distance`, so it has no speed; give the tween a duration")
+            }
+            (Length::Speed(_), Some(from)) => Ok(Length::Time(length.over(|| distance(from, &to)))),
+            (Length::Speed(_), None) => Ok(length),
+        };
+        let curve = Curve { from, to, shape, relative: None, ease: None };
+        Tween { binding: self.binding, curve, length }
+    }
+}
+
+impl<C, V: Value> Tween<C, V> {
+    /// Uses `ease` in place of the default one. It may overshoot the ends.
+    #[inline]
+    pub fn ease(mut self, ease: Ease) -> Self {
+        self.curve.ease = Some(ease);
+        self
+    }
+
+    /// Makes the same change from wherever the value is. A tween `to` a value adds that value.
+    pub fn relative(mut self) -> Self
+    where
+        V: Default,
+    {
+        let Curve { from, to, relative, .. } = &mut self.curve;
+        relative.get_or_insert(V::shifted);
+        let from = from.get_or_insert_default();
+        self.length = self.length.map(|length| Length::Time(length.over(|| from.distance(to))));
+        let adds = to.shifted(from, from) == *to;
+        self.require(adds, "this value has no `shifted`, so its tweens cannot be relative")
+    }
+
+    pub(super) fn require(mut self, holds: bool, otherwise: &'static str) -> Self {
+        if !holds {
+            self.length = self.length.and(Err(otherwise));
+        }
+        self
+    }
+}
+
+/// Gives tweens the methods of [`Motion`] that they do not have a version of.
+macro_rules! as_motion {
+    ($($name:ident($($argument:ident: $type:ty),*);)*) => {
+        impl<C: Send + Sync + 'static, V: Value> Tween<C, V> {$(
+            #[doc = concat!("See [`Motion::", stringify!($name), "`].")]
+            pub fn $name(self, $($argument: $type),*) -> Motion {
+                Motion::from(self).$name($($argument),*)
+            }
+        )*}
+    };
+}
+
+as_motion! {
+    delay(time: Time);
+    repeat(passes: impl Into<Repeat>);
+    repeat_yoyo(passes: impl Into<Repeat>);
+    repeat_incremental(passes: impl Into<Repeat>);
+    yoyo();
+    speed(factor: f32);
+    reverse();
+}
+
+impl<C: Send + Sync + 'static, V: Value> From<Tween<C, V>> for Motion {
+    fn from(tween: Tween<C, V>) -> Self {
+        match tween.length {
+            Ok(Length::Time(duration)) => Self::leaf(duration, tween),
+            Ok(Length::Speed(_)) => Self::refused(
+                "a tween `to` a value at a speed has no duration until it starts, so it can only \
+                 be played alone; use `from_to` or `by`, or give it a duration",
+            ),
+            Err(problem) => Self::refused(problem),
+        }
+    }
+}
+
+/// The value that a motion's unbound tweens of one type share.
+#[derive(Clone)]
+pub(super) struct Unbound<V>(pub V);
+
+impl<C: Send + Sync + 'static, V: Value> Leaf for Tween<C, V> {
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, duration: Time, crossing: Crossing) {
+        let Sweep { memory, target, missing, ease, .. } = sweep;
+        match &self.binding {
+            Binding::Property(property) => {
+                let Some(component) = target.get::<C>() else {
+                    return *missing = missing.or(Some(type_name::<C>()));
+                };
+                let place = Place::Bound(component, *property);
+                self.curve.write(memory.slot::<State<V>>(slot), place, duration, *ease, crossing);
+            }
+            Binding::Unbound(first) => {
+                let mut value = memory.slot(0).take().unwrap_or_else(|| Unbound(first.clone()));
+                let place = Place::<C, V>::Unbound(&mut value.0);
+                self.curve.write(memory.slot(slot), place, duration, *ease, crossing);
+                *memory.slot(0) = Some(value);
+            }
+        }
+    }
+
+    fn save(&self, target: &mut Target<'_>, saved: &mut Saved) {
+        match self.binding {
+            Binding::Property(property) => property.save(target.get(), saved),
+            Binding::Unbound(_) => saved.skip(),
+        }
+    }
+
+    fn load(&self, target: &mut Target<'_>, saved: &Saved, place: usize) {
+        if let Binding::Property(property) = self.binding {
+            property.load(target.get(), saved, place);
+        }
+    }
+
+    fn is_bound(&self) -> bool {
+        matches!(self.binding, Binding::Property(_))
+    }
+}
+
+impl<C, V: Clone> Clone for Tween<C, V> {
+    fn clone(&self) -> Self {
+        let binding = match &self.binding {
+            Binding::Property(property) => Binding::Property(*property),
+            Binding::Unbound(first) => Binding::Unbound(first.clone()),
+        };
+        Self { binding, curve: self.curve.clone(), length: self.length }
+    }
+}
+
+impl<C, V: fmt::Debug> fmt::Debug for Tween<C, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tween")
+            .field("from", &self.curve.from)
+            .field("to", &self.curve.to)
+            .field("length", &self.length)
+            .finish_non_exhaustive()
+    }
+}
