@@ -36,7 +36,7 @@ pub enum Error {
         nearest: Option<String>,
     },
     /// Two things that must share a rig do not.
-    #[error("{0} belongs to another rig; bind its clips to this one with `Binding`")]
+    #[error("{0} belongs to another rig; to share clips between rigs, use `Retarget`")]
     WrongRig(String),
     /// An argument cannot be used, for the reason given.
     #[error("{0}")]
@@ -89,4 +89,11 @@ pub(crate) fn find<'a>(
         let nearest = names.min_by_key(distance).map(str::to_owned);
         Error::UnknownName { kind, name: name.to_owned(), nearest }
     })
+}
+
+/// Refuses something saved by a later release.
+#[cfg(feature = "serde")]
+pub(crate) fn check_version(what: &str, version: u32, newest: u32) -> Result<(), Error> {
+    let why = || format!("this {what} was saved by a newer animbake (version {version}); upgrade");
+    if version <= newest { Ok(()) } else { Err(Error::Invalid(why())) }
 }

@@ -4,16 +4,31 @@ use std::sync::Arc;
 
 use hecs::World;
 
+use super::attachments::Attachments;
+use super::hooks::Hook;
 use super::motions::Motions;
+use super::players::Players;
 use super::workers::Workers;
-use super::{Event, Events};
-use crate::Time;
+use super::{Event, Events, poses};
+use crate::{Simd, Time};
 
 /// Steps everything that is animated in a world. Use one animator for one world.
+///
+/// | An entity with | Gets |
+/// | --- | --- |
+/// | [`Player`](crate::Player) and [`Transform`](crate::Transform) | the transform of its clip: it is a prop |
+/// | `Player` and [`Pose`](crate::Pose) | its pose, and its [`Skin`](crate::Skin) if it has one: it is a character |
+/// | `Player` and [`Machine`](crate::Machine) | its playbacks chosen by the machine |
+/// | `Player` and [`RootMotion`](crate::RootMotion) | its root motion, reported or applied |
+/// | `Pose` and [`Ik`](crate::Ik) | its pose bent towards goals |
+/// | `Transform` and [`Attachment`](crate::Attachment) or [`BoundNode`](crate::BoundNode) | the transform of another entity's node |
 #[derive(Default)]
 pub struct Animator {
     pub(super) workers: Workers,
     pub(super) motions: Motions,
+    pub(super) players: Players,
+    pub(super) hooks: Vec<Hook>,
+    attachments: Attachments,
     events: Events,
 }
 
@@ -31,13 +46,45 @@ impl Animator {
         self
     }
 
+    /// Works at `simd` from now on, and not at the widest level. The results are the same.
+    #[must_use]
+    pub fn with_simd(mut self, simd: Simd) -> Self {
+        self.players.set_simd(simd);
+        self
+    }
+
     /// Advances everything by `span`, and returns what happened.
+    ///
+    /// In order, it runs machines and clocks, sampling, motions, IK, matrices, attachments and
+    /// callbacks. Once warm it allocates nothing, and small worlds stay on the calling thread.
     pub fn step(&mut self, world: &mut World, span: Time) -> Events {
+        self.step_with(world, span, |_| {})
+    }
+
+    /// The same as [`step`](Self::step), and calls `edit` after sampling and motions.
+    ///
+    /// What it changes with [`Pose::set_local`](crate::Pose::set_local), and the goals that it
+    /// sets, reach this step's IK, matrices, skins and attachments.
+    pub fn step_with(
+        &mut self,
+        world: &mut World,
+        span: Time,
+        edit: impl FnOnce(&mut World),
+    ) -> Events {
         let events = self.record(|this, events| {
+            this.players.step(world, Some(span), &this.workers, events);
             this.motions.step(world, span, &this.workers, events);
         });
+        edit(world);
+        self.finish(world);
+        self.run_hooks(world, &events);
         Motions::call_back(self, world, &events);
         events
+    }
+
+    pub(super) fn finish(&mut self, world: &mut World) {
+        poses::finish(world, &self.workers);
+        self.attachments.step(world);
     }
 
     /// Collects what `stages` report, in the last step's list if the caller has let go of it.
@@ -50,5 +97,11 @@ impl Animator {
             None => self.events = Events(Arc::new(list)),
         }
         self.events.clone()
+    }
+}
+
+impl std::fmt::Debug for Animator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Animator").field("simd", &self.players.simd).finish_non_exhaustive()
     }
 }

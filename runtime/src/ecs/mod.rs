@@ -1,10 +1,21 @@
 //! Components and the step, on hecs and rayon.
 
 mod animator;
+mod attachments;
+mod columns;
 mod events;
+mod hooks;
 mod motions;
+mod players;
+mod poses;
+mod reload;
+mod snapshot;
 mod workers;
 
 pub use animator::Animator;
+pub use attachments::{Attachment, BoundNode, SharedPose};
 pub use events::{Event, Events};
 pub use motions::public::*;
+pub use players::RootMotion;
+pub use poses::Ik;
+pub use snapshot::Snapshot;

@@ -7,7 +7,7 @@ use super::Time;
 pub(crate) struct Speed(pub i32);
 
 impl Speed {
-    const UNIT: i64 = 720_000;
+    pub const UNIT: i64 = 720_000;
     pub const NORMAL: Self = Self(Self::UNIT as i32);
 
     /// `None` for NaN and the infinities. Saturates near ±2,982.
@@ -48,6 +48,20 @@ impl Playhead {
     #[inline]
     pub fn advance(&mut self, span: Time) {
         self.position += self.speed.scale(span, &mut self.remainder);
+    }
+
+    /// The shortest span that takes it to `goal` or past it. `None` if it will never get there.
+    pub fn span_to(&self, goal: Time) -> Option<Time> {
+        let units = |time: Time| i128::from(time.ticks()) * i128::from(Speed::UNIT);
+        let ahead = units(goal - self.position) - i128::from(self.remainder);
+        // Positions round down, so going backwards it arrives on entering the goal's tick.
+        let (ahead, speed) = match self.speed.0 {
+            0 => return None,
+            speed @ 1.. => (ahead, speed),
+            speed => (-ahead - i128::from(Speed::UNIT - 1), -speed),
+        };
+        let span = u128::try_from(ahead).unwrap_or(0).div_ceil(speed as u128);
+        Some(Time::from_ticks(span.try_into().unwrap_or(i64::MAX)))
     }
 
     pub fn seek(&mut self, position: Time) {

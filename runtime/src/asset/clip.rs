@@ -1,0 +1,253 @@
+//! One baked animation.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rkyv::rend::u32_le;
+
+use super::markers::Markers;
+use super::plan::Plan;
+use super::{Marker, Retarget, Rig, RootDelta, Stride};
+use crate::Time;
+use crate::blob::schema::{self, ArchivedClip, Marks, Report};
+use crate::blob::{Blob, owned};
+use crate::time::{Length, Period};
+
+/// An animation of one [`Rig`], read in place from its blob. It is a shared handle, cheap to clone.
+#[derive(Clone)]
+pub struct Clip(pub(crate) Arc<ClipData>);
+
+pub(crate) struct ClipData {
+    pub id: u64,
+    pub length: Length,
+    interval: Period,
+    /// The first of the last two frames.
+    last_pair: i64,
+    pub additive: bool,
+    /// The node whose transform a prop takes.
+    pub prop_node: usize,
+    pub rig: Rig,
+    pub plan: Plan,
+    pub markers: Markers,
+    pub retarget: Option<Retarget>,
+    pub(super) blob: Arc<Blob>,
+    index: usize,
+}
+
+/// A time in a clip, as the row before it and the share of the way to the next.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cursor {
+    pub ticks: i64,
+    pub frame: u32,
+    pub share: f32,
+}
+
+impl Clip {
+    /// `source` is the blob's own rig.
+    pub(super) fn new(blob: &Arc<Blob>, index: usize, source: &Rig, to: Option<&Retarget>) -> Self {
+        let stored = &blob.sections().clips[index];
+        let (plan, rig) = (Plan::new(stored, source, to), to.map_or(source, Retarget::rig));
+        let first = |has: &dyn Fn(usize) -> bool| {
+            (0..rig.node_count()).find(|&node| rig.0.shape.of_node(node).into_iter().any(has))
+        };
+        let prop_node = first(&|quad| plan.moving.has[quad])
+            .or_else(|| first(&|quad| plan.changed[quad]))
+            .or_else(|| first(&|quad| plan.animated[quad][0]));
+        let marks = blob.sections().marks.get(index).map(owned::<Marks>);
+        Self(Arc::new(ClipData {
+            id: super::unique_id(),
+            length: Length::new(Time::from_ticks(stored.duration.into())),
+            interval: Period::new(Time::from_ticks(stored.interval.into())),
+            last_pair: (i64::from(stored.frames.to_native()) - 2).max(0),
+            additive: stored.additive,
+            prop_node: prop_node.unwrap_or(0),
+            rig: rig.clone(),
+            plan,
+            markers: Markers::new(marks.unwrap_or_default()),
+            retarget: to.cloned(),
+            blob: blob.clone(),
+            index,
+        }))
+    }
+
+    /// Its name, which no other clip of its library has.
+    pub fn name(&self) -> &str {
+        &self.stored().name
+    }
+
+    /// Its place in [`Library::clips`](crate::Library::clips).
+    pub fn index(&self) -> usize {
+        self.0.index
+    }
+
+    /// The rig that it animates.
+    pub fn rig(&self) -> Rig {
+        self.0.rig.clone()
+    }
+
+    /// The length of one pass.
+    pub fn duration(&self) -> Time {
+        self.0.length.time
+    }
+
+    /// The rate that it was baked at.
+    pub fn fps(&self) -> f64 {
+        let exact = Time::TICKS_PER_SECOND as f64 / self.0.interval.ticks() as f64;
+        // An interval is whole ticks, which would make 11 read as 10.99999992.
+        (exact * 1000.0).round() / 1000.0
+    }
+
+    /// How many frames were baked.
+    pub fn frame_count(&self) -> usize {
+        self.stored().frames.to_native() as usize
+    }
+
+    /// When a frame stands. The last one, and any past it, stand at the clip's end.
+    pub fn frame_time(&self, frame: usize) -> Time {
+        match frame.saturating_add(1) < self.frame_count() {
+            true => Time::from_ticks(self.0.interval.ticks()) * frame as i64,
+            false => self.duration(),
+        }
+    }
+
+    /// Whether it was baked as a loop, and so loops unless told otherwise.
+    pub fn is_looping(&self) -> bool {
+        self.stored().looping
+    }
+
+    /// Whether it holds deltas, for an additive [`Layer`](crate::Layer).
+    pub fn is_additive(&self) -> bool {
+        self.0.additive
+    }
+
+    /// The most that storage adds to the error at a baked frame, in the rig's units.
+    pub fn tolerance(&self) -> f32 {
+        self.report().tolerance
+    }
+
+    /// Its greatest measured distance from the source curves, in the rig's units.
+    pub fn error(&self) -> f32 {
+        self.report().error
+    }
+
+    /// How many of the blob's bytes hold its tracks and root motion.
+    pub fn stored_bytes(&self) -> usize {
+        let clip = self.stored();
+        let steps = clip.steps.iter().map(|steps| 8 * steps.times.len() + 4 * steps.values.len());
+        let words = clip.numbers.len() + clip.rows.len() + 4 * self.travel_frames().len();
+        clip.kinds.len() + clip.widths.len() + 4 * words + steps.sum::<usize>()
+    }
+
+    /// Whether it animates a node's translation, rotation, scale and morph weights, in that order.
+    pub fn animates(&self, node: usize) -> [bool; 4] {
+        let (rig, animated) = (&self.0.rig, &self.0.plan.animated);
+        let [rotation, translation, scale] = rig.0.shape.of_node(node).map(|q| animated[q][0]);
+        let weights = animated.as_flattened()[rig.weight_cells(node)].contains(&true);
+        [translation, rotation, scale, weights]
+    }
+
+    /// Whether it animates the named track.
+    pub fn animates_track(&self, name: &str) -> bool {
+        let cells = self.0.rig.track_cells(name).unwrap_or_default();
+        self.0.plan.animated.as_flattened()[cells].contains(&true)
+    }
+
+    /// When its STEP tracks switch, in no order. For comparing blobs; not part of the API.
+    #[cfg(feature = "writer")]
+    #[doc(hidden)]
+    pub fn switch_times(&self) -> impl Iterator<Item = Time> {
+        let times = self.stored().steps.iter().flat_map(|steps| steps.times.iter());
+        times.map(|&ticks| Time::from_ticks(ticks.into()))
+    }
+
+    /// Its events, in order of time.
+    pub fn events(&self) -> &[Marker] {
+        &self.0.markers.events
+    }
+
+    /// The points that keep it in step with the other clips of a blend space, in order of time.
+    pub fn sync_markers(&self) -> &[Marker] {
+        &self.0.markers.sync
+    }
+
+    /// The node that root motion was taken from, and whether x, y, z and yaw were taken.
+    pub fn root_motion_source(&self) -> Option<(usize, [bool; 4])> {
+        let travel = self.travel()?;
+        let node = travel.node.to_native() as usize;
+        let node = self.0.retarget.as_ref().map_or(Some(node), |to| to.node(node))?;
+        Some((node, travel.axes))
+    }
+
+    /// Its root motion from its start to `time`, which is clamped to the clip.
+    pub fn root_motion(&self, time: Time) -> RootDelta {
+        self.stride_at(time.clamp(Time::ZERO, self.duration()).ticks()).into()
+    }
+
+    pub(crate) fn stride_at(&self, ticks: i64) -> Stride {
+        let (frames, cursor) = (self.travel_frames(), self.cursor(ticks, false));
+        let Some([before, after]) = frames.get(cursor.frame as usize..).and_then(|f| f.get(..2))
+        else {
+            return Stride::default();
+        };
+        let at = |i: usize| {
+            let value = |frame: &[rkyv::rend::f32_le; 4]| f64::from(frame[i].to_native());
+            crate::math::lerp(value(before), value(after), cursor.share.into())
+        };
+        let scale = self.0.retarget.as_ref().map_or(1.0, |to| f64::from(to.scale()));
+        Stride { offset: [0, 1, 2].map(|i| at(i) * scale), yaw: at(3) }
+    }
+
+    /// `ticks` is within the clip. If `held`, the cursor stays on the frame before.
+    #[inline(always)]
+    pub(crate) fn cursor(&self, ticks: i64, held: bool) -> Cursor {
+        let data = &*self.0;
+        let (mut frame, mut past) = data.interval.split(ticks);
+        let mut interval = data.interval.ticks();
+        if frame >= data.last_pair {
+            let start = data.last_pair * interval;
+            (frame, past) = (data.last_pair, ticks - start);
+            interval = (data.length.time.ticks() - start).max(1);
+        }
+        let shown = if held && past < interval { 0 } else { past };
+        let share = shown as f32 / interval as f32;
+        Cursor { ticks: ticks - past + shown, frame: frame as u32, share }
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> &[u32_le] {
+        &self.stored().rows
+    }
+
+    #[inline(always)]
+    fn stored(&self) -> &ArchivedClip {
+        &self.0.blob.sections().clips[self.0.index]
+    }
+
+    fn travel(&self) -> Option<&schema::ArchivedTravel> {
+        self.0.blob.sections().travels.get(self.0.index).filter(|travel| !travel.frames.is_empty())
+    }
+
+    fn travel_frames(&self) -> &[[rkyv::rend::f32_le; 4]] {
+        self.travel().map_or(&[], |travel| &travel.frames)
+    }
+
+    fn report(&self) -> Report {
+        self.0.blob.sections().reports.get(self.0.index).map(owned::<Report>).unwrap_or_default()
+    }
+}
+
+/// Two handles are equal when they are clones of one.
+impl PartialEq for Clip {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Clip {}
+
+impl fmt::Debug for Clip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Clip({:?})", self.name())
+    }
+}

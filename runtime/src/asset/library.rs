@@ -1,0 +1,119 @@
+//! An opened blob.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::{Clip, Rig};
+use crate::blob::{Blob, Storage};
+use crate::{Error, error};
+
+/// One rig and its clips, from a blob that was checked once. It is a shared handle, cheap to clone.
+///
+/// The blob is freed when the library and all its clips are dropped.
+#[derive(Clone)]
+pub struct Library(Arc<LibraryData>);
+
+struct LibraryData {
+    blob: Arc<Blob>,
+    rig: Rig,
+    /// Made on first use, so that opening costs nothing for clips that never play.
+    clips: Box<[OnceLock<Clip>]>,
+}
+
+impl Library {
+    /// Reads a blob from a file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::from_file(path.as_ref(), |path| std::fs::read(path))
+    }
+
+    /// Maps a file into memory, so that processes share it and the system can page it out.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may write to the file or shorten it while the library or any of its clips lives.
+    /// Baking again is fine: the baker puts a new file in its place.
+    #[allow(unsafe_code, reason = "no memory map can stop another process from changing its file")]
+    pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self, Error> {
+        // SAFETY: the caller promises that the file does not change.
+        let map = |path: &Path| unsafe { memmap2::Mmap::map(&std::fs::File::open(path)?) };
+        Self::from_file(path.as_ref(), map)
+    }
+
+    /// Uses `bytes` in place, such as a `Vec<u8>`, an `Arc<[u8]>` or a `&'static [u8]`.
+    ///
+    /// They are copied only if they do not start on a multiple of 8, which
+    /// [`include_library!`](crate::include_library) sees to.
+    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Error> {
+        let blob = Blob::load(Storage::new(bytes))?;
+        let rig = Rig::new(&blob.sections().rig);
+        let clips = blob.sections().clips.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self(Arc::new(LibraryData { blob: Arc::new(blob), rig, clips })))
+    }
+
+    fn from_file<B: AsRef<[u8]> + Send + Sync + 'static>(
+        path: &Path,
+        read: impl FnOnce(&Path) -> std::io::Result<B>,
+    ) -> Result<Self, Error> {
+        // A pipe or a device might never end.
+        let bytes = std::fs::metadata(path).and_then(|file| match file.is_file() {
+            true => read(path),
+            false => Err(std::io::Error::other("it is not a regular file")),
+        });
+        let bytes = bytes.map_err(|source| Error::Io { path: path.into(), source })?;
+        Self::from_bytes(bytes).map_err(|error| match error {
+            Error::Blob { problem, .. } => Error::Blob { path: Some(path.into()), problem },
+            other => other,
+        })
+    }
+
+    /// The rig that all its clips animate.
+    pub fn rig(&self) -> Rig {
+        self.0.rig.clone()
+    }
+
+    /// The clip of that name, or an error that suggests the nearest.
+    pub fn clip(&self, name: &str) -> Result<Clip, Error> {
+        let names = self.0.blob.sections().clips.iter().map(|clip| clip.name.as_str());
+        Ok(self.clip_at(error::find("clip", name, names)?))
+    }
+
+    /// Every clip, in the order that they were baked in.
+    pub fn clips(&self) -> impl ExactSizeIterator<Item = Clip> {
+        (0..self.0.clips.len()).map(|index| self.clip_at(index))
+    }
+
+    /// The blob itself.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.blob.bytes()
+    }
+
+    fn clip_at(&self, index: usize) -> Clip {
+        let LibraryData { blob, rig, clips } = &*self.0;
+        clips[index].get_or_init(|| Clip::new(blob, index, rig, None)).clone()
+    }
+
+    /// Whether `clip` reads this library's blob.
+    pub(crate) fn holds(&self, clip: &Clip) -> bool {
+        Arc::ptr_eq(&self.0.blob, &clip.0.blob)
+    }
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Library({} nodes, {} clips)", self.0.rig.node_count(), self.0.clips.len())
+    }
+}
+
+/// Builds a blob into the program as `include_bytes!` would, and opens it with no copy.
+///
+/// It gives a `Result<Library, Error>`.
+#[macro_export]
+macro_rules! include_library {
+    ($path:expr $(,)?) => {{
+        #[repr(C, align(8))]
+        struct Aligned<T: ?Sized>(T);
+        static BLOB: &Aligned<[u8]> = &Aligned(*::core::include_bytes!($path));
+        $crate::Library::from_bytes(&BLOB.0)
+    }};
+}

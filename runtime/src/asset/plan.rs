@@ -1,0 +1,142 @@
+//! How to read one clip's rows, worked out once from its packed description.
+
+use super::{Locals, QuadSet, Retarget, Rig};
+use crate::blob::schema::{ArchivedClip, Steps, kind, width};
+use crate::blob::{layout, owned};
+
+pub(crate) struct Plan {
+    /// The values of what does not move.
+    pub still: Locals,
+    /// The quads that change as the clip plays.
+    pub moving: QuadSet,
+    /// The quads that are not always at rest or, in an additive clip, at no change.
+    pub changed: Box<[bool]>,
+    /// Whether the clip animates each cell.
+    pub animated: Box<[[bool; 4]]>,
+    /// Words in a row.
+    pub stride: usize,
+    pub packed: Box<[Channel]>,
+    pub raw: Box<[Channel]>,
+    pub stepped: Box<[Stepped]>,
+}
+
+/// A cell's value is `(word >> shift & mask) * step + base`. A raw word is an `f32` as it stands.
+pub(crate) struct Channel {
+    pub cell: u32,
+    pub word: u32,
+    pub shift: u32,
+    pub mask: u32,
+    pub step: f32,
+    pub base: f32,
+}
+
+/// A track that jumps, in the cells from `cell` on.
+pub(crate) struct Stepped {
+    pub cell: usize,
+    width: usize,
+    steps: Steps,
+}
+
+impl Stepped {
+    pub fn at(&self, ticks: i64) -> &[f32] {
+        let step = self.steps.times.partition_point(|&time| time <= ticks).saturating_sub(1);
+        &self.steps.values[step * self.width..][..self.width]
+    }
+}
+
+/// Where a stored cell goes, and how its value changes on the way.
+#[derive(Clone, Copy)]
+pub(super) struct Route {
+    pub cell: usize,
+    pub scale: f32,
+    pub offset: f32,
+}
+
+impl Route {
+    pub fn to(cell: usize) -> Self {
+        Self { cell, scale: 1.0, offset: 0.0 }
+    }
+
+    fn apply(self, value: f32) -> f32 {
+        value * self.scale + self.offset
+    }
+}
+
+impl Plan {
+    /// `source` is the rig that `clip` was baked with.
+    pub(super) fn new(clip: &ArchivedClip, source: &Rig, retarget: Option<&Retarget>) -> Self {
+        let rig = retarget.map_or(source, Retarget::rig);
+        let neutral = |rig: &Rig| match clip.additive {
+            true => rig.0.shape.no_change(),
+            false => rig.0.rest.quads.to_vec(),
+        };
+        let route = |cell: usize| {
+            let route = retarget.map_or(Some(Route::to(cell)), |retarget| retarget.route(cell))?;
+            // A delta has no rest value in it, and a ratio of scales has no size.
+            let scale = if rig.0.shape.is_scale(route.cell / 4) { 1.0 } else { route.scale };
+            Some(if clip.additive { Route { scale, offset: 0.0, ..route } } else { route })
+        };
+        let (source_neutral, mut still) = (neutral(source), neutral(rig));
+        let (mut moving, mut animated) = (vec![false; still.len()], vec![[false; 4]; still.len()]);
+        let (mut packed, mut raw, mut stepped) = (Vec::new(), Vec::new(), Vec::new());
+
+        let (places, stride) = layout::pack(&clip.widths);
+        let (mut widths, mut steps) = (clip.widths.iter().zip(places), clip.steps.iter());
+        // Loading checked that each list is as long as the kinds call for.
+        let mut numbers = clip.numbers.iter().map(|number| number.to_native());
+        let mut number = || numbers.next().unwrap_or_default();
+        for (track, &kind) in clip.kinds.iter().enumerate().filter(|t| *t.1 != kind::ABSENT) {
+            let shape = source.0.shape;
+            let cells = layout::channels(track, shape.nodes).map(|channel| shape.cell(channel));
+            if kind == kind::STEPPED {
+                let routes: Option<Vec<Route>> = cells.clone().map(route).collect();
+                if let (Some(steps), Some(routes)) = (steps.next(), routes) {
+                    moving[routes[0].cell / 4] = true;
+                    stepped.push(Stepped::new(owned::<Steps>(steps), &routes));
+                }
+            }
+            for cell in cells {
+                let stored = if kind == kind::CHANNELS { widths.next() } else { None };
+                let (bits, place) = stored.map_or_else(Default::default, |(&b, place)| (b, place));
+                let (base, step) = match bits {
+                    _ if stored.is_none() => (source_neutral.as_flattened()[cell], 0.0),
+                    width::CONSTANT => (number(), 0.0),
+                    width::RAW => (0.0, 1.0),
+                    _ => (number(), number()),
+                };
+                let Some(route) = route(cell) else { continue };
+                let (base, step) = (route.apply(base), step * route.scale);
+                animated.as_flattened_mut()[route.cell] = true;
+                if bits == width::CONSTANT {
+                    still.as_flattened_mut()[route.cell] = base;
+                    continue;
+                }
+                moving[route.cell / 4] = true;
+                let (cell, mask) = (route.cell as u32, u32::MAX >> (32 - bits));
+                let channel =
+                    Channel { cell, word: place.word, shift: place.shift, mask, step, base };
+                if bits == width::RAW { &mut raw } else { &mut packed }.push(channel);
+            }
+        }
+        let differs = still.iter().zip(neutral(rig)).map(|(still, neutral)| *still != neutral);
+        Self {
+            changed: differs.zip(&moving).map(|(differs, &moves)| differs || moves).collect(),
+            still: Locals::new(rig.0.shape, still),
+            moving: QuadSet::new(moving),
+            animated: animated.into(),
+            stride,
+            packed: packed.into(),
+            raw: raw.into(),
+            stepped: stepped.into(),
+        }
+    }
+}
+
+impl Stepped {
+    fn new(mut steps: Steps, routes: &[Route]) -> Self {
+        for (value, route) in steps.values.iter_mut().zip(routes.iter().cycle()) {
+            *value = route.apply(*value);
+        }
+        Self { cell: routes[0].cell, width: routes.len(), steps }
+    }
+}

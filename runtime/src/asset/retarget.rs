@@ -1,0 +1,147 @@
+//! Plays one rig's clips on another.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::plan::Route;
+use super::{Clip, Rig};
+use crate::Error;
+use crate::math::vec3;
+
+/// A binding by name from one rig's nodes to another's. It is made once, and is cheap to clone.
+///
+/// Rotations are copied, so the rigs must agree on their nodes' axes, as two Mixamo rigs do. Each
+/// translation moves from the new rest value, scaled by the ratio of the two bones' lengths. Root
+/// motion is scaled by the ratio of the hips' heights. Morph weights and named tracks go by name.
+#[derive(Clone)]
+pub struct Retarget(Arc<Routes>);
+
+struct Routes {
+    from: Rig,
+    to: Rig,
+    nodes: Vec<Option<usize>>,
+    cells: Vec<Option<Route>>,
+    scale: f32,
+}
+
+impl Retarget {
+    /// Binds nodes of the same name, or of the same name after a prefix such as `mixamorig:` where
+    /// only one node of each rig has it. It is an error if no node binds.
+    pub fn new(from: &Rig, to: &Rig) -> Result<Self, Error> {
+        let nodes = bind_nodes(from, to);
+        let pairs = || nodes.iter().enumerate().filter_map(|(old, new)| Some((old, (*new)?)));
+        if pairs().next().is_none() {
+            let why = "the two rigs have no node name in common; give their nodes the same names";
+            return Err(Error::Invalid(why.into()));
+        }
+        // The first node that stands well above the ground is the hips.
+        let height = |rig: &Rig, node: usize| rig.0.rest_matrices[node].translation()[1];
+        let hips = pairs()
+            .map(|(old, new)| (height(from, old), height(to, new)))
+            .find(|(old, new)| *old > 0.1 * from.size() && *new > 0.1 * to.size());
+        let scale = hips.map_or(to.size() / from.size(), |(old, new)| new / old);
+
+        let mut cells = vec![None; 4 * from.0.shape.quads()];
+        for (old, new) in pairs() {
+            route_node((from, old), (to, new), scale, &mut cells);
+            for (cell, name) in from.weight_cells(old).zip(from.morph_targets(old)) {
+                let same = to.weight_cells(new).zip(to.morph_targets(new)).find(|t| t.1 == name);
+                cells[cell] = same.map(|(cell, _)| Route::to(cell));
+            }
+        }
+        for (name, _) in from.tracks().filter(|track| to.tracks().any(|other| other == *track)) {
+            for (old, new) in from.track_cells(name)?.zip(to.track_cells(name)?) {
+                cells[old] = Some(Route::to(new));
+            }
+        }
+        Ok(Self(Arc::new(Routes { from: from.clone(), to: to.clone(), nodes, cells, scale })))
+    }
+
+    /// `clip` as a clip of the other rig. It reads the same rows, and plays at the same speed.
+    ///
+    /// Make it once and share it, since characters are batched by clip.
+    pub fn clip(&self, clip: &Clip) -> Result<Clip, Error> {
+        let name = clip.name();
+        self.0.from.admit(&clip.0.rig, format_args!("the clip {name:?}"))?;
+        if clip.0.retarget.is_some() {
+            let why = format!("the clip {name:?} is already retargeted; start from the baked one");
+            return Err(Error::Invalid(why));
+        }
+        Ok(Clip::new(&clip.0.blob, clip.index(), &self.0.from, Some(self)))
+    }
+
+    /// The names of the first rig's nodes that the other lacks. Their tracks are left out.
+    pub fn unmatched(&self) -> impl Iterator<Item = &str> {
+        let nodes = 0..self.0.nodes.len();
+        nodes.filter(|&node| self.node(node).is_none()).map(|node| self.0.from.name(node))
+    }
+
+    pub(super) fn rig(&self) -> &Rig {
+        &self.0.to
+    }
+
+    pub(super) fn node(&self, node: usize) -> Option<usize> {
+        self.0.nodes[node]
+    }
+
+    pub(super) fn route(&self, cell: usize) -> Option<Route> {
+        self.0.cells[cell]
+    }
+
+    pub(super) fn scale(&self) -> f32 {
+        self.0.scale
+    }
+}
+
+impl std::fmt::Debug for Retarget {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Retarget").field("from", &self.0.from).field("to", &self.0.to).finish()
+    }
+}
+
+fn bind_nodes(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
+    /// `None` for a key that several nodes have.
+    fn by_key(rig: &Rig, key: fn(&str) -> &str) -> HashMap<&str, Option<usize>> {
+        let mut nodes = HashMap::new();
+        for node in 0..rig.node_count() {
+            nodes.entry(key(rig.name(node))).and_modify(|n| *n = None).or_insert(Some(node));
+        }
+        nodes
+    }
+    let whole: fn(&str) -> &str = |name| name;
+    let bare: fn(&str) -> &str = |name| name.rsplit([':', '|']).next().unwrap_or(name);
+    let tables = [whole, bare].map(|key| (key, by_key(from, key), by_key(to, key)));
+    let bind = |node| {
+        tables.iter().find_map(|(key, from_nodes, to_nodes)| {
+            let key = key(from.name(node));
+            from_nodes[key].and(*to_nodes.get(key)?)
+        })
+    };
+    (0..from.node_count()).map(bind).collect()
+}
+
+fn route_node(from: (&Rig, usize), to: (&Rig, usize), scale: f32, cells: &mut [Option<Route>]) {
+    let [(old, old_unit), (new, new_unit)] = [from, to].map(|(rig, node)| {
+        let parent = rig.parent(node).map(|parent| rig.0.rest_matrices[parent]);
+        (rig.rest(node), parent.map_or(1.0, |matrix| vec3::length(matrix.column(0))))
+    });
+    let (old_length, new_length) = (vec3::length(old.translation), vec3::length(new.translation));
+    let ratio = |new: f32, old: f32| Some(new / old).filter(|r| r.is_finite()).unwrap_or(1.0);
+    // A node at its parent's origin has no length to compare.
+    let is_bone = |length: f32, rig: &Rig| length > 1e-3 * rig.size();
+    let stretch =
+        match is_bone(old_length * old_unit, from.0) && is_bone(new_length * new_unit, to.0) {
+            true => new_length / old_length,
+            false => scale * ratio(old_unit, new_unit),
+        };
+    let [[r0, t0, s0], [r1, t1, s1]] = [from, to].map(|(rig, node)| rig.0.shape.of_node(node));
+    for i in 0..4 {
+        cells[4 * r0 + i] = Some(Route::to(4 * r1 + i));
+    }
+    for i in 0..3 {
+        let offset = new.translation[i] - old.translation[i] * stretch;
+        cells[4 * t0 + i] = Some(Route { cell: 4 * t1 + i, scale: stretch, offset });
+        let scale = ratio(new.scale[i], old.scale[i]);
+        cells[4 * s0 + i] = Some(Route { cell: 4 * s1 + i, scale, offset: 0.0 });
+    }
+}

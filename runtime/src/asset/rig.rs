@@ -1,0 +1,198 @@
+//! The nodes that clips animate, with their rest pose, morph targets, named tracks and skins.
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Hierarchy, Locals, Shape};
+use crate::blob::schema;
+use crate::{Error, Matrix, Transform, error};
+
+/// A hierarchy of nodes. It is a shared handle, cheap to clone.
+///
+/// A node is an index under [`node_count`](Self::node_count), and parents come before their
+/// children. As with a slice, an index out of range panics. Two rigs are equal when their contents
+/// are, whichever blobs they came from.
+#[derive(Clone)]
+pub struct Rig(pub(crate) Arc<RigData>);
+
+pub(crate) struct RigData {
+    pub stored: schema::Rig,
+    pub fingerprint: u64,
+    pub shape: Shape,
+    pub rest: Locals,
+    pub rest_matrices: Box<[Matrix]>,
+    pub hierarchy: Hierarchy,
+    /// One past the last descendant of each node.
+    pub subtree_ends: Box<[u32]>,
+    /// Where each of the morphs starts among the floats, then each named track, then their end.
+    float_starts: Box<[usize]>,
+}
+
+impl Rig {
+    pub(super) fn new(stored: &schema::Rig) -> Self {
+        let shape = Shape { nodes: stored.nodes.len(), floats: stored.floats().count() };
+        let mut quads = shape.no_change();
+        for (index, node) in stored.nodes.iter().enumerate() {
+            shape.set_transform(&mut quads, index, bytemuck::cast(node.rest));
+        }
+        let cells = &mut quads.as_flattened_mut()[shape.float_cell(0)..];
+        cells.iter_mut().zip(stored.floats()).for_each(|(cell, rest)| *cell = rest);
+        let rest = Locals::new(shape, quads);
+
+        let mut rest_matrices = rest.matrices.clone();
+        let mut subtree_ends: Box<[u32]> = (1..=shape.nodes as u32).collect();
+        let parents = stored.nodes.iter().map(|node| node.parent as usize).enumerate();
+        let children = parents.filter(|(node, parent)| parent < node);
+        for (node, parent) in children.clone() {
+            rest_matrices[node] = rest_matrices[parent] * rest_matrices[node];
+        }
+        for (node, parent) in children.rev() {
+            subtree_ends[parent] = subtree_ends[parent].max(subtree_ends[node]);
+        }
+        let joints = stored.skins.iter().flat_map(|s| s.joints.iter().zip(&s.inverse_binds));
+        let joints = joints.map(|(&node, &rows)| (node, Matrix { rows })).collect();
+        let widths = stored.morphs.iter().map(|morphs| morphs.rest.len());
+        let widths = widths.chain(stored.tracks.iter().map(|track| track.rest.len())).chain([0]);
+        Self(Arc::new(RigData {
+            fingerprint: fingerprint(stored),
+            hierarchy: Hierarchy::new(stored, &vec![true; shape.nodes], joints),
+            float_starts: widths.scan(0, |at, n| Some(std::mem::replace(at, *at + n))).collect(),
+            stored: stored.clone(),
+            shape,
+            rest,
+            rest_matrices,
+            subtree_ends,
+        }))
+    }
+
+    /// How many nodes there are.
+    pub fn node_count(&self) -> usize {
+        self.0.shape.nodes
+    }
+
+    /// The node of that name, or an error that suggests the nearest.
+    pub fn node(&self, name: &str) -> Result<usize, Error> {
+        error::find("node", name, self.0.stored.nodes.iter().map(|node| &*node.name))
+    }
+
+    /// A node's name, which no other node has.
+    pub fn name(&self, node: usize) -> &str {
+        &self.0.stored.nodes[node].name
+    }
+
+    /// A node's parent, or `None` for a root.
+    pub fn parent(&self, node: usize) -> Option<usize> {
+        let parent = self.0.stored.nodes[node].parent;
+        (parent != schema::NO_PARENT).then_some(parent as usize)
+    }
+
+    /// A node's index in the glTF file that it was baked from.
+    pub fn source_index(&self, node: usize) -> usize {
+        self.0.stored.nodes[node].source as usize
+    }
+
+    /// A node's local transform when nothing animates it.
+    pub fn rest(&self, node: usize) -> Transform {
+        self.0.shape.transform(&self.0.rest.quads, node)
+    }
+
+    /// The diagonal of the box round the nodes' rest origins, or 1 where that is under 0.001.
+    pub fn size(&self) -> f32 {
+        self.0.stored.size
+    }
+
+    /// The names of a node's morph targets, in the order of [`Pose::weights`](crate::Pose::weights).
+    pub fn morph_targets(&self, node: usize) -> impl ExactSizeIterator<Item = &str> {
+        let names = self.morphs(node).map(|index| &*self.0.stored.morphs[index].names);
+        names.unwrap_or_default().iter().map(String::as_str)
+    }
+
+    /// Each named track's name and number of components.
+    pub fn tracks(&self) -> impl ExactSizeIterator<Item = (&str, usize)> + Clone {
+        self.0.stored.tracks.iter().map(|track| (&*track.name, track.rest.len()))
+    }
+
+    /// How many skins there are.
+    pub fn skin_count(&self) -> usize {
+        self.0.stored.skins.len()
+    }
+
+    /// The node of each of a skin's joints, in the glTF's order.
+    pub fn joints(&self, skin: usize) -> impl ExactSizeIterator<Item = usize> {
+        self.0.stored.skins[skin].joints.iter().map(|&node| node as usize)
+    }
+
+    /// The inverse bind matrix of each of a skin's joints.
+    pub fn inverse_binds(&self, skin: usize) -> &[Matrix] {
+        bytemuck::cast_slice(&self.0.stored.skins[skin].inverse_binds)
+    }
+
+    /// How many joints all the skins have together.
+    pub fn joint_count(&self) -> usize {
+        self.0.hierarchy.joints.len()
+    }
+
+    fn morphs(&self, node: usize) -> Option<usize> {
+        self.0.stored.morphs.binary_search_by_key(&node, |morphs| morphs.node as usize).ok()
+    }
+
+    fn float_cells(&self, index: usize) -> Range<usize> {
+        let cell = |index: usize| self.0.shape.float_cell(self.0.float_starts[index]);
+        cell(index)..cell(index + 1)
+    }
+
+    pub(crate) fn weight_cells(&self, node: usize) -> Range<usize> {
+        self.morphs(node).map_or(0..0, |index| self.float_cells(index))
+    }
+
+    pub(crate) fn track_cells(&self, name: &str) -> Result<Range<usize>, Error> {
+        let index = error::find("track", name, self.tracks().map(|(name, _)| name))?;
+        Ok(self.float_cells(self.0.stored.morphs.len() + index))
+    }
+
+    /// How many generations each node is below `root`, if it is in that subtree.
+    pub(crate) fn depths_below(&self, root: usize) -> Vec<Option<u32>> {
+        let mut depths = vec![None; self.node_count()];
+        depths[root] = Some(0);
+        for node in root + 1..self.node_count() {
+            depths[node] = self.parent(node).and_then(|parent| Some(depths[parent]? + 1));
+        }
+        depths
+    }
+
+    /// Refuses `other` unless it is this rig. `what` names the thing that has it.
+    pub(crate) fn admit(&self, other: &Self, what: impl fmt::Display) -> Result<(), Error> {
+        if self == other { Ok(()) } else { Err(Error::WrongRig(what.to_string())) }
+    }
+}
+
+fn fingerprint(rig: &schema::Rig) -> u64 {
+    let bits = bytemuck::cast_slice::<f32, u32>;
+    let hasher = &mut DefaultHasher::new();
+    rig.nodes.iter().for_each(|node| (&node.name, node.parent, bits(&node.rest)).hash(hasher));
+    rig.morphs.iter().for_each(|each| (each.node, &each.names, bits(&each.rest)).hash(hasher));
+    rig.tracks.iter().for_each(|track| (&track.name, bits(&track.rest)).hash(hasher));
+    for skin in &rig.skins {
+        (&skin.joints, bits(skin.inverse_binds.as_flattened().as_flattened())).hash(hasher);
+    }
+    hasher.finish()
+}
+
+impl PartialEq for Rig {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        // The shapes are compared too, so that even a forged fingerprint leaves indices in range.
+        let (a, b) = (&self.0, &other.0);
+        Arc::ptr_eq(a, b) || a.fingerprint == b.fingerprint && a.shape == b.shape
+    }
+}
+
+impl Eq for Rig {}
+
+impl fmt::Debug for Rig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rig({} nodes)", self.node_count())
+    }
+}

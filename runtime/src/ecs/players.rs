@@ -1,0 +1,214 @@
+//! The first stage of a step: machines and clocks, root motion, and sampling.
+
+use hecs::{Archetype, Entity, World};
+
+use super::columns::{chunk_size, chunks};
+use super::{Event, workers::Workers};
+use crate::machine::Listener;
+use crate::{ClipEvent, Machine, Player, Pose, RootDelta, Sampler, Simd, Skin};
+use crate::{StateEvent, Time, Transform};
+
+/// Asks for the root motion of an entity's [`Player`]: that of its base layer, blended.
+///
+/// Its clips must have been baked with root motion. The entity's `Transform` is then its place in
+/// the world, and never a prop's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RootMotion {
+    /// The last step's root motion.
+    pub delta: RootDelta,
+    applied: bool,
+}
+
+impl RootMotion {
+    /// Moves and turns the entity's `Transform`.
+    pub fn applied() -> Self {
+        Self { delta: RootDelta::default(), applied: true }
+    }
+
+    /// Leaves the entity where it is, for a character controller to read the delta.
+    pub fn reported() -> Self {
+        Self { applied: false, ..Self::applied() }
+    }
+
+    pub(super) fn is_applied(&self) -> bool {
+        self.applied
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Players {
+    pub simd: Simd,
+    /// Counts steps, for poses that take turns.
+    pub turn: u32,
+    threads: Vec<Thread>,
+    heard: Vec<Heard>,
+}
+
+#[derive(Default)]
+struct Thread {
+    sampler: Sampler,
+    log: Log,
+}
+
+/// An event with its entity's id and its place in its thread's log, which order it.
+struct Heard((u32, usize), Event);
+
+#[derive(Default)]
+struct Log {
+    id: u32,
+    heard: Vec<Heard>,
+}
+
+impl Log {
+    fn push(&mut self, event: Event) {
+        self.heard.push(Heard((self.id, self.heard.len()), event));
+    }
+}
+
+// A column gives ids alone, so the entity is filled in afterwards.
+impl Listener for Log {
+    fn clip(&mut self, event: ClipEvent) {
+        self.push(Event::Clip(Entity::DANGLING, event));
+    }
+
+    fn state(&mut self, event: StateEvent) {
+        self.push(Event::State(Entity::DANGLING, event));
+    }
+}
+
+/// Some entities of one archetype. A column that it lacks is empty.
+struct Chunk<'a> {
+    ids: &'a [u32],
+    players: &'a mut [Player],
+    machines: &'a mut [Machine],
+    roots: &'a mut [RootMotion],
+    transforms: &'a mut [Transform],
+    poses: &'a mut [Pose],
+    skins: &'a mut [Skin],
+}
+
+impl Players {
+    /// Advances every player by `span` and samples it. With no span, it only samples.
+    pub fn step(
+        &mut self,
+        world: &mut World,
+        span: Option<Time>,
+        workers: &Workers,
+        events: &mut Vec<Event>,
+    ) {
+        self.turn = self.turn.wrapping_add(span.is_some().into());
+        for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
+            self.step_archetype(archetype, span, workers);
+        }
+        self.threads.iter_mut().for_each(|thread| self.heard.append(&mut thread.log.heard));
+        self.even_out();
+        // By entity and not by row, since rows move as other entities come and go.
+        self.heard.sort_unstable_by_key(|heard| heard.0);
+        events.extend(self.heard.drain(..).map(|Heard((id, _), mut event)| {
+            if let Event::Clip(entity, _) | Event::State(entity, _) = &mut event {
+                #[allow(
+                    unsafe_code,
+                    reason = "hecs has no safe way from a column's id to its entity"
+                )]
+                // SAFETY: the id came from an archetype just now, and the world is still borrowed.
+                let found = unsafe { world.find_entity_from_id(id) };
+                *entity = found;
+            }
+            event
+        }));
+    }
+
+    pub fn set_simd(&mut self, simd: Simd) {
+        self.simd = simd;
+        self.threads.clear();
+    }
+
+    fn step_archetype(&mut self, archetype: &Archetype, span: Option<Time>, workers: &Workers) {
+        let Some(mut players) = archetype.get::<&mut Player>() else { return };
+        let mut machines = archetype.get::<&mut Machine>();
+        let mut roots = archetype.get::<&mut RootMotion>();
+        let mut transforms = archetype.get::<&mut Transform>();
+        let mut poses = archetype.get::<&mut Pose>();
+        let mut skins = archetype.get::<&mut Skin>();
+
+        let nodes = poses.as_ref().map_or(0, |poses| poses[0].rig.node_count());
+        let count = workers.worth(players.len() * (8 + 4 * nodes));
+        while self.threads.len() < count {
+            self.threads
+                .push(Thread { sampler: Sampler::new().with_simd(self.simd), log: Log::default() });
+        }
+        let size = chunk_size(players.len(), count);
+        let (mut machines, mut roots) = (chunks(&mut machines, size), chunks(&mut roots, size));
+        let (mut poses, mut skins) = (chunks(&mut poses, size), chunks(&mut skins, size));
+        let mut transforms = chunks(&mut transforms, size);
+        let jobs =
+            archetype.ids().chunks(size).zip(players.chunks_mut(size)).map(|(ids, players)| {
+                Chunk {
+                    ids,
+                    players,
+                    machines: machines(),
+                    roots: roots(),
+                    transforms: transforms(),
+                    poses: poses(),
+                    skins: skins(),
+                }
+            });
+        let turn = self.turn;
+        workers
+            .share(&mut self.threads[..count], jobs, |thread, chunk| thread.run(chunk, span, turn));
+    }
+
+    /// Gives each thread the room that any has needed, since any may get that work next time.
+    fn even_out(&mut self) {
+        let [first, others @ ..] = &mut self.threads[..] else { return };
+        others.iter().for_each(|other| first.sampler.match_size(&other.sampler));
+        others.iter_mut().for_each(|other| other.sampler.match_size(&first.sampler));
+        self.threads
+            .iter_mut()
+            .for_each(|thread| thread.log.heard.reserve_exact(self.heard.capacity()));
+    }
+}
+
+impl Thread {
+    fn run(&mut self, mut chunk: Chunk, span: Option<Time>, turn: u32) {
+        if let Some(span) = span {
+            self.advance(&mut chunk, span);
+        }
+        if chunk.poses.is_empty() && chunk.roots.is_empty() {
+            return self.sampler.sample_props(chunk.players, chunk.transforms);
+        }
+        let mut skins = chunk.skins.iter_mut();
+        let characters = chunk.players.iter().zip(chunk.poses).zip(chunk.ids);
+        self.sampler.sample_skinned(characters.filter_map(|((player, pose), id)| {
+            let due = if span.is_some() {
+                pose.is_due(turn.wrapping_add(*id))
+            } else {
+                !pose.skips_steps()
+            };
+            Some((player, pose, skins.next())).filter(|_| due)
+        }));
+    }
+
+    fn advance(&mut self, chunk: &mut Chunk, span: Time) {
+        let (log, travels) = (&mut self.log, !chunk.roots.is_empty());
+        if chunk.machines.is_empty() && !travels {
+            for (player, &id) in chunk.players.iter_mut().zip(chunk.ids) {
+                log.id = id;
+                player.advance(span, false, &mut |event| log.clip(event));
+            }
+            return;
+        }
+        for (row, player) in chunk.players.iter_mut().enumerate() {
+            log.id = chunk.ids[row];
+            let stride = match chunk.machines.get_mut(row) {
+                Some(machine) => machine.advance(player, span, travels, log),
+                None => player.advance(span, travels, &mut |event| log.clip(event)),
+            };
+            let Some(root) = chunk.roots.get_mut(row) else { continue };
+            root.delta = stride.into();
+            if let Some(transform) = chunk.transforms.get_mut(row).filter(|_| root.applied) {
+                root.delta.apply(transform);
+            }
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The state of a player that does more than play one clip.
+
+use std::ops::RangeInclusive;
+
+use super::layer::Deck;
+use super::source::Source;
+use super::sweep::Voice;
+use super::{ClipEvent, ClipEventKind, Fade, Layer, Playback, Player};
+use crate::asset::Stride;
+use crate::pose::{Mode, Op};
+use crate::{Error, Rig, Time};
+
+#[derive(Debug)]
+pub(super) struct Mixer {
+    pub rig: Rig,
+    pub paused: bool,
+    pub next_id: u32,
+    pub upper: Vec<Deck>,
+    pub windows: Vec<Window>,
+    pub parameters: [f32; Player::PARAMETERS],
+    pub base: Deck,
+}
+
+/// A window that has begun and not yet ended.
+#[derive(Clone, Debug)]
+pub(super) struct Window {
+    /// The event that will close it.
+    pub end: ClipEvent,
+    pub source: u32,
+    /// The positions of its clip at which it stays open.
+    pub span: RangeInclusive<Time>,
+}
+
+impl Mixer {
+    pub fn new(rig: &Rig) -> Self {
+        Self {
+            rig: rig.clone(),
+            paused: false,
+            next_id: 1,
+            upper: Vec::new(),
+            windows: Vec::new(),
+            parameters: [0.0; Player::PARAMETERS],
+            base: Deck::new(Layer::local()),
+        }
+    }
+
+    pub fn decks(&self) -> impl Iterator<Item = &Deck> {
+        [&self.base].into_iter().chain(&self.upper)
+    }
+
+    pub fn decks_mut(&mut self) -> impl Iterator<Item = &mut Deck> {
+        [&mut self.base].into_iter().chain(&mut self.upper)
+    }
+
+    pub fn sources_mut(&mut self) -> impl Iterator<Item = &mut Source> {
+        self.decks_mut().flat_map(|deck| deck.outgoing.iter_mut().chain(&mut deck.current))
+    }
+
+    /// Fades `layer` to `playback`, or to nothing.
+    pub fn fade(
+        &mut self,
+        layer: usize,
+        playback: Option<&Playback>,
+        fade: Fade,
+    ) -> Result<(), Error> {
+        let next = playback.map(|playback| Source::new(playback, &self.parameters, self.next_id));
+        self.next_id = self.next_id.wrapping_add(1);
+        let missing =
+            || Error::Invalid(format!("there is no layer {layer}; add it with `add_layer`"));
+        let deck = self.decks_mut().nth(layer).ok_or_else(missing)?;
+        if let Some(clip) = playback.map(|playback| playback.subject.clip()) {
+            // The base layer has no kind of its own, so that an additive clip can be looked at alone.
+            if layer == 0 && fade.duration <= Time::ZERO {
+                deck.layer.mode = if clip.is_additive() { Mode::Additive } else { Mode::Local };
+            }
+            deck.layer.admit(clip)?;
+        }
+        deck.fade_to(next, fade);
+        Ok(())
+    }
+
+    pub fn set_parameter(&mut self, index: usize, value: f32) {
+        self.parameters[index] = value;
+        let parameters = self.parameters;
+        self.sources_mut().for_each(|source| source.steer(&parameters));
+    }
+
+    /// Returns the root motion of the base layer, if `travels`.
+    #[inline]
+    pub fn advance(
+        &mut self,
+        span: Time,
+        travels: bool,
+        emit: &mut dyn FnMut(ClipEvent),
+    ) -> Stride {
+        self.close_left_windows(emit);
+        if self.paused {
+            return Stride::default();
+        }
+        let stride = advance_deck(&mut self.base, 0, span, travels, &mut self.windows, emit);
+        for (below, deck) in self.upper.iter_mut().enumerate() {
+            advance_deck(deck, below + 1, span, false, &mut self.windows, emit);
+        }
+        self.close_left_windows(emit);
+        stride
+    }
+
+    /// Closes the windows that play has left without crossing an end: by a seek or an interruption.
+    #[inline]
+    fn close_left_windows(&mut self, emit: &mut dyn FnMut(ClipEvent)) {
+        if self.windows.is_empty() {
+            return;
+        }
+        let (base, upper) = (&self.base, &self.upper);
+        let left = |window: &mut Window| {
+            let deck = window.end.layer.checked_sub(1).map_or(base, |above| &upper[above]);
+            let source = deck.current.as_ref().filter(|source| source.id == window.source);
+            !source.map(Source::voice).is_some_and(|(clip, position, _)| {
+                *clip == window.end.clip && window.span.contains(&position)
+            })
+        };
+        self.windows.extract_if(.., left).for_each(|window| emit(window.end));
+    }
+
+    #[inline]
+    pub fn decide<'a>(&'a self, ops: &mut Vec<Op<'a>>) {
+        let first = ops.len();
+        self.base.decide(ops, first);
+        self.upper.iter().for_each(|deck| deck.decide(ops, first));
+    }
+}
+
+#[inline]
+fn advance_deck(
+    deck: &mut Deck,
+    layer: usize,
+    span: Time,
+    travels: bool,
+    windows: &mut Vec<Window>,
+    emit: &mut dyn FnMut(ClipEvent),
+) -> Stride {
+    deck.advance_fade(span);
+    let mut stride = Stride::default();
+    let mut advance = |source: &mut Source, weight: f32, emit: &mut dyn FnMut(ClipEvent)| {
+        let Some(moved) = source.clock.advance(span, source.length) else { return };
+        source.sweep(moved, layer, weight * deck.layer.weight, emit);
+        if travels {
+            stride = stride.plus(source.travel(moved), (weight * deck.layer.weight).into());
+        }
+    };
+    // What was interrupted can still be heard to step, but opens nothing and does not finish.
+    let points = &mut |event: ClipEvent| {
+        if event.kind == ClipEventKind::Point {
+            emit(event);
+        }
+    };
+    for source in &mut deck.outgoing {
+        advance(source, source.share * (1.0 - deck.progress), points);
+    }
+    if let Some(source) = &mut deck.current {
+        let (id, clock) = (source.id, source.clock);
+        advance(source, deck.progress, &mut |event| pair(event, id, clock, windows, emit));
+    }
+    stride
+}
+
+/// Passes `event` on so that each window that begins ends once, and no other ends.
+fn pair(
+    event: ClipEvent,
+    source: u32,
+    clock: crate::time::Clock,
+    windows: &mut Vec<Window>,
+    emit: &mut dyn FnMut(ClipEvent),
+) {
+    let Some((start, Some(end))) = event.marker().map(|marker| (marker.time(), marker.end()))
+    else {
+        return emit(event);
+    };
+    let is_this = |window: &Window| window.source == source && window.end.marker == event.marker;
+    let open = windows.iter().position(is_this).map(|index| windows.remove(index));
+    match open {
+        Some(_) if event.kind == ClipEventKind::End => return emit(event),
+        None if event.kind == ClipEventKind::End => return,
+        Some(earlier) => emit(earlier.end),
+        None => {}
+    }
+    let [a, b] = [start, end].map(|at| clock.unfold(event.pass, at.ticks(), event.clip.0.length));
+    let voice = Voice { clip: &event.clip, layer: event.layer, weight: event.weight };
+    let end = voice.event(ClipEventKind::End, event.marker, event.pass);
+    windows.push(Window { end, source, span: a.min(b)..=a.max(b) });
+    emit(event);
+}
+
+impl Clone for Mixer {
+    fn clone(&self) -> Self {
+        let mut clone = Self::new(&self.rig);
+        clone.clone_from(self);
+        clone
+    }
+
+    /// Keeps its lists' room, so that a reused snapshot allocates nothing.
+    fn clone_from(&mut self, other: &Self) {
+        let Self { rig, paused, next_id, upper, windows, parameters, base } = other;
+        (self.paused, self.next_id, self.parameters) = (*paused, *next_id, *parameters);
+        self.rig.clone_from(rig);
+        self.base.clone_from(base);
+        self.upper.clone_from(upper);
+        self.windows.clone_from(windows);
+    }
+}

@@ -1,0 +1,137 @@
+//! What to play, and how.
+
+use super::BlendSpace;
+use crate::time::{Clock, Length};
+use crate::{Clip, Repeat, Rig, Time};
+
+/// A clip or a blend space, with how it is to play. Give it to a [`Player`](crate::Player).
+///
+/// A [`Clip`] converts to one that loops if it was baked as a loop, and otherwise plays once.
+/// A [`BlendSpace`] converts to one that loops.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Playback {
+    pub(crate) subject: Subject,
+    clock: Clock,
+    start: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Subject {
+    Clip(Clip),
+    Space(BlendSpace),
+}
+
+impl Subject {
+    /// The clip, or one that stands for all those of the space.
+    pub fn clip(&self) -> &Clip {
+        match self {
+            Self::Clip(clip) => clip,
+            Self::Space(space) => space.clip(0),
+        }
+    }
+}
+
+impl Playback {
+    fn new(subject: Subject) -> Self {
+        Self { subject, clock: Clock::ONCE, start: None }
+    }
+
+    /// Plays so many passes in all, or for ever. There and back is two passes.
+    pub fn repeat(mut self, repeat: impl Into<Repeat>) -> Self {
+        self.clock.passes = match repeat.into() {
+            Repeat::Times(times) => times.min(Clock::ENDLESS - 1),
+            Repeat::Forever => Clock::ENDLESS,
+        };
+        self
+    }
+
+    /// Plays at `speed`. A negative one plays backwards, from the end. NaN and infinity are ignored.
+    pub fn speed(mut self, speed: f32) -> Self {
+        self.clock.set_speed(speed);
+        self
+    }
+
+    /// Starts at `position`, which may lie in a later pass.
+    pub fn starting_at(self, position: Time) -> Self {
+        Self { start: Some(position), ..self }
+    }
+
+    /// Shows each baked frame until the next, with nothing between, as stop motion does.
+    pub fn held_on_frames(mut self) -> Self {
+        self.clock.held = true;
+        self
+    }
+
+    pub(crate) fn rig(&self) -> &Rig {
+        &self.subject.clip().0.rig
+    }
+
+    pub(crate) fn is_endless(&self) -> bool {
+        self.clock.is_endless()
+    }
+
+    /// Its clock as play begins.
+    pub(super) fn start(&self, length: Length) -> Clock {
+        let mut clock = self.clock;
+        let from_the_end = clock.playhead.speed.0 < 0 && !clock.is_endless();
+        let usual = if from_the_end { clock.end(length) } else { Time::ZERO };
+        clock.seek(self.start.unwrap_or(usual), length);
+        clock
+    }
+}
+
+impl Clip {
+    /// Plays once, and holds its last frame.
+    pub fn once(&self) -> Playback {
+        Playback::new(Subject::Clip(self.clone()))
+    }
+
+    /// Plays from its start again and again.
+    pub fn looped(&self) -> Playback {
+        self.once().repeat(Repeat::Forever)
+    }
+
+    /// Plays there and back for ever.
+    pub fn ping_pong(&self) -> Playback {
+        let mut playback = self.looped();
+        playback.clock.ping_pong = true;
+        playback
+    }
+}
+
+impl BlendSpace {
+    /// Plays one cycle, and holds its end.
+    pub fn once(&self) -> Playback {
+        Playback::new(Subject::Space(self.clone()))
+    }
+
+    /// Plays its cycle again and again.
+    pub fn looped(&self) -> Playback {
+        self.once().repeat(Repeat::Forever)
+    }
+}
+
+impl From<&Clip> for Playback {
+    fn from(clip: &Clip) -> Self {
+        if clip.is_looping() { clip.looped() } else { clip.once() }
+    }
+}
+
+impl From<Clip> for Playback {
+    fn from(clip: Clip) -> Self {
+        (&clip).into()
+    }
+}
+
+impl From<&BlendSpace> for Playback {
+    fn from(space: &BlendSpace) -> Self {
+        space.looped()
+    }
+}
+
+impl From<BlendSpace> for Playback {
+    fn from(space: BlendSpace) -> Self {
+        space.looped()
+    }
+}

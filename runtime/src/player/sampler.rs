@@ -1,0 +1,116 @@
+//! Computes many players' poses at once, with no ECS.
+
+use std::cell::RefCell;
+
+use super::Player;
+use super::control::State;
+use crate::asset::Quad;
+use crate::math::quat;
+use crate::pose::{Batcher, Job, Op};
+use crate::{Pose, Simd, Skin, Transform};
+
+/// Computes poses in batches that fill the SIMD lanes, on the calling thread.
+///
+/// The [`Animator`](crate::Animator) has one for each thread. With another ECS or job system, do
+/// the same, and give each a few hundred characters at a time. Once warm it allocates nothing.
+#[derive(Default)]
+pub struct Sampler {
+    batcher: Batcher,
+    /// Empty between calls; only their room is kept.
+    ops: Vec<Op<'static>>,
+    jobs: Vec<Job<'static>>,
+}
+
+/// An empty list in the memory of `list`, for items that differ only in their lifetime.
+fn recycle<A, B>(list: Vec<A>) -> Vec<B> {
+    list.into_iter().filter_map(|_| None).collect()
+}
+
+impl Sampler {
+    /// A sampler at the widest SIMD level.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Works at `simd` from now on.
+    #[must_use]
+    pub fn with_simd(mut self, simd: Simd) -> Self {
+        self.batcher.simd = simd;
+        self
+    }
+
+    /// Makes each pose show its player. A pose of another rig than its player's is left alone.
+    pub fn sample<'a>(&mut self, characters: impl IntoIterator<Item = (&'a Player, &'a mut Pose)>) {
+        self.sample_skinned(characters.into_iter().map(|(player, pose)| (player, pose, None)));
+    }
+
+    pub(crate) fn sample_skinned<'a>(
+        &mut self,
+        characters: impl Iterator<Item = (&'a Player, &'a mut Pose, Option<&'a mut Skin>)>,
+    ) {
+        let mut ops = recycle(std::mem::take(&mut self.ops));
+        let mut jobs = recycle(std::mem::take(&mut self.jobs));
+        for (player, pose, skin) in characters {
+            if *player.own_rig() == pose.rig {
+                let first = ops.len();
+                player.decide(&mut ops);
+                jobs.push(Job::new(&ops, first, pose, skin));
+            }
+        }
+        self.batcher.run(&ops, &mut jobs);
+        (self.ops, self.jobs) = (recycle(ops), recycle(jobs));
+    }
+
+    /// Gives each transform the local transform of the first node that its player's clip moves.
+    ///
+    /// If one slice is longer, the rest of it is left alone.
+    pub fn sample_props(&mut self, players: &[Player], transforms: &mut [Transform]) {
+        let count = players.len().min(transforms.len());
+        if self.batcher.run_props(&players[..count], &mut transforms[..count]) {
+            return;
+        }
+        for (player, transform) in players.iter().zip(transforms) {
+            let State::Mixed(mixer) = &player.0 else { continue };
+            let shape = mixer.rig.0.shape;
+            let newest = mixer.decks().find_map(|deck| deck.sources().last());
+            let node = newest.map(|(source, _)| source.subject.clip().0.prop_node);
+            if let Some(node) = node.filter(|&node| node < shape.nodes) {
+                let [turn, [x, y, z, _], [sx, sy, sz, _]] =
+                    self.read(player, |quad| shape.of_node(node).map(quad));
+                *transform = Transform::new([x, y, z], quat::normalize(turn), [sx, sy, sz]);
+            }
+        }
+    }
+
+    /// Lends `look` one player's local pose, as a function from a quad's index to the quad.
+    pub(super) fn read<R>(
+        &mut self,
+        player: &Player,
+        look: impl FnOnce(&dyn Fn(usize) -> Quad) -> R,
+    ) -> R {
+        let mut ops = recycle(std::mem::take(&mut self.ops));
+        player.decide(&mut ops);
+        let seen = look(&self.batcher.locals(player.own_rig(), &ops));
+        self.ops = recycle(ops);
+        seen
+    }
+
+    pub(super) fn with_local<R>(work: impl FnOnce(&mut Self) -> R) -> R {
+        thread_local!(static LOCAL: RefCell<Sampler> = RefCell::default());
+        LOCAL.with_borrow_mut(work)
+    }
+
+    /// Grows to be as large as `other`, so that neither allocates when they swap work.
+    #[cfg(feature = "ecs")]
+    pub(crate) fn match_size(&mut self, other: &Self) {
+        self.batcher.match_size(&other.batcher);
+        self.ops.reserve_exact(other.ops.capacity());
+        self.jobs.reserve_exact(other.jobs.capacity());
+    }
+}
+
+impl std::fmt::Debug for Sampler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Sampler({})", self.batcher.simd)
+    }
+}

@@ -1,0 +1,182 @@
+//! A playback under way in a layer.
+
+use super::playback::Subject;
+use super::space::Mix;
+use super::sweep::{self, Voice};
+use super::sync::Knots;
+use super::{BlendSpace, ClipEvent, Playback};
+use crate::asset::Stride;
+use crate::time::{Clock, Length, Move};
+use crate::{Clip, Time};
+
+/// A clip or a blend space with its clock. A space's clock counts the time of the blended cycle.
+#[derive(Clone, Debug)]
+pub(super) struct Source {
+    pub subject: Subject,
+    pub clock: Clock,
+    pub length: Length,
+    /// While it fades out: its share of all that is fading out.
+    pub share: f32,
+    /// Tells it from whatever else has played on its player.
+    pub id: u32,
+    /// The parameters that `mix` was made for.
+    pub point: [f32; 2],
+    pub mix: Mix,
+    /// The member whose events are heard, and how far they have been. A change of weights can move
+    /// a member by a tick, which must not bring an event back.
+    pub heard: Option<(u8, Time)>,
+}
+
+impl Source {
+    pub fn new(playback: &Playback, parameters: &[f32], id: u32) -> Self {
+        let point = match &playback.subject {
+            Subject::Space(space) => space.point(parameters),
+            Subject::Clip(_) => [0.0; 2],
+        };
+        let none = Length::new(Time::ZERO);
+        let mut source = Self::at(playback.subject.clone(), playback.start(none), point, id);
+        source.clock = playback.start(source.length);
+        source
+    }
+
+    /// A source whose clock is already set.
+    pub fn at(subject: Subject, clock: Clock, point: [f32; 2], id: u32) -> Self {
+        let (mix, length) = match &subject {
+            Subject::Clip(clip) => (Mix::new(), clip.0.length),
+            Subject::Space(space) => {
+                let mix = space.mix(point);
+                let cycle = knots(space, &clock).cycle(&mix);
+                (mix, Length::new(Time::from_ticks(cycle)))
+            }
+        };
+        Self { subject, clock, length, share: 0.0, id, point, mix, heard: None }
+    }
+
+    /// Follows the parameters, keeping the phase.
+    #[inline]
+    pub fn steer(&mut self, parameters: &[f32]) {
+        let Subject::Space(space) = &self.subject else { return };
+        let point = space.point(parameters);
+        if point != self.point {
+            let (knots, mix) = (knots(space, &self.clock), space.mix(point));
+            let length = Length::new(Time::from_ticks(knots.cycle(&mix)));
+            let same_phase = |ticks| knots.ticks(&mix, knots.phase(&self.mix, ticks));
+            self.clock.carry_over(self.length, length, same_phase);
+            (self.point, self.mix, self.length) = (point, mix, length);
+        }
+    }
+
+    pub fn seek(&mut self, position: Time) {
+        self.clock.seek(position, self.length);
+        self.heard = None;
+    }
+
+    /// Calls `visit` with each of its clips, that clip's own ticks, and its share of this source.
+    #[inline]
+    pub fn clips<'a>(&'a self, mut visit: impl FnMut(&'a Clip, i64, f32)) {
+        let ticks = self.clock.time(self.length).ticks();
+        let space = match &self.subject {
+            Subject::Clip(clip) => return visit(clip, ticks, 1.0),
+            Subject::Space(space) => space,
+        };
+        let knots = knots(space, &self.clock);
+        let phase = knots.phase(&self.mix, ticks);
+        for &(member, weight) in &self.mix {
+            let (clip, ticks) = (space.clip(member), knots.member_ticks(member, phase));
+            let wrapped = clip.0.length.split(Time::from_ticks(ticks)).1;
+            visit(clip, if self.clock.is_endless() { wrapped } else { ticks }, weight);
+        }
+    }
+
+    /// The clip whose events are heard, its position, and the share of this source that it speaks for.
+    pub fn voice(&self) -> (&Clip, Time, f32) {
+        let position = self.clock.playhead.position;
+        match &self.subject {
+            Subject::Clip(clip) => (clip, position, 1.0),
+            Subject::Space(space) => {
+                let (member, share) = self.leader(space);
+                (space.clip(member), self.heard_at(space, member, position), share)
+            }
+        }
+    }
+
+    /// Reports the events that `moved` crossed, as those of `layer` at `weight`.
+    #[inline]
+    pub fn sweep(
+        &mut self,
+        mut moved: Move,
+        layer: usize,
+        weight: f32,
+        emit: &mut dyn FnMut(ClipEvent),
+    ) {
+        let (clip, share) = match &self.subject {
+            Subject::Clip(clip) => (clip, 1.0),
+            Subject::Space(space) => {
+                let (member, share) = self.leader(space);
+                if space.clip(member).events().is_empty() && !moved.finished {
+                    self.heard = None;
+                    return;
+                }
+                moved.from = self.heard_at(space, member, moved.from);
+                let to = self.member_position(space, member, moved.to);
+                moved.to = if moved.forward { to.max(moved.from) } else { to.min(moved.from) };
+                self.heard = Some((member, moved.to));
+                (space.clip(member), share)
+            }
+        };
+        if moved.finished || !clip.events().is_empty() {
+            Voice { clip, layer, weight: weight * share }.sweep(self.clock, moved, emit);
+        }
+    }
+
+    /// The root motion of `moved`. A space blends its members' paths, not their steps, so that the
+    /// result does not depend on how time is cut up.
+    pub fn travel(&self, moved: Move) -> Stride {
+        sweep::travel(&self.clock, self.length, moved, |ticks| match &self.subject {
+            Subject::Clip(clip) => clip.stride_at(ticks),
+            Subject::Space(space) => {
+                let knots = knots(space, &self.clock);
+                let phase = knots.phase(&self.mix, ticks);
+                self.mix.iter().fold(Stride::default(), |sum, &(member, weight)| {
+                    let ends = [knots.member_start(member), knots.member_ticks(member, phase)];
+                    let ([from, to], clip) = (ends.map(Time::from_ticks), space.clip(member));
+                    let looped = Clock { passes: Clock::ENDLESS, ..Clock::ONCE };
+                    let path =
+                        sweep::travel(&looped, clip.0.length, Move { from, to, ..moved }, |t| {
+                            clip.stride_at(t)
+                        });
+                    sum.plus(path, weight.into())
+                })
+            }
+        })
+    }
+
+    /// The heaviest member that has events, or else the heaviest; and the weight of all like it.
+    fn leader(&self, space: &BlendSpace) -> (u8, f32) {
+        let speaks = |member: u8| !space.clip(member).events().is_empty();
+        let any_speaks = self.mix.iter().any(|&(member, _)| speaks(member));
+        let heard = || self.mix.iter().filter(|&&(member, _)| speaks(member) == any_speaks);
+        let leader =
+            heard().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |heaviest| heaviest.0);
+        (leader, heard().map(|(_, weight)| weight).sum())
+    }
+
+    fn heard_at(&self, space: &BlendSpace, member: u8, position: Time) -> Time {
+        match self.heard {
+            Some((heard, position)) if heard == member => position,
+            _ => self.member_position(space, member, position),
+        }
+    }
+
+    /// Where a member's own clock would stand when the space's stands at `position`.
+    fn member_position(&self, space: &BlendSpace, member: u8, position: Time) -> Time {
+        let (knots, (pass, ticks)) =
+            (knots(space, &self.clock), self.clock.fold(position, self.length));
+        let ticks = knots.member_ticks(member, knots.phase(&self.mix, ticks));
+        self.clock.unfold(pass, ticks, space.clip(member).0.length)
+    }
+}
+
+fn knots<'a>(space: &'a BlendSpace, clock: &Clock) -> &'a Knots {
+    if clock.is_endless() { &space.0.looped } else { &space.0.straight }
+}

@@ -1,0 +1,100 @@
+//! Which parts of a rig a layer moves.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::sync::Arc;
+
+use crate::asset::Quad;
+use crate::{Error, Rig};
+
+/// A weight from 0 to 1 for each node and named track. Morph weights go with their node.
+///
+/// It is a shared handle, cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Mask(Arc<MaskData>);
+
+#[derive(Clone, Debug)]
+struct MaskData {
+    /// A hash of the weights, so that equal masks share a batch wherever they were made.
+    id: u64,
+    rig: Rig,
+    weights: Vec<Quad>,
+}
+
+impl Mask {
+    /// A mask that has `weight` everywhere.
+    pub fn new(rig: &Rig, weight: f32) -> Self {
+        Self::from_weights(rig, vec![[unit(weight); 4]; rig.0.shape.quads()])
+    }
+
+    fn from_weights(rig: &Rig, weights: Vec<Quad>) -> Self {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(bytemuck::cast_slice(&weights));
+        Self(Arc::new(MaskData { id: hasher.finish(), rig: rig.clone(), weights }))
+    }
+
+    /// A mask of the node `root` and its descendants alone, such as the upper body.
+    ///
+    /// The weight rises evenly over the first `falloff` generations: with 2 it goes ⅓, ⅔, 1.
+    pub fn subtree(rig: &Rig, root: &str, falloff: u32) -> Result<Self, Error> {
+        let rise = |depth: u32| (depth as f32 + 1.0) / (falloff as f32 + 1.0);
+        Self::new(rig, 0.0).with_depths(root, rise)
+    }
+
+    /// Gives `weight` to the node `root` and its descendants.
+    pub fn with_subtree(self, root: &str, weight: f32) -> Result<Self, Error> {
+        self.with_depths(root, |_| weight)
+    }
+
+    /// Gives `weight` to one node.
+    pub fn with_node(self, node: &str, weight: f32) -> Result<Self, Error> {
+        let node = self.rig().node(node)?;
+        Ok(self.with_nodes([(node, weight)]))
+    }
+
+    /// Gives `weight` to a named track.
+    pub fn with_track(self, name: &str, weight: f32) -> Result<Self, Error> {
+        let MaskData { rig, mut weights, .. } = Arc::unwrap_or_clone(self.0);
+        weights.as_flattened_mut()[rig.track_cells(name)?].fill(unit(weight));
+        Ok(Self::from_weights(&rig, weights))
+    }
+
+    fn with_depths(self, root: &str, weight: impl Fn(u32) -> f32) -> Result<Self, Error> {
+        let depths = self.rig().depths_below(self.rig().node(root)?).into_iter().enumerate();
+        Ok(self.with_nodes(depths.filter_map(|(node, depth)| Some((node, weight(depth?))))))
+    }
+
+    pub(crate) fn with_nodes(self, nodes: impl IntoIterator<Item = (usize, f32)>) -> Self {
+        let MaskData { rig, mut weights, .. } = Arc::unwrap_or_clone(self.0);
+        for (node, weight) in nodes.into_iter().map(|(node, weight)| (node, unit(weight))) {
+            rig.0.shape.of_node(node).into_iter().for_each(|quad| weights[quad] = [weight; 4]);
+            weights.as_flattened_mut()[rig.weight_cells(node)].fill(weight);
+        }
+        Self::from_weights(&rig, weights)
+    }
+
+    pub(crate) fn rig(&self) -> &Rig {
+        &self.0.rig
+    }
+
+    #[inline(always)]
+    pub(crate) fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    #[inline(always)]
+    pub(crate) fn quad(&self, quad: usize) -> Quad {
+        self.0.weights[quad]
+    }
+}
+
+/// `weight` within 0..=1, with NaN as 0.
+pub(crate) fn unit(weight: f32) -> f32 {
+    if weight > 0.0 { weight.min(1.0) } else { 0.0 }
+}
+
+impl PartialEq for Mask {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.id == other.0.id
+    }
+}

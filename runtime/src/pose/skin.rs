@@ -1,0 +1,44 @@
+//! Skinning matrices.
+
+use super::Pose;
+use crate::{Matrix, Rig};
+
+/// A character's skinning matrices: each joint's model-space matrix times its inverse bind matrix.
+///
+/// They are in the order of the glTF's `skin.joints`, one skin after another.
+#[derive(Clone, Debug)]
+pub struct Skin {
+    rig: Rig,
+    matrices: Box<[Matrix]>,
+}
+
+impl Skin {
+    /// The skinning matrices of `rig` at rest.
+    pub fn new(rig: &Rig) -> Self {
+        let at_rest = |&(node, bind): &(u32, Matrix)| rig.0.rest_matrices[node as usize] * bind;
+        Self { rig: rig.clone(), matrices: rig.0.hierarchy.joints.iter().map(at_rest).collect() }
+    }
+
+    /// Follows `pose`, as the animator has it do each step. A pose of another rig does nothing.
+    pub fn update(&mut self, pose: &Pose) {
+        if self.rig == pose.rig {
+            pose.write_skin(&mut self.matrices);
+        }
+    }
+
+    /// The matrices of every skin.
+    pub fn matrices(&self) -> &[Matrix] {
+        &self.matrices
+    }
+
+    /// The matrices of one skin. It panics unless `skin` is under [`Rig::skin_count`].
+    pub fn matrices_of(&self, skin: usize) -> &[Matrix] {
+        let start = (0..skin).map(|earlier| self.rig.joints(earlier).len()).sum();
+        &self.matrices[start..][..self.rig.joints(skin).len()]
+    }
+
+    /// The matrices of every skin, ready to upload.
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.matrices)
+    }
+}
