@@ -36,6 +36,11 @@ impl Error {
         Self { kind, message: message.to_string(), name: None }
     }
 
+    /// The same failure, said to be at `place`: a file, or a part of one.
+    pub(crate) fn within(self, place: impl Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
     /// Marks this as a fault of the setting that holds `name`, so that a manifest can give its line.
     pub(crate) fn about(self, name: &str) -> Self {
         Self { name: Some(name.to_owned()), ..self }
@@ -65,3 +70,11 @@ impl From<animbake::Error> for Error {
         }
     }
 }
+
+/// Returns from the function with an [`ErrorKind::Input`] error. Callers add the file's name.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::Error::new($crate::ErrorKind::Input, format_args!($($message)*)))
+    };
+}
+pub(crate) use refuse;

@@ -1,12 +1,15 @@
 //! Bakes glTF animation into blobs for the `animbake` runtime.
 
 mod bake;
+mod builder;
 mod commands;
 mod error;
 mod import;
 mod picture;
 mod pipeline;
+mod table;
 
+pub use builder::{Bake, Outcome};
 #[doc(hidden)]
 pub use commands::run_command_line;
 pub use error::{Error, ErrorKind};

@@ -1,7 +1,34 @@
-//! Resamples, reduces and measures clips.
+//! Edits, resamples, reduces and measures clips.
+//!
+//! A [`Plan`] holds the rig and one take for each clip: a source clip with its edits. Each take is
+//! resampled to frames, reduced within its tolerance, and then measured against its source curves.
 
+mod contacts;
+mod curves;
+mod lanes;
+mod measure;
+mod names;
+mod output;
+mod plan;
+mod pose;
+mod poser;
+mod quantise;
+mod rate;
+mod reduce;
+mod report;
+mod resample;
+mod rig;
+mod root_motion;
+mod select;
 pub(crate) mod settings;
+mod take;
 mod units;
+mod verify;
 
+pub(crate) use measure::{FLOAT_TOLERANCE, Measure};
+pub(crate) use output::{check_not_an_input, depfile, write_atomically};
+pub(crate) use plan::{Baked, Plan};
+pub(crate) use report::Report;
 pub(crate) use settings::{ClipSettings, Settings};
 pub(crate) use units::{Length, Millimetres, Rate};
+pub(crate) use verify::Worst;

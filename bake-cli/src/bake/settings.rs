@@ -23,7 +23,7 @@ pub(crate) struct Settings {
     pub rename_nodes: BTreeMap<String, String>,
     /// Patterns of the clips to bake; all of them if empty.
     pub include: Vec<String>,
-    /// Patterns of nodes to keep. Without `strip`, all other nodes but skins' joints go.
+    /// Patterns of nodes to keep. Without `strip`, all other nodes go.
     pub keep: Vec<String>,
     /// Patterns of nodes to remove, unless `keep` names them.
     pub strip: Vec<String>,

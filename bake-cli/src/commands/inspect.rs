@@ -1,11 +1,230 @@
 //! `animbake inspect`.
 
+use std::fmt;
+use std::path::PathBuf;
+
+use animbake::{Library, Marker, Rig, Time};
+use serde::Serialize;
+
 use super::Output;
-use crate::{Error, ErrorKind};
+use crate::Error;
+use crate::bake::Millimetres;
+use crate::table::{self, count, printable};
 
+/// List a blob's nodes, skins, tracks and clips
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A baked file
+    blob: PathBuf,
+}
 
-pub fn run(_: Args, _: &mut Output) -> Result<(), Error> {
-    Err(Error::new(ErrorKind::Usage, "`inspect` is not built yet"))
+/// Nodes go by their index in the glTF, as in `sample`.
+#[derive(Serialize)]
+struct Contents {
+    bytes: usize,
+    size: f32,
+    nodes: Vec<Node>,
+    skins: Vec<Skin>,
+    tracks: Vec<Track>,
+    clips: Vec<Clip>,
+}
+
+#[derive(Serialize)]
+struct Node {
+    node: usize,
+    name: String,
+    parent: Option<usize>,
+    morph_targets: Vec<String>,
+    #[serde(skip)]
+    depth: usize,
+}
+
+#[derive(Serialize)]
+struct Skin {
+    joints: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct Track {
+    name: String,
+    components: usize,
+}
+
+#[derive(Serialize)]
+struct Clip {
+    index: usize,
+    name: String,
+    duration: f64,
+    fps: f64,
+    frames: usize,
+    bytes: usize,
+    tolerance: f32,
+    error: f32,
+    #[serde(rename = "loop")]
+    looping: bool,
+    additive: bool,
+    events: Vec<Mark>,
+    sync_markers: Vec<Mark>,
+    root_motion: Option<RootMotion>,
+}
+
+#[derive(Serialize)]
+struct Mark {
+    name: String,
+    time: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    end: Option<f64>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    payload: String,
+}
+
+#[derive(Serialize)]
+struct RootMotion {
+    node: String,
+    axes: Vec<&'static str>,
+    /// Over the whole clip.
+    translation: [f32; 3],
+    yaw: f32,
+}
+
+pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
+    let library = Library::open(&args.blob)?;
+    let rig = library.rig();
+    let joints = |skin| rig.joints(skin).map(|node| rig.source_index(node)).collect();
+    out.print(&Contents {
+        bytes: library.as_bytes().len(),
+        size: rig.size(),
+        nodes: nodes(&rig),
+        skins: (0..rig.skin_count()).map(|skin| Skin { joints: joints(skin) }).collect(),
+        tracks: rig
+            .tracks()
+            .map(|(name, components)| Track { name: name.into(), components })
+            .collect(),
+        clips: library.clips().map(|each| clip(&each)).collect(),
+    })
+}
+
+fn nodes(rig: &Rig) -> Vec<Node> {
+    let mut nodes: Vec<Node> = Vec::new();
+    for node in 0..rig.node_count() {
+        nodes.push(Node {
+            node: rig.source_index(node),
+            name: rig.name(node).into(),
+            parent: rig.parent(node).map(|parent| rig.source_index(parent)),
+            morph_targets: rig.morph_targets(node).map(String::from).collect(),
+            depth: rig.parent(node).map_or(0, |parent| nodes[parent].depth + 1),
+        });
+    }
+    nodes
+}
+
+fn clip(clip: &animbake::Clip) -> Clip {
+    let mark = |marker: &Marker| Mark {
+        name: marker.name().into(),
+        time: marker.time().as_secs(),
+        end: marker.end().map(Time::as_secs),
+        payload: marker.payload().into(),
+    };
+    let root_motion = clip.root_motion_source().map(|(node, taken)| {
+        let whole = clip.root_motion(clip.duration());
+        let axes = ["x", "y", "z", "yaw"].into_iter().zip(taken).filter(|axis| axis.1);
+        let (node, axes) = (clip.rig().name(node).into(), axes.map(|axis| axis.0).collect());
+        RootMotion { node, axes, translation: whole.translation, yaw: whole.yaw }
+    });
+    Clip {
+        index: clip.index(),
+        name: clip.name().into(),
+        duration: clip.duration().as_secs(),
+        fps: clip.fps(),
+        frames: clip.frame_count(),
+        bytes: clip.stored_bytes(),
+        tolerance: clip.tolerance(),
+        error: clip.error(),
+        looping: clip.is_looping(),
+        additive: clip.is_additive(),
+        events: clip.events().iter().map(mark).collect(),
+        sync_markers: clip.sync_markers().iter().map(mark).collect(),
+        root_motion,
+    }
+}
+
+impl Clip {
+    fn row(&self) -> [String; 9] {
+        let kinds = [("loop", self.looping), ("additive", self.additive)];
+        let kinds: Vec<&str> = kinds.into_iter().filter(|kind| kind.1).map(|kind| kind.0).collect();
+        [
+            self.index.to_string(),
+            printable(&self.name),
+            format!("{:.3}", self.duration),
+            self.fps.to_string(),
+            self.frames.to_string(),
+            self.bytes.to_string(),
+            Millimetres(self.tolerance).to_string(),
+            Millimetres(self.error).to_string(),
+            kinds.join(", "),
+        ]
+    }
+
+    fn mark_rows(&self) -> impl Iterator<Item = [String; 6]> {
+        let events = self.events.iter().map(|mark| ("event", mark));
+        events.chain(self.sync_markers.iter().map(|mark| ("sync", mark))).map(|(kind, mark)| {
+            let [clip, name, payload] =
+                [&self.name, &mark.name, &mark.payload].map(|t| printable(t));
+            let end = mark.end.map(|end| format!("{end:.3}")).unwrap_or_default();
+            [clip, kind.into(), name, format!("{:.3}", mark.time), end, payload]
+        })
+    }
+
+    fn root_motion_row(&self) -> Option<[String; 5]> {
+        let RootMotion { node, axes, translation: [x, y, z], yaw } = self.root_motion.as_ref()?;
+        let (moves, turns) = (format!("{x:.3} {y:.3} {z:.3}"), format!("{:.1}°", yaw.to_degrees()));
+        Some([printable(&self.name), printable(node), axes.join(" "), moves, turns])
+    }
+}
+
+impl fmt::Display for Contents {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { bytes, size, nodes, skins, tracks, clips } = self;
+        let [node_count, clip_count] = [count(nodes.len(), "node"), count(clips.len(), "clip")];
+        writeln!(f, "{bytes} bytes: {node_count}, {size:.3} m across, {clip_count}")?;
+        let node = |node: &Node| {
+            let name = "  ".repeat(node.depth.min(32)) + &printable(&node.name);
+            [node.node.to_string(), name, printable(&node.morph_targets.join(", "))]
+        };
+        section(f, [">node", "name", "morph targets"], nodes.iter().map(node))?;
+        let skin =
+            |(index, skin): (usize, &Skin)| [index, skin.joints.len()].map(|n| n.to_string());
+        section(f, [">skin", ">joints"], skins.iter().enumerate().map(skin))?;
+        let track = |track: &Track| [printable(&track.name), track.components.to_string()];
+        section(f, ["track", ">components"], tracks.iter().map(track))?;
+        let heads = [
+            ">clip",
+            "name",
+            ">seconds",
+            ">fps",
+            ">frames",
+            ">bytes",
+            ">tolerance",
+            ">error",
+            "kind",
+        ];
+        section(f, heads, clips.iter().map(Clip::row))?;
+        let heads = ["clip", "mark", "name", ">time", ">end", "payload"];
+        section(f, heads, clips.iter().flat_map(Clip::mark_rows))?;
+        let heads = ["clip", "root motion of", "axes", ">moves", ">turns"];
+        section(f, heads, clips.iter().filter_map(Clip::root_motion_row))
+    }
+}
+
+/// A table after a blank line, unless it has no rows.
+fn section<const N: usize>(
+    f: &mut fmt::Formatter<'_>,
+    heads: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> fmt::Result {
+    let mut rows = rows.peekable();
+    if rows.peek().is_some() {
+        writeln!(f)?;
+    }
+    table::write(f, heads, rows)
 }

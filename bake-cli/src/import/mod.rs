@@ -1,1 +1,100 @@
-//! glTF files to curves.
+//! Reads glTF files into a [`Scene`]: nodes, skins, and clips of curves.
+
+mod accessors;
+mod bind;
+mod buffers;
+mod clips;
+mod container;
+mod document;
+mod extras;
+pub(crate) mod limits;
+mod meshopt;
+mod names;
+mod nodes;
+mod pointers;
+mod scene;
+mod times;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use accessors::unit;
+pub(crate) use bind::clips as bind_clips;
+pub(crate) use container::read_file;
+pub(crate) use extras::time_within;
+use names::make_unique;
+pub(crate) use names::name_clips;
+pub(crate) use nodes::decompose;
+pub(crate) use scene::*;
+pub(crate) use times::USUAL_RATES;
+use times::ticks;
+
+use crate::Error;
+
+/// Reads the files of one asset, and notes what it met on the way.
+pub(crate) struct Importer<'a> {
+    /// Folders that buffers may lie in, besides the source's own and the working directory.
+    pub buffer_roots: &'a [PathBuf],
+    /// How many more bytes may be decoded.
+    pub allowance: u64,
+    /// Every file that was read or tried.
+    pub files: &'a mut Vec<PathBuf>,
+    /// Each names its file.
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Importer<'a> {
+    pub fn new(buffer_roots: &'a [PathBuf], files: &'a mut Vec<PathBuf>) -> Self {
+        Self { buffer_roots, allowance: limits::DECODED_BYTES, files, warnings: Vec::new() }
+    }
+
+    /// The rig and clips of `source`, and the clips of `clip_files` bound to that rig.
+    pub fn read(&mut self, source: &Path, clip_files: &[PathBuf]) -> Result<Scene, Error> {
+        let paths: Vec<&Path> =
+            [source].into_iter().chain(clip_files.iter().map(|path| &**path)).collect();
+        paths.iter().for_each(|path| self.note(path));
+        let mut scene = self.parse(source, &read_file(source)?)?;
+        let mut clips_by_file = vec![std::mem::take(&mut scene.clips)];
+        for path in clip_files {
+            let other = self.parse(path, &read_file(path)?)?;
+            let bound = self.in_file(path, |_, warnings| bind_clips(&mut scene, other, warnings));
+            clips_by_file.push(bound?);
+        }
+        scene.clips = name_clips(&paths, clips_by_file);
+        Ok(scene)
+    }
+
+    /// The scene in `bytes`, which are the contents of `path`. Its clips' names are as written.
+    pub fn parse(&mut self, path: &Path, bytes: &[u8]) -> Result<Scene, Error> {
+        self.in_file(path, |importer, warnings| {
+            let parts = container::split(bytes, warnings)?;
+            let document = document::Document::parse(&parts.json)?;
+            let buffers = buffers::Buffers::new(&document, parts.binary, path, importer);
+            let mut accessors = accessors::Accessors::new(&document, buffers);
+            let (mut scene, places) = nodes::read(&document, warnings)?;
+            scene.skins = nodes::skins(&document, &places, &mut accessors)?;
+            let pointers = pointers::Pointers::new(&parts.json);
+            let mut reader =
+                clips::Reader { places: &places, accessors, pointers, scene, warnings, curves: 0 };
+            reader.read_all(&document)?;
+            Ok(reader.scene)
+        })
+    }
+
+    /// Does `work`, and puts the file's name before its error and its warnings.
+    fn in_file<T>(
+        &mut self,
+        path: &Path,
+        work: impl FnOnce(&mut Self, &mut Vec<String>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut warnings = Vec::new();
+        let result = work(self, &mut warnings).map_err(|error| error.within(path.display()));
+        self.warnings.extend(warnings.iter().map(|text| format!("{}: {text}", path.display())));
+        result
+    }
+
+    fn note(&mut self, path: &Path) {
+        if !self.files.iter().any(|known| known == path) {
+            self.files.push(path.to_owned());
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! What a bake cost: each clip's frames, bytes and measured error.
+
+use std::fmt;
+use std::path::Path;
+
+use animbake::write;
+use serde::Serialize;
+
+use super::Millimetres;
+use super::resample::Frames;
+use super::rig::Rig;
+use super::take::Take;
+use super::verify::Measured;
+use crate::table::{self, printable};
+use crate::{Error, ErrorKind};
+
+/// Distances are in the rig's units, and times in seconds.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Report {
+    source: String,
+    nodes: usize,
+    size: f32,
+    bytes: usize,
+    pub clips: Vec<ClipReport>,
+    /// Says so if another rate would be much better.
+    pub advice: Option<String>,
+    /// Each names its file.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ClipReport {
+    pub name: String,
+    duration: f64,
+    fps: u32,
+    frames: usize,
+    bytes: usize,
+    tolerance: f32,
+    max_error: Option<f32>,
+    pub error: f32,
+    worst_node: Option<String>,
+    worst_time: f64,
+    /// Of morph weights and named tracks, as a share of a track's range.
+    float_error: f32,
+    /// From the source's last pose to its first.
+    seam: f32,
+}
+
+impl ClipReport {
+    pub(super) fn new(rig: &Rig, take: &Take, fps: u32, measured: &Measured) -> Self {
+        let worst = measured.worst;
+        Self {
+            name: take.name.clone(),
+            duration: take.duration().as_secs(),
+            fps,
+            frames: Frames::new(take.duration(), fps).count,
+            bytes: measured.bytes,
+            tolerance: take.tolerance,
+            max_error: take.budget,
+            error: worst.distance,
+            worst_node: (worst.distance > 0.0).then(|| rig.name(worst.node).to_owned()),
+            worst_time: worst.time.as_secs(),
+            float_error: measured.float_error,
+            seam: take.seam.1,
+        }
+    }
+}
+
+impl Report {
+    pub(super) fn new(
+        source: &Path,
+        rig: &write::Rig,
+        bytes: usize,
+        clips: Vec<ClipReport>,
+    ) -> Self {
+        let (source, nodes) = (source.display().to_string(), rig.nodes.len());
+        Self { source, nodes, size: rig.size, bytes, clips, advice: None, warnings: Vec::new() }
+    }
+
+    /// Fails with a line for each clip that is over its budget.
+    pub fn check_budgets(&self) -> Result<(), Error> {
+        let over = |clip: &ClipReport| {
+            let budget = clip.max_error.filter(|&budget| clip.error > budget)?;
+            Some(format!(
+                "{}: clip {:?} is {} from its source at node {:?}, {:.3} s, over the budget of {}; \
+                 use a higher or `auto` rate, or a larger budget",
+                self.source,
+                clip.name,
+                Millimetres(clip.error),
+                clip.worst_node.as_deref().unwrap_or_default(),
+                clip.worst_time,
+                Millimetres(budget)
+            ))
+        };
+        match self.clips.iter().filter_map(over).collect::<Vec<_>>().join("\n") {
+            lines if lines.is_empty() => Ok(()),
+            lines => Err(Error::new(ErrorKind::Failed, lines)),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let row = |clip: &ClipReport| {
+            let worst = |node| format!("{} at {:.3} s", printable(node), clip.worst_time);
+            let floats = (clip.float_error > 0.0).then_some(100.0 * clip.float_error);
+            [
+                printable(&clip.name),
+                format!("{:.3}", clip.duration),
+                clip.fps.to_string(),
+                clip.frames.to_string(),
+                clip.bytes.to_string(),
+                Millimetres(clip.seam).to_string(),
+                floats.map(|share| format!("{share:.2}%")).unwrap_or_default(),
+                Millimetres(clip.error).to_string(),
+                clip.worst_node.as_deref().map(worst).unwrap_or_default(),
+            ]
+        };
+        let heads = [
+            "clip", ">seconds", ">fps", ">frames", ">bytes", ">seam", ">floats", ">error", "worst",
+        ];
+        table::write(f, heads, self.clips.iter().map(row))?;
+        let Self { source, nodes, size, bytes, clips, .. } = self;
+        let (nodes, clips) = (table::count(*nodes, "node"), table::count(clips.len(), "clip"));
+        writeln!(f, "{source}: {nodes}, {size:.3} m across, {clips}, {bytes} bytes")?;
+        self.advice.iter().try_for_each(|advice| writeln!(f, "note: {advice}"))
+    }
+}

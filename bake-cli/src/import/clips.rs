@@ -1,0 +1,179 @@
+//! Reads animations as clips of curves.
+
+use std::collections::BTreeMap;
+
+use animbake::Time;
+use gltf::json::animation::Interpolation as Written;
+use gltf::json::validation::Checked::{Invalid, Valid};
+
+use super::accessors::{Accessors, Role};
+use super::document::{Animation, Channel, ChannelTarget, Document, item};
+use super::pointers::Pointers;
+use super::{Clip, Curve, Interpolation, Part, Scene, Target, extras, limits};
+use crate::Error;
+use crate::error::refuse;
+
+pub struct Reader<'a, 'b> {
+    /// Each glTF node's place in the scene.
+    pub places: &'a [usize],
+    pub accessors: Accessors<'a, 'b>,
+    pub pointers: Pointers<'a>,
+    pub scene: Scene,
+    pub warnings: &'a mut Vec<String>,
+    /// How many have been read.
+    pub curves: u64,
+}
+
+/// What a channel drives.
+#[derive(Clone, Copy)]
+enum Aim<'a> {
+    Part(usize, Part),
+    Weights(usize),
+    OneWeight(usize, usize),
+    Named(&'a str),
+}
+
+impl Reader<'_, '_> {
+    pub fn read_all(&mut self, document: &Document) -> Result<(), Error> {
+        let count = document.animations.len() as u64;
+        limits::check("clips", count, limits::CLIPS, "split the file")?;
+        for (index, animation) in document.animations.iter().enumerate() {
+            let clip = self.clip(animation, &format!("animations[{index}]"))?;
+            self.scene.clips.push(clip);
+        }
+        Ok(())
+    }
+
+    fn clip(&mut self, animation: &Animation, place: &str) -> Result<Clip, Error> {
+        let mut curves = Vec::with_capacity(animation.channels.len());
+        for (index, channel) in animation.channels.iter().enumerate() {
+            self.channel(animation, channel, &mut curves)
+                .map_err(|error| error.within(format_args!("{place}.channels[{index}]")))?;
+        }
+        let read = curves.len();
+        let first_key = curves.iter().map(|curve| curve.times[0]).min().unwrap_or_default();
+        let last_keys = curves.iter().filter_map(|curve| curve.times.last().copied());
+        let duration = last_keys.fold(Time::ZERO, Time::max);
+        let by_target: BTreeMap<_, _> = curves.into_iter().map(|c| (c.target, c)).collect();
+        let mut warn = |text: &str| self.warnings.push(format!("{place}: {text}"));
+        if by_target.len() < read {
+            warn("several channels drive one target; the last is used");
+        }
+        if first_key < Time::ZERO {
+            warn("it has keys before time 0, which are baked only with `trim`");
+        }
+        let marks = extras::marks(&animation.extras, first_key.min(Time::ZERO)..=duration, warn);
+        let curves = by_target.into_values().collect();
+        Ok(Clip { name: animation.name.clone(), curves, first_key, duration, marks })
+    }
+
+    fn channel(
+        &mut self,
+        animation: &Animation,
+        channel: &Channel,
+        curves: &mut Vec<Curve>,
+    ) -> Result<(), Error> {
+        let Some(aim) = self.aim(&channel.target)? else { return Ok(()) };
+        let sampler = item(&animation.samplers, "samplers", channel.sampler)?;
+        let (interpolation, elements_a_key) = match sampler.interpolation {
+            Valid(Written::Step) => (Interpolation::Step, 1),
+            Valid(Written::Linear) => (Interpolation::Linear, 1),
+            Valid(Written::CubicSpline) => (Interpolation::Cubic, 3),
+            Invalid => refuse!("its interpolation is not STEP, LINEAR or CUBICSPLINE; use one"),
+        };
+        let (role, known_width) = match aim {
+            Aim::Part(_, Part::Rotation) if elements_a_key == 3 => (Role::RotationSpline, Some(4)),
+            Aim::Part(_, Part::Rotation) => (Role::Rotations, Some(4)),
+            Aim::Part(..) => (Role::Vectors, Some(3)),
+            Aim::Weights(node) => {
+                (Role::Weights, Some(self.scene.nodes[node].morph_rest.len()).filter(|&n| n > 0))
+            }
+            Aim::OneWeight(..) => (Role::Weights, Some(1)),
+            Aim::Named(_) => (Role::Anything, None),
+        };
+        let times = self.accessors.times(sampler.input.value())?;
+        let numbers = self.accessors.numbers(sampler.output.value(), role)?;
+        if times.is_empty() && numbers.is_empty() {
+            return Ok(());
+        }
+        let elements = times.len() * elements_a_key;
+        let stride = known_width.unwrap_or(numbers.len() / elements.max(1)).max(1);
+        if numbers.len() != elements * stride {
+            refuse!(
+                "the counts of samplers[{}] are unequal: {} keys need {} numbers, and the output \
+                 has {}; export the file again",
+                channel.sampler,
+                times.len(),
+                elements * stride,
+                numbers.len()
+            );
+        }
+        let first_key = &numbers[elements_a_key / 2 * stride..][..stride];
+        let mut add = |target, offset| {
+            let (times, numbers) = (times.clone(), numbers.clone());
+            let curve =
+                Curve { target, interpolation, times, numbers, stride, offset, moves: true };
+            curves.push(Curve { moves: !curve.is_constant(), ..curve });
+        };
+        limits::check("floats in one channel", stride as u64, limits::FLOATS, "export fewer")?;
+        self.curves += if let Aim::Part(..) = aim { 1 } else { stride as u64 };
+        limits::check("tracks in all clips", self.curves, limits::CLIP_TRACKS, "split the file")?;
+        match aim {
+            Aim::Part(node, part) => add(Target::Node { node, part }, 0),
+            Aim::OneWeight(node, morph) => add(Target::Weight { node, morph }, 0),
+            Aim::Weights(node) => {
+                // A file of clips alone may have lost its meshes.
+                if known_width.is_none() {
+                    let node = &mut self.scene.nodes[node];
+                    node.morph_names = (0..stride).map(|morph| format!("morph{morph}")).collect();
+                    node.morph_rest = vec![0.0; stride];
+                }
+                (0..stride).for_each(|morph| add(Target::Weight { node, morph }, morph));
+            }
+            Aim::Named(pointer) => {
+                let track = self.pointers.track(&mut self.scene.tracks, pointer, first_key)?;
+                (0..stride)
+                    .for_each(|component| add(Target::Named { track, component }, component));
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` for a channel that the specification says to ignore.
+    fn aim<'t>(&self, target: &'t ChannelTarget) -> Result<Option<Aim<'t>>, Error> {
+        let pointer = target.extensions.as_ref().and_then(|all| all.pointer.as_ref());
+        if let Some(pointer) = pointer.map(|extension| extension.pointer.as_str()) {
+            let to_node = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
+            let aim = match to_node.map(|(node, property)| (node.parse(), property)) {
+                Some((Ok(node), property)) => self.on_node(node, property)?,
+                _ => None,
+            };
+            return Ok(aim.or(Some(Aim::Named(pointer))));
+        }
+        let Some(node) = target.node else { return Ok(None) };
+        match self.on_node(node, &target.path)? {
+            None if target.extensions.is_none() => refuse!(
+                "its path is {:?}; use translation, rotation, scale or weights",
+                target.path
+            ),
+            aim => Ok(aim),
+        }
+    }
+
+    fn on_node(&self, node: usize, property: &str) -> Result<Option<Aim<'static>>, Error> {
+        let node = *item(self.places, "nodes", node)?;
+        Ok(match property {
+            "translation" => Some(Aim::Part(node, Part::Translation)),
+            "rotation" => Some(Aim::Part(node, Part::Rotation)),
+            "scale" => Some(Aim::Part(node, Part::Scale)),
+            "weights" => Some(Aim::Weights(node)),
+            _ => match property.strip_prefix("weights/").and_then(|morph| morph.parse().ok()) {
+                Some(morph) => {
+                    item(&self.scene.nodes[node].morph_rest, "weights", morph)?;
+                    Some(Aim::OneWeight(node, morph))
+                }
+                None => None,
+            },
+        })
+    }
+}

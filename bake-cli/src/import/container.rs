@@ -1,0 +1,123 @@
+//! Tells what a file is by its contents, and finds its JSON and its binary chunk.
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::Path;
+
+use super::limits;
+use crate::Error;
+use crate::error::refuse;
+
+pub struct Parts<'a> {
+    pub json: Cow<'a, str>,
+    pub binary: Option<&'a [u8]>,
+}
+
+/// The contents of a regular file. Anything else, such as a pipe, might never end.
+pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    let unreadable = |cause| Error::io("read", path, cause);
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(Error::input(path, "not a regular file; name the file itself"));
+    }
+    limits::check("bytes", metadata.len(), limits::FILE_BYTES, "split the file")
+        .map_err(|error| error.within(path.display()))?;
+    fs::read(path).map_err(unreadable)
+}
+
+pub fn split<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<Parts<'a>, Error> {
+    if bytes.starts_with(b"glTF") {
+        let (json, binary) = split_glb(bytes)?;
+        return Ok(Parts { json: text(json, warnings), binary });
+    }
+    let utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    if !utf16 && !without_bom(bytes).trim_ascii_start().starts_with(b"{") {
+        refuse!("{}", what_else(bytes));
+    }
+    Ok(Parts { json: text(bytes, warnings), binary: None })
+}
+
+pub const LFS_POINTER: &str = "a Git LFS pointer, not the file itself; run `git lfs pull`";
+
+pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    without_bom(bytes).starts_with(b"version https://git-lfs")
+}
+
+fn what_else(bytes: &[u8]) -> &'static str {
+    let starts = |magic: &[u8]| without_bom(bytes).starts_with(magic);
+    if bytes.trim_ascii().is_empty() {
+        "the file is empty; export or copy it again"
+    } else if is_lfs_pointer(bytes) {
+        LFS_POINTER
+    } else if starts(b"Kaydara FBX") || starts(b"; FBX") {
+        "an FBX file, not glTF; convert it with `FBX2glTF --binary FILE`, \
+         or import it in Blender and use File > Export > glTF 2.0"
+    } else if starts(b"BLENDER") {
+        "a Blender file, not glTF; in Blender, use File > Export > glTF 2.0"
+    } else if starts(b"PK\x03\x04") || starts(b"\x1f\x8b") {
+        "an archive, not glTF; unpack it first"
+    } else if bytes.get(..8).is_some_and(|magic| magic.eq_ignore_ascii_case(b"animblob")) {
+        "a baked blob, not glTF; name the file that it was baked from"
+    } else {
+        "not a glTF file; export it as glTF 2.0 (.glb or .gltf)"
+    }
+}
+
+pub const VERSION_1: &str = "glTF 1.0, which has another animation model; \
+    convert it with `gltf-pipeline -i FILE -o NEW.glb`, or export it as glTF 2.0";
+
+fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Error> {
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let (Some(version), Some(length), Some(json_length)) = (word(4), word(8), word(12)) else {
+        refuse!("the file is truncated within its header; export or copy it again");
+    };
+    match version {
+        1 => refuse!("{VERSION_1}"),
+        2 => {}
+        _ => refuse!("the GLB header gives version {version}; export it as glTF 2.0"),
+    }
+    if length > bytes.len() {
+        let size = bytes.len();
+        refuse!("the file is truncated: it has {size} of {length} bytes; export or copy it again");
+    }
+    // The gltf crate panics on this.
+    if length < 20 {
+        refuse!("the GLB header gives a length of only {length} bytes; export the file again");
+    }
+    // Readers must ignore chunks that they do not know, and the gltf crate does not.
+    let json_end = json_length.saturating_add(20).min(length);
+    let has_binary = bytes[json_end..length].get(4..8) == Some(b"BIN\0");
+    match gltf::Glb::from_slice(bytes) {
+        Ok(gltf::Glb { json: Cow::Borrowed(json), bin: Some(Cow::Borrowed(binary)), .. }) => {
+            Ok((json, Some(binary)))
+        }
+        _ if !has_binary && json_end - 20 == json_length && &bytes[16..20] == b"JSON" => {
+            Ok((&bytes[20..json_end], None))
+        }
+        _ => refuse!("the GLB's chunks are truncated or damaged; export or copy it again"),
+    }
+}
+
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
+/// glTF is UTF-8, but Windows tools also save UTF-16 and their own code page.
+fn text<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Cow<'a, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        Cow::Owned(String::from_utf16_lossy(&units))
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => match str::from_utf8(without_bom(bytes)) {
+            // Some exporters pad a GLB's JSON with zeros, not spaces.
+            Ok(text) => Cow::Borrowed(text.trim_end_matches('\0')),
+            Err(_) => {
+                warnings.push("not UTF-8, so names were read as Latin-1; save it as UTF-8".into());
+                without_bom(bytes).iter().filter(|&&b| b != 0).map(|&b| char::from(b)).collect()
+            }
+        },
+    }
+}

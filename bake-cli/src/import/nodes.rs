@@ -1,0 +1,185 @@
+//! Reads the hierarchy, its rest pose and its skins.
+
+use animbake::{Transform, write};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+use gltf::json;
+
+use super::accessors::{Accessors, Role, unit};
+use super::document::{Document, item};
+use super::{Node, Scene, limits, make_unique};
+use crate::Error;
+use crate::error::refuse;
+
+/// A scene of the nodes alone, and each glTF node's place in it.
+pub fn read(document: &Document, warnings: &mut Vec<String>) -> Result<(Scene, Vec<usize>), Error> {
+    let list = &document.nodes;
+    limits::check("nodes", list.len() as u64, limits::NODES, "export the rig alone")?;
+    let parents = parents(list)?;
+    let order = parents_first(list, &parents)?;
+    let mut places = vec![0; list.len()];
+    order.iter().enumerate().for_each(|(place, &source)| places[source] = place);
+
+    let written = |index: usize| list[index].name.clone().unwrap_or_default();
+    let mut names: Vec<String> = (0..list.len()).map(written).collect();
+    make_unique(&mut names, "node");
+    let (mut nodes, mut floats) = (Vec::with_capacity(list.len()), 0);
+    for source in order {
+        let here = |error: Error| error.within(format_args!("nodes[{source}]"));
+        let (morph_names, morph_rest) = morphs(document, &list[source]).map_err(here)?;
+        floats += morph_rest.len() as u64;
+        limits::check("morph weights", floats, limits::FLOATS, "export fewer morph targets")?;
+        let (rest, sheared) = rest(&list[source]).map_err(here)?;
+        if sheared {
+            warnings.push(format!("nodes[{source}]: its matrix has shear, which is dropped"));
+        }
+        nodes.push(Node {
+            name: std::mem::take(&mut names[source]),
+            written_name: written(source),
+            parent: parents[source].map(|parent| places[parent]),
+            source,
+            rest,
+            morph_names,
+            morph_rest,
+        });
+    }
+    Ok((Scene { nodes, ..Scene::default() }, places))
+}
+
+fn children(node: &json::Node) -> impl DoubleEndedIterator<Item = usize> {
+    node.children.iter().flatten().map(|child| child.value())
+}
+
+fn parents(list: &[json::Node]) -> Result<Vec<Option<usize>>, Error> {
+    let mut parents = vec![None; list.len()];
+    for (index, node) in list.iter().enumerate() {
+        for child in children(node) {
+            item(list, "nodes", child).map_err(|e| e.within(format!("nodes[{index}].children")))?;
+            match parents[child].replace(index) {
+                Some(other) if other != index => refuse!(
+                    "nodes[{child}] is a child of both nodes[{other}] and nodes[{index}], which \
+                     makes a cycle or a shared node; give it one parent"
+                ),
+                _ => {}
+            }
+        }
+    }
+    Ok(parents)
+}
+
+/// Depth first, so that each subtree is one run of nodes.
+fn parents_first(list: &[json::Node], parents: &[Option<usize>]) -> Result<Vec<usize>, Error> {
+    let roots = (0..list.len()).rev().filter(|&node| parents[node].is_none());
+    let mut pending: Vec<(usize, u64)> = roots.map(|root| (root, 1)).collect();
+    let (mut order, mut seen) = (Vec::with_capacity(list.len()), vec![false; list.len()]);
+    while let Some((node, depth)) = pending.pop() {
+        if !std::mem::replace(&mut seen[node], true) {
+            limits::check("levels of depth", depth, limits::DEPTH, "flatten the hierarchy")
+                .map_err(|error| error.within(format_args!("nodes[{node}]")))?;
+            order.push(node);
+            pending.extend(children(&list[node]).rev().map(|child| (child, depth + 1)));
+        }
+    }
+    if let Some(below) = seen.iter().position(|seen| !seen) {
+        let node = (0..list.len()).fold(below, |node, _| parents[node].unwrap_or(node));
+        refuse!("nodes[{node}] is its own ancestor; break the cycle in `children`");
+    }
+    Ok(order)
+}
+
+/// The node's transform, and whether its matrix had shear that no transform can hold.
+fn rest(node: &json::Node) -> Result<(Transform, bool), Error> {
+    let matrix = node.matrix.map(|m| DMat4::from_cols_array(&m.map(f64::from)));
+    let (rest, sheared) = match matrix.filter(|matrix| *matrix != DMat4::IDENTITY) {
+        Some(matrix) if !matrix.is_finite() => refuse!("its matrix is not finite; export it again"),
+        Some(matrix) => {
+            let axes = [0, 1, 2].map(|axis| matrix.col(axis).truncate().normalize_or_zero());
+            let sheared = (0..3).any(|axis| axes[axis].dot(axes[(axis + 1) % 3]).abs() > 1e-3);
+            (decompose(DAffine3::from_mat4(matrix)), sheared)
+        }
+        None => {
+            let rotation = unit(node.rotation.unwrap_or_default().0);
+            let scale = node.scale.unwrap_or([1.0; 3]);
+            (Transform::new(node.translation.unwrap_or_default(), rotation, scale), false)
+        }
+    };
+    let mut numbers = rest.translation.iter().chain(&rest.rotation).chain(&rest.scale);
+    if !numbers.all(|number| number.is_finite()) {
+        refuse!("its transform is not finite; mend it, and export the file again");
+    }
+    Ok((rest, sheared))
+}
+
+/// The nearest transform. A mirror goes into the x scale, and any scale may be zero.
+pub fn decompose(matrix: DAffine3) -> Transform {
+    let mut columns = [0, 1, 2].map(|axis| matrix.matrix3.col(axis));
+    let mut scale = columns.map(DVec3::length);
+    if matrix.matrix3.determinant() < 0.0 {
+        (scale[0], columns[0]) = (-scale[0], -columns[0]);
+    }
+    // Build a frame from an axis that has a direction, inventing those that have none.
+    let first = (0..3).find(|&axis| scale[axis] != 0.0).unwrap_or(0);
+    let [a, b, c] = [0, 1, 2].map(|next| (first + next) % 3);
+    let mut axes = [DVec3::ZERO; 3];
+    axes[a] = columns[a].try_normalize().unwrap_or(DVec3::AXES[a]);
+    axes[b] = [columns[b], columns[c].cross(axes[a]), DVec3::AXES[b], DVec3::AXES[c]]
+        .into_iter()
+        .map(|guess| guess.normalize_or_zero().reject_from_normalized(axes[a]))
+        .find(|across| across.length() > 1e-6)
+        .map_or(DVec3::AXES[b], DVec3::normalize);
+    axes[c] = axes[a].cross(axes[b]);
+    let rotation = DQuat::from_mat3(&DMat3::from_cols(axes[0], axes[1], axes[2])).normalize();
+    Transform::new(
+        matrix.translation.to_array().map(|c| c as f32),
+        rotation.to_array().map(|c| c as f32),
+        scale.map(|c| c as f32),
+    )
+}
+
+/// The names and rest weights of the node's morph targets.
+fn morphs(document: &Document, node: &json::Node) -> Result<(Vec<String>, Vec<f32>), Error> {
+    let Some(mesh) = node.mesh else { return Ok(Default::default()) };
+    let mesh = item(&document.meshes, "meshes", mesh.value())?;
+    let count = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+    let mut rest = node.weights.clone().unwrap_or_else(|| mesh.weights.clone());
+    rest.resize(count, 0.0);
+    if !rest.iter().all(|weight| weight.is_finite()) {
+        refuse!("a morph weight is not finite; mend it, and export the file again");
+    }
+    let name = |morph: usize| mesh.extras["targetNames"][morph].as_str().unwrap_or_default().into();
+    let mut names: Vec<String> = (0..count).map(name).collect();
+    make_unique(&mut names, "morph");
+    Ok((names, rest))
+}
+
+pub fn skins(
+    document: &Document,
+    places: &[usize],
+    accessors: &mut Accessors,
+) -> Result<Vec<write::Skin>, Error> {
+    let read = |(index, each)| {
+        skin(each, places, accessors).map_err(|error| error.within(format_args!("skins[{index}]")))
+    };
+    document.skins.iter().enumerate().map(read).collect()
+}
+
+fn skin(
+    skin: &json::Skin,
+    places: &[usize],
+    accessors: &mut Accessors,
+) -> Result<write::Skin, Error> {
+    let joint = |joint: &json::Index<json::Node>| Ok(*item(places, "nodes", joint.value())? as u32);
+    let joints: Vec<u32> = skin.joints.iter().map(joint).collect::<Result<_, Error>>()?;
+    let mut inverse_binds = vec![animbake::Matrix::IDENTITY.rows; joints.len()];
+    if let Some(accessor) = skin.inverse_bind_matrices {
+        let numbers = accessors.numbers(accessor.value(), Role::Matrices)?;
+        let matrices = numbers.as_chunks::<16>().0;
+        if matrices.len() < joints.len() {
+            let (joints, matrices) = (joints.len(), matrices.len());
+            refuse!("has {joints} joints but {matrices} inverse bind matrices; export it again");
+        }
+        for (rows, columns) in inverse_binds.iter_mut().zip(matrices) {
+            *rows = [0, 1, 2].map(|row| [0, 4, 8, 12].map(|column| columns[column + row]));
+        }
+    }
+    Ok(write::Skin { name: skin.name.clone().unwrap_or_default(), joints, inverse_binds })
+}
