@@ -1,11 +1,72 @@
 //! `animbake preview`.
 
+use std::fmt;
+use std::path::PathBuf;
+
+use animbake::Library;
+use serde::Serialize;
+
 use super::Output;
+use crate::bake::write_atomically;
+use crate::picture::{Format, Preview};
 use crate::{Error, ErrorKind};
 
+/// Draw a clip's skeleton as a PNG contact sheet or an animated GIF
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The blob that holds the clip
+    blob: PathBuf,
+    /// The clip to draw [default: the first]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// The picture, ending in .png or .gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Where to look from: 0 is +Z, the front, and 90 is +X [default: a three-quarter view]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = angle)]
+    yaw: Option<f32>,
+}
 
-pub fn run(_: Args, _: &mut Output) -> Result<(), Error> {
-    Err(Error::new(ErrorKind::Usage, "`preview` is not built yet"))
+fn angle(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|degrees: &f32| degrees.is_finite()).ok_or("expected a number")
+}
+
+#[derive(Serialize)]
+struct Drawn {
+    output: String,
+    clip: String,
+    frames: usize,
+}
+
+impl fmt::Display for Drawn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let frames = crate::table::count(self.frames, "frame");
+        writeln!(f, "drew {frames} of {:?} in {}", self.clip, self.output)
+    }
+}
+
+pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
+    let output = args.output.display().to_string();
+    let format = match args.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("png") => Format::Png,
+        Some("gif") => Format::Gif,
+        _ => {
+            return Err(Error::new(
+                ErrorKind::Usage,
+                format_args!("{output} must end in .png or .gif"),
+            ));
+        }
+    };
+    let library = Library::open(&args.blob)?;
+    let clip = match &args.clip {
+        Some(name) => library.clip(name)?,
+        None => library
+            .clips()
+            .next()
+            .ok_or_else(|| Error::input(&args.blob, "it has no clip to draw"))?,
+    };
+    let preview = Preview::new(&clip, format, args.yaw);
+    let bytes = preview.encode().map_err(|cause| Error::io("encode", &args.output, cause))?;
+    write_atomically(&args.output, &bytes)?;
+    out.print(&Drawn { output, clip: clip.name().to_owned(), frames: preview.frame_count() })
 }

@@ -1,1 +1,12 @@
-//! Drawings of skeletons.
+//! Drawings of skeletons: previews of one clip, and pages that compare two.
+
+mod bars;
+mod camera;
+mod canvas;
+mod figure;
+mod gif;
+mod page;
+mod preview;
+
+pub(crate) use page::{check_page, diff_page};
+pub(crate) use preview::{Format, Preview};

@@ -1,4 +1,49 @@
 //! The manifest, incremental builds, check and diff.
 
+mod build;
+mod cache;
+mod check;
+mod diff;
+mod junit;
+mod manifest;
+mod script;
+mod watch;
+
+pub(crate) use build::Build;
+pub(crate) use check::Check;
+pub(crate) use diff::{ClipPair, Diff, Moment, Tolerance};
+pub(crate) use junit::junit;
+pub(crate) use manifest::{DEFAULT_NAME, Manifest};
+pub(crate) use watch::Watch;
+
+use animbake::{Clip, Pose, Time};
+
+use crate::{Error, ErrorKind};
+
 /// What the crate root exports from here.
-pub(crate) mod public {}
+pub(crate) mod public {
+    pub use super::script::build;
+}
+
+/// Samples into a pose that was made for this clip's rig, which is all that could fail.
+pub(crate) fn sample(pose: &mut Pose, clip: &Clip, time: Time) {
+    pose.sample(clip, time).expect("the pose is of the clip's rig");
+}
+
+/// The kind with the highest exit code.
+fn gravest(kinds: impl Iterator<Item = ErrorKind>) -> Option<ErrorKind> {
+    kinds.max_by_key(|&kind| kind as u8)
+}
+
+/// Serialises what serde cannot, or not always: a path need not be UTF-8.
+mod as_text {
+    use serde::{Serialize, Serializer};
+
+    pub fn path<S: Serializer>(path: &std::path::Path, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(&path.display())
+    }
+
+    pub fn error<S: Serializer>(error: &Option<super::Error>, to: S) -> Result<S::Ok, S::Error> {
+        error.as_ref().map(ToString::to_string).serialize(to)
+    }
+}

@@ -1,0 +1,76 @@
+//! A view without perspective that fits a whole clip into a rectangle.
+
+use glam::{Mat3, Vec2, Vec3, vec2};
+
+use super::figure::{Bounds, Figure, Style};
+
+const PITCH_DEGREES: f32 = 14.0;
+
+pub struct Camera {
+    turn: Mat3,
+    /// For each moment, the place on the floor that the camera looks over.
+    pub targets: Vec<Vec3>,
+    /// The box round all moments, each seen from its target.
+    pub bounds: Bounds,
+    /// That box as it is seen.
+    seen: Bounds,
+}
+
+impl Camera {
+    /// `moments` holds the figure's points, at even times.
+    pub fn new(figure: &Figure, moments: &[Vec<Vec3>], yaw_degrees: Option<f32>) -> Self {
+        let each: Vec<Bounds> = moments.iter().map(|points| figure.bounds(points)).collect();
+        let targets = follow(figure, &each);
+        let all = |turn: Mat3| {
+            let body = figure.lines.iter().filter(|line| line.style != Style::Link);
+            let ends = || body.clone().flat_map(|line| line.ends);
+            let each = moments.iter().zip(&targets);
+            Bounds::of(
+                each.flat_map(|(points, &at)| ends().map(move |end| turn * (points[end] - at))),
+            )
+        };
+        let bounds = all(Mat3::IDENTITY);
+        // What is flat or wide is seen more from the front, and what is long more from the side.
+        let depth_share =
+            bounds.size().z / (bounds.size().x + bounds.size().z).max(f32::MIN_POSITIVE);
+        let yaw = yaw_degrees.unwrap_or((100.0 * depth_share).clamp(20.0, 65.0));
+        let turn = Mat3::from_rotation_x(PITCH_DEGREES.to_radians())
+            * Mat3::from_rotation_y(-yaw.to_radians());
+        Self { turn, seen: all(turn), targets, bounds }
+    }
+
+    /// Width over height.
+    pub fn aspect(&self) -> f32 {
+        self.extent().x / self.extent().y
+    }
+
+    /// Maps model space at one moment to pixels within `area`, and to nearness as z.
+    pub fn projection(&self, moment: usize, corner: Vec2, area: Vec2) -> impl Fn(Vec3) -> Vec3 {
+        let scale = (area / self.extent()).min_element();
+        move |point| {
+            let seen = self.turn * (point - self.targets[moment]) - self.seen.centre();
+            (corner + area / 2.0 + vec2(seen.x, -seen.y) * scale).extend(seen.z)
+        }
+    }
+
+    fn extent(&self) -> Vec2 {
+        self.seen.size().truncate().max(Vec2::splat(1e-6))
+    }
+}
+
+/// Stands still, unless a character travels so far that it would become small.
+fn follow(figure: &Figure, each: &[Bounds]) -> Vec<Vec3> {
+    let largest = each.iter().map(|bounds| bounds.size().length()).fold(0.0, f32::max);
+    let on_floor = |bounds: &Bounds| bounds.centre().with_y(0.0);
+    let travel = Bounds::of(each.iter().map(on_floor)).size().length();
+    if !figure.skinned || travel < 0.5 * largest {
+        return vec![Vec3::ZERO; each.len()];
+    }
+    // A mean of the moments round each one keeps swinging limbs from shaking the view.
+    let smooth = |index: usize| {
+        let reach = (each.len() / 12).min(index).min(each.len() - 1 - index);
+        each[index - reach..=index + reach].iter().map(on_floor).sum::<Vec3>()
+            / (2 * reach + 1) as f32
+    };
+    (0..each.len()).map(smooth).collect()
+}

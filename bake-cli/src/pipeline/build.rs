@@ -1,0 +1,187 @@
+//! Bakes a manifest's assets in parallel, skipping those whose inputs have not changed.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::cache::{self, Cache, Hashes, Record};
+use super::manifest::{Asset, Manifest};
+use super::watch::{Stamp, Stamps};
+use super::{as_text, gravest};
+use crate::Error;
+use crate::bake::{Baked, Report, check_not_an_input, write_atomically};
+use crate::table;
+
+/// What one build did.
+#[derive(Serialize)]
+pub(crate) struct Build {
+    baked: usize,
+    unchanged: usize,
+    failed: usize,
+    pub assets: Vec<Built>,
+    /// Why the next build will not be able to skip anything.
+    #[serde(skip)]
+    cache_fault: Option<Error>,
+}
+
+/// What became of one asset.
+#[derive(Serialize)]
+pub(crate) struct Built {
+    #[serde(serialize_with = "as_text::path")]
+    source: PathBuf,
+    #[serde(serialize_with = "as_text::path")]
+    pub output: PathBuf,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    report: Option<Report>,
+    #[serde(serialize_with = "as_text::error", skip_serializing_if = "Option::is_none")]
+    error: Option<Error>,
+    /// Every input, as it stood before it was read.
+    #[serde(skip)]
+    pub inputs: Stamps,
+    #[serde(skip)]
+    record: Option<Record>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Baked,
+    Unchanged,
+    Failed,
+}
+
+impl Build {
+    /// With `force`, nothing is skipped. `done` is told of each output as its asset ends.
+    pub fn run(manifest: &Manifest, force: bool, done: impl Fn(&Path) + Sync) -> Self {
+        let last = if force { Cache::default() } else { Cache::load(manifest) };
+        let build = |asset: &Asset| {
+            let built = Built::new(manifest, asset, last.get(manifest, asset));
+            done(&asset.output);
+            built
+        };
+        let mut assets: Vec<Built> = manifest.assets.par_iter().map(build).collect();
+
+        let mut cache = Cache::default();
+        for (asset, built) in manifest.assets.iter().zip(&mut assets) {
+            // A failed asset keeps its record, so that undoing a bad save costs no bake.
+            if let Some(record) = built.record.take().or_else(|| last.get(manifest, asset).cloned())
+            {
+                cache.insert(manifest, asset, record);
+            }
+        }
+        let count = |status| assets.iter().filter(|built| built.status == status).count();
+        Self {
+            baked: count(Status::Baked),
+            unchanged: count(Status::Unchanged),
+            failed: count(Status::Failed),
+            cache_fault: if cache == last { None } else { cache.save(manifest).err() },
+            assets,
+        }
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let reports = self.assets.iter().filter_map(|built| built.report.as_ref());
+        let cache = self.cache_fault.iter().map(|e| format!("{e}; the next build skips nothing"));
+        reports.flat_map(|report| report.warnings.clone()).chain(cache)
+    }
+
+    /// One error that lists every failure.
+    pub fn verdict(&self) -> Result<(), Error> {
+        let errors = self.assets.iter().filter_map(|built| built.error.as_ref());
+        let Some(kind) = gravest(errors.clone().map(Error::kind)) else { return Ok(()) };
+        let list: Vec<String> = errors.map(Error::to_string).collect();
+        let (all, list) = (self.assets.len(), list.join("\n  "));
+        Err(match self.failed {
+            1 => Error::new(kind, list),
+            failed => Error::new(kind, format_args!("{failed} of {all} assets failed:\n  {list}")),
+        })
+    }
+}
+
+impl Built {
+    fn new(manifest: &Manifest, asset: &Asset, last: Option<&Record>) -> Self {
+        let mut built = Self {
+            source: asset.source.clone(),
+            output: asset.output.clone(),
+            status: Status::Failed,
+            report: None,
+            error: None,
+            inputs: Stamps::new(),
+            record: None,
+        };
+        match built.update(manifest, asset, last) {
+            Ok(status) => built.status = status,
+            Err(error) => built.error = Some(error),
+        }
+        built
+    }
+
+    fn update(
+        &mut self,
+        manifest: &Manifest,
+        asset: &Asset,
+        last: Option<&Record>,
+    ) -> Result<Status, Error> {
+        let mut hashes = Hashes::new();
+        let remembered = last.iter().flat_map(|record| record.inputs(manifest));
+        self.take_in(asset.listed_files().cloned().chain(remembered), &mut hashes);
+        let existing = cache::hash_file(&asset.output);
+        let now = existing.clone().and_then(|blob| Record::new(manifest, asset, &hashes, blob));
+        if asset.is_whole() && last.is_some() && now.as_ref() == last {
+            return Ok(Status::Unchanged);
+        }
+
+        // Every input is hashed before it is read, or a save in between would be taken for baked.
+        // Buffers are found only by reading, so the first sight of one costs a second read.
+        let mut files = Vec::new();
+        let mut plan = manifest.plan(asset, &mut files);
+        if self.take_in(files.iter().cloned(), &mut hashes) {
+            files.clear();
+            plan = manifest.plan(asset, &mut files);
+        }
+        let Baked { bytes, report } = plan?.bake().map_err(|error| manifest.place(asset, error))?;
+        self.report.insert(report).check_budgets()?;
+
+        // An equal blob keeps its time, so that nothing downstream reloads or rebuilds.
+        let blob = cache::hash(&bytes);
+        if existing.as_ref() != Some(&blob) {
+            check_not_an_input(&asset.output, &files)?;
+            write_atomically(&asset.output, &bytes)?;
+        }
+        let steady = |file: &PathBuf| self.inputs.get(file) == Some(&Stamp::of(file));
+        if files.iter().all(steady) {
+            hashes.retain(|file, _| files.contains(file));
+            self.record = Record::new(manifest, asset, &hashes, blob);
+        }
+        Ok(Status::Baked)
+    }
+
+    /// Stamps and hashes the files not yet seen, and says whether there were any.
+    fn take_in(&mut self, files: impl Iterator<Item = PathBuf>, hashes: &mut Hashes) -> bool {
+        let known = hashes.len();
+        for file in files {
+            hashes.entry(file).or_insert_with_key(|file| {
+                self.inputs.insert(file.clone(), Stamp::of(file));
+                cache::hash_file(file)
+            });
+        }
+        hashes.len() > known
+    }
+}
+
+impl fmt::Display for Build {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for built in self.assets.iter().filter(|built| built.status == Status::Baked) {
+            let clips = built.report.as_ref().map_or(0, |report| report.clips.len());
+            writeln!(f, "baked {} ({})", built.output.display(), table::count(clips, "clip"))?;
+            let advice = built.report.iter().filter_map(|report| report.advice.as_ref());
+            for advice in advice {
+                writeln!(f, "  note: {}", advice.replace("use --fps auto", "set fps = \"auto\""))?;
+            }
+        }
+        writeln!(f, "{} baked, {} unchanged, {} failed", self.baked, self.unchanged, self.failed)
+    }
+}

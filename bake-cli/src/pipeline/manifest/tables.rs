@@ -1,0 +1,253 @@
+//! A manifest's tables as settings, with a line and a nearest match for every fault.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::text::{Text, items};
+use crate::Error;
+use crate::bake::settings::{ClipSettings, Settings};
+
+type Value<'i> = Spanned<DeValue<'i>>;
+
+/// One `[[asset]]`, with the defaults filled in. Its paths are as they were written.
+pub struct Entry {
+    pub line: usize,
+    pub source: String,
+    pub output: String,
+    pub clip_files: Vec<String>,
+    pub settings: Settings,
+    /// Every key and string of the table, and then of the defaults, with its line.
+    words: Vec<(String, usize)>,
+}
+
+impl Entry {
+    pub fn line_of(&self, word: &str) -> usize {
+        self.words.iter().find(|known| known.0 == word).map_or(self.line, |known| known.1)
+    }
+}
+
+/// The keys of an asset, besides those of a clip.
+const ASSET_KEYS: [&str; 10] = [
+    "source",
+    "output",
+    "clip-files",
+    "buffer-roots",
+    "rename",
+    "rename-nodes",
+    "include",
+    "keep",
+    "strip",
+    "clips",
+];
+/// Keys whose list of one may be written without brackets.
+const LIST_KEYS: [&str; 9] = [
+    "clip-files",
+    "buffer-roots",
+    "include",
+    "keep",
+    "strip",
+    "events",
+    "sync-markers",
+    "foot-contacts",
+    "axes",
+];
+
+/// `[defaults]` or an `[[asset]]`.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Table {
+    source: Option<Spanned<String>>,
+    output: Option<Spanned<String>>,
+    clip_files: Option<Vec<String>>,
+    buffer_roots: Option<Vec<PathBuf>>,
+    rename: Option<BTreeMap<String, String>>,
+    rename_nodes: Option<BTreeMap<String, String>>,
+    include: Option<Vec<String>>,
+    keep: Option<Vec<String>>,
+    strip: Option<Vec<String>>,
+    #[serde(default)]
+    clips: BTreeMap<Spanned<String>, ClipSettings>,
+    #[serde(skip)]
+    all_clips: ClipSettings,
+    #[serde(skip)]
+    words: Vec<(String, usize)>,
+}
+
+pub fn parse(text: &Text) -> Result<Vec<Entry>, Error> {
+    let document = DeTable::parse(&text.toml).map_err(|error| fault(text, &error, &[]))?;
+    let (mut defaults, mut assets) = (Table::default(), &[][..]);
+    for (key, value) in document.get_ref() {
+        match &**key.get_ref() {
+            "defaults" => defaults = table(text, value)?,
+            "asset" => assets = items(value),
+            key_name if value.get_ref().is_table() || value.get_ref().is_array() => {
+                let cause = unknown("table", key_name, ["defaults", "asset"].into_iter());
+                return Err(text.error(key.span(), cause));
+            }
+            key_name => {
+                let cause = format!("`{key_name}` must stand under [defaults] or an [[asset]]");
+                return Err(text.error(key.span(), cause));
+            }
+        }
+    }
+    if let Some(source) = &defaults.source {
+        return Err(text.error(source.span(), "`source` must stand under an [[asset]]"));
+    }
+    if assets.is_empty() {
+        let cause = "the manifest lists nothing; add an [[asset]] with a `source` and an `output`";
+        return Err(text.error(0..0, cause));
+    }
+    assets.iter().map(|asset| entry(text, asset, &defaults)).collect()
+}
+
+fn entry(text: &Text, value: &Value, defaults: &Table) -> Result<Entry, Error> {
+    let own = table(text, value)?;
+    let missing = |example| text.error(value.span(), format!("this asset needs `{example}`"));
+    let source = own.source.ok_or_else(|| missing("source = \"art/name.glb\""))?;
+    let output = own.output.or(defaults.output.clone());
+    let output = output.ok_or_else(|| missing("output = \"baked/name.animblob\""))?;
+
+    let mut clips: Vec<(String, ClipSettings)> = Vec::new();
+    for scope in [&defaults.clips, &own.clips] {
+        let mut in_order: Vec<_> = scope.iter().collect();
+        in_order.sort_by_key(|(name, _)| name.span().start);
+        for (name, settings) in in_order {
+            let shared = clips.iter().position(|(known, _)| known == name.get_ref());
+            let shared = shared.map(|index| clips.remove(index).1).unwrap_or_default();
+            clips.push((name.get_ref().clone(), settings.or(&shared)));
+        }
+    }
+    fn or<T: Clone + Default>(own: Option<T>, default: &Option<T>) -> T {
+        own.or_else(|| default.clone()).unwrap_or_default()
+    }
+    Ok(Entry {
+        line: text.line(value.span()),
+        source: source.into_inner(),
+        output: template(text, output)?,
+        clip_files: or(own.clip_files, &defaults.clip_files),
+        settings: Settings {
+            clip_files: Vec::new(),
+            buffer_roots: or(own.buffer_roots, &defaults.buffer_roots),
+            rename: or(own.rename, &defaults.rename),
+            rename_nodes: or(own.rename_nodes, &defaults.rename_nodes),
+            include: or(own.include, &defaults.include),
+            keep: or(own.keep, &defaults.keep),
+            strip: or(own.strip, &defaults.strip),
+            all_clips: own.all_clips.or(&defaults.all_clips),
+            clips,
+        },
+        words: [own.words, defaults.words.clone()].concat(),
+    })
+}
+
+/// Checks an output, and gives one that names only a folder its file name.
+fn template(text: &Text, output: Spanned<String>) -> Result<String, Error> {
+    let written = output.get_ref();
+    if written.replace("{name}", "").replace("{path}", "").contains(['{', '*']) {
+        let cause = "an output takes no wildcard, and no placeholder but {name} and {path}";
+        return Err(text.error(output.span(), cause));
+    }
+    if written.is_empty() || written.ends_with('/') {
+        return Ok(format!("{written}{{path}}.animblob"));
+    }
+    // No slip of the pen can then overwrite a source, a buffer or the manifest.
+    let lower = written.to_lowercase();
+    if [".glb", ".gltf", ".bin", ".toml"].iter().any(|input| lower.ends_with(input)) {
+        let cause = format!("the output {written:?} is named like an input; end it in .animblob");
+        return Err(text.error(output.span(), cause));
+    }
+    Ok(output.into_inner())
+}
+
+fn table(text: &Text, value: &Value) -> Result<Table, Error> {
+    let mut value = value.clone();
+    bracket_lists(&mut value);
+    let DeValue::Table(keys) = value.get_ref() else {
+        return Err(text.error(value.span(), "expected a table such as [defaults] or [[asset]]"));
+    };
+    let part = |of_asset: bool| {
+        let keys =
+            keys.iter().filter(|(key, _)| ASSET_KEYS.contains(&&**key.get_ref()) == of_asset);
+        let keys = keys.map(|(key, value)| (key.clone(), value.clone())).collect();
+        Spanned::new(value.span(), DeValue::Table(keys)).into_deserializer()
+    };
+    let mut table = Table::deserialize(part(true)).map_err(|error| fault(text, &error, &[]))?;
+    let all_clips = ClipSettings::deserialize(part(false));
+    table.all_clips = all_clips.map_err(|error| fault(text, &error, &ASSET_KEYS))?;
+    collect_words(text, &value, &mut table.words);
+    table.words.sort_by_key(|word| word.1);
+    Ok(table)
+}
+
+fn bracket_lists(value: &mut Value) {
+    let DeValue::Table(table) = value.get_mut() else { return };
+    for (key, value) in table.iter_mut() {
+        match &**key.get_ref() {
+            "rename" | "rename-nodes" => {}
+            // These keys are users' names, whatever they look like.
+            "clips" => {
+                if let DeValue::Table(clips) = value.get_mut() {
+                    clips.iter_mut().for_each(|(_, clip)| bracket_lists(clip));
+                }
+            }
+            key if LIST_KEYS.contains(&key) && !value.get_ref().is_array() => {
+                let list = DeValue::Array([value.clone()].into_iter().collect());
+                *value = Spanned::new(value.span(), list);
+            }
+            _ => bracket_lists(value),
+        }
+    }
+}
+
+fn collect_words(text: &Text, value: &Value, words: &mut Vec<(String, usize)>) {
+    match value.get_ref() {
+        DeValue::String(word) => words.push((word.to_string(), text.line(value.span()))),
+        DeValue::Array(array) => array.iter().for_each(|item| collect_words(text, item, words)),
+        DeValue::Table(table) => table.iter().for_each(|(key, value)| {
+            words.push((key.get_ref().to_string(), text.line(key.span())));
+            collect_words(text, value, words);
+        }),
+        _ => {}
+    }
+}
+
+/// Rewords a parser's error. `more_keys` are also allowed where it arose.
+fn fault(text: &Text, error: &toml::de::Error, more_keys: &[&str]) -> Error {
+    let (span, message) = (error.span().unwrap_or_default(), error.message());
+    let about = |opening| message.strip_prefix(opening)?.rsplit_once("`, expected ");
+    let listed = |expected| str::split(expected, '`').skip(1).step_by(2);
+    if let Some((key, expected)) = about("unknown field `") {
+        // A table within the asset has other keys than `fps`, and none of the asset's.
+        let more_keys = if expected.contains("`fps`") { more_keys } else { &[] };
+        let known = listed(expected).chain(more_keys.iter().copied());
+        return text.error(span, unknown("key", key, known));
+    }
+    if let Some((value, expected)) = about("unknown variant `") {
+        let known = listed(expected).filter(|known| !known.contains(char::is_uppercase));
+        return text.error(span, unknown("value", value, known));
+    }
+    let message = (message.replace("missing field", "missing key").replace("f64", "seconds"))
+        .replace("struct ", "a table of ")
+        .replace("a sequence", "a list")
+        .replace("a map", "a table");
+    let line = text.toml.lines().nth(text.line(span.clone()) - 1).unwrap_or_default();
+    let line: String = line.trim().chars().filter(|c| !c.is_control()).take(80).collect();
+    text.error(span, format_args!("{message}, in `{line}`"))
+}
+
+fn unknown<'a>(kind: &str, word: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.collect();
+    let wanted = word.to_lowercase().replace('_', "-");
+    let likeness = |known: &str| strsim::jaro_winkler(known, &wanted);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(near) if likeness(near) > 0.8 => {
+            format!("unknown {kind} `{word}`; did you mean `{near}`?")
+        }
+        _ => format!("unknown {kind} `{word}`; use one of `{}`", known.join("`, `")),
+    }
+}

@@ -1,0 +1,115 @@
+//! A manifest's bytes as TOML text, however Windows saved them.
+
+use std::fmt::Display;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use toml::de::{DeTable, DeValue};
+
+use crate::{Error, ErrorKind};
+
+const MAX_BYTES: u64 = 16 << 20;
+const PATH_KEYS: [&str; 4] = ["source", "output", "clip-files", "buffer-roots"];
+
+pub struct Text {
+    path: PathBuf,
+    pub toml: String,
+    line_starts: Vec<usize>,
+}
+
+impl Text {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Error::io("read the manifest", path, cause))?;
+        if bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
+            let cause = "not a TOML manifest; to bake one glTF file, use `animbake bake`";
+            return Err(Error::input(path, cause));
+        }
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(Error::input(path, "a manifest may hold 16 MiB; list files by glob"));
+        }
+        let toml = decode(&bytes).map_err(|line| {
+            let cause = "this is not UTF-8 text; save the manifest as UTF-8";
+            Error::new(ErrorKind::Input, format_args!("{}:{line}: {cause}", path.display()))
+        })?;
+        let toml = straighten_paths(toml.replace("\r\n", "\n").replace('\r', "\n"));
+        let line_starts = toml.match_indices('\n').map(|(at, _)| at + 1).collect();
+        Ok(Self { path: path.to_owned(), toml, line_starts })
+    }
+
+    pub fn line(&self, span: Range<usize>) -> usize {
+        self.line_starts.partition_point(|&start| start <= span.start) + 1
+    }
+
+    pub fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
+        let (path, line) = (self.path.display(), self.line(span));
+        Error::new(ErrorKind::Input, format_args!("{path}:{line}: {cause}"))
+    }
+}
+
+/// The text, or the first line that cannot be decoded. PowerShell's `>` writes UTF-16.
+fn decode(bytes: &[u8]) -> Result<String, usize> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
+        String::from_utf16_lossy(&units.collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => Ok(wide(rest, u16::from_le_bytes)),
+        [0xfe, 0xff, rest @ ..] => Ok(wide(rest, u16::from_be_bytes)),
+        _ => match str::from_utf8(bytes) {
+            Ok(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
+            Err(error) => Err(bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count()),
+        },
+    }
+}
+
+/// Turns the backslashes of paths into slashes. To TOML, `"art\fox.glb"` holds a form feed and
+/// `"art\hero.glb"` is an error, so the paths are found in a copy that has no backslash.
+fn straighten_paths(text: String) -> String {
+    if !text.contains('\\') {
+        return text;
+    }
+    let copy = text.replace("\\\\", "//").replace("\\\"", "/\"").replace('\\', "/");
+    let mut spans = Vec::new();
+    // A quote escaped in some other string breaks the copy's line, but not the lines of paths.
+    for table in DeTable::parse_recoverable(&copy).0.get_ref().values() {
+        for table in items(table).iter().filter_map(|table| table.get_ref().as_table()) {
+            let paths = table.iter().filter(|(key, _)| PATH_KEYS.contains(&&**key.get_ref()));
+            let paths = paths.flat_map(|(_, value)| items(value));
+            spans.extend(paths.filter(|path| path.get_ref().is_str()).map(|path| path.span()));
+        }
+    }
+    spans.sort_by_key(|span| span.start);
+    let (mut straight, mut done) = (String::new(), 0);
+    for span in spans {
+        straight += &text[done..span.start];
+        straight += &with_slashes(&text[span.clone()]);
+        done = span.end;
+    }
+    straight + &text[done..]
+}
+
+/// An array's items, or the one value.
+pub fn items<'a, 'i>(value: &'a toml::Spanned<DeValue<'i>>) -> &'a [toml::Spanned<DeValue<'i>>] {
+    value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array)
+}
+
+/// Keeps only the escapes of code points, such as `\u00e9`, which programs write.
+fn with_slashes(quoted: &str) -> String {
+    if quoted.starts_with('\'') {
+        return quoted.replace('\\', "/");
+    }
+    // Two backslashes are one separator, unless they open `\\server\share` as it was pasted.
+    let pasted_share = quoted.starts_with("\"\\\\") && !quoted.starts_with("\"\\\\\\");
+    let quoted = quoted.replacen("\\\\", "//", pasted_share.into()).replace("\\\\", "/");
+    let mut pieces = quoted.split('\\');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |path, piece| {
+        let digits = piece.strip_prefix('u').and_then(|rest| rest.get(..4));
+        let escape = digits.is_some_and(|digits| digits.bytes().all(|b| b.is_ascii_hexdigit()));
+        path + if escape { "\\" } else { "/" } + piece
+    })
+}

@@ -1,0 +1,10 @@
+//! The asset pipeline through its command line: manifests, builds, the gate and its pictures.
+
+mod build;
+mod check;
+mod diff;
+mod make;
+mod manifest;
+mod preview;
+mod project;
+mod watch;

@@ -1,0 +1,44 @@
+//! Depfiles under a real build system. This needs GNU Make, as a C toolchain does.
+#![cfg(unix)]
+
+use std::time::{Duration, SystemTime};
+
+use crate::project::{ANIMBAKE, Project, arm};
+
+const MAKEFILE: &str = "\
+all: out/big\\ fox.animblob out/hen.animblob
+out/%.animblob:
+\t@echo \"$*\"
+\t@\"$(ANIMBAKE)\" bake \"my art/$*.gltf\" -o \"$@\" --depfile \"out/$*.d\" >/dev/null
+-include out/big\\ fox.d out/hen.d
+";
+
+#[test]
+fn make_rebuilds_exactly_the_asset_whose_buffer_changed() {
+    let project = Project::new("");
+    project.write("Makefile", MAKEFILE);
+    let make = || {
+        let output = project.command("make").arg("-s").env("ANIMBAKE", ANIMBAKE).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    // Setting times spares a wait for the file system's clock to tick.
+    let age = |name: &str, seconds| {
+        let file = std::fs::File::open(project.path(name)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(seconds)).unwrap();
+    };
+    for name in ["big fox", "hen"] {
+        arm(0.5).save_with_bin(project.path(&format!("my art/{name}.gltf")));
+        age(&format!("my art/{name}.gltf"), 200);
+        age(&format!("my art/{name}.bin"), 200);
+    }
+    assert_eq!(make(), "big fox\nhen\n");
+    assert_eq!(make(), "");
+
+    age("out/big fox.animblob", 100);
+    age("out/hen.animblob", 100);
+    project.write("my art/big fox.bin", arm(0.75).bin);
+    assert_eq!(make(), "big fox\n");
+    assert_ne!(project.read("out/big fox.animblob"), project.read("out/hen.animblob"));
+    assert_eq!(make(), "");
+}
