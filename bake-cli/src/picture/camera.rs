@@ -2,7 +2,8 @@
 
 use glam::{Mat3, Vec2, Vec3, vec2};
 
-use super::figure::{Bounds, Figure, Style};
+use super::bounds::Bounds;
+use super::figure::{Figure, Style};
 
 const PITCH_DEGREES: f32 = 14.0;
 
@@ -33,7 +34,8 @@ impl Camera {
         // What is flat or wide is seen more from the front, and what is long more from the side.
         let depth_share =
             bounds.size().z / (bounds.size().x + bounds.size().z).max(f32::MIN_POSITIVE);
-        let yaw = yaw_degrees.unwrap_or((100.0 * depth_share).clamp(20.0, 65.0));
+        let most = if figure.skinned { 65.0 } else { 30.0 };
+        let yaw = yaw_degrees.unwrap_or((100.0 * depth_share).clamp(20.0, most));
         let turn = Mat3::from_rotation_x(PITCH_DEGREES.to_radians())
             * Mat3::from_rotation_y(-yaw.to_radians());
         Self { turn, seen: all(turn), targets, bounds }

@@ -1,7 +1,10 @@
 //! A rig as points joined by lines, since a blob has no mesh to draw.
 
-use animbake::{Pose, Rig};
+use animbake::{Clip, Pose, Rig};
 use glam::{BVec3, Vec3};
+
+use super::bounds::Bounds;
+use super::cast::{Cast, Role};
 
 /// Boxes would hide each other in a larger scene.
 const MOST_BOXES: usize = 100;
@@ -29,7 +32,7 @@ pub struct Line {
 pub enum Style {
     /// A bone, by the sign of its x at rest.
     Bone(i8),
-    /// From a child to a parent that is no part of the body, such as a root on the floor.
+    /// To or from a node that is no part of the body.
     Link,
     /// An edge of an object's box.
     Edge,
@@ -38,61 +41,58 @@ pub enum Style {
 }
 
 impl Figure {
-    /// A skin's joints become bones. Without a skin, every node becomes a box with its axes.
-    pub fn of(rig: &Rig) -> Self {
-        let (rest, count) = (Pose::new(rig), rig.node_count());
-        let origin = |node: usize| Vec3::from(rest.matrices()[node].translation());
-        let mut figure =
-            Self { points: Vec::new(), lines: Vec::new(), skinned: rig.joint_count() > 0 };
-        let mut drawn = vec![!figure.skinned; count];
-        (0..rig.skin_count()).flat_map(|skin| rig.joints(skin)).for_each(|node| drawn[node] = true);
-
-        // The nearest ancestor that is drawn.
-        let mut above: Vec<Option<usize>> = Vec::new();
-        let mut is_leaf = vec![true; count];
-        for node in 0..count {
-            above.push(rig.parent(node).and_then(|p| if drawn[p] { Some(p) } else { above[p] }));
-            above[node].filter(|_| drawn[node]).into_iter().for_each(|p| is_leaf[p] = false);
-        }
-        let nodes: Vec<usize> = (0..count).filter(|&node| drawn[node]).collect();
-        let bounds = Bounds::of(nodes.iter().map(|&node| origin(node)));
-        let size = Some(bounds.size().length()).filter(|&size| size > 1e-3).unwrap_or(rig.size());
-        // A lone chain that starts on the floor, such as a rope, has no root apart from its body.
-        let has_limbs = nodes.iter().filter(|&&node| is_leaf[node]).count() > 1;
-        let on_floor = |node| has_limbs && origin(node).length() < 0.02 * size;
-        let reach = size
-            * if figure.skinned { 0.03 } else { (0.25 / (nodes.len() as f32).sqrt()).max(0.02) };
-
-        let first_points: Vec<usize> =
-            (0..count).map(|n| if drawn[n] { figure.point(n, Vec3::ZERO) } else { 0 }).collect();
-        for &node in &nodes {
-            if let Some(parent) = above[node] {
-                let x = (origin(node).x - bounds.centre().x) / size;
-                let is_bone = figure.skinned && !(on_floor(parent) && above[parent].is_none());
-                let side = if x.abs() < 0.02 { 0 } else { x.signum() as i8 };
-                let style = if is_bone { Style::Bone(side) } else { Style::Link };
-                figure.lines.push(Line { ends: [first_points[parent], first_points[node]], style });
+    /// `clips` say which nodes move. They may be of other rigs with the same names.
+    pub fn of(rig: &Rig, clips: &[&Clip]) -> Self {
+        let rest = Pose::new(rig);
+        let origins = Vec::from_iter(rest.matrices().iter().map(|at| Vec3::from(at.translation())));
+        let cast = Cast::new(rig, &origins, clips);
+        let skinned = cast.roles.contains(&Role::Bone);
+        let mut figure = Self { points: Vec::new(), lines: Vec::new(), skinned };
+        let objects = cast.with_role(Role::Object).count();
+        let mut own_points = vec![0; origins.len()];
+        for (node, &role) in
+            cast.roles.iter().enumerate().filter(|(_, role)| **role != Role::Hidden)
+        {
+            let own = figure.point(node, Vec3::ZERO);
+            own_points[node] = own;
+            // A character's controls would be only rays to nowhere.
+            if let Some(parent) = cast.above[node].filter(|_| !(skinned && role == Role::Helper)) {
+                let x = (origins[node].x - cast.middle_x) / cast.size;
+                let style = match role == cast.roles[parent] && role != Role::Helper {
+                    true => Style::Bone(if x.abs() < 0.02 { 0 } else { x.signum() as i8 }),
+                    false => Style::Link,
+                };
+                figure.lines.push(Line { ends: [own_points[parent], own], style });
             }
-            // The same reach in model space at rest, however the node is scaled there.
-            let lengths = [0, 1, 2]
-                .map(|axis| Vec3::from(rest.matrices()[node].rows.map(|row| row[axis])).length());
-            let reach =
-                Vec3::from(lengths.map(|length| reach / if length > 1e-9 { length } else { 1.0 }));
-            if !figure.skinned && count <= MOST_BOXES {
-                figure.add_box(node, 0.6 * reach);
-            }
-            // A leaf has no bone to show its turning.
-            if !figure.skinned || is_leaf[node] {
-                // Fingers and toes get axes no longer than themselves.
-                let bone = above[node]
-                    .filter(|_| figure.skinned)
-                    .map(|p| origin(p).distance(origin(node)));
-                let reach =
-                    reach * bone.map_or(1.0, |bone| (0.4 * bone / (0.03 * size)).clamp(0.1, 1.0));
-                for (axis, direction) in Vec3::AXES.into_iter().enumerate() {
-                    let ends = [first_points[node], figure.point(node, direction * reach)];
-                    figure.lines.push(Line { ends, style: Style::Axis(axis) });
+            let axes =
+                [0, 1, 2].map(|axis| Vec3::from(rest.matrices()[node].rows.map(|row| row[axis])));
+            // One metre along each axis in the node's own units, however it is scaled at rest.
+            let metre = Vec3::from(
+                axes.map(|axis| if axis.length() > 1e-9 { axis.length_recip() } else { 1.0 }),
+            );
+            let bone = cast.above[node].map(|parent| origins[node] - origins[parent]);
+            match role {
+                Role::Object => {
+                    let reach = metre * cast.size * (0.25 / (objects as f32).sqrt()).max(0.02);
+                    figure.add_axes(node, own, reach);
+                    if objects <= MOST_BOXES {
+                        figure.add_box(node, 0.6 * reach);
+                    }
                 }
+                // No bone shows the last joint's turning. A lone chain, such as a rope, gets one more.
+                Role::Bone if cast.is_leaf[node] => match bone {
+                    Some(bone) if !cast.has_limbs => {
+                        let tip = Vec3::from(axes.map(|axis| axis.dot(bone))) * metre * metre;
+                        let ends = [own, figure.point(node, tip)];
+                        figure.lines.push(Line { ends, style: Style::Bone(0) });
+                    }
+                    _ => {
+                        let share =
+                            bone.map_or(0.2, |bone| (0.4 * bone.length() / cast.size).min(0.03));
+                        figure.add_axes(node, own, metre * cast.size * share.max(0.003));
+                    }
+                },
+                _ => {}
             }
         }
         figure
@@ -124,6 +124,13 @@ impl Figure {
         self.points.len() - 1
     }
 
+    fn add_axes(&mut self, node: usize, origin: usize, reach: Vec3) {
+        for (axis, direction) in Vec3::AXES.into_iter().enumerate() {
+            let ends = [origin, self.point(node, direction * reach)];
+            self.lines.push(Line { ends, style: Style::Axis(axis) });
+        }
+    }
+
     fn add_box(&mut self, node: usize, half: Vec3) {
         let first = self.points.len();
         for corner in 0..8 {
@@ -134,31 +141,5 @@ impl Figure {
                 self.lines.push(Line { ends, style: Style::Edge });
             }
         }
-    }
-}
-
-/// A box along the axes.
-#[derive(Clone, Copy, Default)]
-pub struct Bounds {
-    pub low: Vec3,
-    pub high: Vec3,
-}
-
-impl Bounds {
-    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        let boxes = points.into_iter().map(|at| Self { low: at, high: at });
-        boxes.reduce(Self::with).unwrap_or_default()
-    }
-
-    pub fn with(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
-    }
-
-    pub fn centre(self) -> Vec3 {
-        self.low.midpoint(self.high)
-    }
-
-    pub fn size(self) -> Vec3 {
-        self.high - self.low
     }
 }

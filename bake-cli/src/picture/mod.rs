@@ -1,8 +1,10 @@
 //! Drawings of skeletons: previews of one clip, and pages that compare two.
 
 mod bars;
+mod bounds;
 mod camera;
 mod canvas;
+mod cast;
 mod figure;
 mod gif;
 mod page;

@@ -4,7 +4,8 @@ use animbake::Pose;
 use glam::Vec3;
 use serde::Serialize;
 
-use super::figure::{Bounds, Figure, Style};
+use super::bounds::Bounds;
+use super::figure::{Figure, Style};
 use crate::pipeline::{Check, ClipPair, Diff, Moment, sample};
 
 /// Points are whole numbers in a sphere of this radius, which is short and still fine enough to zoom.
@@ -87,7 +88,8 @@ impl Page<'_> {
 }
 
 fn figures(diff: &Diff) -> Option<[Figure; 2]> {
-    diff.clips.first().map(|pair| [&pair.old, &pair.new].map(|clip| Figure::of(&clip.rig())))
+    let clips = Vec::from_iter(diff.clips.iter().flat_map(|pair| [&pair.old, &pair.new]));
+    clips.first_chunk().map(|sides| sides.map(|clip| Figure::of(&clip.rig(), &clips)))
 }
 
 /// The most moments that each clip may keep.

@@ -62,7 +62,7 @@ impl Preview {
             pose
         };
         let poses: Vec<Pose> = times.iter().map(pose_at).collect();
-        let figure = Figure::of(&rig);
+        let figure = Figure::of(&rig, &[clip]);
         let moments: Vec<_> = poses.iter().map(|pose| figure.place(pose)).collect();
         let camera = Camera::new(&figure, &moments, yaw_degrees);
         // The floor is at 0 if the figure stands about there, and otherwise just under it.

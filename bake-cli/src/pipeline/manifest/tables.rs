@@ -243,7 +243,10 @@ fn fault(text: &Text, error: &toml::de::Error, more_keys: &[&str]) -> Error {
 fn unknown<'a>(kind: &str, word: &str, known: impl Iterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.collect();
     let wanted = word.to_lowercase().replace('_', "-");
-    let likeness = |known: &str| strsim::jaro_winkler(known, &wanted);
+    // One slip of the fingers counts as alike even in a short word.
+    let slip =
+        |known: &str| f64::from(strsim::osa_distance(known, &wanted) == 1 && known.len() > 2);
+    let likeness = |known: &str| strsim::jaro_winkler(known, &wanted) + slip(known);
     match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(near) if likeness(near) > 0.8 => {
             format!("unknown {kind} `{word}`; did you mean `{near}`?")
