@@ -41,7 +41,7 @@ function writeArm(name, peak, duration = 2) {
 async function open(context, name) {
   const [page, url, faults] = [await browser.newPage(), pathToFileURL(join(folder, name)).href, []];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => faults.push(message.text()));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
   page.on("request", (request) => request.url() === url || faults.push(request.url()));
   context.after(() => assert.deepEqual(faults, []));

@@ -4,10 +4,10 @@
 const byId = (id) => document.getElementById(id);
 const page = JSON.parse(byId("data").textContent);
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
-const view = { clip: null, moment: 0, yaw: 0.7, pitch: 0.25, zoom: 1, playedFrom: null };
+const view = { clip: null, moment: 0, yaw: -0.9, pitch: 0.25, zoom: 1, playedFrom: null };
 const PLOT_MARGIN = { left: 76, right: 8, top: 8, bottom: 20 };
 
-const millimetres = (metres) => `${Number((metres * 1000).toPrecision(3))} mm`;
+const millimetres = (metres) => `${metres < 0.1 ? Number((metres * 1000).toPrecision(3)) : Math.round(metres * 1000)} mm`;
 const seconds = (time) => `${time.toFixed(3)} s`;
 
 function add(parent, tag, text = "", className = "") {
@@ -22,6 +22,18 @@ function best(clip, score) {
 
 const worstMoment = (clip) => best(clip, (moment) => moment.distance);
 const nearestMoment = (clip, time) => best(clip, (moment) => -Math.abs(moment.time - time));
+
+/** The radius and half the height of the upright cylinder round a whole clip. */
+function reach(clip) {
+  let [wide, tall] = [1, 1];
+  for (const points of clip.moments.flatMap((moment) => [...moment.points, ...moment.worst])) {
+    for (let at = 0; at < points.length; at += 3) {
+      wide = Math.max(wide, Math.hypot(points[at], points[at + 2]));
+      tall = Math.max(tall, Math.abs(points[at + 1]));
+    }
+  }
+  return { wide, tall };
+}
 
 /** Clears a canvas, and sizes it for the screen. */
 function surface(id) {
@@ -51,7 +63,9 @@ function ring(pen, point, radius, ink) {
 
 function drawSkeletons(clip, moment) {
   const { pen, width, height } = surface("stage");
-  const scale = (0.46 * Math.min(width, height) * view.zoom) / page.radius;
+  const { wide, tall } = clip.reach;
+  const seenTall = tall * Math.cos(view.pitch) + wide * Math.abs(Math.sin(view.pitch));
+  const scale = 0.47 * view.zoom * Math.min(width / wide, height / seenTall);
   const project = ([x, y, z]) => {
     const depth = z * Math.cos(view.yaw) - x * Math.sin(view.yaw);
     const across = x * Math.cos(view.yaw) + z * Math.sin(view.yaw);
@@ -113,7 +127,7 @@ function seek(index) {
 function select(clip, index, button) {
   document.querySelector("[aria-current]")?.removeAttribute("aria-current");
   button.setAttribute("aria-current", "true");
-  view.clip = clip;
+  view.clip = Object.assign(clip, { reach: reach(clip) });
   byId("viewer").hidden = false;
   byId("clip").textContent = `${clip.asset.name}: ${clip.name}`;
   byId("scrubber").max = clip.moments.length - 1;

@@ -18,7 +18,6 @@ struct Page<'a> {
     title: &'a str,
     verdict: &'a str,
     sides: [&'a str; 2],
-    radius: f32,
     assets: Vec<Asset>,
 }
 
@@ -61,7 +60,7 @@ struct Shown {
 
 pub(crate) fn diff_page(diff: &Diff, sides: [&str; 2], verdict: &str) -> String {
     let assets = vec![asset(sides[1].to_owned(), diff, None, moments_a_clip([diff].into_iter()))];
-    Page { title: "animbake diff", verdict, sides, radius: RADIUS, assets }.html()
+    Page { title: "animbake diff", verdict, sides, assets }.html()
 }
 
 pub(crate) fn check_page(check: &Check) -> String {
@@ -74,7 +73,7 @@ pub(crate) fn check_page(check: &Check) -> String {
     assets.sort_by_key(|asset| asset.passed);
     let verdict = &check.verdict().unwrap_or_else(|error| error.to_string());
     let sides = ["committed blob", "source"];
-    Page { title: "animbake check", verdict, sides, radius: RADIUS, assets }.html()
+    Page { title: "animbake check", verdict, sides, assets }.html()
 }
 
 impl Page<'_> {
