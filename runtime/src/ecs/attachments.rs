@@ -1,6 +1,6 @@
 //! The last stage: entities that follow a node of another entity's pose.
 
-use hecs::{Entity, PreparedQuery, PreparedView, World};
+use hecs::{Entity, Ref, World};
 
 use crate::{Matrix, Pose, Transform};
 
@@ -59,43 +59,27 @@ pub struct SharedPose(pub Entity);
 
 const DEEPEST: usize = 64;
 
-type Posed<'a> = (Option<&'a Pose>, Option<&'a SharedPose>);
-
-/// Prepared queries, since the plain ones allocate to look up an entity.
 #[derive(Default)]
 pub(super) struct Attachments {
-    poses: PreparedQuery<Posed<'static>>,
-    attached: PreparedQuery<(Entity, &'static Attachment)>,
-    transforms: PreparedQuery<&'static mut Transform>,
+    /// Each attachment with its depth. It is kept for its room.
     order: Vec<(usize, Entity, Attachment)>,
 }
 
-fn pose_of<'a>(poses: &'a PreparedView<Posed<'static>>, entity: Entity) -> Option<&'a Pose> {
-    let (own, shared) = poses.get(entity)?;
-    own.or_else(|| poses.get(shared?.0)?.0)
+fn pose_of(world: &World, entity: Entity) -> Option<Ref<'_, Pose>> {
+    let entity = world.entity(entity).ok()?;
+    entity.get::<&Pose>().or_else(|| world.get::<&Pose>(entity.get::<&SharedPose>()?.0).ok())
 }
 
 impl Attachments {
     pub fn step(&mut self, world: &mut World) {
-        if !world.archetypes().any(|each| each.has::<Attachment>() || each.has::<BoundNode>()) {
-            return;
-        }
+        bind_nodes(world);
         self.sort_by_depth(world);
-        let mut poses = self.poses.query(world);
-        let poses = poses.view();
-        for (bound, transform) in &mut world.query::<(&BoundNode, &mut Transform)>() {
-            let pose = pose_of(&poses, bound.character);
-            if let Some(pose) = pose.filter(|pose| bound.node < pose.rig.node_count()) {
-                *transform = pose.local(bound.node);
-            }
-        }
-        let mut transforms = self.transforms.query(world);
-        let mut transforms = transforms.view();
         for &(_, entity, Attachment { carrier, node, offset }) in &self.order {
-            let node = pose_of(&poses, carrier).and_then(|pose| pose.matrices().get(node));
-            let place = transforms.get_mut(carrier).map_or(Matrix::IDENTITY, |at| at.to_matrix());
-            if let (Some(&node), Some(transform)) = (node, transforms.get_mut(entity)) {
-                *transform = (place * node * offset.to_matrix()).to_transform();
+            let node = pose_of(world, carrier).and_then(|pose| pose.matrices().get(node).copied());
+            let place = world.query_one_mut::<&Transform>(carrier);
+            let place = place.map_or(Matrix::IDENTITY, Transform::to_matrix);
+            if let (Some(node), Ok(own)) = (node, world.query_one_mut::<&mut Transform>(entity)) {
+                *own = (place * node * offset.to_matrix()).to_transform();
             }
         }
     }
@@ -103,15 +87,27 @@ impl Attachments {
     /// Lists the attachments with each carrier before what it carries.
     fn sort_by_depth(&mut self, world: &mut World) {
         self.order.clear();
-        let attached = self.attached.query_mut(world);
+        let attached = world.query_mut::<(Entity, &Attachment)>().into_iter();
         self.order.extend(attached.map(|(entity, attachment)| (0, entity, *attachment)));
-        let attached = self.attached.view_mut(world);
         self.order.retain_mut(|(depth, _, attachment)| {
-            let above = |carrier: &Entity| Some(attached.get(*carrier)?.1.carrier);
-            *depth =
-                std::iter::successors(Some(attachment.carrier), above).take(DEEPEST + 1).count();
+            let above = |at: &Entity| Some(world.query_one_mut::<&Attachment>(*at).ok()?.carrier);
+            let carriers = std::iter::successors(Some(attachment.carrier), above);
+            *depth = carriers.take(DEEPEST + 1).count();
             *depth <= DEEPEST
         });
         self.order.sort_unstable_by_key(|(depth, ..)| *depth);
+    }
+}
+
+fn bind_nodes(world: &World) {
+    // A character's nodes are usually spawned together, so one look-up serves many.
+    let mut last = (Entity::DANGLING, None);
+    for (bound, transform) in &mut world.query::<(&BoundNode, &mut Transform)>() {
+        if last.0 != bound.character {
+            last = (bound.character, pose_of(world, bound.character));
+        }
+        if let Some(pose) = last.1.as_ref().filter(|pose| bound.node < pose.rig.node_count()) {
+            *transform = pose.local(bound.node);
+        }
     }
 }

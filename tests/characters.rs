@@ -1,0 +1,31 @@
+//! Characters: events, root motion, blending, attachments, IK and shared clips.
+
+#[path = "characters/attachments.rs"]
+mod attachments;
+#[path = "characters/blending.rs"]
+mod blending;
+#[path = "characters/events.rs"]
+mod events;
+#[path = "characters/reference.rs"]
+mod reference;
+#[path = "characters/root_motion.rs"]
+mod root_motion;
+
+use animbake::{ClipEvent, Library, Player, Pose, Sampler, secs};
+
+/// The events of `steps`, in seconds.
+fn heard(player: &mut Player, steps: &[f64]) -> Vec<ClipEvent> {
+    let mut events = Vec::new();
+    steps.iter().for_each(|&step| _ = player.step(secs(step), |event| events.push(event)));
+    events
+}
+
+fn pose_of(player: &Player) -> Pose {
+    let mut pose = Pose::new(&player.rig());
+    Sampler::new().sample([(player, &mut pose)]);
+    pose
+}
+
+fn clips<const N: usize>(library: &Library) -> [animbake::Clip; N] {
+    library.clips().collect::<Vec<_>>().try_into().unwrap()
+}
