@@ -1,0 +1,49 @@
+//! Blends idle, walk and run by speed, waves on the upper body, prints footsteps, travels by root
+//! motion and carries a lantern.
+
+use animbake::hecs::World;
+use animbake::*;
+
+const SPEED: usize = 0;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let library = include_library!("../../fixtures/baked/humanoid.animblob")?;
+    let rig = library.rig();
+
+    // Each clip stands at the speed that it travels at, in metres a second.
+    let gaits =
+        [(0.0, library.clip("idle")?), (1.2, library.clip("walk")?), (3.5, library.clip("run")?)];
+    let mut player = Player::new(BlendSpace::line(SPEED, gaits)?);
+    let upper_body = player.add_layer(Layer::local().masked(&Mask::subtree(&rig, "spine", 1)?))?;
+
+    let (mut world, mut animator) = (World::new(), Animator::new());
+    let hero = world.spawn((player, Pose::new(&rig), Transform::IDENTITY, RootMotion::applied()));
+    let in_hand =
+        Attachment::new(hero, rig.node("hand_l")?).offset(Transform::at([0.0, -0.1, 0.0]));
+    let lantern = world.spawn((in_hand, Transform::IDENTITY));
+
+    for frame in 0..=360 {
+        let seconds = frame as f32 / 60.0;
+        let player = world.query_one_mut::<&mut Player>(hero)?;
+        player.set_parameter(SPEED, 0.7 * seconds);
+        match frame {
+            120 => player.fade_layer(upper_body, library.clip("wave")?.looped(), secs(0.3))?,
+            240 => player.stop_layer(upper_body, secs(0.3))?,
+            _ => {}
+        }
+
+        for event in &animator.step(&mut world, Time::hz(60)) {
+            if let Event::Clip(_, event) = event {
+                println!("{seconds:.2} s  step: {} at weight {:.2}", event.name(), event.weight);
+            }
+        }
+
+        if frame % 60 == 0 {
+            let at = |entity| world.get::<&Transform>(entity).map(|at| at.translation);
+            println!("{seconds:.2} s  hero at {:.2?}, lantern at {:.2?}", at(hero)?, at(lantern)?);
+            let playing = world.get::<&Player>(hero)?.to_string();
+            playing.lines().for_each(|line| println!("          {line}"));
+        }
+    }
+    Ok(())
+}
