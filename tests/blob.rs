@@ -8,7 +8,7 @@ use animbake_tests::{baked, fixture};
 /// A small blob with every section and every kind of track.
 fn sample() -> Vec<u8> {
     let mut blob = Blob::chain(&["a", "b"], [0.0, 1.0, 0.0]).with_floats("glow");
-    blob = blob.clip("go", 0.1).x(|time| time).footstep("step", 0.05).window("hit", 0.0, 0.1);
+    blob = blob.clip("go", 0.1).x(|time| time).window("hit", 0.0, 0.1).footstep("step", 0.05);
     blob = blob.travel(|time| [time, 0.0, 0.0, time]);
     let levels = Channel::Packed { base: 0.25, step: 0.125, levels: vec![0, 5, 2, 6] };
     blob.last().tracks[6] = Track::Channels(vec![levels]);

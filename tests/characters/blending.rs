@@ -146,7 +146,7 @@ fn an_additive_clip_baked_against_a_reference_turns_any_base() {
         file.linear(name, node, "rotation", &[0.0, 1.0], &[turn.to_array(); 2]);
     }
     file.save(folder.path().join("a.glb"));
-    let manifest = "[[asset]]\nsource = 'a.glb'\noutput = 'a.animblob'\n[asset.clip.lean]\nadditive = { clip = 'x' }";
+    let manifest = "[[asset]]\nsource = 'a.glb'\noutput = 'a.animblob'\n[asset.clips.lean]\nadditive = { clip = 'x' }";
     std::fs::write(folder.path().join("animbake.toml"), manifest).unwrap();
     let mut build = std::process::Command::new(env!("CARGO_BIN_EXE_animbake-under-test"));
     let built = build.arg("build").current_dir(&folder).output().unwrap();
