@@ -64,14 +64,12 @@ pub(crate) fn progress(tick: i64, length: i64) -> f32 {
 }
 
 /// The straight line from `from` to `to`, which is exact at both.
-#[inline]
+#[inline(always)]
 pub(crate) fn line<V: Value>(from: &V, to: &V, amount: f32) -> V {
-    if amount == 1.0 {
-        to.clone()
-    } else if amount == 0.0 {
-        from.clone()
-    } else {
-        from.towards(to, amount)
+    match amount {
+        0.0 => from.clone(),
+        1.0 => to.clone(),
+        _ => from.towards(to, amount),
     }
 }
 

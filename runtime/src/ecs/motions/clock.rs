@@ -27,9 +27,31 @@ pub(super) struct Clock {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
+    Playing = 0,
     Fresh,
-    Playing,
     Finished,
+}
+
+/// For each group, the ticks that it moves in this step.
+pub(super) struct Spans([i64; 256]);
+
+impl Spans {
+    const NOT_STEPPED: i64 = i64::MIN;
+
+    #[inline]
+    pub fn of(&self, group: MotionGroup) -> Option<Time> {
+        let ticks = self.0[usize::from(group.0)];
+        (ticks != Self::NOT_STEPPED).then(|| Time::from_ticks(ticks))
+    }
+
+    /// From the spans of the first so many groups.
+    pub fn new(spans: impl Iterator<Item = Option<Time>>) -> Self {
+        let mut all = [Self::NOT_STEPPED; 256];
+        for (ticks, span) in all.iter_mut().zip(spans) {
+            *ticks = span.map_or(Self::NOT_STEPPED, Time::ticks);
+        }
+        Self(all)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -90,6 +112,33 @@ impl Clock {
     #[inline]
     pub fn is_running(&self) -> bool {
         !self.paused && self.stage != Stage::Finished
+    }
+
+    /// How far it moves in this step, if its pool is to step it.
+    #[inline]
+    pub fn span_with_pool(&self, spans: &Spans) -> Option<Time> {
+        spans.of(self.group).filter(|_| !self.in_turn)
+    }
+
+    /// Takes the usual step, with its pool and with nothing to report, or else returns false.
+    #[inline(always)]
+    pub fn glide(&mut self, spans: &Spans, duration: Time) -> bool {
+        // One test for all three.
+        if self.stage as u8 | u8::from(self.paused) | u8::from(self.in_turn) != 0 {
+            return false;
+        }
+        let (mut ticks, mut remainder) = (spans.0[usize::from(self.group.0)], self.remainder);
+        if self.speed != Speed::NORMAL {
+            let Some(span) = spans.of(self.group) else { return false };
+            ticks = self.speed.scale(span, &mut remainder).ticks();
+        }
+        // A group that is not stepped comes out below zero.
+        let tick = (self.position >> 1) + ticks;
+        let glides = 0 < tick && tick < duration.ticks();
+        if glides {
+            (self.position, self.remainder) = (tick * 2 + 1, remainder);
+        }
+        glides
     }
 
     /// Moves the clock, and reports a start. The caller writes the values, then calls `conclude`.

@@ -11,6 +11,7 @@ mod clock;
 mod control;
 mod event;
 mod handle;
+mod lone;
 mod play;
 mod pool;
 mod reach;
@@ -27,7 +28,7 @@ use registry::Registry;
 pub(super) use snapshot::MotionsSnapshot;
 use step::GroupClock;
 
-use crate::{Ease, Time};
+use crate::Ease;
 use public::{MotionEvent, MotionHandle};
 
 /// What the crate's root exports from here.
@@ -44,9 +45,8 @@ pub(super) struct Motions {
     pools: Vec<(Key, Box<dyn Pool>)>,
     ledger: Ledger,
     waiters: Waiters,
-    /// Scratch: each thread's reports, each group's span, and the motions that are selected.
+    /// Scratch: each thread's reports, and the motions that are selected.
     reports: Vec<Vec<Report>>,
-    spans: Vec<Option<Time>>,
     selected: Vec<MotionHandle>,
 }
 

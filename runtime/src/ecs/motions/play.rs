@@ -5,12 +5,13 @@ use hecs::{Component, Entity};
 use super::Motions;
 use super::clock::Clock;
 use super::handle::{MotionHandle, MotionStatus};
+use super::lone::{Curved, Lone, Straight};
 use super::pool::{Key, Pool, Reading, concrete};
 use super::trees::{Trees, cast};
 use super::tweens::Tweens;
 use crate::motion::tree::refusal;
 use crate::motion::tween::Binding;
-use crate::motion::{Motion, Tween, Value};
+use crate::motion::{Motion, Property, Tween, Value};
 use crate::{Animator, Ease, Error};
 
 const NO_ENTITY: &str = "the motion writes to a component, so it needs an entity: \
@@ -88,12 +89,12 @@ impl<C: Component, V: Value> sealed::Start for Tween<C, V> {
             Binding::Unbound(first) => (None, first),
         };
         curve.ease.get_or_insert(motions.ledger.default_ease);
-        let property_index = property.map_or(0, |property| property.index);
-
-        let number = motions.pool(Tweens::key(property), || Tweens::new(property));
-        let pool = concrete::<Tweens<C, V>>(&mut *motions.pools[number].1);
-        let enrol = |index| motions.ledger.enrol(entity, &[], number, index);
-        Ok(pool.push(property_index, value, curve, length, enrol))
+        Ok(match Straight::of(&curve, length) {
+            Some(straight) => motions.start_lone(entity, property, value, straight),
+            None => {
+                motions.start_lone(entity, property, value, Curved { curve, length, state: None })
+            }
+        })
     }
 }
 
@@ -129,6 +130,21 @@ impl<T: sealed::Start + Clone> sealed::Start for &T {
 }
 
 impl Motions {
+    #[inline]
+    fn start_lone<C: Component, V: Value, L: Lone<V>>(
+        &mut self,
+        entity: Option<Entity>,
+        property: Option<Property<C, V>>,
+        value: V,
+        tween: L,
+    ) -> MotionHandle {
+        let number =
+            self.pool(Tweens::<C, V, L>::key(property), || Tweens::<C, V, L>::new(property));
+        let pool = concrete::<Tweens<C, V, L>>(&mut *self.pools[number].1);
+        let enrol = |index| self.ledger.enrol(entity, &[], number, index);
+        pool.push(tween, value, property.map_or(0, |property| property.index), enrol)
+    }
+
     /// The number of the pool with this key, which is made if there is none.
     #[inline]
     fn pool<P: Pool>(&mut self, key: Key, new: impl FnOnce() -> P) -> usize {

@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use hecs::{Entity, World};
 
 use super::super::workers::Workers;
-use super::clock::{Clock, Command, Report};
+use super::clock::{Clock, Command, Report, Spans};
 use crate::Time;
 use crate::motion::memory::Saved;
 use crate::motion::timeline::Timeline;
@@ -20,8 +20,7 @@ pub(super) struct Key {
 /// One step, as the pools see it.
 pub(super) struct Stepping<'a> {
     pub world: &'a mut World,
-    /// For each group, how far it moves, if it is stepped.
-    pub spans: &'a [Option<Time>],
+    pub spans: &'a Spans,
     pub workers: &'a Workers,
     /// One list for each thread.
     pub reports: &'a mut [Vec<Report>],

@@ -1,11 +1,13 @@
 //! Stepping the pools, group by group, and acting on what they report.
 
+use std::cmp::Reverse;
+
 use hecs::World;
 
 use super::super::workers::Workers;
 use super::Motions;
 use super::callbacks::Due;
-use super::clock::{Command, News, Report};
+use super::clock::{Command, News, Report, Spans};
 use super::event::{Cancellation, MotionEvent, MotionEventKind};
 use super::handle::{MotionGroup, MotionHandle};
 use super::pool::Stepping;
@@ -67,15 +69,15 @@ impl Motions {
     ) {
         self.free_reported();
         self.group(MotionGroup(0));
-        self.spans.clear();
-        self.spans.extend((0..=u8::MAX).zip(&mut self.ledger.groups).map(|(number, group)| {
-            let stepped = only.map_or(!group.separate, |only| only.0 == number);
-            stepped.then(|| group.speed.scale(span, &mut group.remainder))
-        }));
+        let spans =
+            Spans::new((0..=u8::MAX).zip(&mut self.ledger.groups).map(|(number, group)| {
+                let stepped = only.map_or(!group.separate, |only| only.0 == number);
+                stepped.then(|| group.speed.scale(span, &mut group.remainder))
+            }));
         // Asking for the number of threads would start them, in a game that plays no motions.
         if !self.pools.is_empty() {
             self.reports.resize_with(workers.count().max(self.reports.len()), Vec::new);
-            self.step_pools(world, workers);
+            self.step_pools(world, &spans, workers);
             self.settle(world);
         }
         self.queue_watchers();
@@ -83,15 +85,15 @@ impl Motions {
         events.extend(self.ledger.events.drain(..).map(Event::Motion));
     }
 
-    fn step_pools(&mut self, world: &mut World, workers: &Workers) {
-        let Self { pools, ledger, reports, spans, .. } = self;
+    fn step_pools(&mut self, world: &mut World, spans: &Spans, workers: &Workers) {
+        let Self { pools, ledger, reports, .. } = self;
         for (_, pool) in pools.iter_mut() {
             pool.step(Stepping { world, spans, workers, reports });
         }
         ledger.in_turn.retain(|&handle| {
             let Some(record) = ledger.registry.get(handle) else { return false };
             let (pool, index) = (&mut pools[record.pool as usize].1, record.index as usize);
-            if let Some(span) = spans[usize::from(pool.clock(index).group.0)] {
+            if let Some(span) = spans.of(pool.clock(index).group) {
                 pool.command(index, Command::Step(span), world, &mut reports[0]);
             }
             true
@@ -111,38 +113,47 @@ impl Motions {
 
     /// Acts on the reports, in an order that does not depend on which thread made them.
     pub(super) fn settle(&mut self, world: &World) {
-        let mut reports = std::mem::take(&mut self.reports[0]);
-        self.reports.iter_mut().for_each(|list| reports.append(list));
-        // Any thread may be the one to make them all next time.
-        self.reports[1..].iter_mut().for_each(|list| list.reserve(reports.len()));
-
-        for (place, report) in (0..).zip(&mut reports) {
-            report.rank = (self.ledger.registry.handle(report.slot).serial, place);
+        let total: usize = self.reports.iter().map(Vec::len).sum();
+        let order = |report: &Report| (report.share.to_bits(), report.rank);
+        for list in &mut self.reports {
+            // Any thread may be the one to make them all next time.
+            list.reserve(total - list.len());
+            for (place, report) in (0..).zip(list.iter_mut()) {
+                report.rank = (self.ledger.registry.handle(report.slot).serial, place);
+            }
+            list.sort_unstable_by_key(|report| Reverse(order(report)));
         }
-        reports.sort_unstable_by_key(|report| (report.share.to_bits(), report.rank));
-        for Report { slot, entity, news, .. } in reports.drain(..) {
-            let handle = self.ledger.registry.handle(slot);
-            match news {
-                News::Event(kind) => {
-                    let finished = matches!(kind, MotionEventKind::Finished);
-                    self.announce(MotionEvent { handle, entity, kind });
-                    if finished {
-                        self.finish(handle);
-                    }
-                }
-                News::Cue(cue, left) => self.ledger.due.push(Due::Cue(cue, entity, left)),
-                News::Lost(component) => {
-                    let Some((pool, index)) = self.find(handle) else { continue };
-                    let mut entities = pool.cast(index).iter().chain(&entity);
-                    let cause = match entities.all(|&entity| world.contains(entity)) {
-                        true => Cancellation::MissingComponent(component),
-                        false => Cancellation::Despawned,
-                    };
-                    self.cancel(handle, cause);
-                }
+        for _ in 0..total {
+            let lists = self.reports.iter_mut().filter(|list| !list.is_empty());
+            if let Some(report) = lists.min_by_key(|list| list.last().map(order)).and_then(Vec::pop)
+            {
+                self.act_on(report, world);
             }
         }
-        self.reports[0] = reports;
+    }
+
+    #[inline]
+    fn act_on(&mut self, Report { slot, entity, news, rank, .. }: Report, world: &World) {
+        let handle = MotionHandle { serial: rank.0, slot };
+        match news {
+            News::Event(kind) => {
+                let finished = matches!(kind, MotionEventKind::Finished);
+                self.announce(MotionEvent { handle, entity, kind });
+                if finished {
+                    self.finish(handle);
+                }
+            }
+            News::Cue(cue, left) => self.ledger.due.push(Due::Cue(cue, entity, left)),
+            News::Lost(component) => {
+                let Some((pool, index)) = self.find(handle) else { return };
+                let mut entities = pool.cast(index).iter().chain(&entity);
+                let cause = match entities.all(|&entity| world.contains(entity)) {
+                    true => Cancellation::MissingComponent(component),
+                    false => Cancellation::Despawned,
+                };
+                self.cancel(handle, cause);
+            }
+        }
     }
 
     fn finish(&mut self, handle: MotionHandle) {

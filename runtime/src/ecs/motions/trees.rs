@@ -119,8 +119,8 @@ impl Pool for Trees {
     fn step(&mut self, Stepping { world, spans, workers, reports }: Stepping<'_>) {
         let reports = &mut reports[..workers.worth(self.running.len() * NANOSECONDS)];
         workers.share(reports, self.running.chunks_mut(CHUNK), |reports, chunk| {
-            for running in chunk.iter_mut().filter(|running| !running.clock.in_turn) {
-                if let Some(span) = spans[usize::from(running.clock.group.0)] {
+            for running in chunk {
+                if let Some(span) = running.clock.span_with_pool(spans) {
                     #[allow(unsafe_code)]
                     // SAFETY: this step has the world to itself, and the registry sees to it that a
                     // running motion that its pool steps has one entity, which no other such shares.

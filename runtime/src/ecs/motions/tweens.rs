@@ -1,152 +1,99 @@
-//! The pool of lone tweens of one property.
+//! The pool of lone tweens of one kind and one property.
 
 use std::any::{TypeId, type_name};
 
 use hecs::{Component, Entity, World};
 
-use super::clock::{Clock, Command, News, Report, Stage};
+use super::clock::{Clock, Command, News, Report, Spans};
 use super::handle::MotionHandle;
+use super::lone::Lone;
 use super::pool::{Frozen, Key, Pool, Reading, Stepping, concrete, reuse};
 use super::reach::Columns;
-use crate::motion::curve::{Curve, Shape, State, line, progress};
+use crate::Time;
 use crate::motion::memory::Saved;
 use crate::motion::property::Place;
-use crate::motion::sweep::{Crossing, How};
-use crate::motion::tween::Length;
 use crate::motion::{Property, Value};
-use crate::{Ease, Time};
 
 /// Tweens in one job for a thread.
 const CHUNK: usize = 2048;
-/// About what one tween's step takes.
-const NANOSECONDS: usize = 6;
+/// Tweens that stay in the first cache between a step's two loops.
+const BLOCK: usize = 64;
 
-pub(super) struct Tweens<C: Component, V> {
+pub(super) struct Tweens<C: Component, V, L> {
     /// `None` for unbound tweens.
     property: Option<Property<C, V>>,
     columns: Columns<C>,
-    hot: Vec<Hot<V>>,
-    cold: Vec<Cold<V>>,
+    running: Vec<Running<V, L>>,
 }
 
-/// All that most steps of most tweens touch. Stepping is bound by memory, so it is kept small.
 #[derive(Clone)]
-struct Hot<V> {
+struct Running<V, L> {
     clock: Clock,
-    duration: Time,
-    /// Set on entry if the tween goes straight from `from` to `to` with a named ease.
-    straight: Option<fn(f32) -> f32>,
-    from: V,
-    to: V,
+    tween: L,
+    /// The last that it wrote.
     value: V,
     property_index: u32,
+    entered: bool,
 }
 
-#[derive(Clone)]
-struct Cold<V> {
-    curve: Curve<V>,
-    length: Length,
-    state: Option<State<V>>,
-}
-
-impl<C: Component, V: Value> Tweens<C, V> {
+impl<C: Component, V: Value, L: Lone<V>> Tweens<C, V, L> {
     #[inline]
     pub fn key(property: Option<Property<C, V>>) -> Key {
         Key { property: property.map_or([0; 3], Property::addresses), pool: TypeId::of::<Self>() }
     }
 
     pub fn new(property: Option<Property<C, V>>) -> Self {
-        Self { property, columns: Columns::new(), hot: Vec::new(), cold: Vec::new() }
+        Self { property, columns: Columns::new(), running: Vec::new() }
     }
 
     /// `value` is what an unbound tween starts with. `enrol` gets the index, and makes the clock.
     #[inline]
     pub fn push(
         &mut self,
-        property_index: u32,
+        tween: L,
         value: V,
-        curve: Curve<V>,
-        length: Length,
+        property_index: u32,
         enrol: impl FnOnce(usize) -> (MotionHandle, Clock),
     ) -> MotionHandle {
-        let duration = if let Length::Time(duration) = length { duration } else { Time::MAX };
-        let (from, to) = (value.clone(), curve.to.clone());
-        // After the user's `clone`, so that a panic there leaves the registry and the pool agreed.
-        let (handle, clock) = enrol(self.hot.len());
-        self.hot.push(Hot { clock, duration, straight: None, from, to, value, property_index });
-        self.cold.push(Cold { curve, length, state: None });
+        let (handle, clock) = enrol(self.running.len());
+        self.running.push(Running { clock, tween, value, property_index, entered: false });
         handle
     }
 }
 
-/// A tween's component, and its property in it. Unbound tweens have none.
+/// A tween's component, and its pool's property. Unbound tweens have none.
 type Bound<'a, C, V> = Option<(&'a mut C, Property<C, V>)>;
 
-impl<V: Value> Hot<V> {
+impl<V: Value, L: Lone<V>> Running<V, L> {
     #[inline]
     fn property<C>(&self, pool: Property<C, V>) -> Property<C, V> {
         Property { index: self.property_index, ..pool }
     }
 
-    #[inline(always)]
-    fn step<C>(
-        &mut self,
-        cold: &mut Cold<V>,
-        bound: Bound<'_, C, V>,
-        span: Time,
-        reports: &mut Vec<Report>,
-    ) {
-        if let (Some(ease), Stage::Playing) = (self.straight, self.clock.stage) {
-            let mut remainder = self.clock.remainder;
-            let tick =
-                (self.clock.position >> 1) + self.clock.speed.scale(span, &mut remainder).ticks();
-            let progress = progress(tick, self.duration.ticks());
-            if 0.0 < progress && progress < 1.0 {
-                (self.clock.position, self.clock.remainder) = (tick * 2 + 1, remainder);
-                let value = line(&self.from, &self.to, ease(progress));
-                self.value = value.clone();
-                if let Some((component, property)) = bound {
-                    property.set(component, value);
-                }
-                return;
-            }
-        }
-        self.command(cold, bound, Command::Step(span), reports);
-    }
-
-    /// Does what a tree of this one tween would.
     #[inline(never)]
-    fn command<C>(
-        &mut self,
-        cold: &mut Cold<V>,
-        bound: Bound<'_, C, V>,
-        command: Command,
-        reports: &mut Vec<Report>,
-    ) {
-        let Cold { curve, length, state } = cold;
-        let place = match bound {
-            Some((component, property)) => Place::Bound(component, property),
-            None => Place::Unbound(&mut self.value),
-        };
-        if state.is_none() {
-            let found = place.get();
-            self.duration = length.over(|| found.distance(&curve.to));
-            self.from = curve.from.as_ref().unwrap_or(&found).clone();
-            let straight = matches!(curve.shape, Shape::Line) && curve.relative.is_none();
-            self.straight = curve.ease.filter(|_| straight).and_then(Ease::named);
-            *state = Some(State::new(found));
-        }
-
-        let made = self.clock.begin(command, self.duration, reports);
-        if made.from != made.to || (made.from > 0 && self.duration > Time::ZERO) {
-            let how = How { keep_start: made.to == 0, ..How::default() };
-            let crossing = Crossing { from: made.from, to: made.to, how };
-            curve.write(state, place, self.duration, Ease::Linear, crossing);
-            if let Some(state) = state {
-                self.value = state.written.clone();
+    fn command<C>(&mut self, bound: Bound<'_, C, V>, command: Command, reports: &mut Vec<Report>) {
+        if !std::mem::replace(&mut self.entered, true) {
+            if let Some((component, property)) = &bound {
+                self.value = self.property(*property).get(component);
             }
+            self.tween.enter(self.value.clone());
+        }
+        let made = self.clock.begin(command, self.tween.duration(), reports);
+        if made.from > 0 || made.to > 0 {
+            self.write(bound, made.from);
         }
         self.clock.conclude(made, reports);
+    }
+
+    #[inline(always)]
+    fn write<C>(&mut self, bound: Bound<'_, C, V>, from: i64) {
+        let place = match bound {
+            Some((component, property)) => Place::Bound(component, self.property(property)),
+            None => Place::Unbound(&mut self.value),
+        };
+        if let Some(value) = self.tween.write(place, from, self.clock.position) {
+            self.value = value;
+        }
     }
 
     #[cold]
@@ -155,49 +102,76 @@ impl<V: Value> Hot<V> {
     }
 }
 
-impl<C: Component, V: Value> Pool for Tweens<C, V> {
+/// Steps a chunk of a pool. `find` is asked only for the components of running, bound tweens.
+#[inline(always)]
+fn step_chunk<'a, C: 'a, V: Value, L: Lone<V>>(
+    chunk: &mut [Running<V, L>],
+    spans: &Spans,
+    reports: &mut Vec<Report>,
+    property: Option<Property<C, V>>,
+    exists: impl Fn(&Clock) -> bool,
+    find: impl Fn(&Clock) -> Option<&'a mut C>,
+) {
+    let bind = |clock: &Clock| match property {
+        Some(property) => Some(Some((find(clock)?, property))),
+        None => exists(clock).then_some(None),
+    };
+    // Values are worked out in one loop and written in another. A single loop is one long chain of
+    // dependent instructions, and the processor overlaps too few of its turns.
+    let mut components = [const { None }; BLOCK];
+    for block in chunk.chunks_mut(BLOCK) {
+        for (running, waiting) in block.iter_mut().zip(&mut components) {
+            let from = running.clock.position;
+            if running.clock.glide(spans, running.tween.duration()) {
+                match bind(&running.clock) {
+                    Some(Some((component, _))) if L::ABSOLUTE => {
+                        *waiting = Some(component);
+                        running.write::<C>(None, from);
+                    }
+                    Some(bound) => running.write(bound, from),
+                    None => running.lose::<C>(reports),
+                }
+            } else if let Some(span) = running.clock.span_with_pool(spans) {
+                match running.clock.is_running().then(|| bind(&running.clock)) {
+                    Some(Some(bound)) => running.command(bound, Command::Step(span), reports),
+                    None if exists(&running.clock) => {}
+                    _ => running.lose::<C>(reports),
+                }
+            }
+        }
+        let Some(property) = property.filter(|_| L::ABSOLUTE) else { continue };
+        for (running, waiting) in block.iter().zip(&mut components) {
+            if let Some(component) = waiting.take() {
+                running.property(property).set(component, running.value.clone());
+            }
+        }
+    }
+}
+
+impl<C: Component, V: Value, L: Lone<V>> Pool for Tweens<C, V, L> {
     fn step(&mut self, Stepping { world, spans, workers, reports }: Stepping<'_>) {
-        if self.hot.is_empty() {
+        if self.running.is_empty() {
             return;
         }
-        let reports = &mut reports[..workers.worth(self.hot.len() * NANOSECONDS)];
-        let jobs = self.hot.chunks_mut(CHUNK).zip(self.cold.chunks_mut(CHUNK));
-        let span = |clock: &Clock| spans[usize::from(clock.group.0)].filter(|_| !clock.in_turn);
+        let reports = &mut reports[..workers.worth(self.running.len() * L::NANOSECONDS)];
+        let jobs = self.running.chunks_mut(CHUNK);
 
         let Some(property) = self.property else {
-            return workers.share(reports, jobs, |reports, (hot, cold)| {
-                for (hot, cold) in hot.iter_mut().zip(cold) {
-                    let Some(span) = span(&hot.clock) else { continue };
-                    if hot.clock.entity.is_some_and(|entity| !world.contains(entity)) {
-                        hot.lose::<C>(reports);
-                    } else if hot.clock.is_running() {
-                        hot.step::<C>(cold, None, span, reports);
-                    }
-                }
+            let exists = |clock: &Clock| clock.entity.is_none_or(|entity| world.contains(entity));
+            return workers.share(reports, jobs, |reports, chunk| {
+                step_chunk::<C, V, L>(chunk, spans, reports, None, exists, |_| None);
             });
         };
 
         let view = self.columns.view(world);
-        workers.share(reports, jobs, |reports, (hot, cold)| {
-            for (hot, cold) in hot.iter_mut().zip(cold) {
-                let Some(span) = span(&hot.clock) else { continue };
-                let entity = hot.clock.entity.unwrap_or(Entity::DANGLING);
-                if !hot.clock.is_running() {
-                    if !view.contains(entity) {
-                        hot.lose::<C>(reports);
-                    }
-                    continue;
-                }
-                #[allow(unsafe_code)]
-                // SAFETY: the view has the world to itself, and the registry sees to it that no two
-                // running motions that one pool steps share an entity.
-                match unsafe { view.get_unchecked(entity) } {
-                    Some(component) => {
-                        hot.step(cold, Some((component, hot.property(property))), span, reports)
-                    }
-                    None => hot.lose::<C>(reports),
-                }
-            }
+        let entity = |clock: &Clock| clock.entity.unwrap_or(Entity::DANGLING);
+        workers.share(reports, jobs, |reports, chunk| {
+            let exists = |clock: &Clock| view.contains(entity(clock));
+            #[allow(unsafe_code)]
+            // SAFETY: the view has the world to itself, this is called once for each running
+            // motion that the pool steps, and the registry lets no two of those share an entity.
+            let find = |clock: &Clock| unsafe { view.get_unchecked(entity(clock)) };
+            step_chunk(chunk, spans, reports, Some(property), exists, find);
         });
     }
 
@@ -208,94 +182,85 @@ impl<C: Component, V: Value> Pool for Tweens<C, V> {
         world: &mut World,
         reports: &mut Vec<Report>,
     ) {
-        let (hot, cold) = (&mut self.hot[index], &mut self.cold[index]);
-        let bound = match (hot.clock.entity, self.property) {
-            (Some(entity), Some(property)) => match world.query_one_mut::<&mut C>(entity) {
-                Ok(component) => Some((component, hot.property(property))),
-                Err(_) => return hot.lose::<C>(reports),
+        let running = &mut self.running[index];
+        let bound = match (running.clock.entity, self.property) {
+            (_, Some(property)) => match component(world, &running.clock) {
+                Some(component) => Some((component, property)),
+                None => return running.lose::<C>(reports),
             },
-            (Some(entity), None) if !world.contains(entity) => return hot.lose::<C>(reports),
+            (Some(entity), None) if !world.contains(entity) => return running.lose::<C>(reports),
             _ => None,
         };
-        match command {
-            Command::Step(_) if !hot.clock.is_running() => {}
-            Command::Step(span) => hot.step(cold, bound, span, reports),
-            _ => hot.command(cold, bound, command, reports),
+        if running.clock.is_running() || !matches!(command, Command::Step(_)) {
+            running.command(bound, command, reports);
         }
     }
 
     fn clock(&self, index: usize) -> &Clock {
-        &self.hot[index].clock
+        &self.running[index].clock
     }
 
     fn clock_mut(&mut self, index: usize) -> &mut Clock {
-        &mut self.hot[index].clock
+        &mut self.running[index].clock
     }
 
     fn duration(&self, index: usize) -> Time {
-        self.hot[index].duration
+        self.running[index].tween.duration()
     }
 
     fn read(&self, index: usize) -> Reading<'_> {
-        match self.property.is_none() || self.cold[index].state.is_some() {
-            true => Reading::Value(&self.hot[index].value),
-            false => Reading::Nothing,
-        }
+        let Running { value, entered, .. } = &self.running[index];
+        if *entered || self.property.is_none() { Reading::Value(value) } else { Reading::Nothing }
     }
 
     fn swap_remove(&mut self, index: usize) -> Option<u32> {
-        self.hot.swap_remove(index);
-        self.cold.swap_remove(index);
-        self.hot.get(index).map(|hot| hot.clock.slot)
+        self.running.swap_remove(index);
+        self.running.get(index).map(|running| running.clock.slot)
     }
 
     fn clear(&mut self) {
-        self.hot.clear();
-        self.cold.clear();
+        self.running.clear();
     }
 
     fn capture(&self, frozen: &mut Option<Box<dyn Frozen>>, world: &mut World, saved: &mut Saved) {
-        let frozen = reuse::<FrozenTweens<C, V>>(frozen);
+        let frozen = reuse::<FrozenTweens<C, V, L>>(frozen);
         (frozen.property, frozen.first_place) = (self.property, saved.next_place());
-        frozen.hot.clone_from(&self.hot);
-        frozen.cold.clone_from(&self.cold);
+        frozen.running.clone_from(&self.running);
         if let Some(property) = self.property {
-            for hot in &self.hot {
-                hot.property(property).save(component(world, &hot.clock), saved);
+            for running in &self.running {
+                running.property(property).save(component(world, &running.clock), saved);
             }
         }
     }
 }
 
+#[inline]
 fn component<'a, C: Component>(world: &'a mut World, clock: &Clock) -> Option<&'a mut C> {
     world.query_one_mut::<&mut C>(clock.entity?).ok()
 }
 
-struct FrozenTweens<C, V> {
+struct FrozenTweens<C, V, L> {
     property: Option<Property<C, V>>,
-    hot: Vec<Hot<V>>,
-    cold: Vec<Cold<V>>,
+    running: Vec<Running<V, L>>,
     first_place: usize,
 }
 
-impl<C, V> Default for FrozenTweens<C, V> {
+impl<C, V, L> Default for FrozenTweens<C, V, L> {
     fn default() -> Self {
-        Self { property: None, hot: Vec::new(), cold: Vec::new(), first_place: 0 }
+        Self { property: None, running: Vec::new(), first_place: 0 }
     }
 }
 
-impl<C: Component, V: Value> Frozen for FrozenTweens<C, V> {
+impl<C: Component, V: Value, L: Lone<V>> Frozen for FrozenTweens<C, V, L> {
     fn empty_pool(&self) -> Box<dyn Pool> {
-        Box::new(Tweens::new(self.property))
+        Box::new(Tweens::<C, V, L>::new(self.property))
     }
 
     fn restore(&self, pool: &mut dyn Pool, world: &mut World, saved: &Saved) {
-        let pool = concrete::<Tweens<C, V>>(pool);
-        pool.hot.extend_from_slice(&self.hot);
-        pool.cold.extend_from_slice(&self.cold);
+        concrete::<Tweens<C, V, L>>(pool).running.extend_from_slice(&self.running);
         if let Some(property) = self.property {
-            for (place, hot) in (self.first_place..).zip(&self.hot) {
-                hot.property(property).load(component(world, &hot.clock), saved, place);
+            for (place, running) in (self.first_place..).zip(&self.running) {
+                running.property(property).load(component(world, &running.clock), saved, place);
             }
         }
     }
