@@ -4,8 +4,7 @@ use std::any::type_name;
 
 use super::Motion;
 use super::curve::progress;
-use super::memory::Saved;
-use super::sweep::{Crossing, Sweep, Target, end};
+use super::sweep::{Crossing, Sweep, end};
 use super::tree::Leaf;
 use crate::Time;
 
@@ -71,10 +70,4 @@ impl<A: Action> Leaf for Custom<A> {
         let start = sweep.memory.slot(slot).get_or_insert_with(|| self.0.start(target));
         self.0.update(target, start, progress);
     }
-
-    fn save(&self, _: &mut Target<'_>, saved: &mut Saved) {
-        saved.skip();
-    }
-
-    fn load(&self, _: &mut Target<'_>, _: &Saved, _: usize) {}
 }

@@ -21,6 +21,7 @@
 #![cfg_attr(not(feature = "ecs"), allow(dead_code))]
 
 mod action;
+mod clip;
 mod compose;
 pub(crate) mod curve;
 mod group;
@@ -41,6 +42,7 @@ mod warp;
 
 pub use crate::{__field as field, __sequence as sequence, __together as together};
 pub use action::{Action, action};
+pub use clip::{layer_weight, parameter, play_clip};
 pub use compose::{hide, marker, set, show, stagger, wait};
 pub use property::Property;
 pub use rotation::Rotation;

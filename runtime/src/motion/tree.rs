@@ -64,9 +64,16 @@ pub(crate) struct Size {
 /// A node that writes to its target.
 pub(crate) trait Leaf: Send + Sync + 'static {
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, duration: Time, crossing: Crossing);
+
     /// Notes what it would overwrite, in exactly one place.
-    fn save(&self, target: &mut Target<'_>, saved: &mut Saved);
-    fn load(&self, target: &mut Target<'_>, saved: &Saved, place: usize);
+    fn save(&self, _: &mut Target<'_>, saved: &mut Saved) {
+        saved.skip();
+    }
+
+    /// Puts back what it noted at that place.
+    fn load(&self, _: &mut Target<'_>, _: &Saved, _place: usize) {}
+
+    /// Whether it needs an entity.
     fn is_bound(&self) -> bool {
         true
     }

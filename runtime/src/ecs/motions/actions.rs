@@ -8,16 +8,10 @@ use crate::motion::tree::{Kind, Size};
 use crate::motion::{Motion, Tween, Value};
 use crate::{Animator, Time};
 
-/// Gets the part's entity, and how much of the step was left.
-type Callback = dyn Fn(&mut Animator, &mut World, Option<Entity>, Time) + Send + Sync;
+type Callback = dyn Fn(&mut Animator, &mut World, Option<Entity>) + Send + Sync;
 
 /// What a cue holds.
 pub(super) struct Call(pub Box<Callback>);
-
-fn cue(callback: Box<Callback>, needs_entity: bool) -> Motion {
-    let size = Size { needs_entity, ..Size::default() };
-    Motion::new(Kind::Cue(Arc::new(Call(callback))), Time::ZERO, size)
-}
 
 /// Calls `callback` at the end of each step that plays over it, in either direction.
 ///
@@ -26,7 +20,7 @@ fn cue(callback: Box<Callback>, needs_entity: bool) -> Motion {
 pub fn call(
     callback: impl Fn(&mut Animator, &mut World, Option<Entity>) + Send + Sync + 'static,
 ) -> Motion {
-    cue(Box::new(move |animator, world, entity, _| callback(animator, world, entity)), false)
+    Motion::new(Kind::Cue(Arc::new(Call(Box::new(callback)))), Time::ZERO, Size::default())
 }
 
 impl Motion {

@@ -13,7 +13,7 @@ use super::event::{Cancellation, MotionEvent, MotionEventKind};
 use super::handle::MotionHandle;
 use crate::motion::Value;
 use crate::motion::tree::Cue;
-use crate::{Animator, Event, Time};
+use crate::{Animator, Event};
 
 // Callbacks are `Fn` behind an `Arc`, so that a snapshot can share them.
 pub(super) type OnEvent = Arc<dyn Fn(&mut Animator, &mut World, &MotionEvent) + Send + Sync>;
@@ -24,8 +24,7 @@ type OnMove = Arc<dyn Fn(&mut Animator, &mut World, MotionHandle) + Send + Sync>
 pub(super) enum Due {
     Moved(OnMove, MotionHandle),
     Event(OnEvent, MotionEvent),
-    /// With how much of the step was left.
-    Cue(Cue, Option<Entity>, Time),
+    Cue(Cue, Option<Entity>),
 }
 
 #[derive(Clone)]
@@ -91,9 +90,9 @@ impl Motions {
             match call {
                 Due::Moved(callback, handle) => callback(animator, world, handle),
                 Due::Event(callback, event) => callback(animator, world, &event),
-                Due::Cue(cue, entity, left) => {
+                Due::Cue(cue, entity) => {
                     if let Some(Call(call)) = cue.downcast_ref() {
-                        call(animator, world, entity, left);
+                        call(animator, world, entity);
                     }
                 }
             }

@@ -87,8 +87,7 @@ pub(super) struct Report {
 
 pub(super) enum News {
     Event(MotionEventKind),
-    /// With how much of the step was left.
-    Cue(Cue, Time),
+    Cue(Cue),
     /// The entity was despawned, or lacks a component of this type.
     Lost(&'static str),
 }
@@ -199,19 +198,8 @@ impl Clock {
 }
 
 impl Move {
-    fn ticks_to(&self, position: i64) -> i64 {
-        (position / 2 - self.from / 2).abs()
-    }
-
     /// How far through the step `position` was reached.
     pub fn share(&self, position: i64) -> f32 {
-        (self.ticks_to(position) as f64 / self.ticks.max(1) as f64) as f32
-    }
-
-    /// How much of the step was left at `position`.
-    pub fn left(&self, position: i64) -> Time {
-        let completed = self.ticks == Time::MAX.ticks();
-        let whole = if completed { self.ticks_to(self.to) } else { self.ticks };
-        Time::from_ticks(whole - self.ticks_to(position))
+        ((position / 2 - self.from / 2).abs() as f64 / self.ticks.max(1) as f64) as f32
     }
 }

@@ -47,7 +47,7 @@ pub enum Cancellation {
     #[error("the motion's entity was despawned")]
     Despawned,
     /// One of its entities has no component of the type named.
-    #[error("the motion's entity has no {0} component")]
+    #[error("the motion's entity has no {0}")]
     MissingComponent(&'static str),
     /// For awaits alone: the handle was stale, a restore undid the motion, or the animator was
     /// dropped.

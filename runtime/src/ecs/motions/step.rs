@@ -143,7 +143,7 @@ impl Motions {
                     self.finish(handle);
                 }
             }
-            News::Cue(cue, left) => self.ledger.due.push(Due::Cue(cue, entity, left)),
+            News::Cue(cue) => self.ledger.due.push(Due::Cue(cue, entity)),
             News::Lost(component) => {
                 let Some((pool, index)) = self.find(handle) else { return };
                 let mut entities = pool.cast(index).iter().chain(&entity);

@@ -103,7 +103,7 @@ impl Running {
             let news = match signal {
                 Signal::Looped(pass) => News::Event(MotionEventKind::Looped(pass)),
                 Signal::Marker(name) => News::Event(MotionEventKind::Marker(name.clone())),
-                Signal::Cue(cue) => News::Cue(cue.clone(), made.left(position)),
+                Signal::Cue(cue) => News::Cue(cue.clone()),
             };
             share = made.share(position);
             reports.push(Report { entity: from_bits(entity), ..clock.report(news, share) });
