@@ -6,10 +6,14 @@ mod composition;
 mod control;
 #[path = "motions/eases.rs"]
 mod eases;
+#[path = "motions/players.rs"]
+mod players;
 #[path = "motions/random.rs"]
 mod random;
 #[path = "motions/scene.rs"]
 mod scene;
+#[path = "motions/snapshots.rs"]
+mod snapshots;
 #[path = "motions/tweens.rs"]
 mod tweens;
 

@@ -116,18 +116,17 @@ fn step_chunk<'a, C: 'a, V: Value, L: Lone<V>>(
         Some(property) => Some(Some((find(clock)?, property))),
         None => exists(clock).then_some(None),
     };
-    // Values are worked out in one loop and written in another. A single loop is one long chain of
-    // dependent instructions, and the processor overlaps too few of its turns.
-    let mut components = [const { None }; BLOCK];
+    // Values, components and writes each have a loop. A single loop is one long chain of dependent
+    // instructions, and the processor overlaps too few of its turns.
+    let (mut ready, mut components) = ([false; BLOCK], [const { None }; BLOCK]);
     for block in chunk.chunks_mut(BLOCK) {
-        for (running, waiting) in block.iter_mut().zip(&mut components) {
+        for (running, ready) in block.iter_mut().zip(&mut ready) {
             let from = running.clock.position;
-            if running.clock.glide(spans, running.tween.duration()) {
+            *ready = running.clock.glide(spans, running.tween.duration());
+            if *ready && L::ABSOLUTE {
+                running.write::<C>(None, from);
+            } else if *ready {
                 match bind(&running.clock) {
-                    Some(Some((component, _))) if L::ABSOLUTE => {
-                        *waiting = Some(component);
-                        running.write::<C>(None, from);
-                    }
                     Some(bound) => running.write(bound, from),
                     None => running.lose::<C>(reports),
                 }
@@ -139,9 +138,19 @@ fn step_chunk<'a, C: 'a, V: Value, L: Lone<V>>(
                 }
             }
         }
-        let Some(property) = property.filter(|_| L::ABSOLUTE) else { continue };
-        for (running, waiting) in block.iter().zip(&mut components) {
-            if let Some(component) = waiting.take() {
+        if !L::ABSOLUTE {
+            continue;
+        }
+        for ((running, ready), component) in block.iter().zip(&ready).zip(&mut components) {
+            match ready.then(|| bind(&running.clock)) {
+                Some(Some(Some((found, _)))) => *component = Some(found),
+                Some(None) => running.lose::<C>(reports),
+                _ => {}
+            }
+        }
+        let Some(property) = property else { continue };
+        for (running, component) in block.iter().zip(&mut components) {
+            if let Some(component) = component.take() {
                 running.property(property).set(component, running.value.clone());
             }
         }

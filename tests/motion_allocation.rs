@@ -1,0 +1,84 @@
+//! Motions allocate nothing once warm. The test is alone here, since it counts on every thread.
+
+use animbake::hecs::{Entity, World};
+use animbake::motion::*;
+use animbake::{Animator, Ease, Repeat, Snapshot, Time, Transform, secs};
+use animbake_tests::{Counting, pool};
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+struct Label(String);
+
+struct Game {
+    world: World,
+    animator: Animator,
+    crowd: Vec<Entity>,
+    bounce: Motion,
+    snapshot: Snapshot,
+}
+
+impl Game {
+    fn new() -> Self {
+        let (mut world, mut animator) = (World::new(), Animator::new());
+        let crowd = (0..12_000).map(|_| world.spawn((Transform::IDENTITY, Color::WHITE))).collect();
+        let rise = tween(SCALE_Y).by(1.0, secs(0.02)).yoyo();
+        let bounce =
+            sequence![rise, marker("down"), call(|_, _, _| {})].repeat(2).ease(Ease::OutBounce);
+
+        let text = tween_value(Text::from("")).to("Once upon a time".into(), secs(0.1));
+        let handle = animator.play(None, text.repeat_yoyo(Repeat::Forever)).unwrap();
+        let label = world.spawn((Label(String::with_capacity(16)),));
+        animator.motions(handle).on_event(|_, _, _| {}).on_value(move |_, world, text: Text| {
+            world.get::<&mut Label>(label).unwrap().0.replace_range(.., &text);
+        });
+        Self { world, animator, crowd, bounce, snapshot: Snapshot::default() }
+    }
+
+    /// Motions start, and then finish, are cancelled or lose their entity. Returns the events.
+    fn round(&mut self) -> usize {
+        let Self { world, animator, crowd, bounce, snapshot } = self;
+        for (index, &entity) in crowd.iter().enumerate() {
+            let time = secs(0.03 + 0.01 * (index % 7) as f64);
+            animator.play(entity, tween(TRANSLATION).to([index as f32; 3], time)).unwrap();
+            match index % 4 {
+                0 => animator.play(entity, &*bounce),
+                1 => animator.play(entity, tween(TRANSLATION).punch([1.0; 3], 3, time)),
+                2 => animator.play(entity, tween(ALPHA).to(0.0, time).ease(Ease::Steps(2))),
+                _ => animator.play(None, tween_value(0_u32).to(100, time)),
+            }
+            .unwrap();
+        }
+        let mut events = animator.step(world, Time::hz(60)).len();
+        animator.capture(world, snapshot);
+        animator.step(world, Time::hz(60));
+        animator.restore(world, snapshot);
+        for pair in crowd.chunks_mut(50) {
+            animator.motions(pair[0]).cancel();
+            world.despawn(pair[1]).unwrap();
+            pair[1] = world.spawn((Transform::IDENTITY, Color::WHITE));
+        }
+        for _ in 0..8 {
+            events += animator.step(world, Time::hz(60)).len();
+        }
+        events
+    }
+}
+
+#[test]
+fn starting_stepping_ending_and_rewinding_motions_allocate_nothing_once_warm() {
+    for threads in [1, 2] {
+        pool(threads).install(|| {
+            let mut game = Game::new();
+            (0..3).for_each(|_| _ = game.round());
+            let (before, mut events) = (Counting::live_bytes(), 0);
+            let allocations = Counting::during(|| (0..5).for_each(|_| events += game.round()));
+            assert!(events > 5 * 48_000, "only {events} events");
+            assert_eq!(
+                (allocations, Counting::live_bytes() - before),
+                (0, 0),
+                "on {threads} threads"
+            );
+        });
+    }
+}
