@@ -94,6 +94,15 @@ fn clips_nodes_and_tracks_added_or_removed_are_listed() {
 }
 
 #[test]
+fn a_track_that_only_holds_the_rest_value_is_a_note() {
+    let mut held = arm(0.5);
+    held.linear("reach", 1, "scale", &[0.0], &[[1.0; 3]]);
+    let project = pair((&arm(0.5), ""), (&held, ""));
+    assert_has(&project.run(0, DIFF).out, &["tracks added: \"hand\" scale"]);
+    assert_has(&project.run(0, "diff new.animblob old.animblob").out, &["tracks removed"]);
+}
+
+#[test]
 fn a_changed_weight_or_track_is_named_with_its_time() {
     let flexing = |weight: f32, cutoff: f32| {
         let mut file = arm(0.5);

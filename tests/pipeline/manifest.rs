@@ -133,6 +133,8 @@ fn a_fault_is_given_with_its_line_and_the_nearest_match() {
         ("\n[default]", &[":5:", "`defaults`?"]),
         ("[defaults]\nfsp = 24", &[":5:", "`fps`?"]),
         ("tolerance = 0.5", &[":4:", "0.5mm"]),
+        ("fps =\u{a0}24", &[":4:", "no-break space"]),
+        ("fps = “auto”", &[":4:", "curly quotes"]),
         ("loop = \"yes\"", &[":4:", "boolean"]),
         ("fps = 24\nfps = 30", &[":5:", "duplicate"]),
         ("\n\n[asset.clips.raech]\nloop = true", &[":6:", "raech", "\"reach\""]),

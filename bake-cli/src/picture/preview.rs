@@ -17,6 +17,8 @@ const SHEET_FRAMES: i64 = 12;
 const SHEET_WIDTH: f32 = 1440.0;
 const FILM_RATE: f64 = 25.0;
 const MOST_FILM_FRAMES: f64 = 250.0;
+/// Over all frames, which are held in memory together.
+const MOST_FILM_NODES: f64 = 1e6;
 const FILM_SIDE: f32 = 480.0;
 const HEADING: f32 = 28.0;
 const MARGIN: f32 = 14.0;
@@ -48,8 +50,8 @@ impl Preview {
             _ if duration == Time::ZERO => (1, 1),
             Format::Png => (SHEET_FRAMES, SHEET_FRAMES - 1),
             Format::Gif => {
-                let count =
-                    (duration.as_secs() * FILM_RATE).round().clamp(2.0, MOST_FILM_FRAMES) as i64;
+                let most = (MOST_FILM_NODES / rig.node_count() as f64).clamp(2.0, MOST_FILM_FRAMES);
+                let count = (duration.as_secs() * FILM_RATE).round().clamp(2.0, most) as i64;
                 (count, if clip.is_looping() { count } else { count - 1 })
             }
         };

@@ -4,7 +4,7 @@ use animbake::{Clip, Marker, Time};
 use glam::Vec3;
 
 use super::difference::{Difference, Kind, Subject};
-use super::rigs::RigPair;
+use super::rigs::{Floats, RigPair};
 use super::{ClipPair, near};
 
 pub fn compare(pair: &ClipPair, rigs: &RigPair, found: &mut Vec<Difference>) {
@@ -26,6 +26,39 @@ pub fn compare(pair: &ClipPair, rigs: &RigPair, found: &mut Vec<Difference>) {
     compare_markers(Subject::Event, old.events(), new.events(), found);
     compare_markers(Subject::SyncMarker, old.sync_markers(), new.sync_markers(), found);
     found.extend(compare_root_motion(pair, rigs));
+}
+
+/// What changed in how the clip is stored, which need not change any pose.
+pub fn notes(ClipPair { old, new, .. }: &ClipPair, rigs: &RigPair) -> impl Iterator<Item = String> {
+    const LISTED: usize = 6;
+    let mut notes = Vec::new();
+    if old.fps() != new.fps() {
+        notes.push(format!("the rate changed from {} to {} fps", old.fps(), new.fps()));
+    }
+    let (mut added, mut removed) = (Vec::new(), Vec::new());
+    let mut sort = |was: bool, is: bool, track: &dyn Fn() -> String| match (was, is) {
+        (false, true) => added.push(track()),
+        (true, false) => removed.push(track()),
+        _ => {}
+    };
+    for &[from, to] in &rigs.nodes {
+        let (was, is, name) = (old.animates(from), new.animates(to), rigs.rigs[1].name(to));
+        for (index, part) in ["translation", "rotation", "scale", "weights"].iter().enumerate() {
+            sort(was[index], is[index], &|| format!("{name:?} {part}"));
+        }
+    }
+    for Floats { name, .. } in rigs.floats.iter().filter(|f| f.subject == Subject::Track) {
+        sort(old.animates_track(name), new.animates_track(name), &|| format!("{name:?}"));
+    }
+    for (verb, mut tracks) in [("added", added), ("removed", removed)] {
+        if tracks.len() > LISTED {
+            tracks[LISTED - 1] = format!("and {} more", tracks.len() + 1 - LISTED);
+            tracks.truncate(LISTED);
+        }
+        notes.extend((!tracks.is_empty()).then(|| format!("tracks {verb}: {}", tracks.join(", "))));
+    }
+    let name = new.name().to_owned();
+    notes.into_iter().map(move |note| format!("clip {name:?}: {note}"))
 }
 
 fn compare_markers(subject: Subject, old: &[Marker], new: &[Marker], found: &mut Vec<Difference>) {

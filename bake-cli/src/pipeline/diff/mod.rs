@@ -87,10 +87,7 @@ impl Diff {
                 diff.notes.push(format!("the {what} are in another order"));
             }
         }
-        for ClipPair { old, new, .. } in diff.clips.iter().filter(|p| p.old.fps() != p.new.fps()) {
-            let (name, from, to) = (new.name(), old.fps(), new.fps());
-            diff.notes.push(format!("clip {name:?}: the rate changed from {from} to {to} fps"));
-        }
+        diff.notes.extend(diff.clips.iter().flat_map(|pair| clips::notes(pair, &rigs)));
         diff
     }
 

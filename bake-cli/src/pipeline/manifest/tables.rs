@@ -236,8 +236,16 @@ fn fault(text: &Text, error: &toml::de::Error, more_keys: &[&str]) -> Error {
         .replace("a sequence", "a list")
         .replace("a map", "a table");
     let line = text.toml.lines().nth(text.line(span.clone()) - 1).unwrap_or_default();
-    let line: String = line.trim().chars().filter(|c| !c.is_control()).take(80).collect();
-    text.error(span, format_args!("{message}, in `{line}`"))
+    let line: String = line.trim_ascii().chars().filter(|c| !c.is_control()).take(80).collect();
+    // Word processors and web pages put in characters that look right.
+    let hint = match () {
+        () if line.contains('\u{a0}') => "; retype its no-break space as a plain one",
+        () if line.contains(['“', '”', '‘', '’']) => {
+            "; retype its curly quotes as plain ones"
+        }
+        () => "",
+    };
+    text.error(span, format_args!("{message}, in `{line}`{hint}"))
 }
 
 fn unknown<'a>(kind: &str, word: &str, known: impl Iterator<Item = &'a str>) -> String {
