@@ -1,5 +1,7 @@
 //! Evaluates source curves as the glTF specification defines them.
 
+use std::collections::BTreeMap;
+
 use animbake::Time;
 
 use super::pose::{Pose, Value, dot, weighted_sum};
@@ -8,68 +10,84 @@ use crate::import::{self, Curve, Interpolation, Part, Target};
 
 /// Poses the source's nodes by one clip. It is quickest when times increase.
 pub struct Sampler<'a> {
-    moving: Vec<Cursor<'a>>,
+    groups: Vec<Group<'a>>,
     pose: Pose,
 }
 
-struct Cursor<'a> {
-    curve: &'a Curve,
-    track: usize,
+/// Moving curves that have the same times, so that one search serves them all.
+struct Group<'a> {
+    times: &'a [Time],
     /// The last key at or before the time, or the first.
     key: usize,
+    /// Each with its track.
+    curves: Vec<(&'a Curve, usize)>,
+}
+
+/// A time on a curve.
+#[derive(Default)]
+struct Place {
+    key: usize,
+    /// Of the way to the next key. It is 0 on a key, and outside the curve.
+    share: f32,
+    /// From this key to the next.
+    seconds: f32,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(rig: &Rig, clip: &'a import::Clip) -> Self {
-        let (mut pose, mut moving) = (rig.source.rest.clone(), Vec::new());
+        let (mut pose, mut groups) = (rig.source.rest.clone(), BTreeMap::new());
         for curve in &clip.curves {
-            let mut cursor = Cursor { curve, track: rig.source.track(curve.target), key: 0 };
-            pose[cursor.track] = cursor.at(curve.times[0]);
-            moving.extend(curve.moves.then_some(cursor));
+            let (track, times) = (rig.source.track(curve.target), &curve.times[..]);
+            evaluate(curve, &Place::default(), &Slerp::new(0.0), &mut pose[track]);
+            if curve.moves {
+                let group = Group { times, key: 0, curves: Vec::new() };
+                groups.entry(times.as_ptr()).or_insert(group).curves.push((curve, track));
+            }
         }
-        Self { moving, pose }
+        Self { groups: groups.into_values().collect(), pose }
     }
 
     pub fn at(&mut self, time: Time) -> &Pose {
-        for cursor in &mut self.moving {
-            self.pose[cursor.track] = cursor.at(time);
+        for group in &mut self.groups {
+            let place = group.find(time);
+            let slerp = Slerp::new(place.share);
+            for &(curve, track) in &group.curves {
+                evaluate(curve, &place, &slerp, &mut self.pose[track]);
+            }
         }
         &self.pose
     }
 }
 
-impl Cursor<'_> {
-    #[inline]
-    fn at(&mut self, time: Time) -> Value {
-        let (curve, times) = (self.curve, &self.curve.times[..]);
+impl Group<'_> {
+    fn find(&mut self, time: Time) -> Place {
+        let times = self.times;
         let reached = |key: usize| times.get(key).is_some_and(|&at| at <= time);
         self.key += usize::from(reached(self.key + 1));
         if !reached(self.key) || reached(self.key + 1) {
             self.key = times.partition_point(|&at| at <= time).saturating_sub(1);
         }
-        let key = self.key;
-        let rotation = matches!(curve.target, Target::Node { part: Part::Rotation, .. });
-        let between = time > times[key] && key + 1 < times.len();
-        let span = || (times[key + 1].ticks() - times[key].ticks()) as f32;
-        let share = || (time.ticks() - times[key].ticks()) as f32 / span();
-        match curve.interpolation {
-            Interpolation::Linear if between && rotation => {
-                slerp(curve.value(key), curve.value(key + 1), share())
+        match times[self.key..] {
+            [from, to, ..] if time > from => {
+                let (past, span) = ((time - from).as_secs(), (to - from).as_secs());
+                Place { key: self.key, share: (past / span) as f32, seconds: span as f32 }
             }
-            Interpolation::Linear if between => {
-                lerp(curve.value(key), curve.value(key + 1), share())
-            }
-            Interpolation::Cubic => {
-                let seconds = || span() / Time::TICKS_PER_SECOND as f32;
-                let value = if between {
-                    hermite(curve, key, share(), seconds())
-                } else {
-                    curve.value(key)
-                };
-                if rotation { import::unit(value) } else { value }
-            }
-            _ => curve.value(key),
+            _ => Place { key: self.key, ..Place::default() },
         }
+    }
+}
+
+#[inline(always)]
+fn evaluate(curve: &Curve, place: &Place, slerp: &Slerp, value: &mut Value) {
+    let rotation = matches!(curve.target, Target::Node { part: Part::Rotation, .. });
+    match curve.interpolation {
+        Interpolation::Linear if place.share > 0.0 => {
+            let (from, to) = (curve.element(place.key), curve.element(place.key + 1));
+            *value = if rotation { slerp.between(from, to) } else { lerp(from, to, place.share) };
+        }
+        Interpolation::Cubic if rotation => *value = import::unit(hermite(curve, place)),
+        Interpolation::Cubic => *value = hermite(curve, place),
+        _ => *value = curve.element(place.key),
     }
 }
 
@@ -78,25 +96,49 @@ pub fn lerp(a: Value, b: Value, share: f32) -> Value {
     std::array::from_fn(|i| a[i] + (b[i] - a[i]) * share)
 }
 
-/// Along the shorter arc between two unit quaternions.
-#[inline]
-pub fn slerp(a: Value, b: Value, share: f32) -> Value {
-    let cos = dot(a, b);
-    let (sign, cos) = (if cos < 0.0 { -1.0 } else { 1.0 }, cos.abs());
-    let [of_a, of_b] = if cos > 0.95 {
-        // sin(tθ) / sin θ as a series in cos θ − 1. The next term is under 1e-8.
-        [1.0 - share, share].map(|t| {
-            let term = |n: f32| (t * t - n * n) * (1.0 / (n * (2.0 * n + 1.0))) * (cos - 1.0);
-            t * (1.0 + term(1.0) * (1.0 + term(2.0) * (1.0 + term(3.0) * (1.0 + term(4.0)))))
-        })
-    } else {
-        let (angle, sin) = (libm::acosf(cos), (1.0 - cos * cos).sqrt());
-        [1.0 - share, share].map(|t| libm::sinf(t * angle) / sin)
-    };
-    weighted_sum(a, of_a, b, of_b * sign)
+/// One share of the way along the shorter arc between any two unit quaternions.
+pub struct Slerp {
+    shares: [f32; 2],
+    /// The factors of sin(tθ) / sin θ as a series in cos θ − 1, for each of the two shares t.
+    series: [[f32; 2]; 4],
 }
 
-fn hermite(curve: &Curve, key: usize, t: f32, seconds: f32) -> Value {
+impl Slerp {
+    #[inline]
+    pub fn new(share: f32) -> Self {
+        let shares = [1.0 - share, share];
+        let factors = |n: f32| shares.map(|t| (t * t - n * n) * (1.0 / (n * (2.0 * n + 1.0))));
+        Self { shares, series: [factors(4.0), factors(3.0), factors(2.0), factors(1.0)] }
+    }
+
+    #[inline(always)]
+    pub fn between(&self, a: Value, b: Value) -> Value {
+        let cos = dot(a, b);
+        let (sign, cos) = (if cos < 0.0 { -1.0 } else { 1.0 }, cos.abs());
+        // Above this, the series' next term is under 1e-8.
+        let [of_a, of_b] = if cos > 0.95 {
+            let mut sums = [1.0; 2];
+            for [for_a, for_b] in self.series {
+                sums = [1.0 + for_a * (cos - 1.0) * sums[0], 1.0 + for_b * (cos - 1.0) * sums[1]];
+            }
+            [self.shares[0] * sums[0], self.shares[1] * sums[1]]
+        } else {
+            self.wide(cos)
+        };
+        weighted_sum(a, of_a, b, of_b * sign)
+    }
+
+    #[cold]
+    fn wide(&self, cos: f32) -> [f32; 2] {
+        let (angle, sin) = (libm::acosf(cos), (1.0 - cos * cos).sqrt());
+        self.shares.map(|t| libm::sinf(t * angle) / sin)
+    }
+}
+
+fn hermite(curve: &Curve, &Place { key, share: t, seconds }: &Place) -> Value {
+    if t == 0.0 {
+        return curve.value(key);
+    }
     let (from, to) = (curve.value(key), curve.value(key + 1));
     let (leaving, arriving) = (curve.element(3 * key + 2), curve.element(3 * key + 3));
     let eased = lerp(from, to, t * t * (3.0 - 2.0 * t));

@@ -2,13 +2,11 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use animbake::write::{Channel, Track};
+use animbake::write::{Channel, Steps, Track};
 
-use super::measure::squared_distances;
-use super::pose::Value;
+use super::pose::{self, Pose, Value};
 use super::resample::{Frames, neutral};
 use super::rig::Rig;
-use super::take::Take;
 
 const LANES: usize = 4;
 
@@ -59,69 +57,111 @@ operator!(Mul, mul);
 operator!(Div, div);
 
 /// For each node, its greatest distance at any frame between its places under `a` and under `b`.
-pub fn distances(rig: &Rig, take: &Take, frames: Frames, a: &[Track], b: &[Track]) -> Vec<f32> {
-    let nodes = rig.kept.len();
-    let mut worst = vec![Lanes::default(); nodes];
-    let mut models = [vec![Matrix::default(); nodes], vec![Matrix::default(); nodes]];
+///
+/// Deltas go on `base`.
+pub fn distances(
+    rig: &Rig,
+    base: Option<&Pose>,
+    frames: Frames,
+    a: &[Track],
+    b: &[Track],
+) -> Vec<f32> {
+    let [mut a, mut b] = [a, b].map(|tracks| Version::new(rig, base, tracks));
+    let mut worst = vec![Lanes::default(); rig.kept.len()];
     for first in (0..frames.count).step_by(LANES) {
-        let block =
-            Block { frames, at: std::array::from_fn(|i| (first + i).min(frames.count - 1)) };
-        for node in 0..nodes {
-            for (tracks, model) in [a, b].into_iter().zip(&mut models) {
-                let load = |track: usize| block.load(&tracks[track], neutral(rig, take, track));
-                let mut local = [load(3 * node), load(3 * node + 1), load(3 * node + 2)];
-                if let Some(reference) = &take.reference {
-                    local = with_deltas(super::pose::node(reference, node), local);
-                }
-                let local = matrix(local);
-                model[node] = rig.parents[node].map_or(local, |p| product(&model[p], &local));
-            }
-            let shell = rig.measure.shells[node].map(Lanes::all);
-            let abs = |lanes: Lanes| lanes.with(lanes, |a, _| a.abs());
-            let [x, y, z] = squared_distances(shell, &models[0][node], &models[1][node], abs);
-            worst[node] = worst[node].max(x.max(y).max(z));
+        let at = std::array::from_fn(|lane| (first + lane).min(frames.count - 1));
+        a.pose(&rig.parents, frames, at);
+        b.pose(&rig.parents, frames, at);
+        for (node, worst) in worst.iter_mut().enumerate() {
+            let shell = rig.measure.shells[node];
+            *worst = worst.max(squared_distance(shell, &a.models[node], &b.models[node]));
         }
     }
     worst.into_iter().map(|lanes| lanes.0.into_iter().fold(0.0, f32::max).sqrt()).collect()
 }
 
-/// The frames that are in the lanes.
-struct Block {
-    frames: Frames,
-    at: [usize; LANES],
+/// One version of the clip, posed at one frame in each lane.
+struct Version<'a> {
+    base: Option<&'a Pose>,
+    /// For each of the nodes' tracks.
+    values: Vec<[Lanes; 4]>,
+    /// Each with its track and component.
+    moving: Vec<(&'a Channel, usize, usize)>,
+    /// Each with its track.
+    stepped: Vec<(&'a Steps, usize)>,
+    models: Vec<Matrix>,
 }
 
-impl Block {
-    #[inline(always)]
-    fn load(&self, track: &Track, neutral: Value) -> [Lanes; 4] {
-        let mut value = neutral.map(Lanes::all);
-        let [a, b, c, d] = self.at;
-        match track {
-            Track::Absent | Track::Neutral => {}
-            Track::Channels(channels) => {
-                for (component, channel) in value.iter_mut().zip(channels) {
-                    *component = match channel {
-                        Channel::Constant(constant) => Lanes::all(*constant),
-                        Channel::Raw(rows) => Lanes([rows[a], rows[b], rows[c], rows[d]]),
-                        Channel::Packed { base, step, levels } => {
-                            let level = |frame: usize| levels[frame].cast_signed() as f32;
-                            Lanes([level(a), level(b), level(c), level(d)]) * Lanes::all(*step)
-                                + Lanes::all(*base)
+impl<'a> Version<'a> {
+    fn new(rig: &Rig, base: Option<&'a Pose>, tracks: &'a [Track]) -> Self {
+        let (nodes, mut moving, mut stepped) = (rig.kept.len(), Vec::new(), Vec::new());
+        let first_value = |(track, stored): (usize, &'a Track)| {
+            let mut value = neutral(rig, base.is_some(), track);
+            match stored {
+                Track::Absent | Track::Neutral => {}
+                Track::Stepped(steps) => stepped.push((steps, track)),
+                Track::Channels(channels) => {
+                    for (component, channel) in channels.iter().enumerate() {
+                        match channel {
+                            Channel::Constant(constant) => value[component] = *constant,
+                            _ => moving.push((channel, track, component)),
                         }
-                    };
+                    }
                 }
             }
-            Track::Stepped(steps) => {
-                let width = steps.values.len() / steps.times.len();
-                for (lane, frame) in self.at.into_iter().enumerate() {
-                    let time = self.frames.time(frame).ticks();
-                    let step = steps.times.partition_point(|&at| at <= time).saturating_sub(1);
-                    (0..width).for_each(|c| value[c].0[lane] = steps.values[step * width + c]);
+            value.map(Lanes::all)
+        };
+        let values = tracks[..3 * nodes].iter().enumerate().map(first_value).collect();
+        Self { base, values, moving, stepped, models: vec![Matrix::default(); nodes] }
+    }
+
+    fn pose(&mut self, parents: &[Option<usize>], frames: Frames, at: [usize; LANES]) {
+        let [a, b, c, d] = at;
+        for &(channel, track, component) in &self.moving {
+            self.values[track][component] = match channel {
+                Channel::Constant(constant) => Lanes::all(*constant),
+                Channel::Raw(rows) => Lanes([rows[a], rows[b], rows[c], rows[d]]),
+                Channel::Packed { base, step, levels } => {
+                    let level = |frame: usize| levels[frame].cast_signed() as f32;
+                    Lanes([level(a), level(b), level(c), level(d)]) * Lanes::all(*step)
+                        + Lanes::all(*base)
                 }
+            };
+        }
+        for &(steps, track) in &self.stepped {
+            let width = steps.values.len() / steps.times.len();
+            for (lane, frame) in at.into_iter().enumerate() {
+                let time = frames.time(frame).ticks();
+                let step = steps.times.partition_point(|&at| at <= time).saturating_sub(1);
+                (0..width)
+                    .for_each(|c| self.values[track][c].0[lane] = steps.values[step * width + c]);
             }
         }
-        value
+        for (node, (local, parent)) in self.values.as_chunks().0.iter().zip(parents).enumerate() {
+            let local = match self.base {
+                Some(base) => matrix(&with_deltas(pose::node(base, node), *local)),
+                None => matrix(local),
+            };
+            self.models[node] = match parent {
+                Some(parent) => product(&self.models[*parent], &local),
+                None => local,
+            };
+        }
     }
+}
+
+/// As `Measure::squared_distance`.
+#[inline(always)]
+fn squared_distance(shell: [f32; 3], a: &Matrix, b: &Matrix) -> Lanes {
+    let (x, y, z) = (a[0][3] - b[0][3], a[1][3] - b[1][3], a[2][3] - b[2][3]);
+    let mut worst = Lanes::default();
+    for (axis, reach) in shell.into_iter().enumerate() {
+        let (i, j, k) = (a[0][axis] - b[0][axis], a[1][axis] - b[1][axis], a[2][axis] - b[2][axis]);
+        let (crossed, reach) = (x * i + y * j + z * k, Lanes::all(reach));
+        let twice = crossed.with(crossed, |a, _| 2.0 * a.abs());
+        worst = worst.max((twice + (i * i + j * j + k * k) * reach) * reach);
+    }
+    worst + x * x + y * y + z * z
 }
 
 fn with_deltas(base: [Value; 3], [t, [x, y, z, w], s]: [[Lanes; 4]; 3]) -> [[Lanes; 4]; 3] {
@@ -137,7 +177,7 @@ fn with_deltas(base: [Value; 3], [t, [x, y, z, w], s]: [[Lanes; 4]; 3]) -> [[Lan
 
 /// The rotation may be of any length.
 #[inline(always)]
-fn matrix([t, [x, y, z, w], s]: [[Lanes; 4]; 3]) -> Matrix {
+fn matrix(&[t, [x, y, z, w], s]: &[[Lanes; 4]; 3]) -> Matrix {
     let (one, twice) = (Lanes::all(1.0), Lanes::all(2.0) / (x * x + y * y + z * z + w * w));
     let (x2, y2, z2) = (x * twice, y * twice, z * twice);
     let row = |[a, b, c]: [Lanes; 3], t: Lanes| [a * s[0], b * s[1], c * s[2], t];

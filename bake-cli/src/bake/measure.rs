@@ -1,7 +1,5 @@
 //! The one measure of error: how far a node's origin, or a point of its shell, is displaced.
 
-use std::ops::{Add, Mul, Sub};
-
 use animbake::Matrix;
 
 /// A morph weight or named track is stored within this share of its range in the clip.
@@ -36,11 +34,29 @@ impl Measure {
     }
 
     /// In the rig's units, between two model-space matrices. It is infinite if either overflows.
-    #[inline]
     pub fn distance(&self, node: usize, a: &Matrix, b: &Matrix) -> f32 {
-        let squares = squared_distances(self.shells[node], &a.rows, &b.rows, f32::abs);
-        let overflows = (squares[0] + squares[1] + squares[2]).is_nan();
-        if overflows { f32::INFINITY } else { squares[0].max(squares[1]).max(squares[2]).sqrt() }
+        self.squared_distance(node, a, b).sqrt()
+    }
+
+    /// Each axis has a shell point either way. The origin lies between, so is never the worst.
+    #[inline(always)]
+    pub(super) fn squared_distance(&self, node: usize, a: &Matrix, b: &Matrix) -> f32 {
+        // For each axis and the origin: its change squared, and times the origin's change.
+        let (mut squares, mut crossed) = ([0.0; 4], [0.0; 4]);
+        for (a, b) in a.rows.iter().zip(&b.rows) {
+            for column in 0..4 {
+                let change = a[column] - b[column];
+                squares[column] += change * change;
+                crossed[column] += change * (a[3] - b[3]);
+            }
+        }
+        let shell = self.shells[node];
+        let along = |axis: usize| {
+            (2.0 * f32::abs(crossed[axis]) + squares[axis] * shell[axis]) * shell[axis]
+        };
+        let (x, y, z) = (along(0), along(1), along(2));
+        let larger = |a: f32, b: f32| if b > a { b } else { a };
+        if (x + y + z).is_nan() { f32::INFINITY } else { squares[3] + larger(larger(x, y), z) }
     }
 
     /// How far f32 arithmetic alone may displace a node that lies where `matrix` does.
@@ -48,28 +64,4 @@ impl Measure {
         let [x, y, z] = matrix.translation();
         4e-6 * (x * x + y * y + z * z).sqrt()
     }
-}
-
-/// For each axis, the squared displacement of the worse of its two shell points.
-///
-/// The origin lies between them, so it is never the worst. `T` is a number, or several in lanes.
-#[inline(always)]
-pub(super) fn squared_distances<T>(
-    shell: [T; 3],
-    a: &[[T; 4]; 3],
-    b: &[[T; 4]; 3],
-    abs: impl Fn(T) -> T,
-) -> [T; 3]
-where
-    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
-{
-    let apart = |c: usize| [a[0][c] - b[0][c], a[1][c] - b[1][c], a[2][c] - b[2][c]];
-    let dot = |a: [T; 3], b: [T; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-    let origin = apart(3);
-    let along = |axis: usize| {
-        let (turned, reach) = (apart(axis), shell[axis]);
-        let crossed = abs(dot(origin, turned));
-        dot(origin, origin) + (crossed + crossed + dot(turned, turned) * reach) * reach
-    };
-    [along(0), along(1), along(2)]
 }

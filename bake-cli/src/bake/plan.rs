@@ -52,7 +52,7 @@ impl Plan {
         resample::check_limits(&rig, takes.iter().map(|take| (take, least_fps(take))))?;
         let rates = in_parallel(&takes, |take| match take.rate {
             Rate::Fixed(fps) => Ok(fps),
-            Rate::Auto => Ok(rate::best(&rig, take).map_err(|e| of_clip(e, &take.name))?.0),
+            Rate::Auto => rate::auto(&rig, take).map_err(|error| of_clip(error, &take.name)),
         })?;
         if takes.iter().any(|take| take.rate == Rate::Auto) {
             resample::check_limits(&rig, takes.iter().zip(rates.iter().copied()))?;
@@ -142,9 +142,11 @@ impl Plan {
         costly.iter().take(8).find_map(|((take, _), clip)| {
             let (fps, cost) = rate::best(&self.rig, take).ok()?;
             (cost <= rate::NOTICEABLE * size).then(|| {
+                let is_auto = rate::auto(&self.rig, take).is_ok_and(|auto| auto == fps);
+                let option = if is_auto { Rate::Auto } else { Rate::Fixed(fps) };
                 format!(
                     "30 fps costs {:?} {} ({:.2}% of the rig's size) and {fps} fps would cost {}; \
-                     use --fps auto",
+                     use --fps {option}",
                     take.name,
                     Millimetres(clip.error),
                     100.0 * clip.error / size,

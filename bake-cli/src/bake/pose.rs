@@ -78,12 +78,13 @@ pub fn no_change(part: Option<Part>) -> Value {
 #[inline]
 pub fn matrix([t, [x, y, z, w], s]: [Value; 3]) -> Matrix {
     let (x2, y2, z2) = (x + x, y + y, z + z);
+    let row = |a: f32, b: f32, c: f32, t: f32| [a * s[0], b * s[1], c * s[2], t];
     let rows = [
-        [1.0 - (y * y2 + z * z2), x * y2 - w * z2, x * z2 + w * y2, t[0]],
-        [x * y2 + w * z2, 1.0 - (x * x2 + z * z2), y * z2 - w * x2, t[1]],
-        [x * z2 - w * y2, y * z2 + w * x2, 1.0 - (x * x2 + y * y2), t[2]],
+        row(1.0 - (y * y2 + z * z2), x * y2 - w * z2, x * z2 + w * y2, t[0]),
+        row(x * y2 + w * z2, 1.0 - (x * x2 + z * z2), y * z2 - w * x2, t[1]),
+        row(x * z2 - w * y2, y * z2 + w * x2, 1.0 - (x * x2 + y * y2), t[2]),
     ];
-    Matrix { rows: rows.map(|row| [row[0] * s[0], row[1] * s[1], row[2] * s[2], row[3]]) }
+    Matrix { rows }
 }
 
 #[inline]
@@ -98,10 +99,10 @@ pub fn product(a: &Matrix, b: &Matrix) -> Matrix {
 
 /// Replaces `matrices` with each node's matrix in model space.
 pub fn to_model(pose: &[Value], parents: &[Option<usize>], matrices: &mut Vec<Matrix>) {
-    matrices.clear();
-    for (&local, parent) in pose.as_chunks().0.iter().zip(parents) {
-        let local = matrix(local);
-        matrices.push(parent.map_or(local, |parent| product(&matrices[parent], &local)));
+    matrices.resize(parents.len(), Matrix::IDENTITY);
+    for (node, (&local, parent)) in pose.as_chunks().0.iter().zip(parents).enumerate() {
+        let above = parent.map_or(&Matrix::IDENTITY, |parent| &matrices[parent]);
+        matrices[node] = product(above, &matrix(local));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use animbake::Time;
 
-use super::curves::{Sampler, lerp, slerp};
+use super::curves::{Sampler, Slerp, lerp};
 use super::pose::{self, Pose, Value, weighted_sum};
 use super::rig::Rig;
 use super::take::Take;
@@ -63,7 +63,7 @@ impl<'a> Poser<'a> {
         for (track, (first, last)) in self.pose.iter_mut().zip(last).enumerate() {
             *first = match pose::part_of(track, self.rig.kept.len()) {
                 _ if share >= 1.0 || *first == last => *first,
-                Some(Part::Rotation) => slerp(last, *first, share),
+                Some(Part::Rotation) => Slerp::new(share).between(last, *first),
                 _ => lerp(last, *first, share),
             };
         }

@@ -166,6 +166,9 @@ fn quantise(values: &[f32], [least, most]: [f32; 2], error: f32) -> Channel {
     if !step.is_normal() {
         return Channel::Raw(values.to_vec());
     }
-    let level = |value: &f32| (((value - least) / step + 0.5) as i32).min(top as i32) as u32;
+    // Adding 2^52 leaves the nearest whole number in the low bits, which vectorises as `as` cannot.
+    let steps = 1.0 / f64::from(step);
+    let nearest = |value: f32| (f64::from(value - least) * steps + (1u64 << 52) as f64).to_bits();
+    let level = |&value: &f32| (nearest(value) as u32).min(top);
     Channel::Packed { base: least, step, levels: values.iter().map(level).collect() }
 }

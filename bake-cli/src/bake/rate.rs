@@ -12,6 +12,14 @@ use crate::import::{Interpolation, USUAL_RATES};
 /// Resampling that costs less than this share of the rig's size is good enough without a budget.
 pub const NOTICEABLE: f32 = 0.001;
 
+/// What `auto` means: the rate of the keys, unless they have none or a budget needs more.
+pub fn auto(rig: &Rig, take: &Take) -> Result<u32, Error> {
+    match of_keys(take) {
+        Some(own) if take.budget.is_none() => Ok(own),
+        _ => Ok(best(rig, take)?.0),
+    }
+}
+
 /// The lowest likely rate at which resampling is within the take's budget, or else the best one,
 /// and what resampling costs there.
 pub fn best(rig: &Rig, take: &Take) -> Result<(u32, f32), Error> {

@@ -14,7 +14,7 @@ use super::{FLOAT_TOLERANCE, lanes, pose};
 use crate::import::Part;
 
 /// The rounds in which allowances may also grow.
-const FREE_ROUNDS: usize = 2;
+const FREE_ROUNDS: usize = 1;
 /// After this many, the nodes that still fail are stored exactly.
 const ROUNDS: usize = 20;
 /// The rest of the tolerance is for the runtime's roundings, which differ from those here.
@@ -25,7 +25,7 @@ pub fn reduce(rig: &Rig, take: &Take, frames: Frames, tracks: &[Track]) -> Vec<T
     let exact: Vec<Exact> = tracks
         .iter()
         .enumerate()
-        .map(|(i, track)| Exact::new(track, neutral(rig, take, i)))
+        .map(|(i, track)| Exact::new(track, neutral(rig, take.reference.is_some(), i)))
         .collect();
     let levers = levers(rig, take, &exact);
     let mut reduced = vec![Track::Absent; 3 * nodes];
@@ -42,7 +42,12 @@ pub fn reduce(rig: &Rig, take: &Take, frames: Frames, tracks: &[Track]) -> Vec<T
         for track in (0..3 * nodes).filter(|track| stale[track / 3]) {
             reduced[track] = exact[track].within(allowances[track / 3] / levers[track]);
         }
-        let mut worst = lanes::distances(rig, take, frames, tracks, &reduced);
+        let mut worst = lanes::distances(rig, take.reference.as_ref(), frames, tracks, &reduced);
+        // Sampled alone, as `check` and `diff` do, an additive clip goes on the rest pose.
+        if take.reference.is_some() {
+            let at_rest = lanes::distances(rig, Some(&rig.rest), frames, tracks, &reduced);
+            worst.iter_mut().zip(at_rest).for_each(|(worst, at_rest)| *worst = worst.max(at_rest));
+        }
         for node in (0..nodes).rev() {
             if let Some(parent) = rig.parents[node] {
                 worst[parent] = worst[parent].max(worst[node]);

@@ -89,7 +89,7 @@ pub fn resample(rig: &Rig, take: &Take, fps: u32) -> Result<write::Clip, Error> 
     let constants = of_kind(Change::Constant).into_iter().map(|track| (track, vec![first[track]]));
     for (track, mut rows) in constants.chain(smooth.into_iter().zip(rows)) {
         if part(track) == Some(Part::Rotation) {
-            keep_signs(neutral(rig, take, track), &mut rows);
+            keep_signs(neutral(rig, take.reference.is_some(), track), &mut rows);
         }
         finite(rows.as_flattened())?;
         tracks[track] = Track::Channels((0..width(track)).map(|c| channel(&rows, c)).collect());
@@ -115,11 +115,8 @@ pub fn resample(rig: &Rig, take: &Take, fps: u32) -> Result<write::Clip, Error> 
 }
 
 /// The value of a track that a clip leaves alone.
-pub fn neutral(rig: &Rig, take: &Take, track: usize) -> Value {
-    match take.reference {
-        Some(_) => pose::no_change(pose::part_of(track, rig.kept.len())),
-        None => rig.rest[track],
-    }
+pub fn neutral(rig: &Rig, additive: bool, track: usize) -> Value {
+    if additive { pose::no_change(pose::part_of(track, rig.kept.len())) } else { rig.rest[track] }
 }
 
 pub const OVERFLOW: &str = "its poses overflow 32-bit floats; check its scales and translations";
@@ -152,6 +149,9 @@ fn channel(rows: &[Value], component: usize) -> Channel {
 /// The values of each of `tracks`, at the exact times when they change.
 fn steps(rig: &Rig, take: &Take, tracks: &[usize], width: impl Fn(usize) -> usize) -> Vec<Steps> {
     let mut all = vec![Steps::default(); tracks.len()];
+    if tracks.is_empty() {
+        return all;
+    }
     let mut poser = Poser::new(rig, take);
     let switches = take.key_times(|curve| curve.interpolation == Interpolation::Step);
     for time in [Time::ZERO].into_iter().chain(switches).chain([take.duration()]) {

@@ -1,15 +1,15 @@
 //! Measures a baked clip, as the runtime plays it, against its source curves.
 
-use animbake::{Library, Matrix, Time, write};
+use animbake::{Library, Matrix, Player, Time, write};
 use rayon::prelude::*;
 
 use super::curves::Sampler;
-use super::pose::{self, Pose};
+use super::pose::{self, Pose, Value};
 use super::rig::Rig;
 use super::root_motion;
 use super::take::Take;
 use crate::Error;
-use crate::import::Interpolation;
+use crate::import::{Curve, Interpolation, Target};
 
 /// Where a clip is farthest from its source.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +29,8 @@ pub struct Measured {
 
 /// Keys that are closer than this share of a frame are measured as one.
 const KEYS_A_FRAME: i64 = 32;
+/// The runtime is quickest with this many poses at once.
+const BATCH: usize = 16;
 
 /// Writes `clip` to a blob of its own, and measures that.
 pub fn stored(rig: &Rig, take: &Take, clip: &write::Clip) -> Result<Measured, Error> {
@@ -38,10 +40,9 @@ pub fn stored(rig: &Rig, take: &Take, clip: &write::Clip) -> Result<Measured, Er
 
 /// `clip` has the nodes and floats of `rig`.
 pub fn measure(rig: &Rig, take: &Take, clip: &animbake::Clip) -> Measured {
-    let ranges = float_ranges(rig, take);
-    let parts: Vec<Measured> = (moments(take, clip).par_chunks(1024))
-        .map(|times| Comparison::new(rig, take, clip, &ranges).over(times))
-        .collect();
+    let comparison = Comparison { rig, take, clip, floats: &moving_floats(rig, take) };
+    let parts: Vec<Measured> =
+        moments(take, clip).par_chunks(1024).map(|times| comparison.over(times)).collect();
     let mut all = Measured { bytes: clip.stored_bytes(), ..Measured::default() };
     for Measured { worst, float_error, .. } in parts {
         all.worst = if worst.distance > all.worst.distance { worst } else { all.worst };
@@ -75,60 +76,77 @@ fn moments(take: &Take, clip: &animbake::Clip) -> Vec<Time> {
     moments
 }
 
-/// The range of each source track that is a moving float.
-fn float_ranges(rig: &Rig, take: &Take) -> Vec<f32> {
-    let mut ranges = vec![0.0; rig.source.rest.len()];
-    for curve in take.clip.curves.iter().filter(|curve| curve.moves) {
-        let track = rig.source.track(curve.target);
-        if pose::part_of(track, rig.source.names.len()).is_none() {
-            let values = (0..curve.times.len()).map(|key| curve.value(key)[0]);
-            ranges[track] =
-                values.clone().fold(f32::MIN, f32::max) - values.fold(f32::MAX, f32::min);
-        }
+/// A float that moves between frames. A stepped one is stored exactly.
+struct Float<'a> {
+    target: Target,
+    /// Among the source's tracks.
+    source: usize,
+    /// Among the rig's.
+    track: usize,
+    range: f32,
+    rig: &'a Rig,
+}
+
+fn moving_floats<'a>(rig: &'a Rig, take: &Take) -> Vec<Float<'a>> {
+    let float = |curve: &Curve| {
+        let (source, first) = (rig.source.track(curve.target), 3 * rig.kept.len());
+        let track = first + rig.tracks[first..].binary_search(&source).ok()?;
+        let values = (0..curve.times.len()).map(|key| curve.value(key)[0]);
+        let range = values.clone().fold(f32::MIN, f32::max) - values.fold(f32::MAX, f32::min);
+        (range > 0.0).then_some(Float { target: curve.target, source, track, range, rig })
+    };
+    let smooth = |curve: &&Curve| curve.moves && curve.interpolation != Interpolation::Step;
+    take.clip.curves.iter().filter(smooth).filter_map(float).collect()
+}
+
+impl Float<'_> {
+    fn read(&self, pose: &animbake::Pose) -> Option<f32> {
+        let (values, index) = match self.target {
+            Target::Weight { node, morph } => {
+                (pose.weights(self.rig.kept.binary_search(&node).ok()?), morph)
+            }
+            Target::Named { track, component } => {
+                (pose.track(&self.rig.stored.tracks[track].name).ok()?, component)
+            }
+            Target::Node { .. } => return None,
+        };
+        values.get(index).copied()
     }
-    ranges
 }
 
 struct Comparison<'a> {
     rig: &'a Rig,
     take: &'a Take,
     clip: &'a animbake::Clip,
-    float_ranges: &'a [f32],
-    played: animbake::Pose,
-    /// The played pose, with the edits undone that the runtime leaves to the game.
-    restored: Pose,
-    matrices: Vec<Matrix>,
+    floats: &'a [Float<'a>],
 }
 
-impl<'a> Comparison<'a> {
-    fn new(
-        rig: &'a Rig,
-        take: &'a Take,
-        clip: &'a animbake::Clip,
-        float_ranges: &'a [f32],
-    ) -> Self {
-        let played = animbake::Pose::new(&clip.rig());
-        Self { rig, take, clip, float_ranges, played, restored: Pose::new(), matrices: Vec::new() }
-    }
-
-    fn over(mut self, times: &[Time]) -> Measured {
-        let (rig, mut measured) = (self.rig, Measured::default());
-        let (mut sampler, mut source_matrices) = (Sampler::new(rig, &self.take.clip), Vec::new());
-        for &time in times {
-            let source = sampler.at(self.take.start + time);
-            pose::to_model(source, &rig.source.parents, &mut source_matrices);
-            self.play(time);
-            for (node, (&original, played)) in rig.kept.iter().zip(&self.matrices).enumerate() {
-                let distance = rig.measure.distance(node, played, &source_matrices[original]);
-                if distance > measured.worst.distance {
-                    measured.worst = Worst { distance, node, time };
+impl Comparison<'_> {
+    fn over(&self, times: &[Time]) -> Measured {
+        let (rig, mut measured, mut worst_square) = (self.rig, Measured::default(), 0.0);
+        let mut sampler = Sampler::new(rig, &self.take.clip);
+        let (mut wanted, mut restored) = (Vec::new(), Vec::new());
+        let mut runtime = animbake::Sampler::new();
+        let mut players = vec![Player::new(self.clip.once()); BATCH.min(times.len())];
+        let mut poses = vec![animbake::Pose::new(&self.clip.rig()); players.len()];
+        for times in times.chunks(BATCH) {
+            players.iter_mut().zip(times).for_each(|(player, &time)| player.seek(time));
+            runtime.sample(players[..times.len()].iter().zip(&mut poses));
+            for (&time, played) in times.iter().zip(&poses) {
+                let source = sampler.at(self.take.start + time);
+                pose::to_model(source, &rig.source.parents, &mut wanted);
+                let matrices = self.restore(played, time, &mut restored);
+                for (node, (&original, matrix)) in rig.kept.iter().zip(matrices).enumerate() {
+                    let square = rig.measure.squared_distance(node, matrix, &wanted[original]);
+                    if square > worst_square {
+                        (worst_square, measured.worst) =
+                            (square, Worst { distance: square.sqrt(), node, time });
+                    }
                 }
-            }
-            let floats = 3 * rig.kept.len()..rig.tracks.len();
-            for (played, &track) in self.restored[floats.clone()].iter().zip(&rig.tracks[floats]) {
-                let range = self.float_ranges[track];
-                if range > 0.0 {
-                    let error = (played[0] - source[track][0]).abs() / range;
+                for float in self.floats {
+                    let value =
+                        self.on_reference(float.track, [float.read(played).unwrap_or(0.0); 4]);
+                    let error = (value[0] - source[float.source][0]).abs() / float.range;
                     measured.float_error = measured.float_error.max(error);
                 }
             }
@@ -136,43 +154,41 @@ impl<'a> Comparison<'a> {
         measured
     }
 
-    /// Sets `matrices`, and the floats of `restored`.
-    fn play(&mut self, time: Time) {
-        let (rig, nodes) = (self.rig, self.rig.kept.len());
-        // The pose was made from this clip's rig, so this cannot fail.
-        let _ = self.played.sample(self.clip, time);
-        self.restored.resize(3 * nodes, [0.0; 4]);
-        let weights =
-            rig.stored.morphs.iter().map(|morphs| self.played.weights(morphs.node as usize));
-        let named =
-            rig.stored.tracks.iter().filter_map(|track| self.played.track(&track.name).ok());
-        self.restored.extend(weights.chain(named).flatten().map(|&float| [float, 0.0, 0.0, 0.0]));
-        self.restored.resize(rig.tracks.len(), [0.0; 4]);
+    /// The runtime puts deltas on the rest pose. This moves one to the pose that it was taken from.
+    fn on_reference(&self, track: usize, played: Value) -> Value {
+        let Some(reference) = &self.take.reference else { return played };
+        let part = pose::part_of(track, self.rig.kept.len());
+        pose::with_delta(part, reference[track], pose::delta(part, self.rig.rest[track], played))
+    }
 
-        if let Some(reference) = &self.take.reference {
-            for (node, local) in self.restored.as_chunks_mut().0[..nodes].iter_mut().enumerate() {
-                *local = pose::values_of(self.played.local(node));
+    /// The played matrices, with the edits undone that the runtime leaves to the game.
+    fn restore<'m>(
+        &self,
+        played: &'m animbake::Pose,
+        time: Time,
+        matrices: &'m mut Vec<Matrix>,
+    ) -> &'m [Matrix] {
+        let (rig, nodes) = (self.rig, self.rig.kept.len());
+        match (&self.take.reference, &self.take.root_motion) {
+            (None, None) => return played.matrices(),
+            (None, _) => played.matrices().clone_into(matrices),
+            (Some(_), _) => {
+                let locals = (0..nodes).flat_map(|node| pose::values_of(played.local(node)));
+                let pose: Pose =
+                    locals.enumerate().map(|(track, v)| self.on_reference(track, v)).collect();
+                pose::to_model(&pose, &rig.parents, matrices);
             }
-            for (track, value) in self.restored.iter_mut().enumerate() {
-                let part = pose::part_of(track, nodes);
-                // The runtime has put the deltas on the rest pose.
-                let delta = pose::delta(part, rig.rest[track], *value);
-                *value = pose::with_delta(part, reference[track], delta);
-            }
-            pose::to_model(&self.restored, &rig.parents, &mut self.matrices);
-        } else {
-            self.matrices.clear();
-            self.matrices.extend(self.played.matrices());
         }
         if let Some(root) = self.take.root_motion.as_ref().map(|motion| motion.node) {
             let moved = self.clip.root_motion(time);
             let [x, y, z] = moved.translation;
             let travel = root_motion::matrix([x, y, z, moved.yaw]);
-            // Nodes are in depth-first order, so the subtree ends at the first with an earlier parent.
+            // Nodes are in depth-first order, so a subtree ends at the first with an earlier parent.
             let inside = |&node: &usize| node == root || rig.parents[node] >= Some(root);
             for node in (root..nodes).take_while(inside) {
-                self.matrices[node] = pose::product(&travel, &self.matrices[node]);
+                matrices[node] = pose::product(&travel, &matrices[node]);
             }
         }
+        matrices
     }
 }

@@ -1,5 +1,6 @@
 //! `animbake bake`.
 
+use std::fmt;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -57,7 +58,20 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
         bake::write_atomically(&depfile, bake::depfile(&output, &files)?.as_bytes())?;
     }
     bake::write_atomically(&output, &bytes)?;
-    out.print(&report)
+    out.print(&Written { report, output: output.display().to_string() })
+}
+
+#[derive(serde::Serialize)]
+struct Written {
+    #[serde(flatten)]
+    report: bake::Report,
+    output: String,
+}
+
+impl fmt::Display for Written {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}wrote {}", self.report, self.output)
+    }
 }
 
 pub fn warn(warnings: &[String]) {

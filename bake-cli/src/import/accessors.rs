@@ -14,7 +14,7 @@ use crate::Error;
 use crate::error::refuse;
 
 /// What an accessor is read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Times,
     Vectors,
@@ -56,7 +56,8 @@ impl Role {
 pub struct Accessors<'a, 'b> {
     list: &'a [Accessor],
     buffers: Buffers<'a, 'b>,
-    numbers: BTreeMap<(usize, Role), Arc<Vec<f32>>>,
+    /// For each accessor, what it was last decoded as.
+    numbers: Vec<Option<(Role, Arc<Vec<f32>>)>>,
     times: BTreeMap<usize, Arc<Vec<Time>>>,
 }
 
@@ -65,9 +66,14 @@ impl<'a, 'b> Accessors<'a, 'b> {
         Self {
             list: &document.accessors,
             buffers,
-            numbers: BTreeMap::new(),
+            numbers: vec![None; document.accessors.len()],
             times: BTreeMap::new(),
         }
+    }
+
+    /// Counts `numbers` as decoded once more, for a use that has to go through them all.
+    pub fn charge(&mut self, numbers: &[f32]) -> Result<(), Error> {
+        self.buffers.charge(size_of_val(numbers) as u64)
     }
 
     pub fn times(&mut self, index: usize) -> Result<Arc<Vec<Time>>, Error> {
@@ -82,7 +88,9 @@ impl<'a, 'b> Accessors<'a, 'b> {
 
     /// All finite.
     pub fn numbers(&mut self, index: usize, role: Role) -> Result<Arc<Vec<f32>>, Error> {
-        if let Some(known) = self.numbers.get(&(index, role)) {
+        if let Some(Some((known_role, known))) = self.numbers.get(index)
+            && *known_role == role
+        {
             return Ok(known.clone());
         }
         let decoded = self.decode(item(self.list, "accessors", index)?, role);
@@ -90,7 +98,7 @@ impl<'a, 'b> Accessors<'a, 'b> {
         if role == Role::Rotations {
             numbers.as_chunks_mut().0.iter_mut().for_each(|q| *q = unit(*q));
         }
-        Ok(self.numbers.entry((index, role)).or_insert(Arc::new(numbers)).clone())
+        Ok(self.numbers[index].insert((role, Arc::new(numbers))).1.clone())
     }
 
     fn decode(&mut self, accessor: &Accessor, role: Role) -> Result<Vec<f32>, Error> {
@@ -106,7 +114,7 @@ impl<'a, 'b> Accessors<'a, 'b> {
         let count = accessor.count.0;
         let total = count.saturating_mul(format.width as u64);
         self.buffers.charge(total.saturating_mul(4))?;
-        let mut numbers = match accessor.buffer_view {
+        let mut numbers = match accessor.buffer_view.filter(|_| count > 0) {
             Some(view) => {
                 let (bytes, stride) = self.buffers.view(view.value())?;
                 format.read(bytes, accessor.byte_offset.map_or(0, |at| at.0), stride, count)?
@@ -120,7 +128,9 @@ impl<'a, 'b> Accessors<'a, 'b> {
         if let Some(sparse) = &accessor.sparse {
             self.overlay(sparse, format, &mut numbers).map_err(|error| error.within("sparse"))?;
         }
-        if let Some(at) = numbers.iter().position(|number| !number.is_finite()) {
+        // Without an early exit, the first pass is vectorised.
+        if !numbers.iter().fold(true, |all, number| all & number.is_finite()) {
+            let at = numbers.iter().take_while(|number| number.is_finite()).count();
             let (element, number) = (at / format.width, numbers[at]);
             refuse!("element {element} holds {number}; mend that key, and export the file again");
         }
@@ -176,25 +186,25 @@ impl Format {
             );
         }
         let bytes = span(view, offset, size, stride, count)?;
+        if self.component == ComponentType::F32 && stride == size {
+            return Ok(bytes.as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect());
+        }
         let mut numbers = Vec::with_capacity(count as usize * self.width);
         for element in bytes.chunks(stride) {
             let element = &element[..size];
-            if self.component == ComponentType::F32 {
-                numbers.extend(element.as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)));
-            } else {
-                numbers.extend(element.chunks(self.component.size()).map(|b| self.integer(b)));
-            }
+            numbers.extend(element.chunks(self.component.size()).map(|b| self.number(b)));
         }
         Ok(numbers)
     }
 
-    fn integer(self, b: &[u8]) -> f32 {
+    fn number(self, b: &[u8]) -> f32 {
         let (value, full) = match self.component {
             ComponentType::I8 => (f32::from(b[0].cast_signed()), 127.0),
             ComponentType::U8 => (f32::from(b[0]), 255.0),
             ComponentType::I16 => (f32::from(i16::from_le_bytes([b[0], b[1]])), 32767.0),
             ComponentType::U16 => (f32::from(u16::from_le_bytes([b[0], b[1]])), 65535.0),
-            _ => (u32::from_le_bytes([b[0], b[1], b[2], b[3]]) as f32, 1.0),
+            ComponentType::F32 => return f32::from_le_bytes([b[0], b[1], b[2], b[3]]),
+            ComponentType::U32 => (u32::from_le_bytes([b[0], b[1], b[2], b[3]]) as f32, 1.0),
         };
         if self.normalized { (value / full).max(-1.0) } else { value }
     }
@@ -221,6 +231,7 @@ pub fn unit(rotation: [f32; 4]) -> [f32; 4] {
     let [x, y, z, w] = rotation.map(f64::from);
     match (x * x + y * y + z * z + w * w).sqrt() {
         0.0 => [0.0, 0.0, 0.0, 1.0],
+        length if (length - 1.0).abs() < 1e-7 => rotation,
         length => [x, y, z, w].map(|c| (c / length) as f32),
     }
 }

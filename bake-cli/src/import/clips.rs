@@ -1,6 +1,6 @@
 //! Reads animations as clips of curves.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use animbake::Time;
 use gltf::json::animation::Interpolation as Written;
@@ -54,16 +54,17 @@ impl Reader<'_, '_> {
         let first_key = curves.iter().map(|curve| curve.times[0]).min().unwrap_or_default();
         let last_keys = curves.iter().filter_map(|curve| curve.times.last().copied());
         let duration = last_keys.fold(Time::ZERO, Time::max);
-        let by_target: BTreeMap<_, _> = curves.into_iter().map(|c| (c.target, c)).collect();
+        curves.reverse();
+        curves.sort_by_key(|curve| curve.target);
+        curves.dedup_by_key(|curve| curve.target);
         let mut warn = |text: &str| self.warnings.push(format!("{place}: {text}"));
-        if by_target.len() < read {
+        if curves.len() < read {
             warn("several channels drive one target; the last is used");
         }
         if first_key < Time::ZERO {
             warn("it has keys before time 0, which are baked only with `trim`");
         }
         let marks = extras::marks(&animation.extras, first_key.min(Time::ZERO)..=duration, warn);
-        let curves = by_target.into_values().collect();
         Ok(Clip { name: animation.name.clone(), curves, first_key, duration, marks })
     }
 
@@ -107,6 +108,10 @@ impl Reader<'_, '_> {
                 elements * stride,
                 numbers.len()
             );
+        }
+        // Any number of channels may share one long accessor.
+        if Arc::strong_count(&numbers) > 2 {
+            self.accessors.charge(&numbers)?;
         }
         let first_key = &numbers[elements_a_key / 2 * stride..][..stride];
         let mut add = |target, offset| {

@@ -85,7 +85,7 @@ pub struct Curve {
 
 impl Curve {
     /// Padded with zeros.
-    #[inline]
+    #[inline(always)]
     pub fn element(&self, index: usize) -> [f32; 4] {
         let numbers = &self.numbers[index * self.stride + self.offset..];
         match self.target {

@@ -1,0 +1,97 @@
+//! Fills `fuzz/corpus/` with small files that between them use every part of both formats.
+
+use std::fs;
+use std::path::Path;
+
+use animbake::Matrix;
+use animbake_fixtures::Gltf;
+use animbake_fixtures::Interpolation::{Cubic, Linear, Step};
+use meshoptimizer_rs::{Workspace, codec};
+use serde_json::json;
+
+const TIMES: &[f32] = &[0.0, 0.1, 0.25];
+const PLACES: &[[f32; 3]] = &[[0.0, 1.0, 0.0], [0.5, 2.0, 0.0], [1.0, 1.0, 3.0]];
+const TURNS: &[[f32; 4]] = &[[0.0, 0.0, 0.0, 1.0], [0.0, 0.6, 0.0, 0.8], [0.6, 0.0, 0.0, -0.8]];
+const EDITS: [&str; 3] = [
+    "",
+    "tolerance = '0'\nadditive = {}",
+    "close-loop = true\nroot-motion = { node = 'hips', yaw = true }\nfoot-contacts = ['foot']",
+];
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/corpus");
+    let (imports, blobs, scratch) =
+        (corpus.join("import"), corpus.join("blob"), tempfile::tempdir()?);
+    fs::create_dir_all(&imports)?;
+    for (name, file) in [("curves", curves()), ("floats", floats()), ("packed", packed())] {
+        file.save(imports.join(format!("{name}.gltf")));
+        file.save(imports.join(format!("{name}.glb")));
+        // The `import` target makes a GLB of JSON, a zero and a buffer.
+        let mut json = file.json.clone();
+        json["buffers"] = json!([{ "byteLength": 0 }]);
+        fs::write(imports.join(name), [json.to_string().as_bytes(), &[0], &file.bin].concat())?;
+
+        file.save(scratch.path().join("a.glb"));
+        for (index, edits) in EDITS.iter().enumerate() {
+            let manifest = scratch.path().join("animbake.toml");
+            fs::write(&manifest, format!("[[asset]]\nsource = 'a.glb'\noutput = 'a'\n{edits}"))?;
+            animbake_cli::build(&manifest, scratch.path())?;
+            fs::create_dir_all(&blobs)?;
+            fs::copy(scratch.path().join("a"), blobs.join(format!("{name}{index}")))?;
+        }
+    }
+    Ok(())
+}
+
+fn rig() -> Gltf {
+    let mut file = Gltf::new();
+    let armature =
+        file.node("armature").set("matrix", Matrix::IDENTITY.to_cols_array().to_vec()).id();
+    let hips = file.node("hips").t([0.0, 1.0, 0.0]).s([1.0, 2.0, 1.0]).parent(armature).id();
+    file.node("foot").r(TURNS[1]).parent(hips);
+    file
+}
+
+fn curves() -> Gltf {
+    let mut file = rig();
+    file.skin(&[2, 1], &[Matrix::IDENTITY.to_cols_array(); 2]);
+    file.linear("walk", 1, "translation", TIMES, PLACES);
+    file.linear("walk", 2, "rotation", TIMES, TURNS);
+    file.channel("run", 0, "scale", Step, TIMES, &[[1.0; 3], [0.0; 3], [2.0; 3]]);
+    file.channel("run", 1, "rotation", Cubic, &TIMES[..2], &TURNS.repeat(2));
+    let events =
+        json!([{ "name": "a", "time": 0.1 }, { "name": "b", "time": 0, "end": 0.1, "payload": 1 }]);
+    for clip in 0..2 {
+        file.json["animations"][clip]["extras"] =
+            json!({ "events": events, "syncMarkers": events });
+    }
+    file
+}
+
+fn floats() -> Gltf {
+    let mut file = rig();
+    file.morphs(2, &[("smile", 0.5), ("blink", 0.0), ("frown", 0.0)]);
+    file.push("materials", json!({ "emissiveFactor": [1, 0, 0] }));
+    file.linear("talk", 2, "weights", TIMES, PLACES);
+    file.pointer("talk", "/materials/0/emissiveFactor", Step, TIMES, PLACES);
+    file.pointer("pose", "/nodes/2/weights/1", Linear, &[0.0], &[[1.0]]);
+    file
+}
+
+fn packed() -> Gltf {
+    let mut file = rig();
+    let (input, output) = (file.floats("SCALAR", TIMES), file.accessor("VEC4", 5122, &[9; 24]));
+    file.raw_channel("turn", json!({ "node": 1, "path": "rotation" }), Linear, input, output);
+    let indices = json!({ "bufferView": file.view(&[1]), "componentType": 5121 });
+    file.json["accessors"][output]["sparse"] =
+        json!({ "count": 1, "indices": indices, "values": { "bufferView": 0, "byteOffset": 4 } });
+
+    let (encoding, work) = (codec::VertexEncoding::DEFAULT, &mut Workspace::default());
+    let filtered = codec::encode_filter_quat(3, 8, 12, TURNS.as_flattened(), work).unwrap();
+    let view = file.view(&codec::encode_vertex_buffer(&filtered, 3, 8, encoding, work).unwrap());
+    let mut compressed = file.json["bufferViews"][view].clone();
+    (compressed["byteStride"], compressed["count"]) = (8.into(), 3.into());
+    (compressed["mode"], compressed["filter"]) = ("ATTRIBUTES".into(), "QUATERNION".into());
+    file.json["bufferViews"][1]["extensions"] = json!({ "KHR_meshopt_compression": compressed });
+    file
+}
