@@ -33,6 +33,9 @@ fn saving_the_same_bytes_or_a_comment_bakes_nothing() {
 #[test]
 fn a_buffer_changed_under_its_old_size_and_time_is_baked() {
     let project = two_assets();
+    // Files as old as this are not hashed again unless the file system says that they changed.
+    std::thread::sleep(std::time::Duration::from_millis(2300));
+    assert_eq!(project.rebuilt(), NOTHING);
     let time = project.path("art/b.bin").metadata().unwrap().modified().unwrap();
     project.write("art/b.bin", arm(0.75).bin);
     let buffer = std::fs::File::options().write(true).open(project.path("art/b.bin")).unwrap();

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::cache::{self, Cache, Hashes, Record};
+use super::cache::{self, Cache, Hashes, Input, Record};
 use super::manifest::{Asset, Manifest};
-use super::watch::{Stamp, Stamps};
+use super::stamp::{Stamp, Stamps};
 use super::{as_text, gravest};
 use crate::Error;
 use crate::bake::{Baked, Report, check_not_an_input, write_atomically};
@@ -126,11 +126,15 @@ impl Built {
         last: Option<&Record>,
     ) -> Result<Status, Error> {
         let mut hashes = Hashes::new();
+        let hash = |file: &Path, stamp| Input::of(manifest, file, stamp, last);
         let remembered = last.iter().flat_map(|record| record.inputs(manifest));
-        self.take_in(asset.listed_files().cloned().chain(remembered), &mut hashes);
+        self.take_in(asset.listed_files().cloned().chain(remembered), &mut hashes, hash);
         let existing = cache::hash_file(&asset.output);
         let now = existing.clone().and_then(|blob| Record::new(manifest, asset, &hashes, blob));
-        if asset.is_whole() && last.is_some() && now.as_ref() == last {
+        if asset.is_whole()
+            && now.as_ref().zip(last).is_some_and(|(now, last)| now.agrees_with(last))
+        {
+            self.record = now;
             return Ok(Status::Unchanged);
         }
 
@@ -138,7 +142,7 @@ impl Built {
         // Buffers are found only by reading, so the first sight of one costs a second read.
         let mut files = Vec::new();
         let mut plan = manifest.plan(asset, &mut files);
-        if self.take_in(files.iter().cloned(), &mut hashes) {
+        if self.take_in(files.iter().cloned(), &mut hashes, hash) {
             files.clear();
             plan = manifest.plan(asset, &mut files);
         }
@@ -160,12 +164,18 @@ impl Built {
     }
 
     /// Stamps and hashes the files not yet seen, and says whether there were any.
-    fn take_in(&mut self, files: impl Iterator<Item = PathBuf>, hashes: &mut Hashes) -> bool {
+    fn take_in(
+        &mut self,
+        files: impl Iterator<Item = PathBuf>,
+        hashes: &mut Hashes,
+        hash: impl Fn(&Path, Stamp) -> Option<Input>,
+    ) -> bool {
         let known = hashes.len();
         for file in files {
             hashes.entry(file).or_insert_with_key(|file| {
-                self.inputs.insert(file.clone(), Stamp::of(file));
-                cache::hash_file(file)
+                let stamp = Stamp::of(file);
+                self.inputs.insert(file.clone(), stamp);
+                hash(file, stamp)
             });
         }
         hashes.len() > known

@@ -1,6 +1,6 @@
 //! What the last build read and wrote, by content.
 //!
-//! A record is trusted only after its files are hashed again, so a cache that is stale, lost or
+//! A record is trusted only after it is compared with its files, so a cache that is stale, lost or
 //! overwritten by another build costs time and nothing else.
 
 use std::collections::BTreeMap;
@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::manifest::{Asset, Manifest};
+use super::stamp::Stamp;
 use crate::Error;
 use crate::bake::write_atomically;
 
@@ -21,12 +22,37 @@ pub struct Cache(BTreeMap<String, Record>);
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     recipe: String,
-    inputs: BTreeMap<PathBuf, String>,
+    inputs: BTreeMap<PathBuf, Input>,
     output: String,
 }
 
-/// The hash of each file, or `None` for one that cannot be read.
-pub type Hashes = BTreeMap<PathBuf, Option<String>>;
+/// One file's contents.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    hash: String,
+    /// While the file has this stamp, it need not be read to know its hash.
+    settled: Option<Stamp>,
+}
+
+/// `None` for a file that cannot be read.
+pub type Hashes = BTreeMap<PathBuf, Option<Input>>;
+
+impl Input {
+    /// `stamp` was taken just now.
+    pub fn of(
+        manifest: &Manifest,
+        file: &Path,
+        stamp: Stamp,
+        last: Option<&Record>,
+    ) -> Option<Self> {
+        let known = last.and_then(|last| last.inputs.get(&relative(manifest.folder(), file)));
+        let settled = stamp.is_settled().then_some(stamp);
+        match known {
+            Some(known) if known.settled == Some(stamp) => Some(known.clone()),
+            _ => Some(Self { settled, hash: hash_file(file)? }),
+        }
+    }
+}
 
 impl Cache {
     pub fn load(manifest: &Manifest) -> Self {
@@ -75,6 +101,13 @@ impl Record {
         });
         let inputs = inputs.collect::<Option<_>>()?;
         Some(Self { recipe: recipe(manifest, asset)?, inputs, output })
+    }
+
+    /// Whether both are of the same contents, whatever their stamps.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let [ours, theirs] =
+            [self, other].map(|r| r.inputs.iter().map(|(path, i)| (path, &i.hash)));
+        self.recipe == other.recipe && self.output == other.output && ours.eq(theirs)
     }
 
     pub fn inputs(&self, manifest: &Manifest) -> impl Iterator<Item = PathBuf> {

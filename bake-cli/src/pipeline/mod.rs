@@ -7,6 +7,7 @@ mod diff;
 mod junit;
 mod manifest;
 mod script;
+mod stamp;
 mod watch;
 
 pub(crate) use build::Build;

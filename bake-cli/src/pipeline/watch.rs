@@ -2,38 +2,16 @@
 //!
 //! It polls, because notifications miss changes on network drives and container mounts.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use super::Build;
 use super::manifest::Manifest;
+use super::stamp::{Stamp, Stamps};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 /// Pauses this many times as long as a look takes keep a large project's watch to 5% of a core.
 const PAUSE_PER_LOOK: u32 = 20;
-
-/// What changes when a file is saved. It is empty for a file that is missing.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Stamp(Option<(u64, Option<SystemTime>, [i64; 2])>);
-
-pub(crate) type Stamps = BTreeMap<PathBuf, Stamp>;
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        Self(path.metadata().ok().map(|file| {
-            // A copy may keep the old modification time, but not the old change time.
-            #[cfg(unix)]
-            let changed = {
-                use std::os::unix::fs::MetadataExt;
-                [file.ctime(), file.ctime_nsec()]
-            };
-            #[cfg(not(unix))]
-            let changed = [0; 2];
-            (file.len(), file.modified().ok(), changed)
-        }))
-    }
-}
 
 /// The files of one manifest, as they stood before a build.
 pub(crate) struct Watch {
