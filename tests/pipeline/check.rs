@@ -77,6 +77,15 @@ fn a_re_export_that_changes_no_pose_passes() {
 }
 
 #[test]
+fn a_fresh_bake_passes_whatever_its_settings() {
+    for settings in
+        ["additive = {}", "fps = 7", "tolerance = \"1%\"", "tolerance = 0", "strip = \"spine\""]
+    {
+        Project::built(&humanoid(), settings).run(0, "check");
+    }
+}
+
+#[test]
 fn a_tightened_budget_fails_a_blob_that_still_matches() {
     // At 3 fps, the frames at 1/3 and 2/3 cut a third off the peak of 0.3.
     let project = Project::built(&arm(0.3), "fps = 3\nmax-error = \"11cm\"");

@@ -58,10 +58,7 @@ impl Diff {
         let matched = match_names(Subject::Clip, names, &mut listed);
         let pair = |&[old, new]: &[usize; 2]| {
             let (old, new) = (old_clips[old].clone(), new_clips[new].clone());
-            // Deltas are compared on the rest pose, whose levers are not those they were baked for.
-            let allowed =
-                |clip: &Clip| clip.tolerance() * if clip.is_additive() { 2.0 } else { 1.0 };
-            let tolerance = tolerance.metres(allowed(&old), allowed(&new), size);
+            let tolerance = tolerance.metres(old.tolerance(), new.tolerance(), size);
             ClipPair { old, new, tolerance, moments: Vec::new() }
         };
         diff.clips = matched.iter().map(pair).collect();
