@@ -40,6 +40,7 @@ pub(crate) mod tween;
 mod value;
 mod warp;
 
+#[doc(inline)]
 pub use crate::{__field as field, __sequence as sequence, __together as together};
 pub use action::{Action, action};
 pub use clip::{layer_weight, parameter, play_clip};

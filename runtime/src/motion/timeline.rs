@@ -124,14 +124,6 @@ impl Timeline {
         }
         let direct = 0 < from && from <= to && to <= self.clear_until;
         let how = How { silent, direct, keep_start: to == 0, ..How::default() };
-
-        // The casts shorten the two lifetimes to that of the memory.
-        let source = match target.source {
-            Source::Components(components) => Source::Components(components),
-            #[cfg(feature = "ecs")]
-            Source::World(world) => Source::World(world),
-        };
-        let target = Target { source, entity: target.entity };
         let mut sweep = Sweep::new(target, &mut self.memory, self.ease, listener);
         sweep.run(&self.node, Crossing { from, to, how });
         self.position = to;

@@ -12,8 +12,10 @@ pub(super) trait Lone<V>: Clone + Send + Sync + 'static {
     /// About what one step of one takes.
     const NANOSECONDS: usize;
 
-    /// Whether, once entered, it writes the same whatever it finds.
-    const ABSOLUTE: bool;
+    /// Itself, if it is of the kind whose step can be taken apart.
+    fn straight(&self) -> Option<&Straight<V>> {
+        None
+    }
 
     /// [`Time::MAX`] until a speed has been turned into a time.
     fn duration(&self) -> Time;
@@ -46,11 +48,30 @@ impl<V: Value> Straight<V> {
         let from = curve.from.as_ref().unwrap_or(&curve.to).clone();
         Some(Self { duration, ease, from, to: curve.to.clone(), finds_start: curve.from.is_none() })
     }
+
+    #[inline(always)]
+    pub fn progress(&self, position: i64) -> f32 {
+        progress(position >> 1, self.duration.ticks())
+    }
+
+    #[inline(always)]
+    pub fn ease(&self, progress: f32) -> f32 {
+        if 0.0 < progress && progress < 1.0 { (self.ease)(progress) } else { progress }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, amount: f32) -> V {
+        line(&self.from, &self.to, amount)
+    }
 }
 
 impl<V: Value> Lone<V> for Straight<V> {
     const NANOSECONDS: usize = 8;
-    const ABSOLUTE: bool = true;
+
+    #[inline(always)]
+    fn straight(&self) -> Option<&Self> {
+        Some(self)
+    }
 
     #[inline]
     fn duration(&self) -> Time {
@@ -65,9 +86,7 @@ impl<V: Value> Lone<V> for Straight<V> {
 
     #[inline(always)]
     fn write<C>(&mut self, mut place: Place<'_, C, V>, _: i64, to: i64) -> Option<V> {
-        let progress = progress(to >> 1, self.duration.ticks());
-        let amount = if to > 1 && progress < 1.0 { (self.ease)(progress) } else { progress };
-        let value = line(&self.from, &self.to, amount);
+        let value = self.at(self.ease(self.progress(to)));
         place.set(value.clone());
         Some(value)
     }
@@ -83,7 +102,6 @@ pub(super) struct Curved<V> {
 
 impl<V: Value> Lone<V> for Curved<V> {
     const NANOSECONDS: usize = 30;
-    const ABSOLUTE: bool = false;
 
     #[inline]
     fn duration(&self) -> Time {

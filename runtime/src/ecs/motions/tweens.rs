@@ -16,7 +16,7 @@ use crate::motion::{Property, Value};
 
 /// Tweens in one job for a thread.
 const CHUNK: usize = 2048;
-/// Tweens that stay in the first cache between a step's two loops.
+/// Tweens that stay in the first cache between a step's loops.
 const BLOCK: usize = 64;
 
 pub(super) struct Tweens<C: Component, V, L> {
@@ -116,16 +116,17 @@ fn step_chunk<'a, C: 'a, V: Value, L: Lone<V>>(
         Some(property) => Some(Some((find(clock)?, property))),
         None => exists(clock).then_some(None),
     };
-    // Values, components and writes each have a loop. A single loop is one long chain of dependent
-    // instructions, and the processor overlaps too few of its turns.
-    let (mut ready, mut components) = ([false; BLOCK], [const { None }; BLOCK]);
+    // Straight tweens go through three short loops. One long loop is a chain of instructions that
+    // each wait for the last, and the processor overlaps too few of its turns.
+    let (mut amounts, mut components) = ([None; BLOCK], [const { None }; BLOCK]);
     for block in chunk.chunks_mut(BLOCK) {
-        for (running, ready) in block.iter_mut().zip(&mut ready) {
+        for (running, amount) in block.iter_mut().zip(&mut amounts) {
             let from = running.clock.position;
-            *ready = running.clock.glide(spans, running.tween.duration());
-            if *ready && L::ABSOLUTE {
-                running.write::<C>(None, from);
-            } else if *ready {
+            if running.clock.glide(spans, running.tween.duration()) {
+                if let Some(straight) = running.tween.straight() {
+                    *amount = Some(straight.progress(running.clock.position));
+                    continue;
+                }
                 match bind(&running.clock) {
                     Some(bound) => running.write(bound, from),
                     None => running.lose::<C>(reports),
@@ -137,21 +138,24 @@ fn step_chunk<'a, C: 'a, V: Value, L: Lone<V>>(
                     _ => running.lose::<C>(reports),
                 }
             }
+            *amount = None;
         }
-        if !L::ABSOLUTE {
-            continue;
-        }
-        for ((running, ready), component) in block.iter().zip(&ready).zip(&mut components) {
-            match ready.then(|| bind(&running.clock)) {
-                Some(Some(Some((found, _)))) => *component = Some(found),
-                Some(None) => running.lose::<C>(reports),
-                _ => {}
+        for ((running, amount), component) in block.iter().zip(&mut amounts).zip(&mut components) {
+            if let (Some(straight), Some(amount)) = (running.tween.straight(), amount) {
+                *amount = straight.ease(*amount);
+                match bind(&running.clock) {
+                    Some(bound) => *component = bound.map(|(component, _)| component),
+                    None => running.lose::<C>(reports),
+                }
             }
         }
-        let Some(property) = property else { continue };
-        for (running, component) in block.iter().zip(&mut components) {
-            if let Some(component) = component.take() {
-                running.property(property).set(component, running.value.clone());
+        for ((running, amount), component) in block.iter_mut().zip(&amounts).zip(&mut components) {
+            if let (Some(straight), Some(amount)) = (running.tween.straight(), *amount) {
+                let value = straight.at(amount);
+                running.value = value.clone();
+                if let (Some(property), Some(component)) = (property, component.take()) {
+                    running.property(property).set(component, value);
+                }
             }
         }
     }
