@@ -85,7 +85,7 @@ impl Crowd {
             let entity = world.spawn((place, Pose::new(&rig), Skin::new(&rig)));
 
             let Some(mut machine) = machine.clone() else { continue };
-            let favourite = (pick * playable.len() as f32) as usize;
+            let favourite = if count > 1 { (pick * playable.len() as f32) as usize } else { 0 };
             let (mut player, state) = (machine.player(), wanted.unwrap_or(favourite));
             machine.force(state)?;
             // Finishes the first fade, which would otherwise show the default state.

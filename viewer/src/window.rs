@@ -21,7 +21,8 @@ pub const KEYS: &str = "Keys: 1 to 9 pick a state, Left and Right go through all
     Space pauses, Escape quits. Drag to orbit, and scroll to zoom.";
 
 pub fn show(model: Model, crowd: Crowd, size: [u32; 2]) -> Result<()> {
-    let events = EventLoop::new().context("cannot open a window; --png FILE needs none")?;
+    let events =
+        EventLoop::new().ok().context("found no display; set DISPLAY, or give --png FILE")?;
     eprintln!("{KEYS}");
     for (key, state) in (1..=9).zip(crowd.states()) {
         eprintln!("  {key}  {}", state.escape_debug());
