@@ -91,7 +91,7 @@ check_conversions() (
     quietly cargo add glam mint
     cp ../source/scripts/conversions.rs src/main.rs
     quietly cargo run
-    pass "transforms and matrices convert to glam's and mint's in one call"
+    pass "transforms and matrices convert to glam's and mint's types"
 )
 
 check_features() (

@@ -12,8 +12,9 @@ fn main() {
     let transform = Transform::new(translation, rotation, scale);
     let matrix = transform.to_matrix();
 
-    let in_glam: (Vec3, Quat, Vec3) = transform.into_parts();
-    assert_eq!(in_glam, parts);
+    // glam's `Quat` has no `From` of an array, so `into_parts` cannot make one.
+    let (t, r, s) = (transform.translation, transform.rotation, transform.scale);
+    assert_eq!((Vec3::from(t), Quat::from_array(r), Vec3::from(s)), parts);
     let expected = Mat4::from_scale_rotation_translation(scale, rotation, translation);
     assert!(Mat4::from_cols_array_2d(&matrix.into()).abs_diff_eq(expected, 1e-5));
     assert!(Mat4::from_cols_array(&matrix.to_cols_array()).abs_diff_eq(expected, 1e-5));
