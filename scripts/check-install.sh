@@ -31,6 +31,8 @@ cd "$work"
 
 check_packages() {
     local crate file key
+    # Cargo takes a packaged version to be unchanging, and would reuse an earlier run's runtime.
+    quietly cargo clean --manifest-path source/Cargo.toml -p animbake -p animbake-cli
     quietly cargo package --manifest-path source/Cargo.toml --locked -p animbake -p animbake-cli
     for crate in animbake animbake-cli; do
         tar -xzf "$CARGO_TARGET_DIR/package/$crate-$version.crate"
