@@ -200,6 +200,15 @@ fn input_past_a_limit_is_refused_before_it_is_worked_on() {
 }
 
 #[test]
+fn an_accessor_counts_against_the_limit_for_each_channel_that_shares_it() {
+    let times = frames(200_000, 30);
+    let mut file = slider(&times, &times);
+    let channel = file.json["animations"][0]["channels"][0].take();
+    file.json["animations"][0]["channels"] = vec![channel; 4000].into();
+    refused(file.glb(), &["decoded bytes", "limit"]);
+}
+
+#[test]
 fn a_buffer_must_be_a_regular_file_and_no_url() {
     refused(ramp().gltf("ftp:a.bin"), &["buffers[0]", "is a URL"]);
     refused(ramp().gltf("file:a.bin"), &["buffers[0]", "is a URL"]);
