@@ -125,14 +125,13 @@ fn matrices_and_skins_agree_with_glam() {
         (world.get::<&Pose>(character).unwrap(), world.get::<&Skin>(character).unwrap());
     let mut expected: Vec<Mat4> = Vec::new();
     for node in 0..rig.node_count() {
-        let (translation, rotation, scale) = pose.local(node).into_parts::<Vec3, [f32; 4]>();
-        let local =
-            Mat4::from_scale_rotation_translation(scale, Quat::from_array(rotation), translation);
+        let (translation, rotation, scale) = pose.local(node).into();
+        let local = Mat4::from_scale_rotation_translation(scale, rotation, translation);
         expected.push(rig.parent(node).map_or(local, |parent| expected[parent] * local));
         assert_near(pose.matrices()[node].to_cols_array(), expected[node].to_cols_array(), 1e-5);
     }
     for ((node, bind), got) in rig.joints(0).zip(rig.inverse_binds(0)).zip(skin.matrices()) {
-        let expected = expected[node] * Mat4::from_cols_array(&bind.to_cols_array());
+        let expected = expected[node] * Mat4::from(*bind);
         assert_near(got.to_cols_array(), expected.to_cols_array(), 1e-5);
     }
     assert_eq!(skin.as_bytes().len(), 48 * rig.joint_count());

@@ -1,8 +1,33 @@
 //! Fast skeletal animation, tweens and state machines for games, played from baked glTF.
+//!
+//! ```no_run
+//! use animbake::{Animator, Library, Player, Pose, Time, hecs::World};
+//!
+//! let fox = Library::open("fox.animblob")?; // from `animbake bake fox.glb`
+//! let (mut world, mut animator) = (World::new(), Animator::new());
+//! let entity = world.spawn((Player::new(fox.clip("Walk")?.looped()), Pose::new(&fox.rig())));
+//!
+//! animator.step(&mut world, Time::hz(60));
+//! println!("{:?}", world.get::<&Pose>(entity)?.matrices());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Start at |
+//! | --- | --- |
+//! | Open a blob | [`Library`], [`Rig`], [`Clip`] |
+//! | Play and blend clips | [`Player`], [`Playback`], [`Layer`], [`BlendSpace`] |
+//! | Step a world, or step with no ECS | [`Animator`], [`Sampler`] |
+//! | Read the result | [`Pose`], [`Skin`], [`Transform`], [`Events`] |
+//! | Tween anything | [`motion`] |
+//! | Choose clips by state | [`Machine`] |
+//! | Roll back, or reload | [`Snapshot`], [`LibraryFile`] |
 
 // A module imports only from those above it.
 mod error;
 mod math;
+
+#[cfg(feature = "glam034")]
+mod glam;
 
 mod time;
 

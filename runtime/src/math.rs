@@ -58,7 +58,7 @@ impl Transform {
         Self { translation: translation.into(), ..Self::IDENTITY }
     }
 
-    /// Translation, rotation and scale, each converted to the type that the caller asks for.
+    /// Translation, rotation and scale as types that convert from arrays, such as mint's.
     pub fn into_parts<V: From<[f32; 3]>, Q: From<[f32; 4]>>(self) -> (V, Q, V) {
         (self.translation.into(), self.rotation.into(), self.scale.into())
     }
@@ -80,7 +80,8 @@ impl Default for Transform {
 
 /// An affine matrix: the top three rows of a 4×4, row by row, in 48 bytes.
 ///
-/// In WGSL or GLSL it is a `mat3x4`, and a point is moved by `vec4(point, 1.0) * matrix`.
+/// In WGSL or GLSL it is a `mat3x4`, and a point is moved by `vec4(point, 1.0) * matrix`. It
+/// is `Pod`, so `bytemuck::cast_slice` gives the bytes of a slice of them.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Matrix {

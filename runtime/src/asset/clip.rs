@@ -7,11 +7,12 @@ use rkyv::rend::u32_le;
 
 use super::markers::Markers;
 use super::plan::Plan;
+use super::timing::Timing;
 use super::{Marker, Retarget, Rig, RootDelta, Stride};
 use crate::Time;
 use crate::blob::schema::{self, ArchivedClip, Marks, Report};
 use crate::blob::{Blob, owned};
-use crate::time::{Length, Period};
+use crate::time::Length;
 
 /// An animation of one [`Rig`], read in place from its blob. It is a shared handle, cheap to clone.
 #[derive(Clone)]
@@ -19,10 +20,7 @@ pub struct Clip(pub(crate) Arc<ClipData>);
 
 pub(crate) struct ClipData {
     pub id: u64,
-    pub length: Length,
-    interval: Period,
-    /// The first of the last two frames.
-    last_pair: i64,
+    pub timing: Timing,
     pub additive: bool,
     /// The node whose transform a prop takes.
     pub prop_node: usize,
@@ -32,14 +30,6 @@ pub(crate) struct ClipData {
     pub retarget: Option<Retarget>,
     pub(super) blob: Arc<Blob>,
     index: usize,
-}
-
-/// A time in a clip, as the row before it and the share of the way to the next.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Cursor {
-    pub ticks: i64,
-    pub frame: u32,
-    pub share: f32,
 }
 
 impl Clip {
@@ -56,9 +46,7 @@ impl Clip {
         let marks = blob.sections().marks.get(index).map(owned::<Marks>);
         Self(Arc::new(ClipData {
             id: super::unique_id(),
-            length: Length::new(Time::from_ticks(stored.duration.into())),
-            interval: Period::new(Time::from_ticks(stored.interval.into())),
-            last_pair: (i64::from(stored.frames.to_native()) - 2).max(0),
+            timing: Timing::new(stored),
             additive: stored.additive,
             prop_node: prop_node.unwrap_or(0),
             rig: rig.clone(),
@@ -87,12 +75,12 @@ impl Clip {
 
     /// The length of one pass.
     pub fn duration(&self) -> Time {
-        self.0.length.time
+        self.length().time
     }
 
     /// The rate that it was baked at.
     pub fn fps(&self) -> f64 {
-        let exact = Time::TICKS_PER_SECOND as f64 / self.0.interval.ticks() as f64;
+        let exact = Time::TICKS_PER_SECOND as f64 / self.0.timing.interval;
         // An interval is whole ticks, which would make 11 read as 10.99999992.
         (exact * 1000.0).round() / 1000.0
     }
@@ -105,7 +93,7 @@ impl Clip {
     /// When a frame stands. The last one, and any past it, stand at the clip's end.
     pub fn frame_time(&self, frame: usize) -> Time {
         match frame.saturating_add(1) < self.frame_count() {
-            true => Time::from_ticks(self.0.interval.ticks()) * frame as i64,
+            true => Time::from_ticks(self.0.timing.interval as i64) * frame as i64,
             false => self.duration(),
         }
     }
@@ -184,33 +172,21 @@ impl Clip {
     }
 
     pub(crate) fn stride_at(&self, ticks: i64) -> Stride {
-        let (frames, cursor) = (self.travel_frames(), self.cursor(ticks, false));
-        let Some([before, after]) = frames.get(cursor.frame as usize..).and_then(|f| f.get(..2))
-        else {
+        let (frames, (frame, share)) = (self.travel_frames(), self.0.timing.locate(ticks));
+        let Some([before, after]) = frames.get(frame as usize..).and_then(|f| f.get(..2)) else {
             return Stride::default();
         };
         let at = |i: usize| {
             let value = |frame: &[rkyv::rend::f32_le; 4]| f64::from(frame[i].to_native());
-            crate::math::lerp(value(before), value(after), cursor.share.into())
+            crate::math::lerp(value(before), value(after), share.into())
         };
         let scale = self.0.retarget.as_ref().map_or(1.0, |to| f64::from(to.scale()));
         Stride { offset: [0, 1, 2].map(|i| at(i) * scale), yaw: at(3) }
     }
 
-    /// `ticks` is within the clip. If `held`, the cursor stays on the frame before.
     #[inline(always)]
-    pub(crate) fn cursor(&self, ticks: i64, held: bool) -> Cursor {
-        let data = &*self.0;
-        let (mut frame, mut past) = data.interval.split(ticks);
-        let mut interval = data.interval.ticks();
-        if frame >= data.last_pair {
-            let start = data.last_pair * interval;
-            (frame, past) = (data.last_pair, ticks - start);
-            interval = (data.length.time.ticks() - start).max(1);
-        }
-        let shown = if held && past < interval { 0 } else { past };
-        let share = shown as f32 / interval as f32;
-        Cursor { ticks: ticks - past + shown, frame: frame as u32, share }
+    pub(crate) fn length(&self) -> Length {
+        self.0.timing.length
     }
 
     #[inline(always)]

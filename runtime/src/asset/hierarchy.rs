@@ -6,6 +6,8 @@ use crate::blob::schema::{NO_PARENT, Rig};
 /// The nodes to visit, and the skinning matrices that follow from them.
 pub(crate) struct Hierarchy {
     pub visits: Box<[Visit]>,
+    /// Each node with its parent, by depth, so that one need not wait for the one before.
+    pub levels: Box<[(u32, u32)]>,
     /// How many matrices the visits must keep at once.
     pub slots: usize,
     /// For every joint of every skin: a node, and the matrix to multiply its own by.
@@ -19,6 +21,7 @@ pub(crate) struct Visit {
     pub node: u32,
     /// [`NO_PARENT`] for a root.
     pub parent_slot: u32,
+    /// [`NO_PARENT`] for a leaf, which needs none.
     pub slot: u32,
 }
 
@@ -36,15 +39,22 @@ impl Hierarchy {
             if last_child.get(node.parent as usize) == Some(&Some(index)) {
                 free.push(parent_slot);
             }
-            let slot = free.pop().unwrap_or(slots);
-            slots = slots.max(slot + 1);
+            let slot = last_child[index as usize].map_or(NO_PARENT, |_| {
+                free.pop().unwrap_or_else(|| {
+                    slots += 1;
+                    slots - 1
+                })
+            });
             slot_of[index as usize] = slot;
-            if last_child[index as usize].is_none() {
-                free.push(slot);
-            }
             Visit { node: index, parent_slot, slot }
         };
         let visits = nodes().map(visit).collect();
-        Self { visits, slots: slots as usize, joints }
+        let mut depths = vec![0; rig.nodes.len()];
+        for (index, node) in nodes() {
+            depths[index as usize] = depths.get(node.parent as usize).map_or(0, |above| above + 1);
+        }
+        let mut levels: Box<[_]> = nodes().map(|(index, node)| (index, node.parent)).collect();
+        levels.sort_by_key(|&(node, _)| depths[node as usize]);
+        Self { visits, levels, slots: slots as usize, joints }
     }
 }

@@ -86,6 +86,8 @@ impl Shape {
 pub(crate) struct Locals {
     pub quads: Box<[Quad]>,
     pub matrices: Box<[Matrix]>,
+    /// Whether each node's scale is other than 1.
+    pub scaled: Box<[bool]>,
 }
 
 impl Locals {
@@ -93,7 +95,8 @@ impl Locals {
         // With no -0 here, blending a value with itself keeps its bits, so a batch may skip that.
         quads.as_flattened_mut().iter_mut().for_each(|value| *value += 0.0);
         let matrices = (0..shape.nodes).map(|n| shape.stored(&quads, n).to_matrix()).collect();
-        Self { quads: quads.into(), matrices }
+        let scaled = (0..shape.nodes).map(|n| shape.stored(&quads, n).scale != [1.0; 3]).collect();
+        Self { quads: quads.into(), matrices, scaled }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The nodes that clips animate, with their rest pose, morph targets, named tracks and skins.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -93,6 +93,11 @@ impl Rig {
         self.0.stored.nodes[node].source as usize
     }
 
+    /// The node that has `index` in the glTF file, unless it was stripped. It is a search.
+    pub fn node_of_source(&self, index: usize) -> Option<usize> {
+        (0..self.node_count()).find(|&node| self.source_index(node) == index)
+    }
+
     /// A node's local transform when nothing animates it.
     pub fn rest(&self, node: usize) -> Transform {
         self.0.shape.transform(&self.0.rest.quads, node)
@@ -170,7 +175,7 @@ impl Rig {
 
 fn fingerprint(rig: &schema::Rig) -> u64 {
     let bits = bytemuck::cast_slice::<f32, u32>;
-    let hasher = &mut DefaultHasher::new();
+    let hasher = &mut super::hasher();
     rig.nodes.iter().for_each(|node| (&node.name, node.parent, bits(&node.rest)).hash(hasher));
     rig.morphs.iter().for_each(|each| (each.node, &each.names, bits(&each.rest)).hash(hasher));
     rig.tracks.iter().for_each(|track| (&track.name, bits(&track.rest)).hash(hasher));
@@ -183,9 +188,7 @@ fn fingerprint(rig: &schema::Rig) -> u64 {
 impl PartialEq for Rig {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        // The shapes are compared too, so that even a forged fingerprint leaves indices in range.
-        let (a, b) = (&self.0, &other.0);
-        Arc::ptr_eq(a, b) || a.fingerprint == b.fingerprint && a.shape == b.shape
+        self.0.fingerprint == other.0.fingerprint
     }
 }
 

@@ -72,6 +72,9 @@ fn pose_of(world: &World, entity: Entity) -> Option<Ref<'_, Pose>> {
 
 impl Attachments {
     pub fn step(&mut self, world: &mut World) {
+        if !world.archetypes().any(|each| each.has::<Attachment>() || each.has::<BoundNode>()) {
+            return;
+        }
         bind_nodes(world);
         self.sort_by_depth(world);
         for &(_, entity, Attachment { carrier, node, offset }) in &self.order {

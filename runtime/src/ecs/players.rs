@@ -102,6 +102,9 @@ impl Players {
         }
         self.threads.iter_mut().for_each(|thread| self.heard.append(&mut thread.log.heard));
         self.even_out();
+        if self.heard.is_empty() {
+            return;
+        }
         // By entity and not by row, since rows move as other entities come and go.
         self.heard.sort_unstable_by_key(|heard| heard.0);
         events.extend(self.heard.drain(..).map(|Heard((id, _), mut event)| {
@@ -161,8 +164,8 @@ impl Players {
     /// Gives each thread the room that any has needed, since any may get that work next time.
     fn even_out(&mut self) {
         let [first, others @ ..] = &mut self.threads[..] else { return };
-        others.iter().for_each(|other| first.sampler.match_size(&other.sampler));
-        others.iter_mut().for_each(|other| other.sampler.match_size(&first.sampler));
+        others.iter_mut().for_each(|other| first.sampler.match_size(&mut other.sampler));
+        others.iter_mut().for_each(|other| other.sampler.match_size(&mut first.sampler));
         self.threads
             .iter_mut()
             .for_each(|thread| thread.log.heard.reserve_exact(self.heard.capacity()));
@@ -170,45 +173,65 @@ impl Players {
 }
 
 impl Thread {
-    fn run(&mut self, mut chunk: Chunk, span: Option<Time>, turn: u32) {
-        if let Some(span) = span {
-            self.advance(&mut chunk, span);
-        }
-        if chunk.poses.is_empty() && chunk.roots.is_empty() {
-            return self.sampler.sample_props(chunk.players, chunk.transforms);
-        }
-        let mut skins = chunk.skins.iter_mut();
-        let characters = chunk.players.iter().zip(chunk.poses).zip(chunk.ids);
-        self.sampler.sample_skinned(characters.filter_map(|((player, pose), id)| {
-            let due = if span.is_some() {
-                pose.is_due(turn.wrapping_add(*id))
-            } else {
-                !pose.skips_steps()
-            };
-            Some((player, pose, skins.next())).filter(|_| due)
-        }));
-    }
-
-    fn advance(&mut self, chunk: &mut Chunk, span: Time) {
-        let (log, travels) = (&mut self.log, !chunk.roots.is_empty());
-        if chunk.machines.is_empty() && !travels {
-            for (player, &id) in chunk.players.iter_mut().zip(chunk.ids) {
-                log.id = id;
-                player.advance(span, false, &mut |event| log.clip(event));
+    fn run(&mut self, chunk: Chunk, span: Option<Time>, turn: u32) {
+        let Chunk { ids, players, machines, roots, transforms, poses, skins } = chunk;
+        let (log, is_props) = (&mut self.log, poses.is_empty() && roots.is_empty());
+        if is_props && machines.is_empty() {
+            // In small runs, so that a player is still in the nearest cache when it is sampled.
+            let mut transforms = transforms.chunks_mut(256);
+            for (players, ids) in players.chunks_mut(256).zip(ids.chunks(256)) {
+                if let Some(span) = span {
+                    for (player, &id) in players.iter_mut().zip(ids) {
+                        if !player.glide(span) {
+                            log.id = id;
+                            advance(player, None, None, span, log);
+                        }
+                    }
+                }
+                self.sampler.sample_props(players, transforms.next().unwrap_or_default());
             }
             return;
         }
-        for (row, player) in chunk.players.iter_mut().enumerate() {
-            log.id = chunk.ids[row];
-            let stride = match chunk.machines.get_mut(row) {
-                Some(machine) => machine.advance(player, span, travels, log),
-                None => player.advance(span, travels, &mut |event| log.clip(event)),
-            };
-            let Some(root) = chunk.roots.get_mut(row) else { continue };
-            root.delta = stride.into();
-            if let Some(transform) = chunk.transforms.get_mut(row).filter(|_| root.applied) {
-                root.delta.apply(transform);
-            }
+        let (mut poses, mut skins) = (poses.iter_mut(), skins.iter_mut());
+        // Each is advanced as the sampler takes it, so that its memory is fetched once.
+        let characters = players.iter_mut().zip(ids).enumerate().filter_map(
+            #[inline(always)]
+            |(row, (player, &id))| {
+                if let Some(span) = span {
+                    log.id = id;
+                    let root = roots.get_mut(row).map(|root| (root, transforms.get_mut(row)));
+                    advance(player, machines.get_mut(row), root, span, log);
+                }
+                let (pose, skin) = (poses.next()?, skins.next());
+                let due = if span.is_some() {
+                    pose.is_due(turn.wrapping_add(id))
+                } else {
+                    !pose.skips_steps()
+                };
+                due.then_some((&*player, pose, skin))
+            },
+        );
+        self.sampler.sample_skinned(characters);
+        if is_props {
+            self.sampler.sample_props(players, transforms);
         }
+    }
+}
+
+#[inline(always)]
+fn advance(
+    player: &mut Player,
+    machine: Option<&mut Machine>,
+    root: Option<(&mut RootMotion, Option<&mut Transform>)>,
+    span: Time,
+    log: &mut Log,
+) {
+    let stride = match machine {
+        Some(machine) => machine.advance(player, span, root.is_some(), log),
+        None => player.advance(span, root.is_some(), &mut |event| log.clip(event)),
+    };
+    if let Some((root, transform)) = root {
+        root.delta = stride.into();
+        transform.filter(|_| root.applied).into_iter().for_each(|place| root.delta.apply(place));
     }
 }

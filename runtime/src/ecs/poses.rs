@@ -24,6 +24,10 @@ impl Ik {
 }
 
 pub(super) fn finish(world: &mut World, workers: &Workers) {
+    let mut poses = world.query_mut::<(&Pose, Option<&Ik>)>().into_iter();
+    if !poses.any(|(pose, ik)| ik.is_some() || pose.is_stale()) {
+        return;
+    }
     for archetype in world.archetypes() {
         let Some(mut poses) = archetype.get::<&mut Pose>() else { continue };
         let mut iks = archetype.get::<&mut Ik>();

@@ -83,8 +83,8 @@ impl Animator {
         quads.clear();
         for (entity, pose) in world.query_mut::<(Entity, &Pose)>() {
             if pose.skips_steps() {
-                poses.push((entity, quads.len()..quads.len() + pose.quads.len()));
-                quads.extend_from_slice(&pose.quads);
+                poses.push((entity, quads.len()..quads.len() + pose.quads().len()));
+                quads.extend_from_slice(pose.quads());
             }
         }
         self.motions.capture(world, &mut snapshot.motions);

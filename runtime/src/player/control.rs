@@ -7,7 +7,7 @@ use super::playback::Subject;
 use super::source::Source;
 use super::sweep::{self, Voice};
 use super::{ClipEvent, Fade, Layer, Playback, layer::Deck};
-use crate::asset::{Cursor, Stride};
+use crate::asset::Stride;
 use crate::pose::{Op, Prop, unit};
 use crate::time::{Clock, Length};
 use crate::{Clip, Error, Rig, RootDelta, Time};
@@ -56,7 +56,7 @@ impl Player {
         let playback = playback.into();
         match &playback.subject {
             Subject::Clip(clip) if plays_alone(clip) => {
-                Self(State::Alone(clip.clone(), playback.start(clip.0.length)))
+                Self(State::Alone(clip.clone(), playback.start(clip.length())))
             }
             _ => {
                 let mut mixer = Mixer::new(playback.rig());
@@ -108,7 +108,7 @@ impl Player {
     #[inline]
     pub fn seek(&mut self, position: Time) {
         match &mut self.0 {
-            State::Alone(clip, clock) => clock.seek(position, clip.0.length),
+            State::Alone(clip, clock) => clock.seek(position, clip.length()),
             State::Mixed(mixer) => mixer.base.current.iter_mut().for_each(|s| s.seek(position)),
         }
     }
@@ -171,7 +171,7 @@ impl Player {
             && fade.duration <= Time::ZERO
             && plays_alone(next)
         {
-            *clock = Clock { paused: clock.paused, ..playback.start(next.0.length) };
+            *clock = Clock { paused: clock.paused, ..playback.start(next.length()) };
             clip.clone_from(next);
             return Ok(());
         }
@@ -286,7 +286,7 @@ impl Player {
     #[inline]
     pub(crate) fn clock(&self, layer: usize) -> Option<(&Clock, Length)> {
         match &self.0 {
-            State::Alone(clip, clock) => (layer == 0).then_some((clock, clip.0.length)),
+            State::Alone(clip, clock) => (layer == 0).then_some((clock, clip.length())),
             State::Mixed(mixer) => {
                 let source = mixer.decks().nth(layer)?.current.as_ref()?;
                 Some((&source.clock, source.length))
@@ -314,7 +314,7 @@ impl Player {
         if let State::Alone(clip, clock) = &mut self.0 {
             match successor(&Subject::Clip(clip.clone())) {
                 Some(Subject::Clip(next)) if plays_alone(&next) => {
-                    clock.keep_phase(clip.0.length, next.0.length);
+                    clock.keep_phase(clip.length(), next.length());
                     *clip = next;
                     return;
                 }
@@ -349,6 +349,18 @@ impl Player {
         mixer
     }
 
+    /// Advances by `span` if it is a plain loop with nothing to report, and tells whether it did.
+    #[cfg(feature = "ecs")]
+    #[inline(always)]
+    pub(crate) fn glide(&mut self, span: Time) -> bool {
+        let State::Alone(clip, clock) = &mut self.0 else { return false };
+        let plain = clock.is_endless() & !clock.paused & !clock.fresh & clip.events().is_empty();
+        if plain {
+            clock.playhead.advance(span);
+        }
+        plain
+    }
+
     /// Works out root motion only if `travels`.
     #[inline(always)]
     pub(crate) fn advance(
@@ -361,12 +373,12 @@ impl Player {
             State::Mixed(mixer) => return mixer.advance(span, travels, emit),
             State::Alone(clip, clock) => (&*clip, clock),
         };
-        let Some(moved) = clock.advance(span, clip.0.length) else { return Stride::default() };
+        let Some(moved) = clock.advance(span, clip.length()) else { return Stride::default() };
         if moved.finished || !clip.0.markers.edges.is_empty() {
             Voice { clip, layer: 0, weight: 1.0 }.sweep(*clock, moved, emit);
         }
         match travels {
-            true => sweep::travel(clock, clip.0.length, moved, |ticks| clip.stride_at(ticks)),
+            true => sweep::travel(clock, clip.length(), moved, |ticks| clip.stride_at(ticks)),
             false => Stride::default(),
         }
     }
@@ -376,7 +388,7 @@ impl Player {
     pub(super) fn decide<'a>(&'a self, ops: &mut Vec<Op<'a>>) {
         match &self.0 {
             State::Mixed(mixer) => mixer.decide(ops),
-            State::Alone(..) => ops.extend(self.alone().map(|(clip, at)| Op::alone(clip, at))),
+            State::Alone(clip, clock) => ops.push(Op::alone(clip, clip.0.timing.shown_by(clock))),
         }
     }
 }
@@ -396,10 +408,9 @@ impl Clone for Player {
 
 impl Prop for Player {
     #[inline(always)]
-    fn alone(&self) -> Option<(&Clip, Cursor)> {
+    fn alone(&self) -> Option<(&Clip, &Clock)> {
         let State::Alone(clip, clock) = &self.0 else { return None };
-        let (_, ticks) = clock.fold(clock.playhead.position, clip.0.length);
-        Some((clip, clip.cursor(ticks, clock.held)))
+        Some((clip, clock))
     }
 }
 

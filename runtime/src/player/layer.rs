@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::source::Source;
+use super::{Subject, source::Source};
 use crate::pose::{Mode, Op, Role, unit};
 use crate::{Clip, Ease, Error, Mask, Time};
 
@@ -64,6 +64,17 @@ impl Layer {
         Self { weight: unit(weight), ..self }
     }
 
+    /// The role of its last op, where it counts for `weight` and may be the `lowest` that counts.
+    #[inline(always)]
+    fn role(&self, weight: f32, lowest: bool) -> Role<'_> {
+        let whole = lowest && weight == 1.0 && self.mask.is_none() && self.mode == Mode::Local;
+        Role {
+            mode: if whole { Mode::Whole } else { self.mode },
+            mask: self.mask.as_ref(),
+            ends_layer: true,
+        }
+    }
+
     /// Refuses a clip of deltas on a layer of whole values, and the other way round.
     pub(crate) fn admit(&self, clip: &Clip) -> Result<(), Error> {
         let why = match (clip.is_additive(), self.mode == Mode::Additive) {
@@ -80,20 +91,31 @@ const MOST_OUTGOING: usize = 4;
 
 /// What plays on one layer. It has no heap, so fading and copying it allocate nothing.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(super) struct Deck {
     pub layer: Layer,
-    pub fade: Fade,
-    pub faded_for: Time,
     /// The weight of `current`. The rest goes to `outgoing` by their shares, or to the layer below.
     pub progress: f32,
+    /// Unless this is set, `progress` is 1 and nothing is outgoing.
+    pub fading: bool,
     pub current: Option<Source>,
+    pub fade: Fade,
+    pub faded_for: Time,
     pub outgoing: ArrayVec<Source, { MOST_OUTGOING + 1 }>,
 }
 
 impl Deck {
     pub fn new(layer: Layer) -> Self {
         let (fade, outgoing) = (Time::ZERO.into(), ArrayVec::new());
-        Self { layer, fade, faded_for: Time::ZERO, progress: 1.0, current: None, outgoing }
+        Self {
+            layer,
+            fade,
+            faded_for: Time::ZERO,
+            progress: 1.0,
+            fading: false,
+            current: None,
+            outgoing,
+        }
     }
 
     /// Fades from the present blend, whose weights are kept, so an interruption shows no jump.
@@ -107,20 +129,19 @@ impl Deck {
             // There is room, since a crowded fade makes no progress.
             self.outgoing.push(Source { share: progress, ..source });
         }
-        (self.fade, self.faded_for, self.progress) = (fade, Time::ZERO, 0.0);
+        (self.fade, self.faded_for, self.progress, self.fading) = (fade, Time::ZERO, 0.0, true);
         if fade.duration <= Time::ZERO {
             self.finish_fade();
         }
     }
 
     fn finish_fade(&mut self) {
-        (self.faded_for, self.progress) = (self.fade.duration, 1.0);
+        (self.faded_for, self.progress, self.fading) = (self.fade.duration, 1.0, false);
         self.outgoing.clear();
     }
 
-    #[inline]
     pub fn advance_fade(&mut self, mut span: Time) {
-        if self.faded_for >= self.fade.duration || span <= Time::ZERO {
+        if span <= Time::ZERO {
             return;
         }
         if self.outgoing.is_full() {
@@ -156,49 +177,54 @@ impl Deck {
         (span - Time::from_ticks((share * duration) as i64)).max(Time::ZERO)
     }
 
-    /// Each source with its weight in the layer, from the oldest.
-    #[inline]
-    pub fn sources(&self) -> impl Iterator<Item = (&Source, f32)> {
-        let outgoing =
-            self.outgoing.iter().map(|source| (source, source.share * (1.0 - self.progress)));
-        outgoing.chain(self.current.iter().map(|source| (source, self.progress)))
-    }
-
-    /// Calls `visit` with each clip that counts: its source, its own ticks and its weight in the layer.
-    #[inline]
+    /// Calls `visit` with each clip that counts, from the oldest: its source, its own ticks and its
+    /// weight in the layer.
+    #[inline(always)]
     pub fn clips<'a>(&'a self, mut visit: impl FnMut(&'a Source, &'a Clip, i64, f32)) {
-        self.sources().for_each(|(source, weight)| {
+        let outgoing = if self.fading { &self.outgoing[..] } else { &[] };
+        for index in 0..outgoing.len() + 1 {
+            let (source, weight) = match (outgoing.get(index), &self.current) {
+                (Some(source), _) => (source, source.share * (1.0 - self.progress)),
+                (None, Some(source)) => (source, self.progress),
+                (None, None) => return,
+            };
             source.clips(|clip, ticks, share| {
                 if weight * share > 0.0 {
                     visit(source, clip, ticks, weight * share);
                 }
             });
-        });
+        }
     }
 
     /// Appends this layer's ops. Those of its player start at `first`.
-    #[inline]
+    #[inline(always)]
     pub fn decide<'a>(&'a self, ops: &mut Vec<Op<'a>>, first: usize) {
-        if self.layer.weight == 0.0 {
-            return;
+        let (layer, lowest) = (&self.layer, ops.len() == first);
+        match &self.current {
+            _ if layer.weight == 0.0 => {}
+            Some(Source { subject: Subject::Clip(clip), clock, .. }) if !self.fading => {
+                let (ticks, role) =
+                    (clip.0.timing.shown_by(clock), layer.role(layer.weight, lowest));
+                ops.push(Op { clip, ticks, share: 1.0, layer_weight: layer.weight, role });
+            }
+            _ => self.decide_blend(ops, lowest),
         }
+    }
+
+    fn decide_blend<'a>(&'a self, ops: &mut Vec<Op<'a>>, lowest: bool) {
         let (start, mut total) = (ops.len(), 0.0);
-        let role =
-            Role { mode: self.layer.mode, mask: self.layer.mask.as_ref(), ends_layer: false };
         self.clips(|source, clip, ticks, weight| {
             total += weight;
-            let cursor = clip.cursor(ticks, source.clock.held);
-            ops.push(Op { clip, cursor, share: weight / total, layer_weight: 1.0, role });
+            ops.push(Op {
+                share: weight / total,
+                ..Op::alone(clip, clip.0.timing.shown(ticks, source.clock.held))
+            });
         });
         // Weights that are meant to fill the layer may miss by a rounding.
         let weight = self.layer.weight * if total > 0.99999 { 1.0 } else { total };
-        let whole =
-            start == first && weight == 1.0 && role.mask.is_none() && role.mode == Mode::Local;
-        let count = ops.len() - start;
+        let (role, count) = (self.layer.role(weight, lowest), ops.len() - start);
         for (index, op) in ops[start..].iter_mut().enumerate() {
-            op.layer_weight = weight;
-            op.role.mode = if whole { Mode::Whole } else { role.mode };
-            op.role.ends_layer = index + 1 == count;
+            (op.layer_weight, op.role) = (weight, Role { ends_layer: index + 1 == count, ..role });
         }
     }
 }

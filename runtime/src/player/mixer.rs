@@ -11,14 +11,15 @@ use crate::pose::{Mode, Op};
 use crate::{Error, Rig, Time};
 
 #[derive(Debug)]
+#[repr(C)]
 pub(super) struct Mixer {
     pub rig: Rig,
     pub paused: bool,
     pub next_id: u32,
     pub upper: Vec<Deck>,
     pub windows: Vec<Window>,
-    pub parameters: [f32; Player::PARAMETERS],
     pub base: Deck,
+    pub parameters: [f32; Player::PARAMETERS],
 }
 
 /// A window that has begun and not yet ended.
@@ -93,24 +94,34 @@ impl Mixer {
         travels: bool,
         emit: &mut dyn FnMut(ClipEvent),
     ) -> Stride {
+        let mut stride = Stride::default();
         self.close_left_windows(emit);
-        if self.paused {
-            return Stride::default();
+        if !self.paused {
+            advance_deck(
+                &mut self.base,
+                0,
+                span,
+                travels.then_some(&mut stride),
+                &mut self.windows,
+                emit,
+            );
+            for (below, deck) in self.upper.iter_mut().enumerate() {
+                advance_deck(deck, below + 1, span, None, &mut self.windows, emit);
+            }
+            self.close_left_windows(emit);
         }
-        let stride = advance_deck(&mut self.base, 0, span, travels, &mut self.windows, emit);
-        for (below, deck) in self.upper.iter_mut().enumerate() {
-            advance_deck(deck, below + 1, span, false, &mut self.windows, emit);
-        }
-        self.close_left_windows(emit);
         stride
     }
 
     /// Closes the windows that play has left without crossing an end: by a seek or an interruption.
-    #[inline]
+    #[inline(always)]
     fn close_left_windows(&mut self, emit: &mut dyn FnMut(ClipEvent)) {
-        if self.windows.is_empty() {
-            return;
+        if !self.windows.is_empty() {
+            self.check_windows(emit);
         }
+    }
+
+    fn check_windows(&mut self, emit: &mut dyn FnMut(ClipEvent)) {
         let (base, upper) = (&self.base, &self.upper);
         let left = |window: &mut Window| {
             let deck = window.end.layer.checked_sub(1).map_or(base, |above| &upper[above]);
@@ -126,42 +137,56 @@ impl Mixer {
     pub fn decide<'a>(&'a self, ops: &mut Vec<Op<'a>>) {
         let first = ops.len();
         self.base.decide(ops, first);
-        self.upper.iter().for_each(|deck| deck.decide(ops, first));
+        for deck in &self.upper {
+            deck.decide(ops, first);
+        }
     }
 }
 
-#[inline]
+#[inline(always)]
 fn advance_deck(
     deck: &mut Deck,
     layer: usize,
     span: Time,
-    travels: bool,
+    mut stride: Option<&mut Stride>,
     windows: &mut Vec<Window>,
     emit: &mut dyn FnMut(ClipEvent),
-) -> Stride {
-    deck.advance_fade(span);
-    let mut stride = Stride::default();
-    let mut advance = |source: &mut Source, weight: f32, emit: &mut dyn FnMut(ClipEvent)| {
-        let Some(moved) = source.clock.advance(span, source.length) else { return };
-        source.sweep(moved, layer, weight * deck.layer.weight, emit);
-        if travels {
-            stride = stride.plus(source.travel(moved), (weight * deck.layer.weight).into());
+) {
+    if deck.fading {
+        deck.advance_fade(span);
+        // What was interrupted can still be heard to step, but opens nothing and does not finish.
+        let points = &mut |event: ClipEvent| {
+            if event.kind == ClipEventKind::Point {
+                emit(event);
+            }
+        };
+        for source in &mut deck.outgoing {
+            let weight = source.share * (1.0 - deck.progress) * deck.layer.weight;
+            advance_source(source, span, (layer, weight), stride.as_deref_mut(), points);
         }
-    };
-    // What was interrupted can still be heard to step, but opens nothing and does not finish.
-    let points = &mut |event: ClipEvent| {
-        if event.kind == ClipEventKind::Point {
-            emit(event);
-        }
-    };
-    for source in &mut deck.outgoing {
-        advance(source, source.share * (1.0 - deck.progress), points);
     }
     if let Some(source) = &mut deck.current {
-        let (id, clock) = (source.id, source.clock);
-        advance(source, deck.progress, &mut |event| pair(event, id, clock, windows, emit));
+        let (id, clock, weight) = (source.id, source.clock, deck.progress * deck.layer.weight);
+        let paired = &mut |event| pair(event, id, clock, windows, emit);
+        advance_source(source, span, (layer, weight), stride, paired);
     }
-    stride
+}
+
+#[inline(always)]
+fn advance_source(
+    source: &mut Source,
+    span: Time,
+    (layer, weight): (usize, f32),
+    stride: Option<&mut Stride>,
+    emit: &mut dyn FnMut(ClipEvent),
+) {
+    let Some(moved) = source.clock.advance(span, source.length) else { return };
+    if source.may_report(&moved) {
+        source.sweep(moved, layer, weight, emit);
+    }
+    if let Some(stride) = stride {
+        *stride = stride.plus(source.travel(moved), weight.into());
+    }
 }
 
 /// Passes `event` on so that each window that begins ends once, and no other ends.
@@ -184,7 +209,7 @@ fn pair(
         Some(earlier) => emit(earlier.end),
         None => {}
     }
-    let [a, b] = [start, end].map(|at| clock.unfold(event.pass, at.ticks(), event.clip.0.length));
+    let [a, b] = [start, end].map(|at| clock.unfold(event.pass, at.ticks(), event.clip.length()));
     let voice = Voice { clip: &event.clip, layer: event.layer, weight: event.weight };
     let end = voice.event(ClipEventKind::End, event.marker, event.pass);
     windows.push(Window { end, source, span: a.min(b)..=a.max(b) });

@@ -22,7 +22,8 @@ pub struct Sampler {
 }
 
 /// An empty list in the memory of `list`, for items that differ only in their lifetime.
-fn recycle<A, B>(list: Vec<A>) -> Vec<B> {
+fn recycle<A, B>(mut list: Vec<A>) -> Vec<B> {
+    list.clear();
     list.into_iter().filter_map(|_| None).collect()
 }
 
@@ -55,6 +56,7 @@ impl Sampler {
                 let first = ops.len();
                 player.decide(&mut ops);
                 jobs.push(Job::new(&ops, first, pose, skin));
+                self.batcher.run_if_full(&mut ops, &mut jobs);
             }
         }
         self.batcher.run(&ops, &mut jobs);
@@ -72,8 +74,9 @@ impl Sampler {
         for (player, transform) in players.iter().zip(transforms) {
             let State::Mixed(mixer) = &player.0 else { continue };
             let shape = mixer.rig.0.shape;
-            let newest = mixer.decks().find_map(|deck| deck.sources().last());
-            let node = newest.map(|(source, _)| source.subject.clip().0.prop_node);
+            let newest =
+                mixer.decks().find_map(|deck| deck.current.as_ref().or(deck.outgoing.last()));
+            let node = newest.map(|source| source.subject.clip().0.prop_node);
             if let Some(node) = node.filter(|&node| node < shape.nodes) {
                 let [turn, [x, y, z, _], [sx, sy, sz, _]] =
                     self.read(player, |quad| shape.of_node(node).map(quad));
@@ -102,8 +105,8 @@ impl Sampler {
 
     /// Grows to be as large as `other`, so that neither allocates when they swap work.
     #[cfg(feature = "ecs")]
-    pub(crate) fn match_size(&mut self, other: &Self) {
-        self.batcher.match_size(&other.batcher);
+    pub(crate) fn match_size(&mut self, other: &mut Self) {
+        self.batcher.match_size(&mut other.batcher);
         self.ops.reserve_exact(other.ops.capacity());
         self.jobs.reserve_exact(other.jobs.capacity());
     }
@@ -112,5 +115,41 @@ impl Sampler {
 impl std::fmt::Debug for Sampler {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Sampler({})", self.batcher.simd)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Layer, Library, Time, secs};
+
+    /// Only here does `Simd::available` have the sixteen lanes of AVX-512 on any x86-64 processor.
+    #[test]
+    fn every_width_gives_the_scalar_bits() {
+        let library = Library::open("../fixtures/baked/humanoid.animblob").unwrap();
+        let clips: Vec<_> = library.clips().collect();
+        let player = |index: usize| {
+            let playback =
+                |clip: usize| clips[clip % 5].looped().starting_at(secs(index as f64 / 37.0));
+            let mut player = Player::new(playback(index / 33));
+            if index >= 100 {
+                let layer = player.add_layer(Layer::model_space().weight(0.6)).unwrap();
+                player.fade_layer(layer, playback(index), Time::ZERO).unwrap();
+            }
+            player
+        };
+        let players: Vec<Player> = (0..140).map(player).collect();
+        let bits = |simd: Simd| {
+            let mut sampler = Sampler::new().with_simd(simd);
+            let mut poses = vec![Pose::new(&library.rig()); players.len()];
+            let mut props = vec![Transform::IDENTITY; players.len()];
+            sampler.sample(players.iter().zip(&mut poses));
+            sampler.sample_props(&players, &mut props);
+            let poses = poses.iter().flat_map(|pose| bytemuck::cast_slice(pose.quads()));
+            poses.chain(bytemuck::cast_slice(&props)).copied().collect::<Vec<u32>>()
+        };
+        for simd in Simd::available() {
+            assert!(bits(simd) == bits(Simd::SCALAR), "{simd}");
+        }
     }
 }

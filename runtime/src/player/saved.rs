@@ -140,9 +140,9 @@ impl SavedPlayer {
 
 /// The clip and clock of a mixer that has no need to be one.
 fn alone(mixer: &Mixer) -> Option<(&Clip, Clock)> {
-    let Deck { layer, progress, current, outgoing, .. } = &mixer.base;
+    let Deck { layer, fading, current, .. } = &mixer.base;
     let Source { subject: Subject::Clip(clip), clock, .. } = current.as_ref()? else { return None };
-    let plain = layer.weight == 1.0 && *progress == 1.0 && outgoing.is_empty() && plays_alone(clip);
+    let plain = layer.weight == 1.0 && !fading && plays_alone(clip);
     let bare = mixer.upper.is_empty() && mixer.windows.is_empty();
     (plain && bare && mixer.parameters.iter().all(|&value| value == 0.0)).then_some((clip, *clock))
 }
@@ -195,6 +195,8 @@ impl SavedLayer {
             deck.outgoing.try_push(source(saved)?).map_err(crowded)?;
         }
         deck.progress = if deck.outgoing.is_full() { 0.0 } else { unit(self.progress) };
+        deck.fading =
+            deck.progress < 1.0 || !deck.outgoing.is_empty() || self.faded_for < self.fade;
         for SavedWindow { clip, event, pass, weight, span } in &self.windows {
             let voice = Voice { clip: &clips(clip)?, layer: index, weight: *weight };
             let source = deck.current.as_ref().filter(|_| span.is_some()).map_or(0, |s| s.id);

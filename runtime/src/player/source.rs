@@ -10,15 +10,18 @@ use crate::time::{Clock, Length, Move};
 use crate::{Clip, Time};
 
 /// A clip or a blend space with its clock. A space's clock counts the time of the blended cycle.
+///
+/// What every step reads comes first, here and in what holds it, so as to touch few cache lines.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(super) struct Source {
     pub subject: Subject,
     pub clock: Clock,
-    pub length: Length,
     /// While it fades out: its share of all that is fading out.
     pub share: f32,
     /// Tells it from whatever else has played on its player.
     pub id: u32,
+    pub length: Length,
     /// The parameters that `mix` was made for.
     pub point: [f32; 2],
     pub mix: Mix,
@@ -42,7 +45,7 @@ impl Source {
     /// A source whose clock is already set.
     pub fn at(subject: Subject, clock: Clock, point: [f32; 2], id: u32) -> Self {
         let (mix, length) = match &subject {
-            Subject::Clip(clip) => (Mix::new(), clip.0.length),
+            Subject::Clip(clip) => (Mix::new(), clip.length()),
             Subject::Space(space) => {
                 let mix = space.mix(point);
                 let cycle = knots(space, &clock).cycle(&mix);
@@ -60,7 +63,8 @@ impl Source {
         if point != self.point {
             let (knots, mix) = (knots(space, &self.clock), space.mix(point));
             let length = Length::new(Time::from_ticks(knots.cycle(&mix)));
-            let same_phase = |ticks| knots.ticks(&mix, knots.phase(&self.mix, ticks));
+            let same_phase =
+                |ticks| knots.ticks(&mix, knots.phase(&self.mix, self.length.time.ticks(), ticks));
             self.clock.carry_over(self.length, length, same_phase);
             (self.point, self.mix, self.length) = (point, mix, length);
         }
@@ -72,18 +76,27 @@ impl Source {
     }
 
     /// Calls `visit` with each of its clips, that clip's own ticks, and its share of this source.
-    #[inline]
+    #[inline(always)]
     pub fn clips<'a>(&'a self, mut visit: impl FnMut(&'a Clip, i64, f32)) {
-        let ticks = self.clock.time(self.length).ticks();
-        let space = match &self.subject {
-            Subject::Clip(clip) => return visit(clip, ticks, 1.0),
-            Subject::Space(space) => space,
-        };
+        let (_, ticks) = self.clock.fold(self.clock.playhead.position, self.length);
+        match &self.subject {
+            Subject::Clip(clip) => visit(clip, ticks, 1.0),
+            Subject::Space(space) => self.members(space, ticks, visit),
+        }
+    }
+
+    #[inline(always)]
+    fn members<'a>(
+        &self,
+        space: &'a BlendSpace,
+        ticks: i64,
+        mut visit: impl FnMut(&'a Clip, i64, f32),
+    ) {
         let knots = knots(space, &self.clock);
-        let phase = knots.phase(&self.mix, ticks);
+        let phase = knots.phase(&self.mix, self.length.time.ticks(), ticks);
         for &(member, weight) in &self.mix {
             let (clip, ticks) = (space.clip(member), knots.member_ticks(member, phase));
-            let wrapped = clip.0.length.split(Time::from_ticks(ticks)).1;
+            let wrapped = clip.length().split(Time::from_ticks(ticks)).1;
             visit(clip, if self.clock.is_endless() { wrapped } else { ticks }, weight);
         }
     }
@@ -100,8 +113,17 @@ impl Source {
         }
     }
 
+    /// Whether `moved` could have anything to report.
+    #[inline(always)]
+    pub fn may_report(&self, moved: &Move) -> bool {
+        moved.finished
+            || match &self.subject {
+                Subject::Clip(clip) => !clip.events().is_empty(),
+                Subject::Space(space) => space.0.has_events,
+            }
+    }
+
     /// Reports the events that `moved` crossed, as those of `layer` at `weight`.
-    #[inline]
     pub fn sweep(
         &mut self,
         mut moved: Move,
@@ -124,9 +146,7 @@ impl Source {
                 (space.clip(member), share)
             }
         };
-        if moved.finished || !clip.events().is_empty() {
-            Voice { clip, layer, weight: weight * share }.sweep(self.clock, moved, emit);
-        }
+        Voice { clip, layer, weight: weight * share }.sweep(self.clock, moved, emit);
     }
 
     /// The root motion of `moved`. A space blends its members' paths, not their steps, so that the
@@ -136,13 +156,13 @@ impl Source {
             Subject::Clip(clip) => clip.stride_at(ticks),
             Subject::Space(space) => {
                 let knots = knots(space, &self.clock);
-                let phase = knots.phase(&self.mix, ticks);
+                let phase = knots.phase(&self.mix, self.length.time.ticks(), ticks);
                 self.mix.iter().fold(Stride::default(), |sum, &(member, weight)| {
                     let ends = [knots.member_start(member), knots.member_ticks(member, phase)];
                     let ([from, to], clip) = (ends.map(Time::from_ticks), space.clip(member));
                     let looped = Clock { passes: Clock::ENDLESS, ..Clock::ONCE };
                     let path =
-                        sweep::travel(&looped, clip.0.length, Move { from, to, ..moved }, |t| {
+                        sweep::travel(&looped, clip.length(), Move { from, to, ..moved }, |t| {
                             clip.stride_at(t)
                         });
                     sum.plus(path, weight.into())
@@ -172,8 +192,9 @@ impl Source {
     fn member_position(&self, space: &BlendSpace, member: u8, position: Time) -> Time {
         let (knots, (pass, ticks)) =
             (knots(space, &self.clock), self.clock.fold(position, self.length));
-        let ticks = knots.member_ticks(member, knots.phase(&self.mix, ticks));
-        self.clock.unfold(pass, ticks, space.clip(member).0.length)
+        let ticks =
+            knots.member_ticks(member, knots.phase(&self.mix, self.length.time.ticks(), ticks));
+        self.clock.unfold(pass, ticks, space.clip(member).length())
     }
 }
 

@@ -21,6 +21,7 @@ pub(super) struct SpaceData {
     triangles: Vec<[usize; 3]>,
     /// The outline, which a point outside every triangle is moved to.
     outline: Vec<[usize; 2]>,
+    pub has_events: bool,
     pub looped: Knots,
     pub straight: Knots,
 }
@@ -76,6 +77,7 @@ impl BlendSpace {
             y,
             triangles: mesh.triangles.as_chunks().0.to_vec(),
             outline: hull.windows(2).map(|pair| [pair[0], pair[1]]).collect(),
+            has_events: clips.iter().any(|clip| !clip.events().is_empty()),
             looped: Knots::looped(&clips),
             straight: Knots::straight(&clips),
             members,

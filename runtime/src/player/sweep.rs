@@ -23,7 +23,7 @@ impl Voice<'_> {
 
     /// Reports every point and every end of a window that `moved` crossed, and then the finish.
     pub fn sweep(self, clock: Clock, moved: Move, emit: &mut dyn FnMut(ClipEvent)) {
-        let (edges, length) = (&self.clip.0.markers.edges, self.clip.0.length);
+        let (edges, length) = (&self.clip.0.markers.edges, self.clip.length());
         for leg in (!edges.is_empty()).then(|| clock.legs(moved, length)).into_iter().flatten() {
             let (low, high) = (leg.from.min(leg.to), leg.from.max(leg.to));
             let edges = &edges[..edges.partition_point(|edge| edge.ticks <= high)];

@@ -89,15 +89,23 @@ impl Knots {
         self.segments(mix).sum()
     }
 
-    /// The phase at `ticks` into a cycle.
-    pub fn phase(&self, mix: &Mix, mut ticks: i64) -> Phase {
-        for (segment, length) in self.segments(mix).enumerate() {
-            if ticks < length {
-                return Phase { segment, share: ticks as f64 / length as f64 };
+    /// The phase at `ticks` into a cycle of `cycle` ticks.
+    #[inline]
+    pub fn phase(&self, mix: &Mix, mut cycle: i64, mut ticks: i64) -> Phase {
+        // The last segment is what the others leave, so clips with no markers need no sums.
+        let last = self.0[0].len() - 2;
+        if last > 0 {
+            for (segment, length) in self.segments(mix).take(last).enumerate() {
+                if ticks < length {
+                    return Phase { segment, share: ticks as f64 / length as f64 };
+                }
+                (cycle, ticks) = (cycle - length, ticks - length);
             }
-            ticks -= length;
         }
-        Phase { segment: self.0[0].len() - 2, share: 1.0 }
+        Phase {
+            segment: last,
+            share: if ticks < cycle { ticks as f64 / cycle as f64 } else { 1.0 },
+        }
     }
 
     /// Undoes [`phase`](Self::phase).
@@ -109,6 +117,7 @@ impl Knots {
     }
 
     /// A clip's own ticks at `phase`, not wrapped.
+    #[inline]
     pub fn member_ticks(&self, member: u8, phase: Phase) -> i64 {
         let knots = &self.0[usize::from(member)][phase.segment..];
         knots[0] + part(knots[1] - knots[0], phase)

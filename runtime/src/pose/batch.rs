@@ -1,30 +1,35 @@
 //! Groups characters into batches that fill the SIMD lanes, and runs the kernels on each.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ops::Range;
 
-use super::evaluate::{Batch, evaluate};
-use super::lanes::{Lanes, MOST_LANES, One};
-use super::model::{self, Targets};
+use super::alone::{Alone, evaluate_one};
+use super::evaluate::Batch;
+use super::lanes::{MOST_LANES, One};
+use super::model::Together;
+use super::op::hash;
 use super::scratch::Scratch;
-use super::simd::Kernel;
-use super::{Detail, Mode, Op, Pose, Simd, Skin};
+use super::union::{Live, Union};
+use super::{Detail, Op, Pose, Simd, Skin};
 use crate::Rig;
-use crate::asset::{Locals, Quad, QuadSet};
+use crate::asset::Quad;
 
 /// One character's work.
 pub(crate) struct Job<'a> {
-    /// Hashes of what a batch must have in common, and of the clips, which it had better.
-    key: (u64, u64),
-    ops: Range<usize>,
-    pose: &'a mut Pose,
+    key: Key,
+    ops: Range<u32>,
+    pub(super) pose: &'a mut Pose,
     skin: Option<&'a mut Skin>,
 }
 
-#[inline(always)]
-fn hash(state: u64, value: u64) -> u64 {
-    let mixed = (state ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    mixed ^ mixed >> 29
+/// Sorting by this brings together the jobs that batch best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    /// A hash of what a batch must have in common: the rig, the detail and the ops' roles.
+    roles: u64,
+    first_clip: u64,
+    /// A hash of the roles and all the clips.
+    whole: u64,
 }
 
 impl<'a> Job<'a> {
@@ -32,25 +37,20 @@ impl<'a> Job<'a> {
     #[inline(always)]
     pub fn new(ops: &[Op], first: usize, pose: &'a mut Pose, skin: Option<&'a mut Skin>) -> Self {
         let detail = pose.detail().map_or(0, Detail::id);
-        let mut key = (hash(pose.rig.0.fingerprint, detail), 0u64);
+        let (mut roles, mut clips) = (pose.rig.0.fingerprint.wrapping_add(detail << 8), !0);
         for Op { clip, role, .. } in &ops[first..] {
             let mask = role.mask.map_or(0, |mask| mask.id());
-            key.0 = hash(key.0, mask << 8 | (role.mode as u64) << 1 | u64::from(role.ends_layer));
-            // Not mixed, so that sorting brings together jobs that share only their first clip.
-            key.1 = key.1.rotate_left(16) ^ clip.0.id;
+            roles = hash(roles, mask ^ (role.mode as u64) << 1 ^ u64::from(role.ends_layer));
+            clips = hash(clips, clip.0.id);
         }
-        Self { key, ops: first..ops.len(), pose, skin }
+        let first_clip = ops.get(first).map_or(0, |op| op.clip.0.id);
+        let key = Key { roles, first_clip, whole: roles ^ clips };
+        Self { key, ops: first as u32..ops.len() as u32, pose, skin }
     }
 
-    /// Whether the two can share a batch. Equal hashes alone could be an accident.
     #[inline(always)]
-    fn fits(&self, other: &Self, ops: &[Op]) -> bool {
-        let (own, others) = (&ops[self.ops.clone()], &ops[other.ops.clone()]);
-        self.key.0 == other.key.0
-            && self.pose.rig == other.pose.rig
-            && self.pose.detail() == other.pose.detail()
-            && own.len() == others.len()
-            && own.iter().zip(others).all(|(a, b)| a.role == b.role)
+    fn ops<'b>(&self, all: &'b [Op<'b>]) -> &'b [Op<'b>] {
+        &all[self.ops.start as usize..self.ops.end as usize]
     }
 }
 
@@ -69,17 +69,29 @@ impl Batcher {
         LOCAL.with_borrow_mut(work)
     }
 
-    pub fn run(&mut self, ops: &[Op], jobs: &mut [Job]) {
-        if !jobs.is_sorted_by_key(|job| job.key) {
-            jobs.sort_unstable_by_key(|job| (job.key, job.ops.start));
+    /// Runs the last jobs and removes them, if they are alike and fill a batch.
+    ///
+    /// Calling this as each job is added spares a crowd that is already in order from being sorted.
+    #[inline(always)]
+    pub fn run_if_full(&mut self, ops: &mut Vec<Op>, jobs: &mut Vec<Job>) {
+        let Some(start) = jobs.len().checked_sub(self.simd.lanes()) else { return };
+        let (first, last) = (jobs[start].ops.start, jobs[jobs.len() - 1].key.whole);
+        if jobs[start..].iter().all(|job| job.key.whole == last) {
+            self.run_batch(ops, &mut jobs[start..]);
+            jobs.truncate(start);
+            ops.truncate(first as usize);
         }
+    }
+
+    pub fn run(&mut self, ops: &[Op], jobs: &mut [Job]) {
+        jobs.sort_unstable_by_key(|job| (job.key, job.ops.start));
         // Each further clip in a batch costs one more sampling. So jobs with the same clips go
         // together first, and only the few left over from each set of clips are mixed.
         let (width, mut next, mut left_over) = (self.simd.lanes(), 0, 0);
         while let Some(first) = jobs.get(next) {
-            let same = |job: &&Job| job.key == first.key && job.fits(first, ops);
-            let count = 1 + jobs[next + 1..].iter().take(width - 1).take_while(same).count();
-            if 2 * count >= width {
+            let count =
+                jobs[next..].iter().take(width).take_while(|job| job.key == first.key).count();
+            if 2 * count > width {
                 self.run_batch(ops, &mut jobs[next..next + count]);
             } else {
                 (0..count).for_each(|i| jobs.swap(left_over + i, next + i));
@@ -87,9 +99,9 @@ impl Batcher {
             }
             next += count;
         }
-        for fitting in jobs[..left_over].chunk_by_mut(|a, b| a.fits(b, ops)) {
+        for fitting in jobs[..left_over].chunk_by_mut(|a, b| a.key.roles == b.key.roles) {
             for jobs in fitting.chunks_mut(width) {
-                // A vector costs as much as two or three characters do alone.
+                // A batch costs as much as two or three characters do alone.
                 let size = if jobs.len() < 3 { 1 } else { width };
                 jobs.chunks_mut(size).for_each(|jobs| self.run_batch(ops, jobs));
             }
@@ -97,121 +109,41 @@ impl Batcher {
     }
 
     fn run_batch(&mut self, ops: &[Op], jobs: &mut [Job]) {
-        let mut lanes = [&ops[jobs[0].ops.clone()]; MOST_LANES];
-        lanes.iter_mut().zip(&*jobs).for_each(|(lane, job)| *lane = &ops[job.ops.clone()]);
-        let (count, mut targets): (_, Targets) = (jobs.len(), [&[]; MOST_LANES]);
-        let mut poses = jobs.iter_mut().map(|job| job.pose.open());
-        let Some(first) = poses.next() else { return };
-        let (rig, detail) = (first.rig, first.detail);
-        let (live, still, key) = self.union.live(rig, detail, &lanes[..count]);
-        for (target, pose) in targets.iter_mut().zip([first].into_iter().chain(poses)) {
-            // What is not live was written by an earlier step, unless other quads were live then.
-            if std::mem::replace(pose.written_for, key) != key {
-                pose.quads[..still.quads.len()].copy_from_slice(&still.quads);
-            }
-            *target = Cell::from_mut(pose.quads).as_slice_of_cells();
-        }
-        let spare = targets[0];
-        targets[count..].fill(spare);
+        let (key, mut lanes) = (jobs[0].key, [jobs[0].ops(ops); MOST_LANES]);
+        lanes.iter_mut().zip(&*jobs).for_each(|(lane, job)| *lane = job.ops(ops));
+        let recipe = jobs.iter().all(|job| job.key.whole == key.whole).then_some(key.whole);
 
-        let batch = &Batch { rig, ops: lanes, live, still, reduced: detail.is_some() };
-        let kernel = Characters { batch, detail, scratch: &mut self.scratch, targets };
-        if count == 1 { Simd::SCALAR } else { self.simd }.run(kernel);
+        let (count, [first, others @ ..]) = (jobs.len(), &mut *jobs) else { return };
+        let (rig, detail, first) = first.pose.split();
+        let live = match recipe.and_then(|_| Live::of_one_clip(lanes[0], detail)) {
+            Some(live) => live,
+            None => self.union.live(rig, detail, &lanes[..count], recipe),
+        };
+        let hierarchy = detail.map_or(&rig.0.hierarchy, Detail::hierarchy);
+        let batch = &Batch { rig, ops: &lanes, live, reduced: detail.is_some() };
+        let (first, scratch) = (first.open(live), &mut self.scratch);
+        match others {
+            [] => self.simd.run(Alone { batch, hierarchy, scratch, pose: first }),
+            _ => self.simd.run(Together { batch, hierarchy, scratch, first, others }),
+        }
         for job in jobs {
-            job.skin.iter_mut().for_each(|skin| skin.update(job.pose));
+            job.skin.iter_mut().for_each(|skin| skin.update_at(self.simd, job.pose));
         }
     }
 
     /// The local pose of one character, as a function from a quad's index to the quad.
     pub fn locals<'a>(&'a mut self, rig: &'a Rig, ops: &'a [Op]) -> impl Fn(usize) -> Quad {
-        let (live, still, _) = self.union.live(rig, None, &[ops]);
-        let batch = Batch { rig, ops: [ops; MOST_LANES], live, still, reduced: false };
-        evaluate(One, &batch, &mut self.scratch);
-        let quads = &*self.scratch.result.quads::<One>(rig.0.shape.quads());
-        move |quad| if live.has[quad] { quads[quad] } else { still.quads[quad] }
+        let live = self.union.live(rig, None, &[ops], None);
+        let quads = self.scratch.result.quads::<One>(rig.0.shape.quads());
+        let batch = Batch { rig, ops: &[ops; MOST_LANES], live, reduced: false };
+        evaluate_one(&batch, &mut self.scratch.spare, quads);
+        move |quad| if live.quads.has[quad] { quads[quad] } else { live.still.quads[quad] }
     }
 
     /// Grows to be as large as `other`, so that neither allocates when they swap jobs.
     #[cfg(feature = "ecs")]
-    pub fn match_size(&mut self, other: &Self) {
-        self.scratch.match_size(&other.scratch);
+    pub fn match_size(&mut self, other: &mut Self) {
+        self.scratch.match_size(&mut other.scratch);
         self.union.reserve(other.union.room);
-    }
-}
-
-struct Characters<'a> {
-    batch: &'a Batch<'a>,
-    detail: Option<&'a Detail>,
-    scratch: &'a mut Scratch,
-    targets: Targets<'a>,
-}
-
-impl Kernel for Characters<'_> {
-    #[inline(always)]
-    fn run<L: Lanes>(self, lanes: L) {
-        let hierarchy = self.detail.map_or(&self.batch.rig.0.hierarchy, Detail::hierarchy);
-        evaluate(lanes, self.batch, self.scratch);
-        model::write(lanes, self.batch, hierarchy, self.scratch, self.targets);
-    }
-}
-
-/// The quads that any clip of a batch changes.
-#[derive(Default)]
-struct Union {
-    quads: QuadSet,
-    room: usize,
-    /// Hashes of what it was made from, and of what it holds.
-    made_from: u64,
-    key: u64,
-}
-
-impl Union {
-    /// The quads to compute, the values of the others, and a key that stands for both.
-    fn live<'a>(
-        &'a mut self,
-        rig: &'a Rig,
-        detail: Option<&Detail>,
-        lanes: &[&'a [Op]],
-    ) -> (&'a QuadSet, &'a Locals, u64) {
-        if let ([op], None) = (lanes[0], detail)
-            && op.role.mode == Mode::Whole
-            && lanes.iter().all(|lane| lane[0].clip == op.clip)
-        {
-            return (&op.clip.0.plan.moving, &op.clip.0.plan.still, op.clip.0.id);
-        }
-        let clips = || (0..lanes[0].len()).flat_map(|i| lanes.iter().map(move |lane| lane[i].clip));
-        let distinct = || {
-            let mut last = None;
-            clips().filter(move |&clip| last.replace(clip) != Some(clip))
-        };
-        let in_model_space = lanes[0].iter().any(|op| op.role.mode == Mode::Model);
-        let start =
-            hash(rig.0.fingerprint, detail.map_or(0, Detail::id) << 1 | u64::from(in_model_space));
-        let made_from = distinct().fold(start, |state, clip| hash(state, clip.0.id));
-        let count = rig.0.shape.quads();
-        if made_from != self.made_from || count != self.quads.has.len() {
-            self.reserve(count);
-            let has = &mut self.quads.has;
-            has.clear();
-            has.resize(count, false);
-            has[..rig.0.shape.nodes].fill(in_model_space);
-            for clip in distinct() {
-                has.iter_mut().zip(&clip.0.plan.changed).for_each(|(has, changed)| *has |= changed);
-            }
-            if let Some(detail) = detail {
-                has.iter_mut().zip(detail.quads()).for_each(|(has, kept)| *has &= kept);
-            }
-            self.quads.relist();
-            // The top bit keeps it apart from the keys that are clips' ids.
-            self.key = self.quads.list.iter().fold(1, |key, &q| hash(key, q.into())) | 1 << 63;
-            self.made_from = made_from;
-        }
-        (&self.quads, &rig.0.rest, self.key)
-    }
-
-    fn reserve(&mut self, room: usize) {
-        self.room = self.room.max(room);
-        self.quads.has.reserve(room.saturating_sub(self.quads.has.len()));
-        self.quads.list.reserve(room.saturating_sub(self.quads.list.len()));
     }
 }

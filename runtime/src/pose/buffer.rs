@@ -3,7 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{Batcher, Detail, Job, Op};
+use super::scratch::Line;
+use super::skin::Skinning;
+use super::{Batcher, Detail, Job, Op, Simd, union::Live};
 use crate::asset::Quad;
 use crate::{Clip, Error, Matrix, Rig, Time, Transform};
 
@@ -14,7 +16,7 @@ use crate::{Clip, Error, Matrix, Rig, Time, Transform};
 pub struct Pose {
     pub(crate) rig: Rig,
     /// The local quads, then three for each matrix.
-    pub(crate) quads: Box<[Quad]>,
+    lines: Box<[Line]>,
     /// Stands for the quads that the last batch did not need to write.
     written_for: u64,
     detail: Option<Detail>,
@@ -26,20 +28,31 @@ pub struct Pose {
     pub(crate) unbent: bool,
 }
 
-/// A pose, open for a kernel to write.
-pub(super) struct Open<'a> {
-    pub rig: &'a Rig,
-    pub detail: Option<&'a Detail>,
-    pub quads: &'a mut [Quad],
-    pub written_for: &'a mut u64,
+/// A pose's numbers, apart from what describes them.
+pub(super) struct Numbers<'a> {
+    quads: &'a mut [Quad],
+    written_for: &'a mut u64,
+}
+
+impl<'a> Numbers<'a> {
+    /// The quads, for a kernel that will write those that are `live` and then the matrices.
+    #[inline(always)]
+    pub fn open(self, live: Live) -> &'a mut [Quad] {
+        // The others were written by an earlier step, unless another set was live then.
+        if std::mem::replace(self.written_for, live.key) != live.key {
+            self.quads[..live.still.quads.len()].copy_from_slice(&live.still.quads);
+        }
+        self.quads
+    }
 }
 
 impl Pose {
     /// The rest pose of `rig`.
     pub fn new(rig: &Rig) -> Self {
+        let quads = [&*rig.0.rest.quads, bytemuck::cast_slice(&rig.0.rest_matrices)].concat();
         Self {
             rig: rig.clone(),
-            quads: [&*rig.0.rest.quads, bytemuck::cast_slice(&rig.0.rest_matrices)].concat().into(),
+            lines: bytemuck::pod_collect_to_vec(&quads).into(),
             written_for: 0,
             detail: None,
             stale: 0..0,
@@ -60,14 +73,14 @@ impl Pose {
     pub fn sample(&mut self, clip: &Clip, time: Time) -> Result<(), Error> {
         self.rig.admit(&clip.0.rig, format_args!("the clip {:?}", clip.name()))?;
         let ticks = time.clamp(Time::ZERO, clip.duration()).ticks();
-        let ops = &[Op::alone(clip, clip.cursor(ticks, false))];
+        let ops = &[Op::alone(clip, ticks)];
         Batcher::with_local(|batcher| batcher.run(ops, &mut [Job::new(ops, 0, self, None)]));
         Ok(())
     }
 
     /// A node's transform relative to its parent.
     pub fn local(&self, node: usize) -> Transform {
-        self.rig.0.shape.transform(&self.quads, self.checked(node))
+        self.rig.0.shape.transform(self.quads(), self.checked(node))
     }
 
     /// Changes a node's local transform until the pose is next sampled.
@@ -75,7 +88,7 @@ impl Pose {
     /// The matrices follow at the end of the step, or at [`update_matrices`](Self::update_matrices).
     pub fn set_local(&mut self, node: usize, transform: Transform) {
         let subtree = node as u32..self.rig.0.subtree_ends[node];
-        self.rig.0.shape.set_transform(&mut self.quads, node, transform);
+        self.rig.0.shape.set_transform(bytemuck::cast_slice_mut(&mut self.lines), node, transform);
         self.written_for = 0;
         self.stale = match self.stale.is_empty() {
             true => subtree,
@@ -86,8 +99,9 @@ impl Pose {
     /// Brings the matrices into line with what [`set_local`](Self::set_local) changed.
     pub fn update_matrices(&mut self) {
         let shape = self.rig.0.shape;
-        let (locals, matrices) = self.quads.split_at_mut(shape.quads());
-        let matrices: &mut [Matrix] = bytemuck::cast_slice_mut(matrices);
+        let (locals, matrices) =
+            bytemuck::cast_slice_mut::<_, Quad>(&mut self.lines).split_at_mut(shape.quads());
+        let matrices: &mut [Matrix] = bytemuck::cast_slice_mut(&mut matrices[..3 * shape.nodes]);
         for node in std::mem::take(&mut self.stale).map(|node| node as usize) {
             let local = shape.stored(locals, node).to_matrix();
             matrices[node] = self.rig.parent(node).map_or(local, |parent| matrices[parent] * local);
@@ -97,34 +111,31 @@ impl Pose {
     /// Each node's transform in model space, which is that of the glTF's scene.
     #[inline]
     pub fn matrices(&self) -> &[Matrix] {
-        bytemuck::cast_slice(&self.quads[self.rig.0.shape.quads()..])
+        let shape = self.rig.0.shape;
+        bytemuck::cast_slice(&self.quads()[shape.quads()..][..3 * shape.nodes])
     }
 
     /// A node's morph weights. It is empty if the node has no morph targets.
     pub fn weights(&self, node: usize) -> &[f32] {
-        &self.quads.as_flattened()[self.rig.weight_cells(self.checked(node))]
+        &self.quads().as_flattened()[self.rig.weight_cells(self.checked(node))]
     }
 
     /// A node's morph weights, to change until the pose is next sampled.
     pub fn weights_mut(&mut self, node: usize) -> &mut [f32] {
         self.written_for = 0;
         let cells = self.rig.weight_cells(self.checked(node));
-        &mut self.quads.as_flattened_mut()[cells]
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[cells]
     }
 
     /// The components of a named track, such as a material's colour.
     pub fn track(&self, name: &str) -> Result<&[f32], Error> {
-        Ok(&self.quads.as_flattened()[self.rig.track_cells(name)?])
+        Ok(&self.quads().as_flattened()[self.rig.track_cells(name)?])
     }
 
     /// Writes the skinning matrices that a [`Skin`](crate::Skin) would hold straight into `out`,
     /// such as a mapped GPU buffer. [`Rig::joint_count`] are written, or as many as fit.
     pub fn write_skin(&self, out: &mut [Matrix]) {
-        let hierarchy = self.detail().map_or(&self.rig.0.hierarchy, Detail::hierarchy);
-        let matrices = self.matrices();
-        for (out, (node, inverse_bind)) in out.iter_mut().zip(&hierarchy.joints) {
-            *out = matrices[*node as usize] * *inverse_bind;
-        }
+        Simd::default().run(Skinning { pose: self, out });
     }
 
     /// Computes only the nodes that `detail` keeps or, with `None`, all of them again.
@@ -150,6 +161,11 @@ impl Pose {
         self.culled = culled;
     }
 
+    #[inline(always)]
+    pub(crate) fn quads(&self) -> &[Quad] {
+        bytemuck::cast_slice(&self.lines)
+    }
+
     fn checked(&self, node: usize) -> usize {
         let count = self.rig.node_count();
         assert!(node < count, "node {node} is out of range for a rig of {count} nodes");
@@ -161,11 +177,12 @@ impl Pose {
         self.detail.as_ref()
     }
 
+    /// Takes it apart to be sampled.
     #[inline(always)]
-    pub(super) fn open(&mut self) -> Open<'_> {
+    pub(super) fn split(&mut self) -> (&Rig, Option<&Detail>, Numbers<'_>) {
         (self.stale, self.unbent) = (0..0, true);
-        let Self { rig, detail, quads, written_for, .. } = self;
-        Open { rig, detail: detail.as_ref(), quads, written_for }
+        let Self { rig, detail, lines, written_for, .. } = self;
+        (rig, detail.as_ref(), Numbers { quads: bytemuck::cast_slice_mut(lines), written_for })
     }
 }
 
@@ -189,8 +206,8 @@ impl Pose {
 
     /// Takes back quads that a pose of the same size once held.
     pub(crate) fn restore(&mut self, quads: &[Quad]) {
-        if quads.len() == self.quads.len() {
-            self.quads.copy_from_slice(quads);
+        if quads.len() == self.quads().len() {
+            bytemuck::cast_slice_mut(&mut self.lines).copy_from_slice(quads);
             self.written_for = 0;
         }
     }

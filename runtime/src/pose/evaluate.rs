@@ -3,30 +3,31 @@
 use super::blend::{self, Weight};
 use super::lanes::{Lanes, MOST_LANES};
 use super::sample::{self, All, Only};
-use super::scratch::{Area, Cells, Scratch};
-use super::{Mode, Op};
+use super::scratch::{Area, Cells, Spare};
+use super::{Mode, Op, union::Live};
 use crate::Rig;
-use crate::asset::{Cursor, Locals, QuadSet};
 use crate::math::lerp;
 
 /// Characters of one rig whose ops have the same roles.
 pub(super) struct Batch<'a> {
     pub rig: &'a Rig,
     /// Spare lanes repeat a used one.
-    pub ops: [&'a [Op<'a>]; MOST_LANES],
-    /// The quads to compute. The others are as in `still`, in every lane.
-    pub live: &'a QuadSet,
-    pub still: &'a Locals,
+    pub ops: &'a [&'a [Op<'a>]; MOST_LANES],
+    pub live: Live<'a>,
     /// Whether the clips move quads that are not live.
     pub reduced: bool,
 }
 
-/// Leaves the live quads in `scratch.result`.
+/// Writes the live quads of `result`.
 #[inline(always)]
-pub(super) fn evaluate<L: Lanes>(lanes: L, batch: &Batch, scratch: &mut Scratch) {
-    let (shape, live) = (batch.rig.0.shape, batch.live);
-    let Scratch { result, layer, clip, words, parents } = scratch;
-    let result = result.quads::<L>(shape.quads());
+pub(super) fn evaluate<L: Lanes>(
+    lanes: L,
+    batch: &Batch,
+    spare: &mut Spare,
+    result: &mut [Cells<L>],
+) {
+    let (shape, live) = (batch.rig.0.shape, batch.live.quads);
+    let Spare { layer, clip, words, parents } = spare;
     if batch.ops[0].first().is_none_or(|op| op.role.mode != Mode::Whole) {
         for &quad in &live.list {
             let rest = lanes.splat_quad(batch.rig.0.rest.quads[quad as usize]);
@@ -67,25 +68,25 @@ fn sample_op<L: Lanes>(
     words: &mut Area,
     out: &mut [Cells<L>],
 ) {
-    let wanted = batch.reduced.then_some(&*batch.live.has);
+    let wanted = batch.reduced.then_some(&*batch.live.quads.has);
     let mut left = (1u32 << L::COUNT) - 1;
     while left != 0 {
         let lead = left.trailing_zeros() as usize;
         let clip = batch.ops[lead][index].clip;
-        let (mut cursors, mut chosen) = ([Cursor::default(); MOST_LANES], 0);
-        for (lane, cursor) in cursors.iter_mut().enumerate().take(L::COUNT) {
+        let (mut times, mut chosen) = ([0; MOST_LANES], 0);
+        for (lane, ticks) in times.iter_mut().enumerate().take(L::COUNT) {
             let op = &batch.ops[lane][index];
             if op.clip == clip {
-                (*cursor, chosen) = (op.cursor, chosen | 1 << lane);
+                (*ticks, chosen) = (op.ticks, chosen | 1 << lane);
             }
         }
         if L::COUNT == 1 || lead == 0 {
-            sample::fill(lanes, clip, batch.live, below, All, out);
-            sample::decode(lanes, clip, &cursors, wanted, All, words, out);
+            sample::fill(lanes, clip, batch.live.quads, below, All, out);
+            sample::decode(lanes, clip, &times, wanted, All, words, out);
         } else {
             let only = Only(lanes.each(|lane| (chosen >> lane & 1) as f32));
-            sample::fill(lanes, clip, batch.live, below, only, out);
-            sample::decode(lanes, clip, &cursors, wanted, only, words, out);
+            sample::fill(lanes, clip, batch.live.quads, below, only, out);
+            sample::decode(lanes, clip, &times, wanted, only, words, out);
         }
         left &= !chosen;
     }
@@ -105,9 +106,9 @@ fn apply_layer<L: Lanes>(
     let weights = lanes.each(|lane| batch.ops[lane][ops.start].layer_weight);
     let weight = Weight { lanes: weights, mask: role.mask };
     if role.mode == Mode::Additive {
-        return blend::add(lanes, shape, batch.live, weight, layer, result);
+        return blend::add(lanes, shape, batch.live.quads, weight, layer, result);
     }
-    let mut local = &batch.live.list[..];
+    let mut local = &batch.live.quads.list[..];
     if role.mode == Mode::Model {
         let nodes;
         (nodes, local) = local.split_at(local.partition_point(|&q| shape.is_rotation(q as usize)));

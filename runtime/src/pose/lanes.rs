@@ -3,8 +3,7 @@
 //! Kernels are written once over [`Lanes`], and [`One`] is their scalar twin. Everything that they
 //! call must be inlined, closures too, or it is compiled without the level's instructions.
 
-use fearless_simd::{f32x4, i32x4, prelude::*, u32x4};
-
+use crate::Matrix;
 use crate::asset::Quad;
 use crate::math::Float;
 
@@ -30,6 +29,8 @@ pub(super) trait Lanes: Copy {
     fn gather(self, quad: impl Fn(usize) -> Quad) -> [Self::Value; 4];
     /// From four values to a quad for each lane.
     fn scatter(self, values: [Self::Value; 4], put: impl FnMut(usize, Quad));
+    /// The same bits as `outer * inner`, for one character.
+    fn product(self, outer: &Matrix, inner: &Matrix) -> Matrix;
 
     #[inline(always)]
     fn each(self, mut value: impl FnMut(usize) -> f32) -> Self::Value {
@@ -102,133 +103,8 @@ impl Lanes for One {
     fn scatter(self, values: Quad, mut put: impl FnMut(usize, Quad)) {
         put(0, values);
     }
-}
-
-/// Implements [`Lanes`] on vectors of `$count` numbers.
-///
-/// `$spread` transposes four values into vectors of whole quads and `$collect` undoes that.
-/// `$place` gives the vector that holds a lane's quad, and which quad of that vector it is.
-macro_rules! lanes {
-    (
-        [$($generics:tt)*] $name:ty, $simd:ty, $count:literal, $f32s:ident, $u32s:ident, $i32s:ident,
-        $spread:path, $collect:path, $place:expr
-    ) => {
-        impl<$($generics)*> Lanes for $name {
-            const COUNT: usize = $count;
-            type Value = $f32s<$simd>;
-            type Cell = [f32; $count];
-
-            #[inline(always)]
-            fn splat(self, value: f32) -> Self::Value {
-                $f32s::splat(self.0, value)
-            }
-            #[inline(always)]
-            fn load(self, cell: &Self::Cell) -> Self::Value {
-                $f32s::load_array_ref(self.0, cell)
-            }
-            #[inline(always)]
-            fn store(self, value: Self::Value) -> Self::Cell {
-                value.to_array()
-            }
-            #[inline(always)]
-            fn sqrt(self, value: Self::Value) -> Self::Value {
-                value.sqrt()
-            }
-            #[inline(always)]
-            fn copysign(self, value: Self::Value, sign: Self::Value) -> Self::Value {
-                value.copysign(sign)
-            }
-            #[inline(always)]
-            fn select(self, test: Self::Value, yes: Self::Value, no: Self::Value) -> Self::Value {
-                test.simd_gt(0.0).select(yes, no)
-            }
-            #[inline(always)]
-            fn field(self, word: Self::Value, shift: u32, mask: u32) -> Self::Value {
-                let level = word.bitcast::<$u32s<$simd>>() >> shift & mask;
-                // Signed, since x86 converts that in one instruction.
-                $f32s::float_from(level.bitcast::<$i32s<$simd>>())
-            }
-            #[inline(always)]
-            fn gather(self, quad: impl Fn(usize) -> Quad) -> [Self::Value; 4] {
-                let mut vectors = [[0.0; $count]; 4];
-                for lane in 0..$count {
-                    let (vector, at): (usize, usize) = $place(lane);
-                    vectors[vector].as_chunks_mut().0[at] = quad(lane);
-                }
-                $collect(self.0, self.load_quad(&vectors))
-            }
-            #[inline(always)]
-            fn scatter(self, values: [Self::Value; 4], mut put: impl FnMut(usize, Quad)) {
-                let vectors = self.store_quad($spread(self.0, values));
-                for lane in 0..$count {
-                    let (vector, at): (usize, usize) = $place(lane);
-                    put(lane, vectors[vector].as_chunks().0[at]);
-                }
-            }
-        }
-    };
-}
-
-#[inline(always)]
-fn interleave<S: Simd, V: SimdBase<S>>(_: S, [x, y, z, w]: [V; 4]) -> [V; 4] {
-    let ((xz_low, xz_high), (yw_low, yw_high)) = (x.interleave(z), y.interleave(w));
-    let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
-    [a, b, c, d]
-}
-
-/// Four lanes: SSE2, NEON or WebAssembly's SIMD.
-#[derive(Clone, Copy)]
-pub(super) struct Four<S>(pub S);
-
-lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, interleave, interleave, |lane| (lane, 0));
-
-#[cfg(target_arch = "x86_64")]
-pub(super) use wide::{Eight, Sixteen};
-
-#[cfg(target_arch = "x86_64")]
-mod wide {
-    use std::arch::x86_64::{_mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
-
-    use fearless_simd::{Avx2, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8, u32x16};
-
-    use super::{Lanes, Quad, interleave};
-
-    /// Eight lanes: AVX2.
-    #[derive(Clone, Copy)]
-    pub struct Eight(pub Avx2);
-
-    // Within each half of the vectors, because AVX2 is slow to move numbers between halves.
-    fearless_simd::kernel!(
-        #[inline(always)]
-        fn transpose(avx2: Avx2, values: [f32x8<Avx2>; 4]) -> [f32x8<Avx2>; 4] {
-            let [x, y, z, w] = values;
-            let (x, y, z, w) = (x.into(), y.into(), z.into(), w.into());
-            let (xy_low, xy_high) = (_mm256_unpacklo_ps(x, y), _mm256_unpackhi_ps(x, y));
-            let (zw_low, zw_high) = (_mm256_unpacklo_ps(z, w), _mm256_unpackhi_ps(z, w));
-            [
-                _mm256_shuffle_ps::<0x44>(xy_low, zw_low).simd_into(avx2),
-                _mm256_shuffle_ps::<0xEE>(xy_low, zw_low).simd_into(avx2),
-                _mm256_shuffle_ps::<0x44>(xy_high, zw_high).simd_into(avx2),
-                _mm256_shuffle_ps::<0xEE>(xy_high, zw_high).simd_into(avx2),
-            ]
-        }
-    );
-
-    lanes!([] Eight, Avx2, 8, f32x8, u32x8, i32x8, transpose, transpose, |lane| (lane % 4, lane / 4));
-
-    /// Sixteen lanes: AVX-512. It is generic so that tests can run it on any processor.
-    #[derive(Clone, Copy)]
-    pub struct Sixteen<S>(pub S);
-
     #[inline(always)]
-    fn deinterleave<S: Simd>(_: S, [a, b, c, d]: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
-        let ((xz_low, yw_low), (xz_high, yw_high)) = (a.deinterleave(b), c.deinterleave(d));
-        let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
-        [x, y, z, w]
+    fn product(self, outer: &Matrix, inner: &Matrix) -> Matrix {
+        *outer * *inner
     }
-
-    lanes!(
-        [S: Simd] Sixteen<S>, S, 16, f32x16, u32x16, i32x16,
-        interleave, deinterleave, |lane| (lane / 4, lane % 4)
-    );
 }

@@ -1,9 +1,9 @@
 //! Which parts of a rig a layer moves.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::Hasher;
 use std::sync::Arc;
 
-use crate::asset::Quad;
+use crate::asset::{Quad, hasher};
 use crate::{Error, Rig};
 
 /// A weight from 0 to 1 for each node and named track. Morph weights go with their node.
@@ -27,7 +27,7 @@ impl Mask {
     }
 
     fn from_weights(rig: &Rig, weights: Vec<Quad>) -> Self {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = hasher();
         hasher.write(bytemuck::cast_slice(&weights));
         Self(Arc::new(MaskData { id: hasher.finish(), rig: rig.clone(), weights }))
     }
@@ -90,11 +90,4 @@ impl Mask {
 /// `weight` within 0..=1, with NaN as 0.
 pub(crate) fn unit(weight: f32) -> f32 {
     if weight > 0.0 { weight.min(1.0) } else { 0.0 }
-}
-
-impl PartialEq for Mask {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.id == other.0.id
-    }
 }

@@ -1,5 +1,6 @@
 //! Poses, and the kernels that compute them: pure functions over the caller's buffers.
 
+mod alone;
 mod batch;
 mod blend;
 mod buffer;
@@ -15,6 +16,8 @@ mod sample;
 mod scratch;
 mod simd;
 mod skin;
+mod union;
+mod vectors;
 
 pub(crate) use batch::{Batcher, Job};
 pub use buffer::Pose;

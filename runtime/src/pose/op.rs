@@ -2,13 +2,13 @@
 
 use super::Mask;
 use crate::Clip;
-use crate::asset::Cursor;
 
 /// Samples one clip, and blends it into its layer.
 #[derive(Clone, Copy)]
 pub(crate) struct Op<'a> {
     pub clip: &'a Clip,
-    pub cursor: Cursor,
+    /// The clip's own time.
+    pub ticks: i64,
     /// How far the layer moves towards this clip. The first clip of a layer is taken whole.
     pub share: f32,
     pub layer_weight: f32,
@@ -16,7 +16,7 @@ pub(crate) struct Op<'a> {
 }
 
 /// The part of an op that all the lanes of a batch must have in common.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Role<'a> {
     pub mode: Mode,
     pub mask: Option<&'a Mask>,
@@ -36,9 +36,16 @@ pub(crate) enum Mode {
 impl<'a> Op<'a> {
     /// A clip with nothing but the rest pose below it.
     #[inline(always)]
-    pub fn alone(clip: &'a Clip, cursor: Cursor) -> Self {
+    pub fn alone(clip: &'a Clip, ticks: i64) -> Self {
         let mode = if clip.0.additive { Mode::Additive } else { Mode::Whole };
         let role = Role { mode, mask: None, ends_layer: true };
-        Self { clip, cursor, share: 1.0, layer_weight: 1.0, role }
+        Self { clip, ticks, share: 1.0, layer_weight: 1.0, role }
     }
+}
+
+/// Mixes `value` into a hash that tells lists of ops apart.
+#[inline(always)]
+pub(super) fn hash(state: u64, value: u64) -> u64 {
+    let mixed = (state ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mixed ^ mixed >> 29
 }

@@ -5,13 +5,13 @@ use super::sample::{self, All};
 use super::scratch::Scratch;
 use super::simd::Kernel;
 use super::{Batcher, blend};
-use crate::asset::Cursor;
+use crate::time::Clock;
 use crate::{Clip, Transform};
 
 /// Something that plays on a prop.
 pub(crate) trait Prop {
-    /// Its clip and its place in it, if it plays one clip and nothing else.
-    fn alone(&self) -> Option<(&Clip, Cursor)>;
+    /// Its clip and its clock, if it plays one clip and nothing else.
+    fn alone(&self) -> Option<(&Clip, &Clock)>;
 }
 
 impl Batcher {
@@ -33,11 +33,21 @@ struct Props<'a, P> {
 impl<P: Prop> Kernel for Props<'_, P> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let mut cursors = [Cursor::default(); MOST_LANES];
-        for (props, out) in self.props.chunks(L::COUNT).zip(self.out.chunks_mut(L::COUNT)) {
-            match common_clip::<L>(props, &mut cursors) {
-                Some(clip) => write(lanes, clip, &cursors, self.scratch, out),
-                None => *self.all &= one_by_one(props, self.scratch, out),
+        // Several groups go through each stage in turn, since one alone is a long chain of waiting.
+        const GROUPS: usize = 8;
+        let (mut times, mut clips) = ([[0; MOST_LANES]; GROUPS], [None; GROUPS]);
+        let size = GROUPS * L::COUNT;
+        for (props, out) in self.props.chunks(size).zip(self.out.chunks_mut(size)) {
+            for (group, props) in props.chunks(L::COUNT).enumerate() {
+                clips[group] = common_clip::<L>(props, &mut times[group]);
+            }
+            for (group, (props, out)) in
+                props.chunks(L::COUNT).zip(out.chunks_mut(L::COUNT)).enumerate()
+            {
+                match clips[group] {
+                    Some(clip) => write(lanes, clip, &times[group], self.scratch, out),
+                    None => *self.all &= one_by_one(props, self.scratch, out),
+                }
             }
         }
     }
@@ -47,24 +57,22 @@ impl<P: Prop> Kernel for Props<'_, P> {
 #[inline(always)]
 fn common_clip<'a, L: Lanes>(
     props: &'a [impl Prop],
-    cursors: &mut [Cursor; MOST_LANES],
+    times: &mut [i64; MOST_LANES],
 ) -> Option<&'a Clip> {
-    let mut common = None;
-    for (prop, place) in props.get(..L::COUNT)?.iter().zip(cursors) {
-        let (clip, cursor) = prop.alone()?;
-        if *common.get_or_insert(clip) != clip {
-            return None;
-        }
-        *place = cursor;
+    let (clip, _) = props.first()?.alone()?;
+    let timing = clip.0.timing;
+    for (prop, ticks) in props.get(..L::COUNT)?.iter().zip(times) {
+        let (_, clock) = prop.alone().filter(|(own, _)| *own == clip)?;
+        *ticks = timing.shown_by(clock);
     }
-    common
+    Some(clip)
 }
 
 fn one_by_one(props: &[impl Prop], scratch: &mut Scratch, out: &mut [Transform]) -> bool {
-    let (mut cursors, mut all) = ([Cursor::default(); MOST_LANES], true);
+    let (mut times, mut all) = ([0; MOST_LANES], true);
     for (prop, out) in props.chunks(1).zip(out.chunks_mut(1)) {
-        match common_clip::<One>(prop, &mut cursors) {
-            Some(clip) => write(One, clip, &cursors, scratch, out),
+        match common_clip::<One>(prop, &mut times) {
+            Some(clip) => write(One, clip, &times, scratch, out),
             None => all = false,
         }
     }
@@ -75,7 +83,7 @@ fn one_by_one(props: &[impl Prop], scratch: &mut Scratch, out: &mut [Transform])
 fn write<L: Lanes>(
     lanes: L,
     clip: &Clip,
-    cursors: &[Cursor; MOST_LANES],
+    times: &[i64; MOST_LANES],
     scratch: &mut Scratch,
     out: &mut [Transform],
 ) {
@@ -88,7 +96,7 @@ fn write<L: Lanes>(
     for quad in quads {
         locals[quad] = lanes.store_quad(lanes.splat_quad(clip.0.plan.still.quads[quad]));
     }
-    sample::decode(lanes, clip, cursors, None, All, &mut scratch.words, locals);
+    sample::decode(lanes, clip, times, None, All, &mut scratch.spare.words, locals);
     let [x, y, z, w] = blend::normalize(lanes, lanes.load_quad(&locals[rotation]));
     let ([tx, ty, tz, _], [sx, sy, sz, _]) =
         (lanes.load_quad(&locals[translation]), lanes.load_quad(&locals[scale]));

@@ -3,7 +3,7 @@
 use super::lanes::{Lanes, MOST_LANES};
 use super::scratch::{Area, Cells};
 use crate::Clip;
-use crate::asset::{Cursor, QuadSet};
+use crate::asset::{Channel, QuadSet};
 use crate::math::lerp;
 
 /// Decides what a cell keeps when a clip offers it a value.
@@ -45,48 +45,53 @@ pub(super) fn fill<L: Lanes>(
     keep: impl Keep<L>,
     out: &mut [Cells<L>],
 ) {
-    let plan = &clip.0.plan;
+    let (still, animated) = (&*clip.0.plan.still.quads, &*clip.0.plan.animated);
     for &quad in &live.list {
-        let quad = quad as usize;
-        let mut values = lanes.splat_quad(plan.still.quads[quad]);
-        if let Some((below, first)) = below
-            && quad >= first
-        {
-            for i in 0..4 {
-                if !plan.animated[quad][i] {
-                    values[i] = lanes.load(&below[quad][i]);
-                }
-            }
-        }
-        for (cell, value) in out[quad].iter_mut().zip(values) {
+        let values = lanes.splat_quad(still[quad as usize]);
+        for (cell, value) in out[quad as usize].iter_mut().zip(values) {
             keep.put(lanes, cell, value);
+        }
+    }
+    let Some((below, first)) = below else { return };
+    for quad in live.list.iter().map(|&quad| quad as usize).filter(|&quad| quad >= first) {
+        if animated[quad] != [true; 4] {
+            for i in (0..4).filter(|&i| !animated[quad][i]) {
+                keep.put(lanes, &mut out[quad][i], lanes.load(&below[quad][i]));
+            }
         }
     }
 }
 
-/// Writes the cells that `clip` moves. If `wanted` is given, other quads may be skipped.
+/// Writes the cells that `clip` moves, at `times` in ticks. If `wanted` is given, other quads may be skipped.
 #[inline(always)]
 pub(super) fn decode<L: Lanes>(
     lanes: L,
     clip: &Clip,
-    cursors: &[Cursor; MOST_LANES],
+    times: &[i64; MOST_LANES],
     wanted: Option<&[bool]>,
     keep: impl Keep<L>,
     words: &mut Area,
     out: &mut [Cells<L>],
 ) {
     let (plan, out) = (&clip.0.plan, out.as_flattened_mut());
-    let (before, after) = rows(lanes, clip, cursors, words);
-    let share = lanes.each(|lane| cursors[lane].share);
-    for channel in &plan.packed {
-        let (cell, word) = (channel.cell as usize, channel.word as usize);
-        if wanted.is_some_and(|wanted| !wanted[cell / 4]) {
-            continue;
+    let (mut frames, mut shares) = ([0; MOST_LANES], [0.0; MOST_LANES]);
+    for lane in 0..L::COUNT {
+        (frames[lane], shares[lane]) = clip.0.timing.locate(times[lane]);
+    }
+    let share = lanes.each(|lane| shares[lane]);
+    let (before, after) = rows(lanes, clip, &frames, words);
+    if let Some(wanted) = wanted {
+        for channel in plan.packed.iter().filter(|channel| wanted[channel.cell as usize / 4]) {
+            unpack(lanes, std::array::from_ref(channel), (before, after), share, keep, out);
         }
-        let from = lanes.field(lanes.load(&before[word]), channel.shift, channel.mask);
-        let to = lanes.field(lanes.load(&after[word]), channel.shift, channel.mask);
-        let value = lerp(from, to, share) * lanes.splat(channel.step) + lanes.splat(channel.base);
-        keep.put(lanes, &mut out[cell], value);
+    } else {
+        let (pairs, odd) = plan.packed.as_chunks::<2>();
+        for channels in pairs {
+            unpack(lanes, channels, (before, after), share, keep, out);
+        }
+        if let Some(channel) = odd.first_chunk::<1>() {
+            unpack(lanes, channel, (before, after), share, keep, out);
+        }
     }
     for channel in &plan.raw {
         let word = channel.word as usize;
@@ -99,7 +104,7 @@ pub(super) fn decode<L: Lanes>(
     for track in &plan.stepped {
         let mut steps: [&[f32]; MOST_LANES] = [&[]; MOST_LANES];
         for lane in 0..L::COUNT {
-            steps[lane] = track.at(cursors[lane].ticks);
+            steps[lane] = track.at(times[lane]);
         }
         for i in 0..steps[0].len() {
             keep.put(lanes, &mut out[track.cell + i], lanes.each(|lane| steps[lane][i]));
@@ -107,19 +112,42 @@ pub(super) fn decode<L: Lanes>(
     }
 }
 
-/// The rows before and after each lane's cursor, a word to a cell.
+/// It takes several channels stage by stage, since each alone is one long chain of waiting.
+#[inline(always)]
+fn unpack<L: Lanes, const N: usize>(
+    lanes: L,
+    channels: &[Channel; N],
+    (before, after): (&[L::Cell], &[L::Cell]),
+    share: L::Value,
+    keep: impl Keep<L>,
+    out: &mut [L::Cell],
+) {
+    let (mut from, mut to) = ([share; N], [share; N]);
+    for (i, &Channel { word, shift, mask, .. }) in channels.iter().enumerate() {
+        from[i] = lanes.field(lanes.load(&before[word as usize]), shift, mask);
+        to[i] = lanes.field(lanes.load(&after[word as usize]), shift, mask);
+    }
+    for (i, &Channel { step, base, .. }) in channels.iter().enumerate() {
+        to[i] = lerp(from[i], to[i], share) * lanes.splat(step) + lanes.splat(base);
+    }
+    for (channel, value) in channels.iter().zip(to) {
+        keep.put(lanes, &mut out[channel.cell as usize], value);
+    }
+}
+
+/// Each lane's row and the one after it, a word to a cell.
 #[inline(always)]
 fn rows<'a, L: Lanes>(
     lanes: L,
     clip: &'a Clip,
-    cursors: &[Cursor; MOST_LANES],
+    frames: &[u32; MOST_LANES],
     words: &'a mut Area,
 ) -> (&'a [L::Cell], &'a [L::Cell]) {
     let (stride, rows) = (clip.0.plan.stride, clip.rows());
     let words = words.quads::<L>(stride.div_ceil(2));
     let mut pairs: [&[[_; 4]]; MOST_LANES] = [&[]; MOST_LANES];
     for lane in 0..L::COUNT {
-        let start = cursors[lane].frame as usize * stride;
+        let start = frames[lane] as usize * stride;
         pairs[lane] = &rows[start..].as_chunks().0[..words.len()];
     }
     for (index, cells) in words.iter_mut().enumerate() {

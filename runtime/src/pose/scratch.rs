@@ -7,7 +7,7 @@ use super::lanes::Lanes;
 /// Aligned, so that no vector crosses a cache line.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Line([f32; 16]);
+pub(super) struct Line([f32; 16]);
 
 /// Memory that holds quads of lanes, of any width. What it holds between uses means nothing.
 #[derive(Clone, Default)]
@@ -32,10 +32,9 @@ impl Area {
     }
 }
 
+/// What evaluating ops needs besides the place for the result.
 #[derive(Default)]
-pub(super) struct Scratch {
-    /// The local pose that a batch comes to.
-    pub result: Area,
+pub(super) struct Spare {
     pub layer: Area,
     pub clip: Area,
     /// Two rows of a clip.
@@ -44,15 +43,24 @@ pub(super) struct Scratch {
     pub parents: Area,
 }
 
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// The local pose that a batch comes to.
+    pub result: Area,
+    pub spare: Spare,
+}
+
+#[cfg(feature = "ecs")]
 impl Scratch {
     /// Grows to be as large as `other`.
-    #[cfg(feature = "ecs")]
-    pub fn match_size(&mut self, other: &Self) {
-        let own =
-            [&mut self.result, &mut self.layer, &mut self.clip, &mut self.words, &mut self.parents];
-        let others = [&other.result, &other.layer, &other.clip, &other.words, &other.parents];
-        for (area, other) in own.into_iter().zip(others).filter(|(a, b)| a.0.len() < b.0.len()) {
-            area.grow(other.0.len());
+    pub fn match_size(&mut self, other: &mut Self) {
+        for (own, other) in self.areas().into_iter().zip(other.areas()) {
+            own.grow(own.0.len().max(other.0.len()));
         }
+    }
+
+    fn areas(&mut self) -> [&mut Area; 5] {
+        let Spare { layer, clip, words, parents } = &mut self.spare;
+        [&mut self.result, layer, clip, words, parents]
     }
 }

@@ -2,13 +2,15 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 #[allow(unused_imports, reason = "some targets have no SIMD")]
-use {super::lanes::Four, fearless_simd::Simd as _};
+use {super::vectors::Four, fearless_simd::Simd as _};
 
-#[cfg(target_arch = "x86_64")]
-use super::lanes::{Eight, Sixteen};
 use super::lanes::{Lanes, One};
+use super::scratch::Line;
+#[cfg(target_arch = "x86_64")]
+use super::vectors::{Eight, Sixteen};
 use crate::{Error, error};
 
 /// A set of SIMD instructions that this processor has. Every level gives the same bits.
@@ -86,24 +88,35 @@ impl Simd {
         match self.level {
             Level::Scalar => kernel.run(One),
             #[cfg(target_arch = "x86_64")]
-            Level::Sse2(simd) => simd.vectorize(#[inline(always)] || kernel.run(Four(simd))),
+            Level::Sse2(simd) => simd.vectorize(#[inline(always)] || aligned(kernel, Four(simd))),
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2(simd) => simd.vectorize(#[inline(always)] || kernel.run(Eight(simd))),
+            Level::Avx2(simd) => simd.vectorize(#[inline(always)] || aligned(kernel, Eight(simd))),
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512(simd) => simd.vectorize(#[inline(always)] || kernel.run(Sixteen(simd))),
+            Level::Avx512(simd) => simd.vectorize(#[inline(always)] || aligned(kernel, Sixteen(simd))),
             #[cfg(all(target_arch = "x86_64", test))]
             Level::SixteenOnSse2(simd) => kernel.run(Sixteen(simd)),
             #[cfg(target_arch = "aarch64")]
-            Level::Neon(simd) => simd.vectorize(#[inline(always)] || kernel.run(Four(simd))),
+            Level::Neon(simd) => simd.vectorize(#[inline(always)] || aligned(kernel, Four(simd))),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            Level::Wasm(simd) => simd.vectorize(#[inline(always)] || kernel.run(Four(simd))),
+            Level::Wasm(simd) => simd.vectorize(#[inline(always)] || aligned(kernel, Four(simd))),
         }
     }
 }
 
+/// Aligns the stack first. Otherwise a spilled vector can lie across two pages, which was measured
+/// to cost a fifth of a kernel's time.
+#[inline(always)]
+#[allow(dead_code, reason = "some targets have no SIMD")]
+fn aligned<L: Lanes>(kernel: impl Kernel, lanes: L) {
+    std::hint::black_box(&mut std::mem::MaybeUninit::<Line>::uninit());
+    kernel.run(lanes);
+}
+
 impl Default for Simd {
     fn default() -> Self {
-        Self::available().last().unwrap_or(Self::SCALAR)
+        static WIDEST: LazyLock<Simd> =
+            LazyLock::new(|| Simd::available().last().unwrap_or(Simd::SCALAR));
+        *WIDEST
     }
 }
 

@@ -1,6 +1,8 @@
 //! Skinning matrices.
 
-use super::Pose;
+use super::lanes::Lanes;
+use super::simd::Kernel;
+use super::{Detail, Pose, Simd};
 use crate::{Matrix, Rig};
 
 /// A character's skinning matrices: each joint's model-space matrix times its inverse bind matrix.
@@ -21,8 +23,13 @@ impl Skin {
 
     /// Follows `pose`, as the animator has it do each step. A pose of another rig does nothing.
     pub fn update(&mut self, pose: &Pose) {
+        self.update_at(Simd::default(), pose);
+    }
+
+    #[inline]
+    pub(super) fn update_at(&mut self, simd: Simd, pose: &Pose) {
         if self.rig == pose.rig {
-            pose.write_skin(&mut self.matrices);
+            simd.run(Skinning { pose, out: &mut self.matrices });
         }
     }
 
@@ -40,5 +47,21 @@ impl Skin {
     /// The matrices of every skin, ready to upload.
     pub fn as_bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.matrices)
+    }
+}
+
+pub(super) struct Skinning<'a> {
+    pub pose: &'a Pose,
+    pub out: &'a mut [Matrix],
+}
+
+impl Kernel for Skinning<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        let hierarchy = self.pose.detail().map_or(&self.pose.rig.0.hierarchy, Detail::hierarchy);
+        let matrices = self.pose.matrices();
+        for (out, (node, inverse_bind)) in self.out.iter_mut().zip(&hierarchy.joints) {
+            *out = lanes.product(&matrices[*node as usize], inverse_bind);
+        }
     }
 }

@@ -128,6 +128,9 @@ impl Clock {
     #[inline(always)]
     pub fn fold(&self, position: Time, length: Length) -> (i64, i64) {
         let (mut pass, mut ticks) = length.split(position);
+        if self.is_endless() && !self.ping_pong {
+            return (pass, ticks);
+        }
         if pass == i64::from(self.passes) && pass > 0 && !self.is_endless() {
             (pass, ticks) = (pass - 1, length.time.ticks());
         }

@@ -9,7 +9,7 @@ mod ticks;
 
 pub(crate) use clock::{Clock, Length, Move};
 pub use ease::Ease;
-pub(crate) use period::Period;
+use period::Period;
 pub(crate) use playhead::{Playhead, Speed};
 pub use repeat::Repeat;
 pub use ticks::{Time, secs};

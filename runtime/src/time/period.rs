@@ -17,21 +17,25 @@ impl Period {
     }
 
     #[inline(always)]
-    pub fn ticks(self) -> i64 {
+    fn ticks(self) -> i64 {
         self.ticks as i64
+    }
+
+    /// The whole periods in `ticks`.
+    #[inline(always)]
+    fn count(self, ticks: u64) -> i64 {
+        // The estimate is right or one too low.
+        let estimate = ((u128::from(ticks) * u128::from(self.inverse)) >> 64) as u64;
+        (estimate + u64::from(ticks - estimate * self.ticks >= self.ticks)) as i64
     }
 
     /// The whole periods in `ticks`, rounded down, and the ticks left over.
     #[inline(always)]
     pub fn split(self, ticks: i64) -> (i64, i64) {
-        let Ok(positive) = u64::try_from(ticks) else {
-            return (ticks.div_euclid(self.ticks()), ticks.rem_euclid(self.ticks()));
-        };
-        // The estimate is right or one too low.
-        let estimate = ((u128::from(positive) * u128::from(self.inverse)) >> 64) as u64;
-        let left = positive - estimate * self.ticks;
-        let low = left >= self.ticks;
-        ((estimate + u64::from(low)) as i64, (if low { left - self.ticks } else { left }) as i64)
+        // Below zero, the complement counts from the other side.
+        let flip = ticks >> 63;
+        let count = self.count((ticks ^ flip) as u64) ^ flip;
+        (count, ticks - count * self.ticks())
     }
 }
 
