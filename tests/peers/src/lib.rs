@@ -1,8 +1,11 @@
 //! What the benchmarks share: timing two sides in turn, and the worlds that they step.
 
+#[path = "../../support/counting.rs"]
+mod counting;
 mod timing;
 mod workload;
 
+pub use counting::Counting;
 pub use timing::{Timing, in_turn, timed};
 pub use workload::{Scene, at_phase, bake};
 
