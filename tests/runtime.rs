@@ -200,6 +200,37 @@ fn less_detail_keeps_the_kept_nodes_and_skins_the_rest_rigidly() {
     assert_eq!(pose_bits(&less), pose_bits(&full));
 }
 
+#[test]
+fn a_dropped_node_rests_whatever_kind_of_track_moves_it() {
+    let mut blob =
+        Blob::chain(&["hand", "finger"], [1.0; 3]).clip("flex", 1.0).translation(1, |t| [t; 3]);
+    let steps = write::Steps { times: vec![0], values: vec![2.0; 3] };
+    blob.last().tracks[5] = write::Track::Stepped(steps);
+    let (rig, clip) = (blob.load().rig(), blob.load().clip("flex").unwrap());
+    let mut pose = Pose::new(&rig);
+    pose.set_detail(Some(&Detail::ending_at(&rig, ["hand"]).unwrap())).unwrap();
+    pose.sample(&clip, secs(0.5)).unwrap();
+    assert_eq!(pose.local(1), rig.rest(1));
+}
+
+#[test]
+fn the_skin_follows_an_edit_whose_matrices_were_already_updated() {
+    let (library, mut world) = (baked("humanoid"), World::new());
+    let rig = library.rig();
+    let hero =
+        world.spawn((Player::new(library.clip("idle").unwrap()), Pose::new(&rig), Skin::new(&rig)));
+    Animator::new().step_with(&mut world, Time::ZERO, |world| {
+        let pose = world.query_one_mut::<&mut Pose>(hero).unwrap();
+        pose.set_local(rig.joints(0).next().unwrap(), Transform::at([50.0, 0.0, 0.0]));
+        pose.update_matrices();
+    });
+    assert_near(
+        world.get::<&Skin>(hero).unwrap().matrices()[0].translation(),
+        [50.0, 0.0, 0.0],
+        1e-5,
+    );
+}
+
 /// Every sort of player on three rigs, in an order that leaves batches ragged and mixed.
 fn medley() -> World {
     let (humanoid, mut world) = (baked("humanoid"), World::new());

@@ -54,7 +54,7 @@ pub use asset::{Clip, Library, Marker, Retarget, Rig, RootDelta};
 pub use blob::write;
 pub use error::{BlobProblem, Error};
 pub use machine::{DefaultState, Machine, MachineBuilder, Refusal, State, StateKey, When};
-pub use machine::{StateEvent, StateEventKind};
+pub use machine::{MachineEvent, StateEvent, StateEventKind};
 pub use math::{Matrix, Transform};
 pub use player::{
     BlendSpace, ClipEvent, ClipEventKind, Fade, Layer, Playback, Player, Playing, Sampler,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use crate::asset::BlobId;
 use crate::machine::Graph;
 use crate::player::Subject;
 use crate::{BlendSpace, Clip, Error, Library, Machine, Player};
@@ -13,7 +14,7 @@ use crate::{BlendSpace, Clip, Error, Library, Machine, Player};
 /// Playbacks move over by clip name, at the same pass and phase, so no event comes of it. The old
 /// blob is freed once this is dropped and nothing else holds its library or one of its clips.
 pub struct Reload {
-    old: Library,
+    old: Vec<BlobId>,
     new: Library,
     missing: Vec<String>,
     /// What has been made so far, so that what was shared stays shared.
@@ -32,7 +33,7 @@ impl Reload {
         let missing = old.clips().filter(|clip| successor(new, clip).is_none());
         let missing = missing.map(|clip| clip.name().to_owned()).collect();
         let (clips, spaces, graphs) = Default::default();
-        Ok(Self { old: old.clone(), new: new.clone(), missing, clips, spaces, graphs })
+        Ok(Self { old: vec![old.blob()], new: new.clone(), missing, clips, spaces, graphs })
     }
 
     /// The clips that the new library lacks, or has turned additive or back. They play on as they were.
@@ -68,7 +69,7 @@ impl Reload {
     }
 
     fn clip(&mut self, clip: &Clip) -> Option<Clip> {
-        if !self.old.holds(clip) {
+        if !self.old.iter().any(|blob| blob.holds(clip)) {
             return None;
         }
         if let Some((_, new)) = self.clips.iter().find(|(old, _)| old == clip) {
@@ -108,6 +109,8 @@ pub struct LibraryFile {
     path: PathBuf,
     stamp: Option<(SystemTime, u64)>,
     library: Library,
+    /// Versions that something still plays, such as a clip that the next one lacked.
+    earlier: Vec<BlobId>,
 }
 
 impl LibraryFile {
@@ -115,7 +118,7 @@ impl LibraryFile {
     pub fn open(path: impl Into<PathBuf>) -> Result<Self, Error> {
         let path = path.into();
         // Stamped first, so that a change during the read is seen by the next poll.
-        Ok(Self { stamp: stamp(&path), library: Library::open(&path)?, path })
+        Ok(Self { stamp: stamp(&path), library: Library::open(&path)?, path, earlier: Vec::new() })
     }
 
     /// The latest library that was good.
@@ -137,8 +140,9 @@ impl LibraryFile {
         }
         let named = |error| Error::Invalid(format!("{}: {error}", self.path.display()));
         let reload = Reload::new(&self.library, &new).map_err(named)?;
-        self.library = new;
-        Ok(Some(reload))
+        self.earlier.retain(BlobId::is_alive);
+        self.earlier.push(std::mem::replace(&mut self.library, new).blob());
+        Ok(Some(Reload { old: self.earlier.clone(), ..reload }))
     }
 }
 

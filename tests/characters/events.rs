@@ -57,6 +57,16 @@ fn a_hitch_fires_events_in_time_order() {
 }
 
 #[test]
+fn a_hitch_over_a_whole_fade_fires_what_the_old_clip_crossed_in_it() {
+    let [old, new] = clips(&second().event("a", 0.05).event("b", 0.22).clip("new", 1.0).load());
+    for steps in [&[0.25][..], &[0.01; 25]] {
+        let mut player = Player::new(&old);
+        player.fade_to(&new, secs(0.2)).unwrap();
+        assert_eq!(text(&heard(&mut player, steps)), "a0");
+    }
+}
+
+#[test]
 fn reverse_play_fires_events_backwards() {
     let clip = only(second().event("a", 0.25).event("b", 0.75));
     assert_eq!(played(clip.looped().speed(-1.0).starting_at(secs(0.9)), &[1.5]), "b0 a0 b-1");

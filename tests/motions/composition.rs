@@ -176,7 +176,7 @@ fn a_timeline_plays_without_a_world() {
     let mut timeline = Timeline::new(sequence![to(4.0), marker("half"), to(0.0)]).unwrap();
     let (mut cube, mut markers) = (Transform::IDENTITY, Vec::new());
     for (span, x) in [(1.25, 3.0), (-0.75, 2.0)] {
-        timeline.advance(secs(span), &mut cube, |name| markers.push(name.to_owned())).unwrap();
+        timeline.step(secs(span), &mut cube, |name| markers.push(name.to_owned())).unwrap();
         assert_eq!((cube.translation[0], timeline.value()), (x, Some(x)));
     }
     assert_eq!(markers, ["half", "half"]);

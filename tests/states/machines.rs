@@ -38,8 +38,11 @@ impl Driven {
 
     fn step(&mut self, seconds: f64) -> String {
         let mut events = Vec::new();
-        self.machine
-            .step(&mut self.player, secs(seconds), drop, |event| events.push(format!("{event:?}")));
+        self.machine.step(&mut self.player, secs(seconds), |event| {
+            if let MachineEvent::State(event) = event {
+                events.push(format!("{event:?}"));
+            }
+        });
         events.join(" ")
     }
 
@@ -194,6 +197,18 @@ fn a_state_on_another_layer_plays_over_a_base_that_goes_on() {
         it.player.to_string(),
         "layer 0: idle at 0.750 s, weight 1.00\nlayer 1: attack at 0.500 s, weight 0.75"
     );
+}
+
+#[test]
+fn a_state_that_shares_a_clip_with_the_base_still_gets_its_own_speed() {
+    let clip = Blob::prop().clip("walk", 1.0).load().clip("walk").unwrap();
+    let builder =
+        Machine::builder(Idle).layer(Layer::local()).state(Idle, State::new(clip.looped()));
+    let builder = builder.state(Move, State::new(clip.looped().speed(-1.0)));
+    let mut it = Driven::new(builder.state(Attack, State::new(clip.once()).on_layer(1)));
+    [Attack, Move].into_iter().for_each(|state| it.machine.force(state).unwrap());
+    it.step(0.25);
+    assert_eq!(it.place(), (Move, secs(-0.25)));
 }
 
 #[test]

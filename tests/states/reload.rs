@@ -48,6 +48,13 @@ fn a_rebuilt_file_keeps_the_phase_and_a_bad_one_is_refused() {
         assert!(file.poll().unwrap().is_none());
     }
     assert_eq!(step(&mut world, 0.01), (0, 82.0));
+
+    // A clip that one version lacks is taken up again from the next.
+    for bytes in [Blob::prop().bytes(), version(1.0, 200.0).bytes()] {
+        save(&bytes);
+        file.poll().unwrap().unwrap().world(&mut world);
+    }
+    assert_eq!(step(&mut world, 0.0), (0, 164.0));
 }
 
 #[test]

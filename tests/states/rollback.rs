@@ -5,6 +5,7 @@ use std::sync::Arc;
 use animbake::hecs::{Entity, World};
 use animbake::motion::{SCALE, tween};
 use animbake::*;
+use animbake_tests::blobs::Blob;
 use animbake_tests::{baked, pool, pose_bits, seeded};
 use proptest::prelude::*;
 
@@ -132,6 +133,26 @@ fn a_save_of_a_later_version_or_with_a_lost_clip_is_refused() {
     assert!(load(text.replace("walk", "walks")).contains(r#"did you mean "walk""#));
 }
 
+#[test]
+fn an_open_window_is_saved_by_name_and_outlasts_a_rebake_and_a_retarget() {
+    let old = Blob::prop().clip("swing", 1.0).window("hit", 0.2, 0.6).load();
+    let new = Blob::prop().clip("swing", 2.0).event("whoosh", 0.1).window("hit", 0.4, 1.2).load();
+    let mut player = Player::new(old.clip("swing").unwrap());
+    player.fade_to(old.clip("swing").unwrap(), Fade::new(secs(0.1), Ease::Custom(|t| t))).unwrap();
+    player.step(secs(0.5), drop);
+    let saved: SavedPlayer =
+        serde_json::from_str(&serde_json::to_string(&player.save()).unwrap()).unwrap();
+
+    let retarget = Retarget::new(&new.rig(), &new.rig()).unwrap();
+    let mut loaded = saved.load_with(&new.rig(), |name| retarget.clip(&new.clip(name)?)).unwrap();
+    let ends = [0.1, 0.2].map(|step| {
+        let mut events = Vec::new();
+        loaded.step(secs(step), |event| events.push(format!("{:?} {}", event.kind, event.name())));
+        events.join(", ")
+    });
+    assert_eq!(ends, ["", "End hit"]);
+}
+
 fn inputs() -> impl Strategy<Value = Vec<Input>> {
     prop::collection::vec((0..3usize, 0..11u8, 0.0..1.0f32), 10..60)
 }
@@ -167,13 +188,13 @@ proptest! {
         let loaded = (saved.0.load(&definition).unwrap(), saved.1.load(&library).unwrap());
 
         let [original, loaded] = [(machine, player), loaded].map(|(mut machine, mut player)| {
-            let (mut pose, mut clips, mut states) = (Pose::new(&library.rig()), Vec::new(), Vec::new());
+            let (mut pose, mut events) = (Pose::new(&library.rig()), Vec::new());
             let step = |_| {
-                let root = machine.step(&mut player, secs(0.1), |e| clips.push(format!("{e:?}")), |e| states.push(e));
+                let root = machine.step(&mut player, secs(0.1), |e| events.push(format!("{e:?}")));
                 Sampler::new().sample([(&player, &mut pose)]);
                 (root, pose_bits(&pose))
             };
-            ((0..20).map(step).collect::<Vec<_>>(), clips, states)
+            ((0..20).map(step).collect::<Vec<_>>(), events)
         });
         prop_assert!(original == loaded);
     }

@@ -89,7 +89,7 @@ impl Crowd {
             let (mut player, state) = (machine.player(), wanted.unwrap_or(favourite));
             machine.force(state)?;
             // Finishes the first fade, which would otherwise show the default state.
-            machine.step(&mut player, secs(FADE), |_| {}, |_| {});
+            machine.step(&mut player, secs(FADE), drop);
             let length = playable[state].duration().as_secs();
             player.seek(secs(if count > 1 { length * f64::from(phase) } else { 0.0 }));
             let quirks = Quirks { favourite, delay: secs(f64::from(phase * stray) * 2.0) };

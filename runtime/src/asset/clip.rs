@@ -118,36 +118,6 @@ impl Clip {
         self.report().error
     }
 
-    /// How many of the blob's bytes hold its tracks and root motion.
-    pub fn stored_bytes(&self) -> usize {
-        let clip = self.stored();
-        let steps = clip.steps.iter().map(|steps| 8 * steps.times.len() + 4 * steps.values.len());
-        let words = clip.numbers.len() + clip.rows.len() + 4 * self.travel_frames().len();
-        clip.kinds.len() + clip.widths.len() + 4 * words + steps.sum::<usize>()
-    }
-
-    /// Whether it animates a node's translation, rotation, scale and morph weights, in that order.
-    pub fn animates(&self, node: usize) -> [bool; 4] {
-        let (rig, animated) = (&self.0.rig, &self.0.plan.animated);
-        let [rotation, translation, scale] = rig.0.shape.of_node(node).map(|q| animated[q][0]);
-        let weights = animated.as_flattened()[rig.weight_cells(node)].contains(&true);
-        [translation, rotation, scale, weights]
-    }
-
-    /// Whether it animates the named track.
-    pub fn animates_track(&self, name: &str) -> bool {
-        let cells = self.0.rig.track_cells(name).unwrap_or_default();
-        self.0.plan.animated.as_flattened()[cells].contains(&true)
-    }
-
-    /// When its STEP tracks switch, in no order. For comparing blobs; not part of the API.
-    #[cfg(feature = "writer")]
-    #[doc(hidden)]
-    pub fn switch_times(&self) -> impl Iterator<Item = Time> {
-        let times = self.stored().steps.iter().flat_map(|steps| steps.times.iter());
-        times.map(|&ticks| Time::from_ticks(ticks.into()))
-    }
-
     /// Its events, in order of time.
     pub fn events(&self) -> &[Marker] {
         &self.0.markers.events
@@ -156,14 +126,6 @@ impl Clip {
     /// The points that keep it in step with the other clips of a blend space, in order of time.
     pub fn sync_markers(&self) -> &[Marker] {
         &self.0.markers.sync
-    }
-
-    /// The node that root motion was taken from, and whether x, y, z and yaw were taken.
-    pub fn root_motion_source(&self) -> Option<(usize, [bool; 4])> {
-        let travel = self.travel()?;
-        let node = travel.node.to_native() as usize;
-        let node = self.0.retarget.as_ref().map_or(Some(node), |to| to.node(node))?;
-        Some((node, travel.axes))
     }
 
     /// Its root motion from its start to `time`, which is clamped to the clip.
@@ -209,6 +171,47 @@ impl Clip {
 
     fn report(&self) -> Report {
         self.0.blob.sections().reports.get(self.0.index).map(owned::<Report>).unwrap_or_default()
+    }
+}
+
+/// For `animbake-cli` alone, and outside the compatibility promise.
+#[cfg(feature = "writer")]
+#[doc(hidden)]
+impl Clip {
+    /// How many of the blob's bytes hold its tracks and root motion.
+    pub fn stored_bytes(&self) -> usize {
+        let clip = self.stored();
+        let steps = clip.steps.iter().map(|steps| 8 * steps.times.len() + 4 * steps.values.len());
+        let words = clip.numbers.len() + clip.rows.len() + 4 * self.travel_frames().len();
+        clip.kinds.len() + clip.widths.len() + 4 * words + steps.sum::<usize>()
+    }
+
+    /// Whether it animates a node's translation, rotation, scale and morph weights, in that order.
+    pub fn animates(&self, node: usize) -> [bool; 4] {
+        let (rig, animated) = (&self.0.rig, &self.0.plan.animated);
+        let [rotation, translation, scale] = rig.0.shape.of_node(node).map(|q| animated[q][0]);
+        let weights = animated.as_flattened()[rig.weight_cells(node)].contains(&true);
+        [translation, rotation, scale, weights]
+    }
+
+    /// Whether it animates the named track.
+    pub fn animates_track(&self, name: &str) -> bool {
+        let cells = self.0.rig.track_cells(name).unwrap_or_default();
+        self.0.plan.animated.as_flattened()[cells].contains(&true)
+    }
+
+    /// When its STEP tracks switch, in no order.
+    pub fn switch_times(&self) -> impl Iterator<Item = Time> {
+        let times = self.stored().steps.iter().flat_map(|steps| steps.times.iter());
+        times.map(|&ticks| Time::from_ticks(ticks.into()))
+    }
+
+    /// The node that root motion was taken from, and whether x, y, z and yaw were taken.
+    pub fn root_motion_source(&self) -> Option<(usize, [bool; 4])> {
+        let travel = self.travel()?;
+        let node = travel.node.to_native() as usize;
+        let node = self.0.retarget.as_ref().map_or(Some(node), |to| to.node(node))?;
+        Some((node, travel.axes))
     }
 }
 

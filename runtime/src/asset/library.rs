@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use super::{Clip, Rig};
 use crate::blob::{Blob, Storage};
@@ -93,9 +93,22 @@ impl Library {
         clips[index].get_or_init(|| Clip::new(blob, index, rig, None)).clone()
     }
 
-    /// Whether `clip` reads this library's blob.
-    pub(crate) fn holds(&self, clip: &Clip) -> bool {
-        Arc::ptr_eq(&self.0.blob, &clip.0.blob)
+    pub(crate) fn blob(&self) -> BlobId {
+        BlobId(Arc::downgrade(&self.0.blob))
+    }
+}
+
+/// Tells which clips read a blob, without keeping it alive.
+#[derive(Clone, Debug)]
+pub(crate) struct BlobId(Weak<Blob>);
+
+impl BlobId {
+    pub fn holds(&self, clip: &Clip) -> bool {
+        self.0.as_ptr() == Arc::as_ptr(&clip.0.blob)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
     }
 }
 

@@ -13,6 +13,7 @@ mod travel;
 
 pub use clip::Clip;
 pub(crate) use hierarchy::{Hierarchy, Visit};
+pub(crate) use library::BlobId;
 pub use library::Library;
 pub(crate) use locals::{Locals, Quad, QuadSet, Shape};
 pub use markers::Marker;

@@ -176,6 +176,7 @@ impl Rig {
 fn fingerprint(rig: &schema::Rig) -> u64 {
     let bits = bytemuck::cast_slice::<f32, u32>;
     let hasher = &mut super::hasher();
+    [rig.nodes.len(), rig.morphs.len(), rig.tracks.len(), rig.skins.len()].hash(hasher);
     rig.nodes.iter().for_each(|node| (&node.name, node.parent, bits(&node.rest)).hash(hasher));
     rig.morphs.iter().for_each(|each| (each.node, &each.names, bits(&each.rest)).hash(hasher));
     rig.tracks.iter().for_each(|track| (&track.name, bits(&track.rest)).hash(hasher));

@@ -17,7 +17,16 @@ fn finite<T: Copy + Into<f32>>(numbers: &[T]) -> Checked {
     require(numbers.iter().all(|&n| n.into().is_finite()), "a number is not finite")
 }
 
+fn unique<'a>(names: impl Iterator<Item = &'a str>) -> Checked {
+    let mut names: Vec<&str> = names.collect();
+    names.sort_unstable();
+    require(names.is_sorted_by(|a, b| a < b), "two things of one kind have the same name")
+}
+
 pub(super) fn sections(all: &Sections) -> Checked {
+    unique(all.clips.iter().map(|clip| clip.name.as_str()))?;
+    unique(all.rig.nodes.iter().map(|node| &*node.name))?;
+    unique(all.rig.tracks.iter().map(|track| &*track.name))?;
     rig(&all.rig)?;
     let (nodes, floats) = (all.rig.nodes.len(), all.rig.floats().count());
     all.clips.iter().try_for_each(|each| clip(each, nodes, floats))?;

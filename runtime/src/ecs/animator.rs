@@ -20,7 +20,7 @@ use crate::{Simd, Time};
 /// | `Player` and [`Pose`](crate::Pose) | its pose, and its [`Skin`](crate::Skin) if it has one: it is a character |
 /// | `Player` and [`Machine`](crate::Machine) | its playbacks chosen by the machine |
 /// | `Player` and [`RootMotion`](crate::RootMotion) | its root motion, reported or applied |
-/// | `Pose` and [`Ik`](crate::Ik) | its pose bent towards goals |
+/// | `Player`, `Pose` and [`Ik`](crate::Ik) | its pose bent towards goals |
 /// | `Transform` and [`Attachment`](crate::Attachment) or [`BoundNode`](crate::BoundNode) | the transform of another entity's node |
 #[derive(Default)]
 pub struct Animator {

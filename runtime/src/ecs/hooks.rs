@@ -36,7 +36,7 @@ impl Animator {
         mut hook: impl FnMut(&mut Self, &mut World, Entity) + Send + Sync + 'static,
     ) {
         self.hooks.push(Box::new(move |animator, world, entity, event| {
-            if event.kind == kind && event.state() == Some(state) {
+            if event.kind == kind && event.is(state) {
                 hook(animator, world, entity);
             }
         }));

@@ -1,12 +1,11 @@
 //! The first stage of a step: machines and clocks, root motion, and sampling.
 
-use hecs::{Archetype, Entity, World};
+use hecs::{Archetype, World};
 
 use super::columns::{chunk_size, chunks};
 use super::{Event, workers::Workers};
-use crate::machine::Listener;
-use crate::{ClipEvent, Machine, Player, Pose, RootDelta, Sampler, Simd, Skin};
-use crate::{StateEvent, Time, Transform};
+use crate::{Machine, MachineEvent, Player, Pose, RootDelta, Sampler, Simd, Skin};
+use crate::{Time, Transform};
 
 /// Asks for the root motion of an entity's [`Player`]: that of its base layer, blended.
 ///
@@ -51,7 +50,7 @@ struct Thread {
 }
 
 /// An event with its entity's id and its place in its thread's log, which order it.
-struct Heard((u32, usize), Event);
+struct Heard((u32, usize), MachineEvent);
 
 #[derive(Default)]
 struct Log {
@@ -60,19 +59,9 @@ struct Log {
 }
 
 impl Log {
-    fn push(&mut self, event: Event) {
+    /// A column gives ids alone, so the entity is filled in afterwards.
+    fn push(&mut self, event: MachineEvent) {
         self.heard.push(Heard((self.id, self.heard.len()), event));
-    }
-}
-
-// A column gives ids alone, so the entity is filled in afterwards.
-impl Listener for Log {
-    fn clip(&mut self, event: ClipEvent) {
-        self.push(Event::Clip(Entity::DANGLING, event));
-    }
-
-    fn state(&mut self, event: StateEvent) {
-        self.push(Event::State(Entity::DANGLING, event));
     }
 }
 
@@ -107,17 +96,14 @@ impl Players {
         }
         // By entity and not by row, since rows move as other entities come and go.
         self.heard.sort_unstable_by_key(|heard| heard.0);
-        events.extend(self.heard.drain(..).map(|Heard((id, _), mut event)| {
-            if let Event::Clip(entity, _) | Event::State(entity, _) = &mut event {
-                #[allow(
-                    unsafe_code,
-                    reason = "hecs has no safe way from a column's id to its entity"
-                )]
-                // SAFETY: the id came from an archetype just now, and the world is still borrowed.
-                let found = unsafe { world.find_entity_from_id(id) };
-                *entity = found;
+        events.extend(self.heard.drain(..).map(|Heard((id, _), event)| {
+            #[allow(unsafe_code, reason = "hecs has no safe way from a column's id to its entity")]
+            // SAFETY: the id came from an archetype just now, and the world is still borrowed.
+            let entity = unsafe { world.find_entity_from_id(id) };
+            match event {
+                MachineEvent::Clip(event) => Event::Clip(entity, event),
+                MachineEvent::State(event) => Event::State(entity, event),
             }
-            event
         }));
     }
 
@@ -227,8 +213,12 @@ fn advance(
     log: &mut Log,
 ) {
     let stride = match machine {
-        Some(machine) => machine.advance(player, span, root.is_some(), log),
-        None => player.advance(span, root.is_some(), &mut |event| log.clip(event)),
+        Some(machine) => {
+            machine.advance(player, span, root.is_some(), &mut |event| log.push(event))
+        }
+        None => {
+            player.advance(span, root.is_some(), &mut |event| log.push(MachineEvent::Clip(event)))
+        }
     };
     if let Some((root, transform)) = root {
         root.delta = stride.into();

@@ -25,13 +25,13 @@ impl Ik {
 
 pub(super) fn finish(world: &mut World, workers: &Workers) {
     let mut poses = world.query_mut::<(&Pose, Option<&Ik>)>().into_iter();
-    if !poses.any(|(pose, ik)| ik.is_some() || pose.is_stale()) {
+    if !poses.any(|(pose, ik)| ik.is_some() || pose.edited) {
         return;
     }
     for archetype in world.archetypes() {
         let Some(mut poses) = archetype.get::<&mut Pose>() else { continue };
         let mut iks = archetype.get::<&mut Ik>();
-        let changed = poses.iter().filter(|pose| iks.is_some() || pose.is_stale()).count();
+        let changed = poses.iter().filter(|pose| iks.is_some() || pose.edited).count();
         if changed == 0 {
             continue;
         }
@@ -47,12 +47,13 @@ pub(super) fn finish(world: &mut World, workers: &Workers) {
             for (row, pose) in poses.iter_mut().enumerate() {
                 let goals =
                     iks.get(row).filter(|_| std::mem::take(&mut pose.unbent)).map(|ik| &ik.goals);
-                if goals.is_none() && !pose.is_stale() {
+                if goals.is_none() && !pose.edited {
                     continue;
                 }
                 let place = transforms.get(row).map_or(Matrix::IDENTITY, Transform::to_matrix);
                 goals.into_iter().flatten().for_each(|goal| goal.solve_from(&place, pose));
                 pose.update_matrices();
+                pose.edited = false;
                 skins.get_mut(row).into_iter().for_each(|skin| skin.update(pose));
             }
         });

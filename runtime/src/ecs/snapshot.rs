@@ -5,7 +5,7 @@ use std::ops::Range;
 use hecs::{Component, Entity, World};
 
 use super::motions::MotionsSnapshot;
-use super::{Animator, RootMotion};
+use super::{Animator, Attachment, RootMotion};
 use crate::asset::Quad;
 use crate::{Machine, Player, Pose, Skin, Transform};
 
@@ -20,6 +20,8 @@ pub struct Snapshot {
     machines: Copies<Machine>,
     roots: Copies<RootMotion>,
     transforms: Copies<Transform>,
+    /// The next step's IK reads these, and they may show edits that a restore does not make again.
+    attached: Copies<Transform>,
     /// Poses that the next step may not compute again, as ranges of `quads`.
     poses: Vec<(Entity, Range<usize>)>,
     quads: Vec<Quad>,
@@ -77,6 +79,7 @@ impl Animator {
         snapshot.roots.capture(world.query_mut::<(Entity, &RootMotion)>());
         let placed = world.query_mut::<((Entity, &Transform), &RootMotion)>().into_iter();
         snapshot.transforms.capture(placed.filter(|(_, root)| root.is_applied()).map(|(at, _)| at));
+        snapshot.attached.capture(world.query_mut::<(Entity, &Transform)>().with::<&Attachment>());
 
         let Snapshot { poses, quads, .. } = snapshot;
         poses.clear();
@@ -111,6 +114,7 @@ impl Animator {
         self.players.step(world, None, &self.workers, &mut Vec::new());
         self.motions.restore(world, &snapshot.motions);
         self.finish(world);
+        snapshot.attached.restore(world);
     }
 }
 

@@ -70,7 +70,7 @@ impl When {
         Self { limits: vec![(parameter, false, limit)], exit_time: None }
     }
 
-    /// Once the state has played so many passes: 0.8 is four fifths of its clip.
+    /// Once the state's playback stands so many passes from its start: 0.8 is four fifths of its clip.
     pub fn exit_time(passes: f32) -> Self {
         Self { limits: Vec::new(), exit_time: Some(passes) }
     }
@@ -210,8 +210,8 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             }
         }
         let names = keys.iter().map(|key| format!("{key:?}")).collect();
-        let keys = Arc::new(Keys { list: Box::new(keys), names });
-        Ok(Machine::new(Graph { keys, default, layers: self.layers, nodes }, Box::new(self.data)))
+        let keys = Arc::new(Keys { list: Box::new(keys), names, default });
+        Ok(Machine::new(Graph { keys, layers: self.layers, nodes }, Box::new(self.data)))
     }
 
     fn check_states(&self, default: usize) -> Result<(), Error> {
@@ -220,7 +220,10 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         masks.try_for_each(|mask| rig.admit(mask.rig(), "a layer's mask"))?;
         for (index, (key, state)) in self.states.iter().enumerate() {
             let refuse = |why: &str| Err(Error::Invalid(format!("the state {key:?} {why}")));
-            if self.states[..index].iter().any(|(earlier, _)| earlier == key) {
+            if self.states[..index]
+                .iter()
+                .any(|(earlier, _)| earlier == key || format!("{earlier:?}") == format!("{key:?}"))
+            {
                 return refuse("is defined twice");
             }
             if index == default && state.layer != 0 {

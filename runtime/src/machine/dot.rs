@@ -13,10 +13,11 @@ impl Machine {
         let mut from_any = Vec::new();
         for (index, node) in graph.nodes.iter().enumerate() {
             let label = quoted(&describe(&graph.keys.names[index], node));
-            let border = if index == graph.default { ", peripheries=2" } else { "" };
+            let border = if index == graph.keys.default { ", peripheries=2" } else { "" };
             let fill = if index == self.current { ", style=\"rounded,filled\"" } else { "" };
             lines.push(format!("s{index} [label={label}{border}{fill}];"));
-            let next = node.successor.or((index != graph.default).then_some(graph.default));
+            let next =
+                node.successor.or((index != graph.keys.default).then_some(graph.keys.default));
             if let Some(next) = next.filter(|_| !node.state.playback.is_endless()) {
                 lines.push(format!("s{index} -> s{next} [label=\"ends\", style=dashed];"));
             }

@@ -5,6 +5,17 @@ use std::sync::Arc;
 
 use super::StateKey;
 use super::graph::Keys;
+use crate::ClipEvent;
+
+/// What [`Machine::step`](crate::Machine::step) reports.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum MachineEvent {
+    /// Its player crossed an event of a clip, or finished.
+    Clip(ClipEvent),
+    /// It left or entered a state.
+    State(StateEvent),
+}
 
 /// A machine left or entered a state. Each change gives an exit and then an entry.
 #[derive(Clone)]
@@ -29,6 +40,11 @@ impl StateEvent {
     /// The state, or `None` if this machine's states are not of type `K`.
     pub fn state<K: StateKey>(&self) -> Option<K> {
         self.keys.get(self.state)
+    }
+
+    /// Whether it is about `state`.
+    pub fn is(&self, state: impl StateKey) -> bool {
+        self.keys.index(state) == Some(self.state)
     }
 
     /// The state's `Debug` text.

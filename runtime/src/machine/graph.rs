@@ -1,6 +1,6 @@
 //! A machine's definition, with the user's types erased so that one step serves every machine.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -9,10 +9,15 @@ use crate::Layer;
 
 /// What states are named by: any small value, usually a fieldless enum.
 ///
-/// Its `Debug` text names the state in graphs and saves.
+/// Its `Debug` text names the state in graphs and saves. A running machine refuses a key of
+/// another type, so give an integer key its suffix.
 pub trait StateKey: Copy + PartialEq + Debug + Send + Sync + 'static {}
 
 impl<K: Copy + PartialEq + Debug + Send + Sync + 'static> StateKey for K {}
+
+/// Stands for a machine's default state, wherever a running machine takes a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DefaultState;
 
 /// Takes the previous state, the next state and the user's data.
 pub(super) type Rule = Arc<dyn Fn(usize, usize, &dyn Any) -> bool + Send + Sync>;
@@ -20,7 +25,6 @@ pub(super) type Rule = Arc<dyn Fn(usize, usize, &dyn Any) -> bool + Send + Sync>
 #[derive(Clone)]
 pub(crate) struct Graph {
     pub(super) keys: Arc<Keys>,
-    pub(super) default: usize,
     pub(super) layers: Vec<Layer>,
     pub(super) nodes: Vec<Node>,
 }
@@ -47,6 +51,7 @@ pub(super) struct Keys {
     /// A `Vec` of the user's type.
     pub list: Box<dyn Any + Send + Sync>,
     pub names: Vec<String>,
+    pub default: usize,
 }
 
 impl Keys {
@@ -55,6 +60,9 @@ impl Keys {
     }
 
     pub fn index<K: StateKey>(&self, key: K) -> Option<usize> {
+        if TypeId::of::<K>() == TypeId::of::<DefaultState>() {
+            return Some(self.default);
+        }
         self.list.downcast_ref::<Vec<K>>()?.iter().position(|known| *known == key)
     }
 }

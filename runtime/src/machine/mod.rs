@@ -10,11 +10,9 @@ mod saved;
 mod step;
 
 pub use builder::{MachineBuilder, State, When};
-pub use event::{StateEvent, StateEventKind};
+pub use event::{MachineEvent, StateEvent, StateEventKind};
 pub(crate) use graph::Graph;
-pub use graph::StateKey;
-pub use requests::{DefaultState, Machine, Refusal};
+pub use graph::{DefaultState, StateKey};
+pub use requests::{Machine, Refusal};
 #[cfg(feature = "serde")]
 pub use saved::SavedMachine;
-#[cfg(feature = "ecs")]
-pub(crate) use step::Listener;

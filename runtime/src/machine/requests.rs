@@ -1,6 +1,6 @@
 //! A running machine, and the ways that a game asks it to change.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -25,10 +25,6 @@ pub struct Machine {
     data: Box<dyn Data>,
 }
 
-/// Stands for a machine's default state in any request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DefaultState;
-
 /// Why a machine did not change state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -52,14 +48,15 @@ pub enum Refusal {
 
 impl Machine {
     pub(super) fn new(graph: Graph, data: Box<dyn Data>) -> Self {
-        let (current, graph) = (graph.default, Arc::new(graph));
+        let (current, graph) = (graph.keys.default, Arc::new(graph));
         let entered = [current as u32].into_iter().collect();
         Self { graph, current, shown: None, entered, buffered: None, data }
     }
 
     /// A player for this machine to drive, with its layers, at the start of the default state.
     pub fn player(&self) -> Player {
-        let mut player = Player::new(self.graph.nodes[self.graph.default].state.playback.clone());
+        let mut player =
+            Player::new(self.graph.nodes[self.graph.keys.default].state.playback.clone());
         self.add_layers(&mut player);
         player
     }
@@ -126,9 +123,7 @@ impl Machine {
     }
 
     fn index<K: StateKey>(&self, state: K) -> Result<usize, Refusal> {
-        let default =
-            (TypeId::of::<K>() == TypeId::of::<DefaultState>()).then_some(self.graph.default);
-        default.or_else(|| self.graph.keys.index(state)).ok_or(Refusal::UnknownState)
+        self.graph.keys.index(state).ok_or(Refusal::UnknownState)
     }
 
     pub(super) fn allows(&self, next: usize) -> Result<(), Refusal> {

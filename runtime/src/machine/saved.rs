@@ -39,7 +39,7 @@ impl SavedMachine {
             |name: &str| error::find("state", name, machine.graph.keys.names.iter().map(|n| &**n));
         let mut loaded = machine.clone();
         loaded.shown = self.shown.as_deref().map(index).transpose()?;
-        loaded.current = loaded.shown.unwrap_or(machine.graph.default);
+        loaded.current = loaded.shown.unwrap_or(machine.graph.keys.default);
         loaded.entered.clear();
         for name in &self.entered {
             loaded.enter(index(name)?);

@@ -1,29 +1,13 @@
 //! Advances a machine and its player together.
 
 use super::graph::Transition;
-use super::{Machine, StateEvent, StateEventKind};
+use super::{Machine, MachineEvent, StateEvent, StateEventKind};
 use crate::asset::Stride;
 use crate::time::{Clock, Length};
-use crate::{ClipEvent, Player, RootDelta, Time};
+use crate::{Player, RootDelta, Time};
 
 /// How often one step may stop to change state. The rest of its time goes to the last state.
 const MOST_STOPS: usize = 64;
-
-/// Where a step's events go.
-pub(crate) trait Listener {
-    fn clip(&mut self, event: ClipEvent);
-    fn state(&mut self, event: StateEvent);
-}
-
-impl<C: FnMut(ClipEvent), S: FnMut(StateEvent)> Listener for (C, S) {
-    fn clip(&mut self, event: ClipEvent) {
-        self.0(event);
-    }
-
-    fn state(&mut self, event: StateEvent) {
-        self.1(event);
-    }
-}
 
 impl Machine {
     /// Advances this machine and `player` by `span` with no ECS, as [`Player::step`] does.
@@ -33,10 +17,9 @@ impl Machine {
         &mut self,
         player: &mut Player,
         span: Time,
-        on_clip: impl FnMut(ClipEvent),
-        on_state: impl FnMut(StateEvent),
+        mut on_event: impl FnMut(MachineEvent),
     ) -> RootDelta {
-        self.advance(player, span, true, &mut (on_clip, on_state)).into()
+        self.advance(player, span, true, &mut on_event).into()
     }
 
     /// Stops at each moment where the state could change, so that the time left over carries on.
@@ -46,23 +29,23 @@ impl Machine {
         player: &mut Player,
         span: Time,
         travels: bool,
-        listener: &mut impl Listener,
+        emit: &mut impl FnMut(MachineEvent),
     ) -> Stride {
-        self.show(player, listener);
+        self.show(player, emit);
         if span <= Time::ZERO || player.is_paused() {
-            return player.advance(span, travels, &mut |event| listener.clip(event));
+            return player.advance(span, travels, &mut |event| emit(MachineEvent::Clip(event)));
         }
-        self.settle(player, listener);
+        self.settle(player, emit);
         let (mut left, mut stride, mut stops) = (span, Stride::default(), 0);
         while left > Time::ZERO {
             let stop = self.next_stop(player).filter(|&stop| stop <= left && stops < MOST_STOPS);
             let part = stop.unwrap_or(left);
-            let moved = player.advance(part, travels, &mut |event| listener.clip(event));
+            let moved = player.advance(part, travels, &mut |event| emit(MachineEvent::Clip(event)));
             stride = if stops == 0 { moved } else { stride.then(moved) };
             self.buffered = self.buffered.map(|(next, patience)| (next, patience - part));
             self.buffered.take_if(|(_, patience)| *patience < Time::ZERO);
             if stop.is_some() {
-                self.settle(player, listener);
+                self.settle(player, emit);
             }
             (left, stops) = (left - part, stops + 1);
         }
@@ -81,7 +64,8 @@ impl Machine {
         let exit_times =
             self.graph.nodes[self.current].transitions.iter().filter_map(|t| t.when.exit_time);
         let exits = exit_times.map(|passes| clock.after(passes, length));
-        let goals = exits.filter(|&goal| !clock.has_reached(goal)).chain(clock.finish(length));
+        let finish = clock.finish(length).filter(|_| clock.fresh || !clock.is_finished(length));
+        let goals = exits.filter(|&goal| !clock.has_reached(goal)).chain(finish);
         // A tick at least, so that even a clip of no length is played and finishes.
         goals
             .filter_map(|goal| clock.playhead.span_to(goal))
@@ -91,8 +75,8 @@ impl Machine {
 
     /// Makes the changes that are due at this moment: a one-shot's end, and one other at most.
     #[inline]
-    fn settle(&mut self, player: &mut Player, listener: &mut impl Listener) {
-        if self.take_request_or_transition(player, listener) {
+    fn settle(&mut self, player: &mut Player, emit: &mut impl FnMut(MachineEvent)) {
+        if self.take_request_or_transition(player, emit) {
             return;
         }
         if self
@@ -103,12 +87,12 @@ impl Machine {
             let successor = nodes[self.current]
                 .successor
                 .filter(|&next| self.all_hold(&nodes[next].can_enter, next));
-            let next = successor.unwrap_or(self.graph.default);
+            let next = successor.unwrap_or(self.graph.keys.default);
             // A default state that has ended holds its last frame, unless it names itself.
             if successor.is_some() || next != self.current {
                 self.enter(next);
-                self.show(player, listener);
-                self.take_request_or_transition(player, listener);
+                self.show(player, emit);
+                self.take_request_or_transition(player, emit);
             }
         }
     }
@@ -117,7 +101,7 @@ impl Machine {
     fn take_request_or_transition(
         &mut self,
         player: &mut Player,
-        listener: &mut impl Listener,
+        emit: &mut impl FnMut(MachineEvent),
     ) -> bool {
         let next = match self.buffered {
             Some((next, _)) if self.allows(next).is_ok() => self.buffered.take().map(|_| next),
@@ -129,7 +113,7 @@ impl Machine {
         };
         if let Some(next) = next {
             self.enter(next);
-            self.show(player, listener);
+            self.show(player, emit);
         }
         next.is_some()
     }
@@ -151,21 +135,23 @@ impl Machine {
 
     /// Gives the player each state that was entered, and reports it.
     #[inline]
-    fn show(&mut self, player: &mut Player, listener: &mut impl Listener) {
+    fn show(&mut self, player: &mut Player, emit: &mut impl FnMut(MachineEvent)) {
         if !self.entered.is_empty() {
             self.entered
                 .take()
                 .into_iter()
-                .for_each(|next| self.show_one(next as usize, player, listener));
+                .for_each(|next| self.show_one(next as usize, player, emit));
         }
     }
 
-    fn show_one(&mut self, next: usize, player: &mut Player, listener: &mut impl Listener) {
-        let event = |kind, state| StateEvent { kind, keys: self.graph.keys.clone(), state };
+    fn show_one(&mut self, next: usize, player: &mut Player, emit: &mut impl FnMut(MachineEvent)) {
+        let event = |kind, state| {
+            MachineEvent::State(StateEvent { kind, keys: self.graph.keys.clone(), state })
+        };
         let (state, previous) = (&self.graph.nodes[next].state, self.shown.replace(next));
         let previous_layer = previous.map(|previous| self.graph.nodes[previous].state.layer);
-        previous.into_iter().for_each(|state| listener.state(event(StateEventKind::Exit, state)));
-        listener.state(event(StateEventKind::Enter, next));
+        previous.into_iter().for_each(|state| emit(event(StateEventKind::Exit, state)));
+        emit(event(StateEventKind::Enter, next));
 
         self.add_layers(player);
         // The builder checked layers and clips, so only a player of another rig is refused.

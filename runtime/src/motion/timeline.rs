@@ -56,7 +56,7 @@ impl Timeline {
     ///
     /// # Errors
     /// If a tween on the way is of another type than `target`.
-    pub fn advance(
+    pub fn step(
         &mut self,
         span: Time,
         target: &mut impl Any,

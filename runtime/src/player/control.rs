@@ -299,9 +299,9 @@ impl Player {
         self.mixer().upper.len()
     }
 
-    /// Whether the base layer is playing or fading to what `playback` plays.
+    /// Whether the base layer is playing or fading to `playback`, wherever in it.
     pub(crate) fn is_on(&mut self, playback: &Playback) -> bool {
-        self.mixer().base.current.as_ref().is_some_and(|source| source.subject == playback.subject)
+        self.mixer().base.current.as_ref().is_some_and(|source| playback.is_played_by(source))
     }
 
     #[cfg(feature = "ecs")]

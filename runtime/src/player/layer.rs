@@ -135,27 +135,24 @@ impl Deck {
         }
     }
 
-    fn finish_fade(&mut self) {
+    pub fn finish_fade(&mut self) {
         (self.faded_for, self.progress, self.fading) = (self.fade.duration, 1.0, false);
         self.outgoing.clear();
     }
 
-    pub fn advance_fade(&mut self, mut span: Time) {
+    /// Returns how much of `span` went by before the fade was over.
+    pub fn advance_fade(&mut self, span: Time) -> Time {
         if span <= Time::ZERO {
-            return;
+            return span;
         }
+        let usable = if self.outgoing.is_full() { self.drain_lightest(span) } else { span };
         if self.outgoing.is_full() {
-            span = self.drain_lightest(span);
-            if self.outgoing.is_full() {
-                return;
-            }
+            return span;
         }
-        self.faded_for += span;
-        if self.faded_for >= self.fade.duration {
-            return self.finish_fade();
-        }
+        self.faded_for += usable;
         let even = self.faded_for.ticks() as f64 / self.fade.duration.ticks() as f64;
         self.progress = unit(self.fade.ease.apply(even as f32));
+        span - (self.faded_for - self.fade.duration).clamp(Time::ZERO, span)
     }
 
     /// Gives the lightest share to the others at the fade's pace. Returns the time left over.

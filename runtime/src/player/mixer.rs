@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use super::layer::Deck;
 use super::source::Source;
-use super::sweep::Voice;
 use super::{ClipEvent, ClipEventKind, Fade, Layer, Playback, Player};
 use crate::asset::Stride;
 use crate::pose::{Mode, Op};
+use crate::time::Clock;
 use crate::{Error, Rig, Time};
 
 #[derive(Debug)]
@@ -30,6 +30,16 @@ pub(super) struct Window {
     pub source: u32,
     /// The positions of its clip at which it stays open.
     pub span: RangeInclusive<Time>,
+}
+
+impl Window {
+    /// The window that `end` will close, if its marker is one, on a source with this id and clock.
+    pub fn new(end: ClipEvent, source: u32, clock: &Clock) -> Option<Self> {
+        let (marker, length) = (end.marker()?, end.clip.length());
+        let [a, b] =
+            [marker.time(), marker.end()?].map(|at| clock.unfold(end.pass, at.ticks(), length));
+        Some(Self { end, source, span: a.min(b)..=a.max(b) })
+    }
 }
 
 impl Mixer {
@@ -153,7 +163,7 @@ fn advance_deck(
     emit: &mut dyn FnMut(ClipEvent),
 ) {
     if deck.fading {
-        deck.advance_fade(span);
+        let lived = deck.advance_fade(span);
         // What was interrupted can still be heard to step, but opens nothing and does not finish.
         let points = &mut |event: ClipEvent| {
             if event.kind == ClipEventKind::Point {
@@ -162,7 +172,10 @@ fn advance_deck(
         };
         for source in &mut deck.outgoing {
             let weight = source.share * (1.0 - deck.progress) * deck.layer.weight;
-            advance_source(source, span, (layer, weight), stride.as_deref_mut(), points);
+            advance_source(source, lived, (layer, weight), stride.as_deref_mut(), points);
+        }
+        if deck.faded_for >= deck.fade.duration {
+            deck.finish_fade();
         }
     }
     if let Some(source) = &mut deck.current {
@@ -193,14 +206,13 @@ fn advance_source(
 fn pair(
     event: ClipEvent,
     source: u32,
-    clock: crate::time::Clock,
+    clock: Clock,
     windows: &mut Vec<Window>,
     emit: &mut dyn FnMut(ClipEvent),
 ) {
-    let Some((start, Some(end))) = event.marker().map(|marker| (marker.time(), marker.end()))
-    else {
+    if event.marker().is_none_or(|marker| marker.end().is_none()) {
         return emit(event);
-    };
+    }
     let is_this = |window: &Window| window.source == source && window.end.marker == event.marker;
     let open = windows.iter().position(is_this).map(|index| windows.remove(index));
     match open {
@@ -209,10 +221,8 @@ fn pair(
         Some(earlier) => emit(earlier.end),
         None => {}
     }
-    let [a, b] = [start, end].map(|at| clock.unfold(event.pass, at.ticks(), event.clip.length()));
-    let voice = Voice { clip: &event.clip, layer: event.layer, weight: event.weight };
-    let end = voice.event(ClipEventKind::End, event.marker, event.pass);
-    windows.push(Window { end, source, span: a.min(b)..=a.max(b) });
+    let end = ClipEvent { kind: ClipEventKind::End, ..event.clone() };
+    windows.extend(Window::new(end, source, &clock));
     emit(event);
 }
 

@@ -1,6 +1,6 @@
 //! What to play, and how.
 
-use super::BlendSpace;
+use super::{BlendSpace, source::Source};
 use crate::time::{Clock, Length};
 use crate::{Clip, Repeat, Rig, Time};
 
@@ -69,6 +69,12 @@ impl Playback {
 
     pub(crate) fn is_endless(&self) -> bool {
         self.clock.is_endless()
+    }
+
+    pub(super) fn is_played_by(&self, source: &Source) -> bool {
+        let manner =
+            |clock: &Clock| (clock.passes, clock.ping_pong, clock.held, clock.playhead.speed);
+        self.subject == source.subject && manner(&self.clock) == manner(&source.clock)
     }
 
     /// Its clock as play begins.

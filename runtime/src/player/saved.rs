@@ -11,7 +11,7 @@ use super::{BlendSpace, ClipEventKind, Fade, Layer, Player, Subject};
 use crate::error::check_version;
 use crate::pose::{Mode, unit};
 use crate::time::{Clock, Length, Playhead, Speed};
-use crate::{Clip, Ease, Error, Library, Mask, Rig, Time};
+use crate::{Clip, Ease, Error, Library, Marker, Mask, Rig, Time};
 
 const VERSION: u32 = 1;
 
@@ -69,6 +69,8 @@ struct SavedSource {
     held: bool,
     fresh: bool,
     share: f32,
+    /// The member of a blend space whose events are heard, and how far they have been.
+    heard: Option<(u8, Time)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,11 +83,13 @@ enum SavedSubject {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct SavedWindow {
     clip: String,
-    event: u32,
+    /// Of several windows of this name, it is the one that starts nearest to `start`.
+    name: String,
+    start: Time,
     pass: i64,
     weight: f32,
-    /// The positions at which it stays open. `None` if it has been interrupted.
-    span: Option<(Time, Time)>,
+    /// Whether another playback has taken over, so that the next step closes it.
+    interrupted: bool,
 }
 
 impl Player {
@@ -117,9 +121,16 @@ impl SavedPlayer {
         mut clip: impl FnMut(&str) -> Result<Clip, Error>,
     ) -> Result<Player, Error> {
         check_version("player", self.version, VERSION)?;
+        // One handle a name, since handles are compared.
+        let mut found: Vec<(String, Clip)> = Vec::new();
         let clips: Clips = &mut |name| {
+            if let Some((_, clip)) = found.iter().find(|(known, _)| known == name) {
+                return Ok(clip.clone());
+            }
             let clip = clip(name)?;
-            rig.admit(&clip.0.rig, format_args!("the clip {name:?}")).map(|()| clip)
+            rig.admit(&clip.0.rig, format_args!("the clip {name:?}"))?;
+            found.push((name.into(), clip.clone()));
+            Ok(clip)
         };
         let mut mixer = Mixer { paused: self.paused, ..Mixer::new(rig) };
         for (own, saved) in mixer.parameters.iter_mut().zip(&self.parameters) {
@@ -149,13 +160,13 @@ fn alone(mixer: &Mixer) -> Option<(&Clip, Clock)> {
 
 impl SavedLayer {
     fn new<'a>(deck: &Deck, windows: impl Iterator<Item = &'a Window>) -> Self {
-        let window = |Window { end, source, span }: &Window| SavedWindow {
+        let window = |Window { end, source, .. }: &Window| SavedWindow {
             clip: end.clip.name().into(),
-            event: end.marker.unwrap_or_default(),
+            name: end.name().into(),
+            start: end.marker().map_or(Time::ZERO, Marker::time),
             pass: end.pass,
             weight: end.weight,
-            span: (deck.current.as_ref().map(|current| current.id) == Some(*source))
-                .then(|| (*span.start(), *span.end())),
+            interrupted: deck.current.as_ref().is_none_or(|current| current.id != *source),
         };
         Self {
             mode: match deck.layer.mode {
@@ -166,7 +177,7 @@ impl SavedLayer {
             weight: deck.layer.weight,
             mask: deck.layer.mask.as_ref().map(SavedMask::new),
             fade: deck.fade.duration,
-            ease: deck.fade.ease,
+            ease: if deck.fading { deck.fade.ease } else { Ease::Linear },
             faded_for: deck.faded_for,
             progress: deck.progress,
             current: deck.current.as_ref().map(SavedSource::new),
@@ -197,12 +208,17 @@ impl SavedLayer {
         deck.progress = if deck.outgoing.is_full() { 0.0 } else { unit(self.progress) };
         deck.fading =
             deck.progress < 1.0 || !deck.outgoing.is_empty() || self.faded_for < self.fade;
-        for SavedWindow { clip, event, pass, weight, span } in &self.windows {
+        for SavedWindow { clip, name, start, pass, weight, interrupted } in &self.windows {
             let voice = Voice { clip: &clips(clip)?, layer: index, weight: *weight };
-            let source = deck.current.as_ref().filter(|_| span.is_some()).map_or(0, |s| s.id);
-            let (first, last) = span.unwrap_or_default();
-            let end = voice.event(ClipEventKind::End, Some(*event), *pass);
-            mixer.windows.push(Window { end, source, span: first..=last });
+            let windows = (0..)
+                .zip(voice.clip.events())
+                .filter(|(_, m)| m.name() == name && m.end().is_some());
+            let nearest = windows.min_by_key(|(_, marker)| (marker.time() - *start).ticks().abs());
+            let Some((marker, _)) = nearest else { continue };
+            let owner = deck.current.as_ref().filter(|_| !interrupted);
+            let (source, clock) = owner.map_or((0, Clock::ONCE), |owner| (owner.id, owner.clock));
+            let end = voice.event(ClipEventKind::End, Some(marker), *pass);
+            mixer.windows.extend(Window::new(end, source, &clock));
         }
         Ok(deck)
     }
@@ -231,7 +247,7 @@ impl SavedMask {
 }
 
 impl SavedSource {
-    fn new(Source { subject, clock, length, share, .. }: &Source) -> Self {
+    fn new(Source { subject, clock, length, share, heard, .. }: &Source) -> Self {
         Self {
             subject: match subject {
                 Subject::Clip(clip) => SavedSubject::Clip(clip.name().into()),
@@ -249,6 +265,7 @@ impl SavedSource {
             held: clock.held,
             fresh: clock.fresh,
             share: *share,
+            heard: *heard,
         }
     }
 
@@ -273,6 +290,7 @@ impl SavedSource {
         let mut source = Source::at(subject, clock, point, mixer.next_id);
         source.clock.keep_phase(Length::new(length), source.length);
         mixer.next_id += 1;
-        Ok(Source { share: unit(self.share), ..source })
+        let heard = self.heard.filter(|_| source.length.time == length);
+        Ok(Source { share: unit(self.share), heard, ..source })
     }
 }

@@ -24,6 +24,8 @@ pub struct Pose {
     stale: Range<u32>,
     interval: u16,
     culled: bool,
+    /// Whether it was changed since the step last brought its skin up to date.
+    pub(crate) edited: bool,
     /// Whether it was sampled since IK last bent it.
     pub(crate) unbent: bool,
 }
@@ -58,6 +60,7 @@ impl Pose {
             stale: 0..0,
             interval: 1,
             culled: false,
+            edited: false,
             unbent: false,
         }
     }
@@ -75,6 +78,7 @@ impl Pose {
         let ticks = time.clamp(Time::ZERO, clip.duration()).ticks();
         let ops = &[Op::alone(clip, ticks)];
         Batcher::with_local(|batcher| batcher.run(ops, &mut [Job::new(ops, 0, self, None)]));
+        self.edited = true;
         Ok(())
     }
 
@@ -89,7 +93,7 @@ impl Pose {
     pub fn set_local(&mut self, node: usize, transform: Transform) {
         let subtree = node as u32..self.rig.0.subtree_ends[node];
         self.rig.0.shape.set_transform(bytemuck::cast_slice_mut(&mut self.lines), node, transform);
-        self.written_for = 0;
+        (self.written_for, self.edited) = (0, true);
         self.stale = match self.stale.is_empty() {
             true => subtree,
             false => self.stale.start.min(subtree.start)..self.stale.end.max(subtree.end),
@@ -144,7 +148,7 @@ impl Pose {
         if self.detail() != detail {
             self.detail = detail.cloned();
             // Nodes that come back have not been kept up.
-            self.stale = 0..self.rig.node_count() as u32;
+            (self.stale, self.edited) = (0..self.rig.node_count() as u32, true);
         }
         Ok(())
     }
@@ -180,7 +184,7 @@ impl Pose {
     /// Takes it apart to be sampled.
     #[inline(always)]
     pub(super) fn split(&mut self) -> (&Rig, Option<&Detail>, Numbers<'_>) {
-        (self.stale, self.unbent) = (0..0, true);
+        (self.stale, self.edited, self.unbent) = (0..0, false, true);
         let Self { rig, detail, lines, written_for, .. } = self;
         (rig, detail.as_ref(), Numbers { quads: bytemuck::cast_slice_mut(lines), written_for })
     }
@@ -197,11 +201,6 @@ impl Pose {
     /// Whether it can outlast a step.
     pub(crate) fn skips_steps(&self) -> bool {
         self.culled || self.interval > 1
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_stale(&self) -> bool {
-        !self.stale.is_empty()
     }
 
     /// Takes back quads that a pose of the same size once held.

@@ -62,26 +62,28 @@ pub(super) fn fill<L: Lanes>(
     }
 }
 
-/// Writes the cells that `clip` moves, at `times` in ticks. If `wanted` is given, other quads may be skipped.
+/// Writes the cells that `clip` moves, at `times` in ticks. If `wanted` is given, other quads are left alone.
 #[inline(always)]
 pub(super) fn decode<L: Lanes>(
     lanes: L,
     clip: &Clip,
-    times: &[i64; MOST_LANES],
+    times: &[i64],
     wanted: Option<&[bool]>,
     keep: impl Keep<L>,
     words: &mut Area,
     out: &mut [Cells<L>],
 ) {
     let (plan, out) = (&clip.0.plan, out.as_flattened_mut());
+    let times = &times[..L::COUNT];
     let (mut frames, mut shares) = ([0; MOST_LANES], [0.0; MOST_LANES]);
     for lane in 0..L::COUNT {
         (frames[lane], shares[lane]) = clip.0.timing.locate(times[lane]);
     }
     let share = lanes.each(|lane| shares[lane]);
     let (before, after) = rows(lanes, clip, &frames, words);
-    if let Some(wanted) = wanted {
-        for channel in plan.packed.iter().filter(|channel| wanted[channel.cell as usize / 4]) {
+    let is_wanted = |cell: usize| wanted.is_none_or(|wanted| wanted[cell / 4]);
+    if wanted.is_some() {
+        for channel in plan.packed.iter().filter(|channel| is_wanted(channel.cell as usize)) {
             unpack(lanes, std::array::from_ref(channel), (before, after), share, keep, out);
         }
     } else {
@@ -93,7 +95,7 @@ pub(super) fn decode<L: Lanes>(
             unpack(lanes, channel, (before, after), share, keep, out);
         }
     }
-    for channel in &plan.raw {
+    for channel in plan.raw.iter().filter(|channel| is_wanted(channel.cell as usize)) {
         let word = channel.word as usize;
         let (from, to) = (lanes.load(&before[word]), lanes.load(&after[word]));
         // Unlike whole levels, floats may not lerp all the way to the last frame.
@@ -101,7 +103,7 @@ pub(super) fn decode<L: Lanes>(
         let value = value * lanes.splat(channel.step) + lanes.splat(channel.base);
         keep.put(lanes, &mut out[channel.cell as usize], value);
     }
-    for track in &plan.stepped {
+    for track in plan.stepped.iter().filter(|track| is_wanted(track.cell)) {
         let mut steps: [&[f32]; MOST_LANES] = [&[]; MOST_LANES];
         for lane in 0..L::COUNT {
             steps[lane] = track.at(times[lane]);

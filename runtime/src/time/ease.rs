@@ -16,7 +16,6 @@ macro_rules! eases {
             /// No change.
             #[default]
             Linear,
-            $(#[doc = $doc] $name,)*
             /// So many equal jumps, each at the end of its interval, as CSS's `steps()`.
             Steps(u32),
             /// CSS's `cubic-bezier(x1, y1, x2, y2)`. The two x are clamped to 0..=1.
@@ -24,6 +23,8 @@ macro_rules! eases {
             /// Your own pure function, called only between the ends. It cannot be saved with serde.
             #[cfg_attr(feature = "serde", serde(with = "unsaveable"))]
             Custom(fn(f32) -> f32),
+            // Binary saves number the variants, so a new one goes at the end of the list below.
+            $(#[doc = $doc] $name,)*
         }
 
         impl Ease {

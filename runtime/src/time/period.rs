@@ -32,9 +32,10 @@ impl Period {
     /// The whole periods in `ticks`, rounded down, and the ticks left over.
     #[inline(always)]
     pub fn split(self, ticks: i64) -> (i64, i64) {
-        // Below zero, the complement counts from the other side.
-        let flip = ticks >> 63;
-        let count = self.count((ticks ^ flip) as u64) ^ flip;
+        let count = match u64::try_from(ticks) {
+            Ok(ticks) => self.count(ticks),
+            Err(_) => ticks.div_euclid(self.ticks()),
+        };
         (count, ticks - count * self.ticks())
     }
 }
