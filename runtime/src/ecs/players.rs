@@ -168,10 +168,7 @@ impl Thread {
             for (players, ids) in players.chunks_mut(256).zip(ids.chunks(256)) {
                 if let Some(span) = span {
                     for (player, &id) in players.iter_mut().zip(ids) {
-                        if !player.glide(span) {
-                            log.id = id;
-                            advance(player, None, None, span, log);
-                        }
+                        advance(player, id, None, None, span, log);
                     }
                 }
                 self.sampler.sample_props(players, transforms.next().unwrap_or_default());
@@ -184,9 +181,8 @@ impl Thread {
             #[inline(always)]
             |(row, (player, &id))| {
                 if let Some(span) = span {
-                    log.id = id;
                     let root = roots.get_mut(row).map(|root| (root, transforms.get_mut(row)));
-                    advance(player, machines.get_mut(row), root, span, log);
+                    advance(player, id, machines.get_mut(row), root, span, log);
                 }
                 let (pose, skin) = (poses.next()?, skins.next());
                 let due = if span.is_some() {
@@ -206,6 +202,21 @@ impl Thread {
 
 #[inline(always)]
 fn advance(
+    player: &mut Player,
+    id: u32,
+    machine: Option<&mut Machine>,
+    root: Option<(&mut RootMotion, Option<&mut Transform>)>,
+    span: Time,
+    log: &mut Log,
+) {
+    if machine.is_some() || root.is_some() || !player.glide(span) {
+        log.id = id;
+        advance_fully(player, machine, root, span, log);
+    }
+}
+
+#[inline(never)]
+fn advance_fully(
     player: &mut Player,
     machine: Option<&mut Machine>,
     root: Option<(&mut RootMotion, Option<&mut Transform>)>,

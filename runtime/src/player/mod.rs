@@ -10,6 +10,7 @@ mod sampler;
 mod saved;
 mod source;
 mod space;
+mod state;
 mod sweep;
 mod sync;
 

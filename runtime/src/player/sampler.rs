@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::Player;
-use super::control::State;
+use super::state::State;
 use crate::asset::Quad;
 use crate::math::quat;
 use crate::pose::{Batcher, Job, Op};
@@ -36,7 +36,7 @@ impl Sampler {
     /// Works at `simd` from now on.
     #[must_use]
     pub fn with_simd(mut self, simd: Simd) -> Self {
-        self.batcher.simd = simd;
+        self.batcher = Batcher::new(simd);
         self
     }
 
@@ -114,7 +114,7 @@ impl Sampler {
 
 impl std::fmt::Debug for Sampler {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Sampler({})", self.batcher.simd)
+        f.debug_struct("Sampler").finish_non_exhaustive()
     }
 }
 

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::control::{State, plays_alone};
 use super::layer::Deck;
 use super::mixer::{Mixer, Window};
 use super::source::Source;
+use super::state::{State, plays_alone};
 use super::sweep::Voice;
 use super::{BlendSpace, ClipEventKind, Fade, Layer, Player, Subject};
 use crate::error::check_version;

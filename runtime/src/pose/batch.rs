@@ -57,12 +57,18 @@ impl<'a> Job<'a> {
 /// Runs jobs on one thread.
 #[derive(Default)]
 pub(crate) struct Batcher {
-    pub simd: Simd,
+    pub(super) simd: Simd,
     pub(super) scratch: Scratch,
     union: Union,
+    /// How many of the last jobs are alike.
+    streak: usize,
 }
 
 impl Batcher {
+    pub fn new(simd: Simd) -> Self {
+        Self { simd, ..Self::default() }
+    }
+
     /// Lends this thread's own batcher, for calls that work on one character.
     pub fn with_local<R>(work: impl FnOnce(&mut Self) -> R) -> R {
         thread_local!(static LOCAL: RefCell<Batcher> = RefCell::default());
@@ -71,12 +77,14 @@ impl Batcher {
 
     /// Runs the last jobs and removes them, if they are alike and fill a batch.
     ///
-    /// Calling this as each job is added spares a crowd that is already in order from being sorted.
+    /// Call it as each job is added: that spares a crowd that is already in order from being sorted.
     #[inline(always)]
     pub fn run_if_full(&mut self, ops: &mut Vec<Op>, jobs: &mut Vec<Job>) {
-        let Some(start) = jobs.len().checked_sub(self.simd.lanes()) else { return };
-        let (first, last) = (jobs[start].ops.start, jobs[jobs.len() - 1].key.whole);
-        if jobs[start..].iter().all(|job| job.key.whole == last) {
+        let follows = matches!(&jobs[..], [.., before, last] if before.key.whole == last.key.whole);
+        self.streak = if follows { self.streak + 1 } else { 1 };
+        if self.streak == self.simd.lanes() {
+            let start = jobs.len() - std::mem::take(&mut self.streak);
+            let first = jobs[start].ops.start;
             self.run_batch(ops, &mut jobs[start..]);
             jobs.truncate(start);
             ops.truncate(first as usize);
@@ -115,12 +123,14 @@ impl Batcher {
 
         let (count, [first, others @ ..]) = (jobs.len(), &mut *jobs) else { return };
         let (rig, detail, first) = first.pose.split();
-        let live = match recipe.and_then(|_| Live::of_one_clip(lanes[0], detail)) {
-            Some(live) => live,
-            None => self.union.live(rig, detail, &lanes[..count], recipe),
-        };
+        let one_clip = recipe.and_then(|_| Live::of_one_clip(lanes[0], detail));
+        let live =
+            one_clip.unwrap_or_else(|| self.union.live(rig, detail, &lanes[..count], recipe));
+        let result_of = one_clip.filter(|_| count > 1).map(|live| live.key);
+        let filled = std::mem::replace(&mut self.scratch.result_of, result_of)
+            .is_some_and(|key| Some(key) == result_of);
         let hierarchy = detail.map_or(&rig.0.hierarchy, Detail::hierarchy);
-        let batch = &Batch { rig, ops: &lanes, live, reduced: detail.is_some() };
+        let batch = &Batch { rig, ops: &lanes, live, reduced: detail.is_some(), filled };
         let (first, scratch) = (first.open(live), &mut self.scratch);
         match others {
             [] => self.simd.run(Alone { batch, hierarchy, scratch, pose: first }),
@@ -134,8 +144,9 @@ impl Batcher {
     /// The local pose of one character, as a function from a quad's index to the quad.
     pub fn locals<'a>(&'a mut self, rig: &'a Rig, ops: &'a [Op]) -> impl Fn(usize) -> Quad {
         let live = self.union.live(rig, None, &[ops], None);
+        self.scratch.result_of = None;
         let quads = self.scratch.result.quads::<One>(rig.0.shape.quads());
-        let batch = Batch { rig, ops: &[ops; MOST_LANES], live, reduced: false };
+        let batch = Batch { rig, ops: &[ops; MOST_LANES], live, reduced: false, filled: false };
         evaluate_one(&batch, &mut self.scratch.spare, quads);
         move |quad| if live.quads.has[quad] { quads[quad] } else { live.still.quads[quad] }
     }

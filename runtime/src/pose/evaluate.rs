@@ -16,6 +16,8 @@ pub(super) struct Batch<'a> {
     pub live: Live<'a>,
     /// Whether the clips move quads that are not live.
     pub reduced: bool,
+    /// Whether the result already holds what does not move, from a batch of the same one clip.
+    pub filled: bool,
 }
 
 /// Writes the live quads of `result`.
@@ -81,10 +83,14 @@ fn sample_op<L: Lanes>(
             }
         }
         if L::COUNT == 1 || lead == 0 {
-            sample::fill(lanes, clip, batch.live.quads, below, All, out);
+            if !batch.filled {
+                sample::fill(lanes, clip, batch.live.quads, below, All, out);
+            }
             sample::decode(lanes, clip, &times, wanted, All, words, out);
         } else {
-            let only = Only(lanes.each(|lane| (chosen >> lane & 1) as f32));
+            let mask = lanes.each(|lane| f32::from_bits(0u32.wrapping_sub(chosen >> lane & 1)));
+            // Hidden, or the compiler makes masked stores, which AMD's processors do slowly.
+            let only = Only(std::hint::black_box(mask));
             sample::fill(lanes, clip, batch.live.quads, below, only, out);
             sample::decode(lanes, clip, &times, wanted, only, words, out);
         }

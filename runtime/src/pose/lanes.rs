@@ -23,6 +23,8 @@ pub(super) trait Lanes: Copy {
     fn copysign(self, value: Self::Value, sign: Self::Value) -> Self::Value;
     /// `yes` where `test` is above zero, and `no` elsewhere.
     fn select(self, test: Self::Value, yes: Self::Value, no: Self::Value) -> Self::Value;
+    /// The bits of `yes` where those of `mask` are set, and those of `no` elsewhere.
+    fn merge(self, mask: Self::Value, yes: Self::Value, no: Self::Value) -> Self::Value;
     /// Takes `word` as bits, and gives `word >> shift & mask` as a number.
     fn field(self, word: Self::Value, shift: u32, mask: u32) -> Self::Value;
     /// From a quad for each lane to four values.
@@ -90,6 +92,10 @@ impl Lanes for One {
     #[inline(always)]
     fn select(self, test: f32, yes: f32, no: f32) -> f32 {
         if test > 0.0 { yes } else { no }
+    }
+    #[inline(always)]
+    fn merge(self, mask: f32, yes: f32, no: f32) -> f32 {
+        f32::from_bits(yes.to_bits() & mask.to_bits() | no.to_bits() & !mask.to_bits())
     }
     #[inline(always)]
     fn field(self, word: f32, shift: u32, mask: u32) -> f32 {

@@ -18,6 +18,7 @@ impl Batcher {
     /// Writes the transform of each of `props` that plays one clip alone, and tells if all did.
     pub fn run_props(&mut self, props: &[impl Prop], out: &mut [Transform]) -> bool {
         let mut all = true;
+        self.scratch.result_of = None;
         self.simd.run(Props { props, out, scratch: &mut self.scratch, all: &mut all });
         all
     }

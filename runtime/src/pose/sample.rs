@@ -15,7 +15,7 @@ pub(super) trait Keep<L: Lanes>: Copy {
 #[derive(Clone, Copy)]
 pub(super) struct All;
 
-/// The lanes that are above zero here take the value, since the others play other clips.
+/// The lanes whose bits are set here take the value, since the others play other clips.
 #[derive(Clone, Copy)]
 pub(super) struct Only<V>(pub V);
 
@@ -29,7 +29,7 @@ impl<L: Lanes> Keep<L> for All {
 impl<L: Lanes> Keep<L> for Only<L::Value> {
     #[inline(always)]
     fn put(self, lanes: L, cell: &mut L::Cell, value: L::Value) {
-        *cell = lanes.store(lanes.select(self.0, value, lanes.load(cell)));
+        *cell = lanes.store(lanes.merge(self.0, value, lanes.load(cell)));
     }
 }
 

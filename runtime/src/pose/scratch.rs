@@ -47,6 +47,8 @@ pub(super) struct Spare {
 pub(super) struct Scratch {
     /// The local pose that a batch comes to.
     pub result: Area,
+    /// The key of the one clip that a whole batch last left there, if that was its last use.
+    pub result_of: Option<u64>,
     pub spare: Spare,
 }
 

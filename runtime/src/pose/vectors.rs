@@ -45,6 +45,11 @@ macro_rules! lanes {
                 test.simd_gt(0.0).select(yes, no)
             }
             #[inline(always)]
+            fn merge(self, mask: Self::Value, yes: Self::Value, no: Self::Value) -> Self::Value {
+                let (mask, no) = (mask.bitcast::<$u32s<$simd>>(), no.bitcast::<$u32s<$simd>>());
+                ((yes.bitcast::<$u32s<$simd>>() ^ no) & mask ^ no).bitcast()
+            }
+            #[inline(always)]
             fn field(self, word: Self::Value, shift: u32, mask: u32) -> Self::Value {
                 let level = word.bitcast::<$u32s<$simd>>() >> shift & mask;
                 // Signed, since x86 converts that in one instruction.

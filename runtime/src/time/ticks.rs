@@ -40,9 +40,10 @@ impl Time {
     #[inline]
     pub const fn from_ticks(ticks: i64) -> Self {
         match ticks {
-            _ if ticks > Self::MAX.0 => Self::MAX,
-            _ if ticks < -Self::MAX.0 => Self(-Self::MAX.0),
-            _ => Self(ticks),
+            // One test for the usual case.
+            _ if ticks.wrapping_add(Self::MAX.0) as u64 <= 2 * Self::MAX.0 as u64 => Self(ticks),
+            0.. => Self::MAX,
+            _ => Self(-Self::MAX.0),
         }
     }
 
