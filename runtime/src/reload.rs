@@ -115,8 +115,8 @@ pub struct LibraryFile {
 
 impl LibraryFile {
     /// Reads the blob at `path`.
-    pub fn open(path: impl Into<PathBuf>) -> Result<Self, Error> {
-        let path = path.into();
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref().to_owned();
         // Stamped first, so that a change during the read is seen by the next poll.
         Ok(Self { stamp: stamp(&path), library: Library::open(&path)?, path, earlier: Vec::new() })
     }

@@ -69,13 +69,15 @@ impl Motions {
     ) {
         self.free_reported();
         self.group(MotionGroup(0));
-        let spans =
-            Spans::new((0..=u8::MAX).zip(&mut self.ledger.groups).map(|(number, group)| {
-                let stepped = only.map_or(!group.separate, |only| only.0 == number);
-                stepped.then(|| group.speed.scale(span, &mut group.remainder))
-            }));
-        // Asking for the number of threads would start them, in a game that plays no motions.
-        if !self.pools.is_empty() {
+        let spans = (0..=u8::MAX).zip(&mut self.ledger.groups).map(|(number, group)| {
+            let stepped = only.map_or(!group.separate, |only| only.0 == number);
+            stepped.then(|| group.speed.scale(span, &mut group.remainder))
+        });
+        if self.pools.is_empty() {
+            // The groups' clocks run even so, or a replay could differ by a tick.
+            spans.for_each(drop);
+        } else {
+            let spans = Spans::new(spans);
             self.reports.resize_with(workers.count().max(self.reports.len()), Vec::new);
             self.step_pools(world, &spans, workers);
             self.settle(world);
