@@ -20,7 +20,7 @@ macro_rules! pages {
     };
 }
 
-pages!(baking, characters, determinism, motions, pipeline, playing, states);
+pages!(baking, characters, determinism, motions, pipeline, playing, states, walkthrough);
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
