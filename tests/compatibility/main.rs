@@ -1,0 +1,29 @@
+//! Programs written against the first release. They must compile and pass, unedited, in every later
+//! one: add modules for what is new. `docs/compatibility.md` has the rules.
+
+/// Compiles only while each item has exactly that type.
+macro_rules! typed {
+    ($($item:expr => $type:ty;)*) => { $(let _: $type = $item;)* };
+}
+
+/// Compiles only while each of the types has all of the traits.
+macro_rules! implement {
+    ($($type:ty),* => $($traits:tt)*) => {{
+        fn has<T: $($traits)*>() {}
+        $(has::<$type>();)*
+    }};
+}
+
+#[allow(clippy::type_complexity, reason = "signatures are spelt out on purpose")]
+mod api {
+    mod assets;
+    mod baking;
+    mod characters;
+    mod machines;
+    mod motions;
+    mod values;
+}
+mod commands;
+mod frozen;
+mod json;
+mod support;
