@@ -89,8 +89,8 @@ check_readme_example() (
 )
 
 check_conversions() (
-    new_project conversions
-    quietly cargo add glam mint
+    new_project conversions --features glam034
+    quietly cargo add glam@0.34 mint
     cp ../source/scripts/conversions.rs src/main.rs
     quietly cargo run
     pass "transforms and matrices convert to glam's and mint's types"

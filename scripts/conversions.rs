@@ -12,7 +12,10 @@ fn main() {
     let transform = Transform::new(translation, rotation, scale);
     let matrix = transform.to_matrix();
 
-    // glam's `Quat` has no `From` of an array, so `into_parts` cannot make one.
+    assert_eq!(<(Vec3, Quat, Vec3)>::from(transform), parts);
+    assert_eq!(Mat4::from(matrix).w_axis, translation.extend(1.0));
+
+    // These need no feature, so they work with any version of glam.
     let (t, r, s) = (transform.translation, transform.rotation, transform.scale);
     assert_eq!((Vec3::from(t), Quat::from_array(r), Vec3::from(s)), parts);
     let expected = Mat4::from_scale_rotation_translation(scale, rotation, translation);

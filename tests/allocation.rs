@@ -25,7 +25,7 @@ fn scene(animator: &mut Animator) -> World {
         .successor(1, 2)
         .build()
         .unwrap();
-    let look = IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0]).unwrap().toward([1.0; 3], 0.5);
+    let look = IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0]).unwrap().towards([1.0; 3], 0.5);
     for index in 0..1000 {
         let (mut player, phase) = (machine.player(), secs(f64::from(index) / 999.0));
         player.set_parameter(0, 0.5);

@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind};
 /// // build.rs
 /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
 /// let blob = std::path::Path::new(&std::env::var("OUT_DIR")?).join("hero.animblob");
-/// let bake = animbake_cli::Bake::new("art/hero.glb").clips("art/walk.glb").auto_fps();
+/// let bake = animbake_cli::Bake::new("art/hero.glb").clip_file("art/walk.glb").auto_fps();
 /// for input in bake.max_error("2mm").write(blob)?.inputs() {
 ///     println!("cargo::rerun-if-changed={}", input.display());
 /// }
@@ -40,7 +40,7 @@ impl Bake {
     }
 
     /// Adds the clips of another file, bound to the rig by node name.
-    pub fn clips(mut self, file: impl Into<PathBuf>) -> Self {
+    pub fn clip_file(mut self, file: impl Into<PathBuf>) -> Self {
         self.settings.clip_files.push(file.into());
         self
     }

@@ -34,7 +34,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
         for event in &animator.step(&mut world, Time::hz(60)) {
             if let Event::Clip(_, event) = event {
-                println!("{seconds:.2} s  step: {} at weight {:.2}", event.name(), event.weight);
+                println!("{seconds:.2} s  {} lands at weight {:.2}", event.payload(), event.weight);
             }
         }
 

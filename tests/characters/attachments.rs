@@ -99,7 +99,7 @@ fn two_bones_bend_towards_the_pole_and_stretch_towards_what_is_too_far() {
     let rig = arm().rig();
     let solved = |target: [f32; 3], pole, weight| {
         let mut goal =
-            IkGoal::two_bone(&rig, "shoulder", "elbow", "hand").unwrap().toward(target, weight);
+            IkGoal::two_bone(&rig, "shoulder", "elbow", "hand").unwrap().towards(target, weight);
         goal.pole = pole;
         let mut pose = Pose::new(&rig);
         goal.solve(&mut pose);
@@ -126,7 +126,7 @@ fn a_look_is_in_world_space_and_does_not_build_up() {
     let (mut world, mut animator) = (World::new(), Animator::new());
     let body = character(&mut world, Transform::at([0.0, 0.0, 5.0]));
     let look = IkGoal::look_at(&arm().rig(), "hand", [0.0, 0.0, 1.0]).unwrap();
-    world.insert_one(body, Ik::new([look.toward([3.0, 2.0, 5.0], 0.5)])).unwrap();
+    world.insert_one(body, Ik::new([look.towards([3.0, 2.0, 5.0], 0.5)])).unwrap();
     for culled in [false, false, true] {
         world.get::<&mut Pose>(body).unwrap().set_culled(culled);
         animator.step(&mut world, Time::ZERO);
@@ -156,7 +156,7 @@ proptest! {
         pose.update_matrices();
         let length = at(&pose, thigh).distance(at(&pose, shin)) + at(&pose, shin).distance(at(&pose, foot));
         let target = at(&pose, thigh) + Vec3::from(way).normalize() * length * reach;
-        let mut goal = IkGoal::two_bone(&rig, names[0], names[1], names[2]).unwrap().toward(target, 1.0);
+        let mut goal = IkGoal::two_bone(&rig, names[0], names[1], names[2]).unwrap().towards(target, 1.0);
         goal.pole = Some([0.0, 0.0, 10.0]);
         goal.solve(&mut pose);
         assert_near(at(&pose, foot).into(), target.into(), 1e-4 * length);

@@ -86,6 +86,8 @@ impl Players {
         events: &mut Vec<Event>,
     ) {
         self.turn = self.turn.wrapping_add(span.is_some().into());
+        // A step that a user's rule ended by panicking may have left ids that are now stale.
+        self.threads.iter_mut().for_each(|thread| thread.log.heard.clear());
         for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
             self.step_archetype(archetype, span, workers);
         }

@@ -58,7 +58,7 @@ impl IkGoal {
 
     /// Sets the target and the weight.
     #[must_use]
-    pub fn toward(self, target: impl Into<[f32; 3]>, weight: f32) -> Self {
+    pub fn towards(self, target: impl Into<[f32; 3]>, weight: f32) -> Self {
         Self { target: target.into(), weight, ..self }
     }
 

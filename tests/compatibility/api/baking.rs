@@ -15,7 +15,7 @@ fn a_build_script_bakes_a_file_and_a_manifest() -> Result<(), Error> {
     implement!(ErrorKind => Copy + Eq);
     let project = Project::new();
     let bake: Bake = Bake::new(project.path("art/robot.gltf"))
-        .clips(project.path("art/robot/wave.gltf"))
+        .clip_file(project.path("art/robot/wave.gltf"))
         .buffer_root(project.path("buffers"))
         .tolerance("0.1mm")
         .max_error("1%");

@@ -123,7 +123,7 @@ fn a_pose_is_read_and_changed() -> Done {
     implement!(Detail, IkGoal => PartialEq);
     let rig = robot().rig();
     let mut pose = Pose::new(&rig);
-    IkGoal::look_at(&rig, "face", [0.0, 0.0, 1.0])?.toward([5.0, 1.6, 0.0], 1.0).solve(&mut pose);
+    IkGoal::look_at(&rig, "face", [0.0, 0.0, 1.0])?.towards([5.0, 1.6, 0.0], 1.0).solve(&mut pose);
     let nose = pose.matrices()[rig.node("face")?].transform_point([0.0, 0.0, 1.0]);
     assert_near(nose, [1.0, 1.6, 0.0], 1e-4);
     Ok(())

@@ -75,8 +75,8 @@ fn blend_space(Character { library, world, entity, share, .. }: Character) -> Ou
 
 fn ik(Character { library, world, entity, share, .. }: Character) -> Outcome {
     let (rig, target) = (library.rig(), [share + 0.4, 1.0 + share, 0.1]);
-    let reach = IkGoal::two_bone(&rig, "upper_arm_l", "forearm_l", "hand_l")?.toward(target, 0.9);
-    let look = IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0])?.toward(target, 0.7);
+    let reach = IkGoal::two_bone(&rig, "upper_arm_l", "forearm_l", "hand_l")?.towards(target, 0.9);
+    let look = IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0])?.towards(target, 0.7);
     Ok(world.insert_one(entity, Ik::new([reach, look]))?)
 }
 
