@@ -231,6 +231,24 @@ fn the_skin_follows_an_edit_whose_matrices_were_already_updated() {
     );
 }
 
+#[test]
+fn a_sampler_that_one_character_has_sized_can_take_a_batch() {
+    let (clip, names) = (ramp(), (0..60).map(|node| node.to_string()).collect::<Vec<_>>());
+    for (nodes, simd) in (50..60).flat_map(|nodes| Simd::available().map(move |simd| (nodes, simd)))
+    {
+        let names: Vec<&str> = names[..nodes].iter().map(String::as_str).collect();
+        let lone =
+            Player::new(Blob::chain(&names, [1.0; 3]).clip("a", 1.0).load().clip("a").unwrap());
+        let mut sampler = Sampler::new().with_simd(simd);
+        sampler.sample([(&lone, &mut Pose::new(&lone.rig()))]);
+
+        let player = Player::new(clip.once().starting_at(secs(0.5)));
+        let mut poses = vec![Pose::new(&clip.rig()); 16];
+        sampler.sample(poses.iter_mut().map(|pose| (&player, pose)));
+        assert!(poses.iter().all(|pose| pose.matrices()[0].translation() == [0.5, 0.0, 0.0]));
+    }
+}
+
 /// Every sort of player on three rigs, in an order that leaves batches ragged and mixed.
 fn medley() -> World {
     let (humanoid, mut world) = (baked("humanoid"), World::new());

@@ -23,7 +23,7 @@ impl Area {
         if self.0.len() < lines {
             self.grow(lines);
         }
-        &mut bytemuck::cast_slice_mut(&mut self.0)[..count]
+        &mut bytemuck::cast_slice_mut(&mut self.0[..lines])[..count]
     }
 
     #[cold]
