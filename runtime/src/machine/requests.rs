@@ -58,6 +58,7 @@ impl Machine {
         let mut player =
             Player::new(self.graph.nodes[self.graph.keys.default].state.playback.clone());
         self.add_layers(&mut player);
+        player.reserve_windows();
         player
     }
 

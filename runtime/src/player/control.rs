@@ -141,6 +141,8 @@ impl Player {
     pub fn add_layer(&mut self, layer: Layer) -> Result<usize, Error> {
         layer.mask.iter().try_for_each(|mask| self.own_rig().admit(mask.rig(), "the mask"))?;
         let upper = &mut self.mixer().upper;
+        // A deck is large, and room for spare ones would spread a crowd over many more pages.
+        upper.reserve_exact(1);
         upper.push(Deck::new(layer));
         Ok(upper.len())
     }

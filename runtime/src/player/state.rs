@@ -53,6 +53,11 @@ impl Player {
         self.mixer().upper.len()
     }
 
+    /// Makes room for open windows, so that the step in which the first opens allocates nothing.
+    pub(crate) fn reserve_windows(&mut self) {
+        self.mixer().windows.reserve(1);
+    }
+
     /// Whether the base layer is playing or fading to `playback`, wherever in it.
     pub(crate) fn is_on(&mut self, playback: &Playback) -> bool {
         self.mixer().base.current.as_ref().is_some_and(|source| playback.is_played_by(source))
