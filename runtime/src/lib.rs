@@ -22,7 +22,7 @@
 //! | Choose clips by state | [`Machine`] |
 //! | Roll back, or reload | [`Snapshot`], [`LibraryFile`] |
 
-// A module imports only from those above it.
+// A module imports only from those above it, but for two names that `motion` takes from `ecs`.
 mod error;
 mod math;
 
