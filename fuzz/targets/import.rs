@@ -72,7 +72,7 @@ fn settings(scene: &Scene, choices: usize) -> Settings {
     let clips = &mut settings.all_clips;
     clips.close_loop = Some(chosen(0));
     clips.additive = chosen(1).then(Additive::default);
-    clips.fps = (choices % 7 == 0).then_some(Rate::Auto);
+    clips.fps = choices.is_multiple_of(7).then_some(Rate::Auto);
     if let [first, .., last] = &scene.nodes[..] {
         let (node, axes) = (last.name.clone(), vec![Axis::X, Axis::Z]);
         clips.foot_contacts = chosen(2).then(|| vec![node.clone()]);
