@@ -244,8 +244,19 @@ pub(crate) mod quat {
     /// The rotation's 3×3 matrix. `q` may be of any length, which saves a square root.
     #[inline(always)]
     pub fn to_rows<F: Float>(q: [F; 4], one: F) -> [[F; 3]; 3] {
-        let ([x, y, z, w], twice) = (q, (one + one) / dot(q, q));
-        let (x2, y2, z2) = (x * twice, y * twice, z * twice);
+        to_rows_by(q, factor(q, one), one)
+    }
+
+    /// The slow part of [`to_rows`].
+    #[inline(always)]
+    pub fn factor<F: Float>(q: [F; 4], one: F) -> F {
+        (one + one) / dot(q, q)
+    }
+
+    /// The rest of [`to_rows`].
+    #[inline(always)]
+    pub fn to_rows_by<F: Float>([x, y, z, w]: [F; 4], factor: F, one: F) -> [[F; 3]; 3] {
+        let (x2, y2, z2) = (x * factor, y * factor, z * factor);
         let (xx, yy, zz) = (x * x2, y * y2, z * z2);
         let (xy, xz, yz, wx, wy, wz) = (x * y2, x * z2, y * z2, w * x2, w * y2, w * z2);
         [

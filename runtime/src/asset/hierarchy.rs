@@ -1,5 +1,7 @@
 //! The order in which matrices are made, from the roots down.
 
+use std::ops::Range;
+
 use crate::Matrix;
 use crate::blob::schema::{NO_PARENT, Rig};
 
@@ -12,17 +14,20 @@ pub(crate) struct Hierarchy {
     pub slots: usize,
     /// For every joint of every skin: a node, and the matrix to multiply its own by.
     pub joints: Box<[(u32, Matrix)]>,
+    /// The indices of `joints`, in order of their nodes.
+    pub joints_by_node: Box<[u32]>,
 }
 
 /// A node's matrix is kept in a slot until its last child has read it. Reusing the slots keeps a
 /// whole batch's matrices in the nearest cache.
-#[derive(Clone, Copy)]
 pub(crate) struct Visit {
     pub node: u32,
     /// [`NO_PARENT`] for a root.
     pub parent_slot: u32,
-    /// [`NO_PARENT`] for a leaf, which needs none.
     pub slot: u32,
+    pub is_parent: bool,
+    /// Its part of [`Hierarchy::joints_by_node`].
+    pub joints: Range<u32>,
 }
 
 impl Hierarchy {
@@ -33,20 +38,24 @@ impl Hierarchy {
         for (index, node) in nodes().filter(|(_, node)| node.parent != NO_PARENT) {
             last_child[node.parent as usize] = Some(index);
         }
+        let mut joints_by_node: Box<[u32]> = (0..joints.len() as u32).collect();
+        joints_by_node.sort_by_key(|&joint| joints[joint as usize].0);
+        let joints_before = |node: u32| {
+            joints_by_node.partition_point(|&joint| joints[joint as usize].0 < node) as u32
+        };
         let (mut slot_of, mut free, mut slots) = (vec![0; rig.nodes.len()], Vec::new(), 0);
         let visit = |(index, node): (u32, &crate::blob::schema::Node)| {
             let parent_slot = slot_of.get(node.parent as usize).copied().unwrap_or(NO_PARENT);
             if last_child.get(node.parent as usize) == Some(&Some(index)) {
                 free.push(parent_slot);
             }
-            let slot = last_child[index as usize].map_or(NO_PARENT, |_| {
-                free.pop().unwrap_or_else(|| {
-                    slots += 1;
-                    slots - 1
-                })
-            });
+            let slot = free.pop().unwrap_or(slots);
+            slots = slots.max(slot + 1);
+            let is_parent = last_child[index as usize].is_some();
+            free.extend((!is_parent).then_some(slot));
             slot_of[index as usize] = slot;
-            Visit { node: index, parent_slot, slot }
+            let joints = joints_before(index)..joints_before(index + 1);
+            Visit { node: index, parent_slot, slot, is_parent, joints }
         };
         let visits = nodes().map(visit).collect();
         let mut depths = vec![0; rig.nodes.len()];
@@ -55,6 +64,6 @@ impl Hierarchy {
         }
         let mut levels: Box<[_]> = nodes().map(|(index, node)| (index, node.parent)).collect();
         levels.sort_by_key(|&(node, _)| depths[node as usize]);
-        Self { visits, levels, slots: slots as usize, joints }
+        Self { visits, levels, slots: slots as usize, joints, joints_by_node }
     }
 }

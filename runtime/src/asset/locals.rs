@@ -1,5 +1,6 @@
 //! How a local pose lies in memory: every value in groups of four, which SIMD moves whole.
 
+use super::Hierarchy;
 use crate::blob::layout::{NODE_CHANNELS, ROTATION, SCALE};
 use crate::math::quat;
 use crate::{Matrix, Transform};
@@ -82,41 +83,29 @@ impl Shape {
     }
 }
 
-/// A pose that stands still, with its local matrices worked out once.
+/// A pose that stands still, with its matrices worked out once.
 pub(crate) struct Locals {
     pub quads: Box<[Quad]>,
     pub matrices: Box<[Matrix]>,
+    /// The same in model space.
+    pub models: Box<[Matrix]>,
     /// Whether each node's scale is other than 1.
     pub scaled: Box<[bool]>,
 }
 
 impl Locals {
-    pub fn new(shape: Shape, mut quads: Vec<Quad>) -> Self {
+    pub fn new(shape: Shape, hierarchy: &Hierarchy, mut quads: Vec<Quad>) -> Self {
         // With no -0 here, blending a value with itself keeps its bits, so a batch may skip that.
         quads.as_flattened_mut().iter_mut().for_each(|value| *value += 0.0);
-        let matrices = (0..shape.nodes).map(|n| shape.stored(&quads, n).to_matrix()).collect();
+        let matrices: Box<[Matrix]> =
+            (0..shape.nodes).map(|n| shape.stored(&quads, n).to_matrix()).collect();
+        let mut models = matrices.clone();
+        for &(node, parent) in &hierarchy.levels {
+            if let Some(&parent) = models.get(parent as usize) {
+                models[node as usize] = parent * matrices[node as usize];
+            }
+        }
         let scaled = (0..shape.nodes).map(|n| shape.stored(&quads, n).scale != [1.0; 3]).collect();
-        Self { quads: quads.into(), matrices, scaled }
-    }
-}
-
-/// Some of a rig's quads, to test for and to go through.
-#[derive(Clone, Default)]
-pub(crate) struct QuadSet {
-    pub has: Vec<bool>,
-    pub list: Vec<u32>,
-}
-
-impl QuadSet {
-    pub fn new(has: Vec<bool>) -> Self {
-        let mut set = Self { has, list: Vec::new() };
-        set.relist();
-        set
-    }
-
-    /// Brings `list` into line with `has`.
-    pub fn relist(&mut self) {
-        self.list.clear();
-        self.list.extend((0..).zip(&self.has).filter(|(_, has)| **has).map(|(quad, _)| quad));
+        Self { quads: quads.into(), matrices, models, scaled }
     }
 }

@@ -3,6 +3,7 @@
 mod clip;
 mod hierarchy;
 mod library;
+mod live;
 mod locals;
 mod markers;
 mod plan;
@@ -12,10 +13,11 @@ mod timing;
 mod travel;
 
 pub use clip::Clip;
-pub(crate) use hierarchy::{Hierarchy, Visit};
+pub(crate) use hierarchy::Hierarchy;
 pub(crate) use library::BlobId;
 pub use library::Library;
-pub(crate) use locals::{Locals, Quad, QuadSet, Shape};
+pub(crate) use live::{LiveSet, Work};
+pub(crate) use locals::{Locals, Quad, Shape};
 pub use markers::Marker;
 pub(crate) use markers::Side;
 pub(crate) use plan::Channel;

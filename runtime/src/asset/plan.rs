@@ -1,6 +1,6 @@
 //! How to read one clip's rows, worked out once from its packed description.
 
-use super::{Locals, QuadSet, Retarget, Rig};
+use super::{LiveSet, Locals, Retarget, Rig};
 use crate::blob::schema::{ArchivedClip, Steps, kind, width};
 use crate::blob::{layout, owned};
 
@@ -8,7 +8,9 @@ pub(crate) struct Plan {
     /// The values of what does not move.
     pub still: Locals,
     /// The quads that change as the clip plays.
-    pub moving: QuadSet,
+    pub moving: LiveSet,
+    /// The cells of those quads that do not change, with their values.
+    pub constants: Box<[(u32, f32)]>,
     /// The quads that are not always at rest or, in an additive clip, at no change.
     pub changed: Box<[bool]>,
     /// Whether the clip animates each cell.
@@ -16,18 +18,49 @@ pub(crate) struct Plan {
     /// Words in a row.
     pub stride: usize,
     pub packed: Box<[Channel]>,
+    /// The same channels as `packed`.
+    pub by_word: Box<[Fields]>,
     pub raw: Box<[Channel]>,
     pub stepped: Box<[Stepped]>,
 }
 
-/// A cell's value is `(word >> shift & mask) * step + base`. A raw word is an `f32` as it stands.
+/// A cell's value is `(word & mask) * step + base`: the step does the work of a shift.
+///
+/// A raw word is an `f32` as it stands.
 pub(crate) struct Channel {
     pub cell: u32,
     pub word: u32,
-    pub shift: u32,
     pub mask: u32,
     pub step: f32,
     pub base: f32,
+}
+
+/// Four channels of one word. Where it has fewer, the last is repeated.
+pub(crate) struct Fields {
+    pub word: u32,
+    pub cells: [u32; 4],
+    pub masks: [u32; 4],
+    pub steps: [f32; 4],
+    pub bases: [f32; 4],
+}
+
+impl Fields {
+    fn of(channels: &[Channel]) -> Box<[Self]> {
+        let mut channels: Vec<&Channel> = channels.iter().collect();
+        channels.sort_by_key(|channel| channel.word);
+        let words = channels.chunk_by(|a, b| a.word == b.word);
+        let fields = words.flat_map(|word| word.chunks(4)).map(|some| {
+            let four = [0, 1, 2, 3].map(|i| some[i.min(some.len() - 1)]);
+            Self {
+                word: some[0].word,
+                cells: four.map(|channel| channel.cell),
+                masks: four.map(|channel| channel.mask),
+                steps: four.map(|channel| channel.step),
+                bases: four.map(|channel| channel.base),
+            }
+        });
+        fields.collect()
+    }
 }
 
 /// A track that jumps, in the cells from `cell` on.
@@ -77,7 +110,7 @@ impl Plan {
             Some(if clip.additive { Route { scale, offset: 0.0, ..route } } else { route })
         };
         let (source_neutral, mut still) = (neutral(source), neutral(rig));
-        let (mut moving, mut animated) = (vec![false; still.len()], vec![[false; 4]; still.len()]);
+        let [mut moves, mut animated] = [(); 2].map(|()| vec![[false; 4]; still.len()]);
         let (mut packed, mut raw, mut stepped) = (Vec::new(), Vec::new(), Vec::new());
 
         let (places, stride) = layout::pack(&clip.widths);
@@ -91,7 +124,7 @@ impl Plan {
             if kind == kind::STEPPED {
                 let routes: Option<Vec<Route>> = cells.clone().map(route).collect();
                 if let (Some(steps), Some(routes)) = (steps.next(), routes) {
-                    moving[routes[0].cell / 4] = true;
+                    routes.iter().for_each(|route| moves.as_flattened_mut()[route.cell] = true);
                     stepped.push(Stepped::new(owned::<Steps>(steps), &routes));
                 }
             }
@@ -111,20 +144,32 @@ impl Plan {
                     still.as_flattened_mut()[route.cell] = base;
                     continue;
                 }
-                moving[route.cell / 4] = true;
-                let (cell, mask) = (route.cell as u32, u32::MAX >> (32 - bits));
+                moves.as_flattened_mut()[route.cell] = true;
+                let mask = u32::MAX >> (32 - bits) << place.shift;
+                let step = step / (1u32 << place.shift) as f32;
                 let channel =
-                    Channel { cell, word: place.word, shift: place.shift, mask, step, base };
+                    Channel { cell: route.cell as u32, word: place.word, mask, step, base };
                 if bits == width::RAW { &mut raw } else { &mut packed }.push(channel);
             }
         }
-        let differs = still.iter().zip(neutral(rig)).map(|(still, neutral)| *still != neutral);
+        let (shape, hierarchy) = (rig.0.shape, &rig.0.hierarchy);
+        let still = Locals::new(shape, hierarchy, still);
+        let moving = moves.iter().map(|cells| cells.contains(&true)).collect();
+        let moving = LiveSet::new(moving, shape, hierarchy);
+        let cells = moving.list.iter().flat_map(|quad| 4 * quad..4 * quad + 4);
+        let constants = cells.filter(|&cell| !moves.as_flattened()[cell as usize]);
+        let differs =
+            still.quads.iter().zip(neutral(rig)).map(|(still, neutral)| *still != neutral);
         Self {
-            changed: differs.zip(&moving).map(|(differs, &moves)| differs || moves).collect(),
-            still: Locals::new(rig.0.shape, still),
-            moving: QuadSet::new(moving),
+            changed: differs.zip(&moving.has).map(|(differs, &moves)| differs || moves).collect(),
+            constants: constants
+                .map(|cell| (cell, still.quads.as_flattened()[cell as usize]))
+                .collect(),
+            still,
+            moving,
             animated: animated.into(),
             stride,
+            by_word: Fields::of(&packed),
             packed: packed.into(),
             raw: raw.into(),
             stepped: stepped.into(),

@@ -35,7 +35,7 @@ impl Retarget {
             return Err(Error::Invalid(why.into()));
         }
         // The first node that stands well above the ground is the hips.
-        let height = |rig: &Rig, node: usize| rig.0.rest_matrices[node].translation()[1];
+        let height = |rig: &Rig, node: usize| rig.0.rest.models[node].translation()[1];
         let hips = pairs()
             .map(|(old, new)| (height(from, old), height(to, new)))
             .find(|(old, new)| *old > 0.1 * from.size() && *new > 0.1 * to.size());
@@ -122,7 +122,7 @@ fn bind_nodes(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
 
 fn route_node(from: (&Rig, usize), to: (&Rig, usize), scale: f32, cells: &mut [Option<Route>]) {
     let [(old, old_unit), (new, new_unit)] = [from, to].map(|(rig, node)| {
-        let parent = rig.parent(node).map(|parent| rig.0.rest_matrices[parent]);
+        let parent = rig.parent(node).map(|parent| rig.0.rest.models[parent]);
         (rig.rest(node), parent.map_or(1.0, |matrix| vec3::length(matrix.column(0))))
     });
     let (old_length, new_length) = (vec3::length(old.translation), vec3::length(new.translation));

@@ -22,7 +22,6 @@ pub(crate) struct RigData {
     pub fingerprint: u64,
     pub shape: Shape,
     pub rest: Locals,
-    pub rest_matrices: Box<[Matrix]>,
     pub hierarchy: Hierarchy,
     /// One past the last descendant of each node.
     pub subtree_ends: Box<[u32]>,
@@ -39,30 +38,25 @@ impl Rig {
         }
         let cells = &mut quads.as_flattened_mut()[shape.float_cell(0)..];
         cells.iter_mut().zip(stored.floats()).for_each(|(cell, rest)| *cell = rest);
-        let rest = Locals::new(shape, quads);
 
-        let mut rest_matrices = rest.matrices.clone();
         let mut subtree_ends: Box<[u32]> = (1..=shape.nodes as u32).collect();
         let parents = stored.nodes.iter().map(|node| node.parent as usize).enumerate();
         let children = parents.filter(|(node, parent)| parent < node);
-        for (node, parent) in children.clone() {
-            rest_matrices[node] = rest_matrices[parent] * rest_matrices[node];
-        }
         for (node, parent) in children.rev() {
             subtree_ends[parent] = subtree_ends[parent].max(subtree_ends[node]);
         }
         let joints = stored.skins.iter().flat_map(|s| s.joints.iter().zip(&s.inverse_binds));
         let joints = joints.map(|(&node, &rows)| (node, Matrix { rows })).collect();
+        let hierarchy = Hierarchy::new(stored, &vec![true; shape.nodes], joints);
         let widths = stored.morphs.iter().map(|morphs| morphs.rest.len());
         let widths = widths.chain(stored.tracks.iter().map(|track| track.rest.len())).chain([0]);
         Self(Arc::new(RigData {
             fingerprint: fingerprint(stored),
-            hierarchy: Hierarchy::new(stored, &vec![true; shape.nodes], joints),
             float_starts: widths.scan(0, |at, n| Some(std::mem::replace(at, *at + n))).collect(),
             stored: stored.clone(),
             shape,
-            rest,
-            rest_matrices,
+            rest: Locals::new(shape, &hierarchy, quads),
+            hierarchy,
             subtree_ends,
         }))
     }

@@ -38,19 +38,21 @@ pub struct Place {
 
 /// The place of each of `widths` (32 at most), and the words in a row.
 ///
-/// No channel crosses a word, so each is decoded by one shift and one mask. The widest go first,
-/// each into the fullest word that has room, which wastes few bits.
+/// No channel crosses a word, and only a raw one has the top bit. So a mask alone leaves a signed
+/// number, which SIMD converts in one instruction. The widest go first, each into the fullest word
+/// that has room, which wastes few bits.
 pub fn pack(widths: &[u8]) -> (Vec<Place>, usize) {
+    const BITS: usize = 31;
     let mut moving: Vec<usize> = (0..widths.len()).filter(|&i| widths[i] > 0).collect();
     moving.sort_by_key(|&i| std::cmp::Reverse(widths[i]));
-    let mut with_room: [Vec<u32>; 33] = std::array::from_fn(|_| Vec::new());
+    let mut with_room: [Vec<u32>; BITS] = std::array::from_fn(|_| Vec::new());
     let (mut places, mut words) = (vec![Place::default(); widths.len()], 0);
     for channel in moving {
-        let width = usize::from(widths[channel]);
-        let open = (width..32).find_map(|room| Some((with_room[room].pop()?, room)));
-        let (word, room) = open.unwrap_or((words, 32));
+        let width = usize::from(widths[channel]).min(BITS);
+        let open = (width..BITS).find_map(|room| Some((with_room[room].pop()?, room)));
+        let (word, room) = open.unwrap_or((words, BITS));
         words = words.max(word + 1);
-        places[channel] = Place { word, shift: 32 - room as u32 };
+        places[channel] = Place { word, shift: (BITS - room) as u32 };
         with_room[room - width].push(word);
     }
     (places, words as usize)

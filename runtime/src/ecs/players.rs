@@ -4,6 +4,7 @@ use hecs::{Archetype, World};
 
 use super::columns::{chunk_size, chunks};
 use super::{Event, workers::Workers};
+use crate::player::RUN;
 use crate::{Machine, MachineEvent, Player, Pose, RootDelta, Sampler, Simd, Skin};
 use crate::{Time, Transform};
 
@@ -128,6 +129,9 @@ impl Players {
             self.threads
                 .push(Thread { sampler: Sampler::new().with_simd(self.simd), log: Log::default() });
         }
+        self.threads
+            .iter_mut()
+            .for_each(|thread| thread.sampler.expect_nodes(players.len() * nodes));
         let size = chunk_size(players.len(), count);
         let (mut machines, mut roots) = (chunks(&mut machines, size), chunks(&mut roots, size));
         let (mut poses, mut skins) = (chunks(&mut poses, size), chunks(&mut skins, size));
@@ -164,27 +168,42 @@ impl Thread {
     fn run(&mut self, chunk: Chunk, span: Option<Time>, turn: u32) {
         let Chunk { ids, players, machines, roots, transforms, poses, skins } = chunk;
         let (log, is_props) = (&mut self.log, poses.is_empty() && roots.is_empty());
-        if is_props && machines.is_empty() {
-            // In small runs, so that a player is still in the nearest cache when it is sampled.
-            let mut transforms = transforms.chunks_mut(256);
-            for (players, ids) in players.chunks_mut(256).zip(ids.chunks(256)) {
-                if let Some(span) = span {
-                    for (player, &id) in players.iter_mut().zip(ids) {
-                        advance(player, id, None, None, span, log);
+        // Each player is advanced as the sampler takes it, so that its memory is fetched once.
+        if let Some(span) =
+            span.filter(|_| is_props && machines.is_empty() && !transforms.is_empty())
+        {
+            let runs = players.chunks_mut(RUN).zip(ids.chunks(RUN)).zip(transforms.chunks_mut(RUN));
+            for ((players, ids), transforms) in runs {
+                let done = self.sampler.glide_props(players, span, transforms);
+                for (player, &id) in players[done..].iter_mut().zip(&ids[done..]) {
+                    if !player.glide(span) {
+                        log.id = id;
+                        advance_fully(player, None, None, span, log);
                     }
                 }
-                self.sampler.sample_props(players, transforms.next().unwrap_or_default());
+                self.sampler.sample_props(&players[done..], &mut transforms[done..]);
             }
             return;
         }
         let (mut poses, mut skins) = (poses.iter_mut(), skins.iter_mut());
-        // Each is advanced as the sampler takes it, so that its memory is fetched once.
-        let characters = players.iter_mut().zip(ids).enumerate().filter_map(
+        let mut left = players.iter_mut();
+        let plain = machines.is_empty() && roots.is_empty();
+        let characters = ids.iter().enumerate().filter_map(
             #[inline(always)]
-            |(row, (player, &id))| {
-                if let Some(span) = span {
+            |(row, &id)| {
+                let player = left.next()?;
+                if let Some([.., near, _, _, _, _, _, _, _, far]) =
+                    left.as_slice().first_chunk::<16>()
+                {
+                    far.prefetch();
+                    near.prefetch_layers();
+                }
+                if let Some(span) = span
+                    && !(plain && player.glide(span))
+                {
                     let root = roots.get_mut(row).map(|root| (root, transforms.get_mut(row)));
-                    advance(player, id, machines.get_mut(row), root, span, log);
+                    log.id = id;
+                    advance_fully(player, machines.get_mut(row), root, span, log);
                 }
                 let (pose, skin) = (poses.next()?, skins.next());
                 let due = if span.is_some() {
@@ -199,21 +218,6 @@ impl Thread {
         if is_props {
             self.sampler.sample_props(players, transforms);
         }
-    }
-}
-
-#[inline(always)]
-fn advance(
-    player: &mut Player,
-    id: u32,
-    machine: Option<&mut Machine>,
-    root: Option<(&mut RootMotion, Option<&mut Transform>)>,
-    span: Time,
-    log: &mut Log,
-) {
-    if machine.is_some() || root.is_some() || !player.glide(span) {
-        log.id = id;
-        advance_fully(player, machine, root, span, log);
     }
 }
 

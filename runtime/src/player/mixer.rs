@@ -96,6 +96,25 @@ impl Mixer {
         self.sources_mut().for_each(|source| source.steer(&parameters));
     }
 
+    /// Advances by `span` if every layer only loops with nothing to report, and tells whether it did.
+    #[cfg(feature = "ecs")]
+    #[inline(always)]
+    pub fn glide(&mut self, span: Time) -> bool {
+        let glides = |deck: &Deck| !deck.fading && deck.current.as_ref().is_none_or(Source::glides);
+        let plain = !self.paused
+            && self.windows.is_empty()
+            && glides(&self.base)
+            && self.upper.iter().all(glides);
+        if plain {
+            let advance = |deck: &mut Deck| {
+                deck.current.iter_mut().for_each(|source| source.clock.playhead.advance(span));
+            };
+            advance(&mut self.base);
+            self.upper.iter_mut().for_each(advance);
+        }
+        plain
+    }
+
     /// Returns the root motion of the base layer, if `travels`.
     #[inline]
     pub fn advance(
@@ -143,7 +162,7 @@ impl Mixer {
         self.windows.extract_if(.., left).for_each(|window| emit(window.end));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decide<'a>(&'a self, ops: &mut Vec<Op<'a>>) {
         let first = ops.len();
         self.base.decide(ops, first);

@@ -19,6 +19,7 @@ pub use event::{ClipEvent, ClipEventKind};
 pub use layer::{Fade, Layer};
 pub use playback::Playback;
 pub(crate) use playback::Subject;
+pub(crate) use sampler::RUN;
 pub use sampler::Sampler;
 #[cfg(feature = "serde")]
 pub use saved::SavedPlayer;

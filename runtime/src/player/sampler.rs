@@ -1,13 +1,14 @@
 //! Computes many players' poses at once, with no ECS.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use super::Player;
 use super::state::State;
 use crate::asset::Quad;
 use crate::math::quat;
 use crate::pose::{Batcher, Job, Op};
-use crate::{Pose, Simd, Skin, Transform};
+use crate::{Pose, Simd, Skin, Time, Transform};
 
 /// Computes poses in batches that fill the SIMD lanes, on the calling thread.
 ///
@@ -20,6 +21,9 @@ pub struct Sampler {
     ops: Vec<Op<'static>>,
     jobs: Vec<Job<'static>>,
 }
+
+/// How many props go through together: so few that a player stays in the nearest cache meanwhile.
+pub(crate) const RUN: usize = 256;
 
 /// An empty list in the memory of `list`, for items that differ only in their lifetime.
 fn recycle<A, B>(mut list: Vec<A>) -> Vec<B> {
@@ -45,6 +49,13 @@ impl Sampler {
         self.sample_skinned(characters.into_iter().map(|(player, pose)| (player, pose, None)));
     }
 
+    /// Says how many nodes, in all, the crowd has that it will be given parts of.
+    #[cfg(feature = "ecs")]
+    pub(crate) fn expect_nodes(&mut self, nodes: usize) {
+        // About 4 MB of poses.
+        self.batcher.cached = nodes < 60_000;
+    }
+
     pub(crate) fn sample_skinned<'a>(
         &mut self,
         characters: impl Iterator<Item = (&'a Player, &'a mut Pose, Option<&'a mut Skin>)>,
@@ -56,7 +67,7 @@ impl Sampler {
                 let first = ops.len();
                 player.decide(&mut ops);
                 jobs.push(Job::new(&ops, first, pose, skin));
-                self.batcher.run_if_full(&mut ops, &mut jobs);
+                self.batcher.run_if_alike(&mut ops, &mut jobs);
             }
         }
         self.batcher.run(&ops, &mut jobs);
@@ -68,20 +79,65 @@ impl Sampler {
     /// If one slice is longer, the rest of it is left alone.
     pub fn sample_props(&mut self, players: &[Player], transforms: &mut [Transform]) {
         let count = players.len().min(transforms.len());
-        if self.batcher.run_props(&players[..count], &mut transforms[..count]) {
-            return;
-        }
-        for (player, transform) in players.iter().zip(transforms) {
-            let State::Mixed(mixer) = &player.0 else { continue };
-            let shape = mixer.rig.0.shape;
-            let newest =
-                mixer.decks().find_map(|deck| deck.current.as_ref().or(deck.outgoing.last()));
-            let node = newest.map(|source| source.subject.clip().0.prop_node);
-            if let Some(node) = node.filter(|&node| node < shape.nodes) {
-                let [turn, [x, y, z, _], [sx, sy, sz, _]] =
-                    self.read(player, |quad| shape.of_node(node).map(quad));
-                *transform = Transform::new([x, y, z], quat::normalize(turn), [sx, sy, sz]);
+        let (mut players, mut transforms, mut times) = (&players[..count], transforms, [0; RUN]);
+        while let Some(first) = players.first() {
+            let mut count = 0;
+            if let Some((clip, _)) = first.alone() {
+                let timing = clip.0.timing;
+                for (player, ticks) in players.iter().zip(&mut times) {
+                    let Some((_, clock)) = player.alone().filter(|(own, _)| *own == clip) else {
+                        break;
+                    };
+                    (*ticks, count) = (timing.shown_by(clock), count + 1);
+                }
+                self.batcher.run_props(clip, &times[..count], transforms);
+            } else {
+                self.sample_mixed_prop(first, &mut transforms[0]);
             }
+            (players, transforms) = (&players[count.max(1)..], &mut transforms[count.max(1)..]);
+        }
+    }
+
+    /// Advances and samples, in one pass, the first props that do nothing but loop one clip.
+    ///
+    /// It returns how many they were, which is [`RUN`] at most.
+    #[cfg(feature = "ecs")]
+    #[inline(never)]
+    pub(crate) fn glide_props(
+        &mut self,
+        players: &mut [Player],
+        span: Time,
+        transforms: &mut [Transform],
+    ) -> usize {
+        let Some((clip, _)) = players.first().and_then(Player::alone) else { return 0 };
+        let (id, length) = (Arc::as_ptr(&clip.0), clip.length());
+        if !clip.events().is_empty() || length.time == Time::ZERO {
+            return 0;
+        }
+        let (mut times, mut count) = ([0; RUN], 0);
+        for (player, ticks) in players.iter_mut().zip(&mut times).take(transforms.len()) {
+            let State::Alone(clip, clock) = &mut player.0 else { break };
+            if Arc::as_ptr(&clip.0) != id || !clock.glides() || clock.ping_pong | clock.held {
+                break;
+            }
+            clock.playhead.advance(span);
+            (*ticks, count) = (length.split(clock.playhead.position).1, count + 1);
+        }
+        if let Some((clip, _)) = players[0].alone() {
+            self.batcher.run_props(clip, &times[..count], transforms);
+        }
+        count
+    }
+
+    fn sample_mixed_prop(&mut self, player: &Player, transform: &mut Transform) {
+        let State::Mixed(mixer) = &player.0 else { return };
+        let shape = mixer.rig.0.shape;
+        let newest = mixer.decks().find_map(|deck| deck.current.as_ref().or(deck.outgoing.last()));
+        let node = newest.map(|source| source.subject.clip().0.prop_node);
+        if let Some(node) = node.filter(|&node| node < shape.nodes) {
+            let [turn, [x, y, z, _], [sx, sy, sz, _]] =
+                self.read(player, |quad| shape.of_node(node).map(quad));
+            *transform = Transform::new([x, y, z], quat::normalize(turn), [sx, sy, sz]);
         }
     }
 

@@ -5,7 +5,7 @@ use super::source::Source;
 use super::sweep::{self, Voice};
 use super::{ClipEvent, Playback, Player, Subject};
 use crate::asset::Stride;
-use crate::pose::{Op, Prop};
+use crate::pose::{Op, prefetch_lines};
 use crate::time::{Clock, Length};
 use crate::{Clip, Error, Rig, Time};
 
@@ -34,6 +34,13 @@ impl Player {
             State::Alone(clip, _) => &clip.0.rig,
             State::Mixed(mixer) => &mixer.rig,
         }
+    }
+
+    /// Its clip and its clock, if it plays one clip and nothing else.
+    #[inline(always)]
+    pub(super) fn alone(&self) -> Option<(&Clip, &Clock)> {
+        let State::Alone(clip, clock) = &self.0 else { return None };
+        Some((clip, clock))
     }
 
     /// The clock of what a layer is playing or fading to.
@@ -108,12 +115,36 @@ impl Player {
         mixer
     }
 
-    /// Advances by `span` if it is a plain loop with nothing to report, and tells whether it did.
+    /// Fetches the part of its heap that every step reads, but for its upper layers.
+    #[cfg(feature = "ecs")]
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        if let State::Mixed(mixer) = &self.0 {
+            prefetch_lines(&raw const **mixer, 4);
+        }
+    }
+
+    /// Fetches its upper layers. This reads what [`prefetch`](Self::prefetch) fetches.
+    #[cfg(feature = "ecs")]
+    #[inline(always)]
+    pub(crate) fn prefetch_layers(&self) {
+        if let State::Mixed(mixer) = &self.0 {
+            mixer.upper.iter().for_each(|deck| prefetch_lines(deck, 2));
+            if mixer.base.fading {
+                prefetch_lines(&raw const mixer.base.fade, 4);
+            }
+        }
+    }
+
+    /// Advances by `span` if it only loops with nothing to report, and tells whether it did.
     #[cfg(feature = "ecs")]
     #[inline(always)]
     pub(crate) fn glide(&mut self, span: Time) -> bool {
-        let State::Alone(clip, clock) = &mut self.0 else { return false };
-        let plain = clock.is_endless() & !clock.paused & !clock.fresh & clip.events().is_empty();
+        let (clip, clock) = match &mut self.0 {
+            State::Mixed(mixer) => return mixer.glide(span),
+            State::Alone(clip, clock) => (clip, clock),
+        };
+        let plain = clock.glides() & clip.events().is_empty();
         if plain {
             clock.playhead.advance(span);
         }
@@ -162,13 +193,5 @@ impl Clone for Player {
             (State::Mixed(own), State::Mixed(other)) => own.clone_from(other),
             (own, other) => *own = other.clone(),
         }
-    }
-}
-
-impl Prop for Player {
-    #[inline(always)]
-    fn alone(&self) -> Option<(&Clip, &Clock)> {
-        let State::Alone(clip, clock) = &self.0 else { return None };
-        Some((clip, clock))
     }
 }

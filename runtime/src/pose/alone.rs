@@ -6,6 +6,7 @@ use super::evaluate::{Batch, evaluate};
 use super::lanes::{Lanes, One};
 use super::scratch::{Scratch, Spare};
 use super::simd::Kernel;
+use super::skin::Skinning;
 use crate::Matrix;
 use crate::asset::{Hierarchy, Quad};
 use crate::math::quat;
@@ -14,14 +15,15 @@ pub(super) struct Alone<'a> {
     pub batch: &'a Batch<'a>,
     pub hierarchy: &'a Hierarchy,
     pub scratch: &'a mut Scratch,
-    pub pose: &'a mut [Quad],
+    /// Its pose, and its skin.
+    pub out: (&'a mut [Quad], Option<&'a mut [Quad]>),
 }
 
 impl Kernel for Alone<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
         let shape = self.batch.rig.0.shape;
-        let (quads, matrices) = self.pose.split_at_mut(shape.quads());
+        let (quads, matrices) = self.out.0.split_at_mut(shape.quads());
         evaluate_one(self.batch, &mut self.scratch.spare, quads);
 
         let (rows, _) = self.scratch.result.quads::<One>(3 * shape.nodes).as_chunks_mut();
@@ -37,6 +39,10 @@ impl Kernel for Alone<'_> {
                 Some(parent) => matrices[node] = lanes.product(parent, &locals[node]),
                 None => matrices[node] = locals[node],
             }
+        }
+        if let Some(skin) = self.out.1 {
+            Skinning { hierarchy: self.hierarchy, matrices, out: bytemuck::cast_slice_mut(skin) }
+                .run(lanes);
         }
     }
 }

@@ -1,58 +1,16 @@
 //! Groups characters into batches that fill the SIMD lanes, and runs the kernels on each.
 
 use std::cell::RefCell;
-use std::ops::Range;
 
 use super::alone::{Alone, evaluate_one};
 use super::evaluate::Batch;
 use super::lanes::{MOST_LANES, One};
-use super::model::Together;
-use super::op::hash;
 use super::scratch::Scratch;
+use super::together::Together;
 use super::union::{Live, Union};
-use super::{Detail, Op, Pose, Simd, Skin};
+use super::{Detail, Job, Op, Simd, Skin};
 use crate::Rig;
 use crate::asset::Quad;
-
-/// One character's work.
-pub(crate) struct Job<'a> {
-    key: Key,
-    ops: Range<u32>,
-    pub(super) pose: &'a mut Pose,
-    skin: Option<&'a mut Skin>,
-}
-
-/// Sorting by this brings together the jobs that batch best.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
-    /// A hash of what a batch must have in common: the rig, the detail and the ops' roles.
-    roles: u64,
-    first_clip: u64,
-    /// A hash of the roles and all the clips.
-    whole: u64,
-}
-
-impl<'a> Job<'a> {
-    /// The job of `ops[first..]`, which are of the same rig as `pose`.
-    #[inline(always)]
-    pub fn new(ops: &[Op], first: usize, pose: &'a mut Pose, skin: Option<&'a mut Skin>) -> Self {
-        let detail = pose.detail().map_or(0, Detail::id);
-        let (mut roles, mut clips) = (pose.rig.0.fingerprint.wrapping_add(detail << 8), !0);
-        for Op { clip, role, .. } in &ops[first..] {
-            let mask = role.mask.map_or(0, |mask| mask.id());
-            roles = hash(roles, mask ^ (role.mode as u64) << 1 ^ u64::from(role.ends_layer));
-            clips = hash(clips, clip.0.id);
-        }
-        let first_clip = ops.get(first).map_or(0, |op| op.clip.0.id);
-        let key = Key { roles, first_clip, whole: roles ^ clips };
-        Self { key, ops: first as u32..ops.len() as u32, pose, skin }
-    }
-
-    #[inline(always)]
-    fn ops<'b>(&self, all: &'b [Op<'b>]) -> &'b [Op<'b>] {
-        &all[self.ops.start as usize..self.ops.end as usize]
-    }
-}
 
 /// Runs jobs on one thread.
 #[derive(Default)]
@@ -62,9 +20,14 @@ pub(crate) struct Batcher {
     union: Union,
     /// How many of the last jobs are alike.
     streak: usize,
+    /// Whether the poses are known to be few enough to stay in the cache. Fetching ahead then loses.
+    pub cached: bool,
 }
 
 impl Batcher {
+    /// Enough jobs that few batches have none after them to fetch, and few enough to stay cached.
+    const STREAK: usize = 16 * MOST_LANES;
+
     pub fn new(simd: Simd) -> Self {
         Self { simd, ..Self::default() }
     }
@@ -75,69 +38,80 @@ impl Batcher {
         LOCAL.with_borrow_mut(work)
     }
 
-    /// Runs the last jobs and removes them, if they are alike and fill a batch.
+    /// Runs the last jobs and removes them, if many in a row are alike.
     ///
     /// Call it as each job is added: that spares a crowd that is already in order from being sorted.
     #[inline(always)]
-    pub fn run_if_full(&mut self, ops: &mut Vec<Op>, jobs: &mut Vec<Job>) {
-        let follows = matches!(&jobs[..], [.., before, last] if before.key.whole == last.key.whole);
+    pub fn run_if_alike(&mut self, ops: &mut Vec<Op>, jobs: &mut Vec<Job>) {
+        let follows = matches!(&jobs[..], [.., before, last] if before.recipe == last.recipe);
         self.streak = if follows { self.streak + 1 } else { 1 };
-        if self.streak == self.simd.lanes() {
+        if self.streak == Self::STREAK {
             let start = jobs.len() - std::mem::take(&mut self.streak);
             let first = jobs[start].ops.start;
-            self.run_batch(ops, &mut jobs[start..]);
+            for next in (start..jobs.len()).step_by(self.simd.lanes()) {
+                self.run_batch(ops, &mut jobs[next..], self.simd.lanes());
+            }
             jobs.truncate(start);
             ops.truncate(first as usize);
         }
     }
 
     pub fn run(&mut self, ops: &[Op], jobs: &mut [Job]) {
-        jobs.sort_unstable_by_key(|job| (job.key, job.ops.start));
-        // Each further clip in a batch costs one more sampling. So jobs with the same clips go
+        jobs.sort_unstable_by_key(|job| job.recipe);
+        // Lanes that play different clips are read one by one. So jobs with the same clips go
         // together first, and only the few left over from each set of clips are mixed.
         let (width, mut next, mut left_over) = (self.simd.lanes(), 0, 0);
         while let Some(first) = jobs.get(next) {
-            let count =
-                jobs[next..].iter().take(width).take_while(|job| job.key == first.key).count();
-            if 2 * count > width {
-                self.run_batch(ops, &mut jobs[next..next + count]);
+            let alike =
+                jobs[next..].iter().take(width).take_while(|job| job.recipe == first.recipe);
+            let count = alike.count();
+            if 2 * count > width || count == jobs.len() {
+                self.run_batch(ops, &mut jobs[next..], if count < 3 { 1 } else { count });
+                next += if count < 3 { 1 } else { count };
             } else {
                 (0..count).for_each(|i| jobs.swap(left_over + i, next + i));
-                left_over += count;
+                (left_over, next) = (left_over + count, next + count);
             }
-            next += count;
         }
-        for fitting in jobs[..left_over].chunk_by_mut(|a, b| a.key.roles == b.key.roles) {
-            for jobs in fitting.chunks_mut(width) {
-                // A batch costs as much as two or three characters do alone.
-                let size = if jobs.len() < 3 { 1 } else { width };
-                jobs.chunks_mut(size).for_each(|jobs| self.run_batch(ops, jobs));
-            }
+        let mut jobs = &mut jobs[..left_over];
+        jobs.sort_unstable_by_key(|job| (job.roles, job.ops(ops).first().map(|op| op.clip.0.id)));
+        while let Some(first) = jobs.first() {
+            let count = jobs.iter().take(width).take_while(|job| job.roles == first.roles).count();
+            // A batch costs as much as two or three characters do alone.
+            let count = if count < 3 { 1 } else { count };
+            self.run_batch(ops, jobs, count);
+            jobs = &mut jobs[count..];
         }
     }
 
-    fn run_batch(&mut self, ops: &[Op], jobs: &mut [Job]) {
-        let (key, mut lanes) = (jobs[0].key, [jobs[0].ops(ops); MOST_LANES]);
-        lanes.iter_mut().zip(&*jobs).for_each(|(lane, job)| *lane = job.ops(ops));
-        let recipe = jobs.iter().all(|job| job.key.whole == key.whole).then_some(key.whole);
+    /// Runs the first `count` of `jobs`. The others are those that will probably run next.
+    fn run_batch(&mut self, ops: &[Op], jobs: &mut [Job], count: usize) {
+        let (jobs, later) = jobs.split_at_mut(count);
+        let later = if self.cached { &[] } else { &*later };
+        let (next, later) = later.split_at(count.min(later.len()));
+        later.iter().take(count).for_each(|job| job.prefetch(ops));
 
-        let (count, [first, others @ ..]) = (jobs.len(), &mut *jobs) else { return };
-        let (rig, detail, first) = first.pose.split();
-        let one_clip = recipe.and_then(|_| Live::of_one_clip(lanes[0], detail));
+        let (recipe, mut lanes) = (jobs[0].recipe, [jobs[0].ops(ops); MOST_LANES]);
+        lanes.iter_mut().zip(&*jobs).for_each(|(lane, job)| *lane = job.ops(ops));
+        let shared = jobs.iter().all(|job| job.recipe == recipe).then_some(recipe);
+
+        let [Job { pose, skin, .. }, others @ ..] = jobs else { return };
+        let (rig, detail, pose) = pose.split();
+        let one_clip = shared.and_then(|_| Live::of_one_clip(lanes[0], detail));
         let live =
-            one_clip.unwrap_or_else(|| self.union.live(rig, detail, &lanes[..count], recipe));
-        let result_of = one_clip.filter(|_| count > 1).map(|live| live.key);
+            one_clip.unwrap_or_else(|| self.union.live(rig, detail, &lanes[..count], shared));
+        let result_of = one_clip.filter(|_| count > 1).map(|_| recipe);
         let filled = std::mem::replace(&mut self.scratch.result_of, result_of)
-            .is_some_and(|key| Some(key) == result_of);
+            .is_some_and(|recipe| Some(recipe) == result_of);
         let hierarchy = detail.map_or(&rig.0.hierarchy, Detail::hierarchy);
-        let batch = &Batch { rig, ops: &lanes, live, reduced: detail.is_some(), filled };
-        let (first, scratch) = (first.open(live), &mut self.scratch);
+        let (reduced, uniform) = (detail.is_some(), shared.is_some());
+        let batch = &Batch { rig, ops: &lanes, live, reduced, uniform, filled };
+        let pose = pose.open(recipe, live.still, hierarchy);
+        let (first, scratch) =
+            ((pose, skin.as_deref_mut().map(Skin::quads_mut)), &mut self.scratch);
         match others {
-            [] => self.simd.run(Alone { batch, hierarchy, scratch, pose: first }),
-            _ => self.simd.run(Together { batch, hierarchy, scratch, first, others }),
-        }
-        for job in jobs {
-            job.skin.iter_mut().for_each(|skin| skin.update_at(self.simd, job.pose));
+            [] => self.simd.run(Alone { batch, hierarchy, scratch, out: first }),
+            _ => self.simd.run(Together { batch, hierarchy, scratch, first, others, next }),
         }
     }
 
@@ -146,7 +120,8 @@ impl Batcher {
         let live = self.union.live(rig, None, &[ops], None);
         self.scratch.result_of = None;
         let quads = self.scratch.result.quads::<One>(rig.0.shape.quads());
-        let batch = Batch { rig, ops: &[ops; MOST_LANES], live, reduced: false, filled: false };
+        let ops = &[ops; MOST_LANES];
+        let batch = Batch { rig, ops, live, reduced: false, uniform: true, filled: false };
         evaluate_one(&batch, &mut self.scratch.spare, quads);
         move |quad| if live.quads.has[quad] { quads[quad] } else { live.still.quads[quad] }
     }

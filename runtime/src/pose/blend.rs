@@ -7,7 +7,7 @@ use super::Mask;
 use super::lanes::Lanes;
 use super::scratch::Cells;
 use crate::Rig;
-use crate::asset::{QuadSet, Shape};
+use crate::asset::{LiveSet, Shape};
 use crate::math::{lerp, quat};
 
 type Values<L> = [<L as Lanes>::Value; 4];
@@ -42,9 +42,13 @@ fn scaled<L: Lanes>([x, y, z, w]: Values<L>, by: L::Value) -> Values<L> {
 /// The short way from `a` to `b`, which may be of any lengths. The result is about as long as `a`.
 #[inline(always)]
 pub(super) fn turn<L: Lanes>(lanes: L, a: Values<L>, b: Values<L>, share: L::Value) -> Values<L> {
-    let to_length_of_a = lanes.sqrt(quat::dot(a, a) / quat::dot(b, b));
-    let b = scaled::<L>(b, lanes.copysign(to_length_of_a, quat::dot(a, b)));
-    lerp_quad::<L>(a, b, [share; 4])
+    lerp_quad::<L>(a, scaled::<L>(b, to_meet(lanes, a, b)), [share; 4])
+}
+
+/// The factor that makes `b` as long as `a`, and puts it on the same side.
+#[inline(always)]
+fn to_meet<L: Lanes>(lanes: L, a: Values<L>, b: Values<L>) -> L::Value {
+    lanes.copysign(lanes.sqrt(quat::dot(a, a) / quat::dot(b, b)), quat::dot(a, b))
 }
 
 #[inline(always)]
@@ -63,14 +67,23 @@ pub(super) fn mix<L: Lanes>(
     other: &[Cells<L>],
     pose: &mut [Cells<L>],
 ) {
-    for &quad in quads {
-        let quad = quad as usize;
+    let other = &other[..pose.len()];
+    let (turning, rest) = quads.split_at(quads.partition_point(|&q| shape.is_rotation(q as usize)));
+    // In two passes, since a division and a root are a long wait for what follows them.
+    for quads in turning.chunks(16) {
+        let mut factors = [weight.lanes; 16];
+        for (factor, quad) in factors.iter_mut().zip(quads.iter().map(|&quad| quad as usize)) {
+            *factor = to_meet(lanes, lanes.load_quad(&pose[quad]), lanes.load_quad(&other[quad]));
+        }
+        for (&factor, quad) in factors.iter().zip(quads.iter().map(|&quad| quad as usize)) {
+            let (from, to) = (lanes.load_quad(&pose[quad]), lanes.load_quad(&other[quad]));
+            let shares = [weight.of(lanes, quad)[0]; 4];
+            pose[quad] = lanes.store_quad(lerp_quad::<L>(from, scaled::<L>(to, factor), shares));
+        }
+    }
+    for quad in rest.iter().map(|&quad| quad as usize) {
         let (from, to) = (lanes.load_quad(&pose[quad]), lanes.load_quad(&other[quad]));
-        let shares = weight.of(lanes, quad);
-        pose[quad] = lanes.store_quad(match shape.is_rotation(quad) {
-            true => turn(lanes, from, to, shares[0]),
-            false => lerp_quad::<L>(from, to, shares),
-        });
+        pose[quad] = lanes.store_quad(lerp_quad::<L>(from, to, weight.of(lanes, quad)));
     }
 }
 
@@ -79,7 +92,7 @@ pub(super) fn mix<L: Lanes>(
 pub(super) fn add<L: Lanes>(
     lanes: L,
     shape: Shape,
-    live: &QuadSet,
+    live: &LiveSet,
     weight: Weight<L>,
     deltas: &[Cells<L>],
     pose: &mut [Cells<L>],

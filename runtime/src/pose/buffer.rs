@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::scratch::Line;
 use super::skin::Skinning;
-use super::{Batcher, Detail, Job, Op, Simd, union::Live};
-use crate::asset::Quad;
+use super::{Batcher, Detail, Job, Op, Simd};
+use crate::asset::{Hierarchy, Locals, Quad};
 use crate::{Clip, Error, Matrix, Rig, Time, Transform};
 
 /// A character's local transforms, morph weights, named tracks and model-space matrices.
@@ -17,7 +17,7 @@ pub struct Pose {
     pub(crate) rig: Rig,
     /// The local quads, then three for each matrix.
     lines: Box<[Line]>,
-    /// Stands for the quads that the last batch did not need to write.
+    /// The recipe of the job that last wrote it, or 0 if it was changed since.
     written_for: u64,
     detail: Option<Detail>,
     /// The nodes whose matrices are behind their local transforms.
@@ -37,21 +37,31 @@ pub(super) struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    /// The quads, for a kernel that will write those that are `live` and then the matrices.
+    /// The quads, for a kernel that will write all that is not as in `still`.
     #[inline(always)]
-    pub fn open(self, live: Live) -> &'a mut [Quad] {
-        // The others were written by an earlier step, unless another set was live then.
-        if std::mem::replace(self.written_for, live.key) != live.key {
-            self.quads[..live.still.quads.len()].copy_from_slice(&live.still.quads);
+    pub fn open(self, recipe: u64, still: &Locals, hierarchy: &Hierarchy) -> &'a mut [Quad] {
+        // What a recipe never changes is right already, whichever batch wrote it.
+        if std::mem::replace(self.written_for, recipe) != recipe {
+            start_from(still, hierarchy, self.quads);
         }
         self.quads
+    }
+}
+
+#[inline(never)]
+fn start_from(still: &Locals, hierarchy: &Hierarchy, quads: &mut [Quad]) {
+    let (locals, matrices) = quads.split_at_mut(still.quads.len());
+    locals.copy_from_slice(&still.quads);
+    let (matrices, _) = matrices.as_chunks_mut();
+    for node in hierarchy.visits.iter().map(|visit| visit.node as usize) {
+        matrices[node] = still.models[node].rows;
     }
 }
 
 impl Pose {
     /// The rest pose of `rig`.
     pub fn new(rig: &Rig) -> Self {
-        let quads = [&*rig.0.rest.quads, bytemuck::cast_slice(&rig.0.rest_matrices)].concat();
+        let quads = [&*rig.0.rest.quads, bytemuck::cast_slice(&rig.0.rest.models)].concat();
         Self {
             rig: rig.clone(),
             lines: bytemuck::pod_collect_to_vec(&quads).into(),
@@ -139,7 +149,8 @@ impl Pose {
     /// Writes the skinning matrices that a [`Skin`](crate::Skin) would hold straight into `out`,
     /// such as a mapped GPU buffer. [`Rig::joint_count`] are written, or as many as fit.
     pub fn write_skin(&self, out: &mut [Matrix]) {
-        Simd::default().run(Skinning { pose: self, out });
+        let hierarchy = self.detail().map_or(&self.rig.0.hierarchy, Detail::hierarchy);
+        Simd::default().run(Skinning { hierarchy, matrices: self.matrices(), out });
     }
 
     /// Computes only the nodes that `detail` keeps or, with `None`, all of them again.
@@ -149,6 +160,7 @@ impl Pose {
             self.detail = detail.cloned();
             // Nodes that come back have not been kept up.
             (self.stale, self.edited) = (0..self.rig.node_count() as u32, true);
+            self.written_for = 0;
         }
         Ok(())
     }

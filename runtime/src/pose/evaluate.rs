@@ -2,11 +2,11 @@
 
 use super::blend::{self, Weight};
 use super::lanes::{Lanes, MOST_LANES};
-use super::sample::{self, All, Only};
 use super::scratch::{Area, Cells, Spare};
-use super::{Mode, Op, union::Live};
-use crate::Rig;
+use super::{Mode, Op, sample, single, union::Live};
+use crate::asset::LiveSet;
 use crate::math::lerp;
+use crate::{Clip, Rig};
 
 /// Characters of one rig whose ops have the same roles.
 pub(super) struct Batch<'a> {
@@ -16,6 +16,8 @@ pub(super) struct Batch<'a> {
     pub live: Live<'a>,
     /// Whether the clips move quads that are not live.
     pub reduced: bool,
+    /// Whether every lane is known to play the same clips.
+    pub uniform: bool,
     /// Whether the result already holds what does not move, from a batch of the same one clip.
     pub filled: bool,
 }
@@ -60,7 +62,9 @@ pub(super) fn evaluate<L: Lanes>(
     }
 }
 
-/// Samples op `index` of every lane, once for each clip among them.
+/// Samples op `index` of every lane.
+///
+/// What a clip does not animate at all comes from `below`, from that quad on.
 #[inline(always)]
 fn sample_op<L: Lanes>(
     lanes: L,
@@ -70,31 +74,75 @@ fn sample_op<L: Lanes>(
     words: &mut Area,
     out: &mut [Cells<L>],
 ) {
-    let wanted = batch.reduced.then_some(&*batch.live.quads.has);
-    let mut left = (1u32 << L::COUNT) - 1;
-    while left != 0 {
-        let lead = left.trailing_zeros() as usize;
-        let clip = batch.ops[lead][index].clip;
-        let (mut times, mut chosen) = ([0; MOST_LANES], 0);
-        for (lane, ticks) in times.iter_mut().enumerate().take(L::COUNT) {
-            let op = &batch.ops[lane][index];
-            if op.clip == clip {
-                (*ticks, chosen) = (op.ticks, chosen | 1 << lane);
-            }
+    let (live, clip) = (batch.live.quads, batch.ops[0][index].clip);
+    let wanted = batch.reduced.then_some(&*live.has);
+    let same = |ops: &&[Op]| ops[index].clip == clip;
+    if L::COUNT == 1 || !batch.uniform && !batch.ops[..L::COUNT].iter().all(same) {
+        return sample_lane_by_lane(lanes, batch, index, below, out);
+    }
+    let mut times = [0; MOST_LANES];
+    for (ticks, ops) in times.iter_mut().zip(batch.ops).take(L::COUNT) {
+        *ticks = ops[index].ticks;
+    }
+    if !batch.filled {
+        sample::fill(lanes, clip, live, out);
+    }
+    sample::decode(lanes, clip, &times, wanted, words, out);
+    if let Some((below, first)) = below {
+        unanimated(clip, live, first, |quad, i| out[quad][i] = below[quad][i]);
+    }
+}
+
+#[inline(always)]
+fn sample_lane_by_lane<L: Lanes>(
+    lanes: L,
+    batch: &Batch,
+    index: usize,
+    below: Option<(&[Cells<L>], usize)>,
+    out: &mut [Cells<L>],
+) {
+    let (live, mut stills) = (batch.live.quads, [&[][..]; MOST_LANES]);
+    for (still, ops) in stills.iter_mut().zip(batch.ops).take(L::COUNT) {
+        *still = &ops[index].clip.0.plan.still.quads[..out.len()];
+    }
+    for quad in live.list.iter().map(|&quad| quad as usize) {
+        out[quad] = lanes.store_quad(lanes.gather(
+            #[inline(always)]
+            |lane| stills[lane][quad],
+        ));
+    }
+    let out: &mut [L::Cell] = out.as_flattened_mut();
+    for (lane, ops) in batch.ops.iter().enumerate().take(L::COUNT) {
+        let Op { clip, ticks, .. } = ops[index];
+        // A lone character's result is its pose, whose dropped nodes must stay at rest.
+        let guarded = L::COUNT == 1 && batch.reduced;
+        single::decode(
+            clip,
+            ticks,
+            #[inline(always)]
+            |cell, value| {
+                if !guarded || live.has[cell / 4] {
+                    L::numbers(&mut out[cell])[lane] = value;
+                }
+            },
+        );
+        if let Some((below, first)) = below {
+            unanimated(clip, live, first, |quad, i| {
+                L::numbers(&mut out[4 * quad + i])[lane] =
+                    L::numbers(&mut { below[quad][i] })[lane];
+            });
         }
-        if L::COUNT == 1 || lead == 0 {
-            if !batch.filled {
-                sample::fill(lanes, clip, batch.live.quads, below, All, out);
-            }
-            sample::decode(lanes, clip, &times, wanted, All, words, out);
-        } else {
-            let mask = lanes.each(|lane| f32::from_bits(0u32.wrapping_sub(chosen >> lane & 1)));
-            // Hidden, or the compiler makes masked stores, which AMD's processors do slowly.
-            let only = Only(std::hint::black_box(mask));
-            sample::fill(lanes, clip, batch.live.quads, below, only, out);
-            sample::decode(lanes, clip, &times, wanted, only, words, out);
+    }
+}
+
+/// Visits each cell of the `live` quads from `first` on that `clip` does not animate.
+#[inline(always)]
+fn unanimated(clip: &Clip, live: &LiveSet, first: usize, mut visit: impl FnMut(usize, usize)) {
+    let animated = &*clip.0.plan.animated;
+    for quad in live.list.iter().map(|&quad| quad as usize) {
+        if animated[quad] != [true; 4] && quad >= first {
+            (0..4).filter(|&i| !animated[quad][i]).for_each(|i| visit(quad, i));
         }
-        left &= !chosen;
     }
 }
 

@@ -23,10 +23,8 @@ pub(super) trait Lanes: Copy {
     fn copysign(self, value: Self::Value, sign: Self::Value) -> Self::Value;
     /// `yes` where `test` is above zero, and `no` elsewhere.
     fn select(self, test: Self::Value, yes: Self::Value, no: Self::Value) -> Self::Value;
-    /// The bits of `yes` where those of `mask` are set, and those of `no` elsewhere.
-    fn merge(self, mask: Self::Value, yes: Self::Value, no: Self::Value) -> Self::Value;
-    /// Takes `word` as bits, and gives `word >> shift & mask` as a number.
-    fn field(self, word: Self::Value, shift: u32, mask: u32) -> Self::Value;
+    /// Takes `word` as bits, and gives `word & mask` as a number. The mask lacks the top bit.
+    fn field(self, word: Self::Value, mask: u32) -> Self::Value;
     /// From a quad for each lane to four values.
     fn gather(self, quad: impl Fn(usize) -> Quad) -> [Self::Value; 4];
     /// From four values to a quad for each lane.
@@ -35,10 +33,14 @@ pub(super) trait Lanes: Copy {
     fn product(self, outer: &Matrix, inner: &Matrix) -> Matrix;
 
     #[inline(always)]
+    fn numbers(cell: &mut Self::Cell) -> &mut [f32] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(cell))
+    }
+
+    #[inline(always)]
     fn each(self, mut value: impl FnMut(usize) -> f32) -> Self::Value {
         let mut cell: Self::Cell = bytemuck::Zeroable::zeroed();
-        let numbers: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut cell));
-        for (lane, number) in numbers.iter_mut().enumerate() {
+        for (lane, number) in Self::numbers(&mut cell).iter_mut().enumerate() {
             *number = value(lane);
         }
         self.load(&cell)
@@ -94,12 +96,8 @@ impl Lanes for One {
         if test > 0.0 { yes } else { no }
     }
     #[inline(always)]
-    fn merge(self, mask: f32, yes: f32, no: f32) -> f32 {
-        f32::from_bits(yes.to_bits() & mask.to_bits() | no.to_bits() & !mask.to_bits())
-    }
-    #[inline(always)]
-    fn field(self, word: f32, shift: u32, mask: u32) -> f32 {
-        (word.to_bits() >> shift & mask) as i32 as f32
+    fn field(self, word: f32, mask: u32) -> f32 {
+        (word.to_bits() & mask) as i32 as f32
     }
     #[inline(always)]
     fn gather(self, quad: impl Fn(usize) -> Quad) -> Quad {

@@ -42,10 +42,3 @@ impl<'a> Op<'a> {
         Self { clip, ticks, share: 1.0, layer_weight: 1.0, role }
     }
 }
-
-/// Mixes `value` into a hash that tells lists of ops apart.
-#[inline(always)]
-pub(super) fn hash(state: u64, value: u64) -> u64 {
-    let mixed = (state ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    mixed ^ mixed >> 29
-}

@@ -3,62 +3,20 @@
 use super::lanes::{Lanes, MOST_LANES};
 use super::scratch::{Area, Cells};
 use crate::Clip;
-use crate::asset::{Channel, QuadSet};
+use crate::asset::{Channel, LiveSet};
 use crate::math::lerp;
 
-/// Decides what a cell keeps when a clip offers it a value.
-pub(super) trait Keep<L: Lanes>: Copy {
-    fn put(self, lanes: L, cell: &mut L::Cell, value: L::Value);
-}
-
-/// Every lane takes the value.
-#[derive(Clone, Copy)]
-pub(super) struct All;
-
-/// The lanes whose bits are set here take the value, since the others play other clips.
-#[derive(Clone, Copy)]
-pub(super) struct Only<V>(pub V);
-
-impl<L: Lanes> Keep<L> for All {
-    #[inline(always)]
-    fn put(self, lanes: L, cell: &mut L::Cell, value: L::Value) {
-        *cell = lanes.store(value);
-    }
-}
-
-impl<L: Lanes> Keep<L> for Only<L::Value> {
-    #[inline(always)]
-    fn put(self, lanes: L, cell: &mut L::Cell, value: L::Value) {
-        *cell = lanes.store(lanes.merge(self.0, value, lanes.load(cell)));
-    }
-}
-
-/// Writes the `live` quads as they are where `clip` does not move.
-///
-/// What it does not animate at all comes from `below`, from that quad on.
+/// Writes the cells of the `live` quads that `clip` does not move.
 #[inline(always)]
-pub(super) fn fill<L: Lanes>(
-    lanes: L,
-    clip: &Clip,
-    live: &QuadSet,
-    below: Option<(&[Cells<L>], usize)>,
-    keep: impl Keep<L>,
-    out: &mut [Cells<L>],
-) {
-    let (still, animated) = (&*clip.0.plan.still.quads, &*clip.0.plan.animated);
-    for &quad in &live.list {
-        let values = lanes.splat_quad(still[quad as usize]);
-        for (cell, value) in out[quad as usize].iter_mut().zip(values) {
-            keep.put(lanes, cell, value);
-        }
+pub(super) fn fill<L: Lanes>(lanes: L, clip: &Clip, live: &LiveSet, out: &mut [Cells<L>]) {
+    let plan = &clip.0.plan;
+    let (moving, still) = (&plan.moving.has[..out.len()], &plan.still.quads[..out.len()]);
+    for quad in live.list.iter().map(|&quad| quad as usize).filter(|&quad| !moving[quad]) {
+        out[quad] = lanes.store_quad(lanes.splat_quad(still[quad]));
     }
-    let Some((below, first)) = below else { return };
-    for quad in live.list.iter().map(|&quad| quad as usize).filter(|&quad| quad >= first) {
-        if animated[quad] != [true; 4] {
-            for i in (0..4).filter(|&i| !animated[quad][i]) {
-                keep.put(lanes, &mut out[quad][i], lanes.load(&below[quad][i]));
-            }
-        }
+    let out = out.as_flattened_mut();
+    for &(cell, value) in &plan.constants {
+        out[cell as usize] = lanes.store(lanes.splat(value));
     }
 }
 
@@ -69,7 +27,6 @@ pub(super) fn decode<L: Lanes>(
     clip: &Clip,
     times: &[i64],
     wanted: Option<&[bool]>,
-    keep: impl Keep<L>,
     words: &mut Area,
     out: &mut [Cells<L>],
 ) {
@@ -84,24 +41,21 @@ pub(super) fn decode<L: Lanes>(
     let is_wanted = |cell: usize| wanted.is_none_or(|wanted| wanted[cell / 4]);
     if wanted.is_some() {
         for channel in plan.packed.iter().filter(|channel| is_wanted(channel.cell as usize)) {
-            unpack(lanes, std::array::from_ref(channel), (before, after), share, keep, out);
+            unpack(lanes, std::array::from_ref(channel), (before, after), share, out);
         }
     } else {
         let (pairs, odd) = plan.packed.as_chunks::<2>();
         for channels in pairs {
-            unpack(lanes, channels, (before, after), share, keep, out);
+            unpack(lanes, channels, (before, after), share, out);
         }
         if let Some(channel) = odd.first_chunk::<1>() {
-            unpack(lanes, channel, (before, after), share, keep, out);
+            unpack(lanes, channel, (before, after), share, out);
         }
     }
     for channel in plan.raw.iter().filter(|channel| is_wanted(channel.cell as usize)) {
         let word = channel.word as usize;
-        let (from, to) = (lanes.load(&before[word]), lanes.load(&after[word]));
-        // Unlike whole levels, floats may not lerp all the way to the last frame.
-        let value = lanes.select(lanes.splat(1.0) - share, lerp(from, to, share), to);
-        let value = value * lanes.splat(channel.step) + lanes.splat(channel.base);
-        keep.put(lanes, &mut out[channel.cell as usize], value);
+        let ends = [lanes.load(&before[word]), lanes.load(&after[word])];
+        out[channel.cell as usize] = lanes.store(raw(lanes, channel, ends, share));
     }
     for track in plan.stepped.iter().filter(|track| is_wanted(track.cell)) {
         let mut steps: [&[f32]; MOST_LANES] = [&[]; MOST_LANES];
@@ -109,9 +63,22 @@ pub(super) fn decode<L: Lanes>(
             steps[lane] = track.at(times[lane]);
         }
         for i in 0..steps[0].len() {
-            keep.put(lanes, &mut out[track.cell + i], lanes.each(|lane| steps[lane][i]));
+            out[track.cell + i] = lanes.store(lanes.each(|lane| steps[lane][i]));
         }
     }
+}
+
+/// The value of a channel of whole floats.
+#[inline(always)]
+pub(super) fn raw<L: Lanes>(
+    lanes: L,
+    channel: &Channel,
+    [from, to]: [L::Value; 2],
+    share: L::Value,
+) -> L::Value {
+    // Unlike whole levels, floats may not lerp all the way to the last frame.
+    let value = lanes.select(lanes.splat(1.0) - share, lerp(from, to, share), to);
+    value * lanes.splat(channel.step) + lanes.splat(channel.base)
 }
 
 /// It takes several channels stage by stage, since each alone is one long chain of waiting.
@@ -121,19 +88,18 @@ fn unpack<L: Lanes, const N: usize>(
     channels: &[Channel; N],
     (before, after): (&[L::Cell], &[L::Cell]),
     share: L::Value,
-    keep: impl Keep<L>,
     out: &mut [L::Cell],
 ) {
     let (mut from, mut to) = ([share; N], [share; N]);
-    for (i, &Channel { word, shift, mask, .. }) in channels.iter().enumerate() {
-        from[i] = lanes.field(lanes.load(&before[word as usize]), shift, mask);
-        to[i] = lanes.field(lanes.load(&after[word as usize]), shift, mask);
+    for (i, &Channel { word, mask, .. }) in channels.iter().enumerate() {
+        from[i] = lanes.field(lanes.load(&before[word as usize]), mask);
+        to[i] = lanes.field(lanes.load(&after[word as usize]), mask);
     }
     for (i, &Channel { step, base, .. }) in channels.iter().enumerate() {
         to[i] = lerp(from[i], to[i], share) * lanes.splat(step) + lanes.splat(base);
     }
     for (channel, value) in channels.iter().zip(to) {
-        keep.put(lanes, &mut out[channel.cell as usize], value);
+        out[channel.cell as usize] = lanes.store(value);
     }
 }
 
@@ -150,7 +116,7 @@ fn rows<'a, L: Lanes>(
     let mut pairs: [&[[_; 4]]; MOST_LANES] = [&[]; MOST_LANES];
     for lane in 0..L::COUNT {
         let start = frames[lane] as usize * stride;
-        pairs[lane] = &rows[start..].as_chunks().0[..words.len()];
+        pairs[lane] = rows[start..start + 4 * words.len()].as_chunks().0;
     }
     for (index, cells) in words.iter_mut().enumerate() {
         *cells = lanes.store_quad(lanes.gather(

@@ -37,7 +37,7 @@ impl Area {
 pub(super) struct Spare {
     pub layer: Area,
     pub clip: Area,
-    /// Two rows of a clip.
+    /// Two rows of a clip, and then a factor for each rotation.
     pub words: Area,
     /// What a walk down the hierarchy keeps for children.
     pub parents: Area,
@@ -47,7 +47,7 @@ pub(super) struct Spare {
 pub(super) struct Scratch {
     /// The local pose that a batch comes to.
     pub result: Area,
-    /// The key of the one clip that a whole batch last left there, if that was its last use.
+    /// The recipe of the one clip that a whole batch last left there, if that was its last use.
     pub result_of: Option<u64>,
     pub spare: Spare,
 }

@@ -1,8 +1,9 @@
 //! Skinning matrices.
 
+use super::Pose;
 use super::lanes::Lanes;
 use super::simd::Kernel;
-use super::{Detail, Pose, Simd};
+use crate::asset::{Hierarchy, Quad};
 use crate::{Matrix, Rig};
 
 /// A character's skinning matrices: each joint's model-space matrix times its inverse bind matrix.
@@ -10,26 +11,21 @@ use crate::{Matrix, Rig};
 /// They are in the order of the glTF's `skin.joints`, one skin after another.
 #[derive(Clone, Debug)]
 pub struct Skin {
-    rig: Rig,
+    pub(super) rig: Rig,
     matrices: Box<[Matrix]>,
 }
 
 impl Skin {
     /// The skinning matrices of `rig` at rest.
     pub fn new(rig: &Rig) -> Self {
-        let at_rest = |&(node, bind): &(u32, Matrix)| rig.0.rest_matrices[node as usize] * bind;
+        let at_rest = |&(node, bind): &(u32, Matrix)| rig.0.rest.models[node as usize] * bind;
         Self { rig: rig.clone(), matrices: rig.0.hierarchy.joints.iter().map(at_rest).collect() }
     }
 
     /// Follows `pose`, as the animator has it do each step. A pose of another rig does nothing.
     pub fn update(&mut self, pose: &Pose) {
-        self.update_at(Simd::default(), pose);
-    }
-
-    #[inline]
-    pub(super) fn update_at(&mut self, simd: Simd, pose: &Pose) {
         if self.rig == pose.rig {
-            simd.run(Skinning { pose, out: &mut self.matrices });
+            pose.write_skin(&mut self.matrices);
         }
     }
 
@@ -48,20 +44,25 @@ impl Skin {
     pub fn as_bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.matrices)
     }
+
+    #[inline(always)]
+    pub(super) fn quads_mut(&mut self) -> &mut [Quad] {
+        bytemuck::cast_slice_mut::<Matrix, [Quad; 3]>(&mut self.matrices).as_flattened_mut()
+    }
 }
 
+/// The kernel for the skin of one character.
 pub(super) struct Skinning<'a> {
-    pub pose: &'a Pose,
+    pub hierarchy: &'a Hierarchy,
+    pub matrices: &'a [Matrix],
     pub out: &'a mut [Matrix],
 }
 
 impl Kernel for Skinning<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let hierarchy = self.pose.detail().map_or(&self.pose.rig.0.hierarchy, Detail::hierarchy);
-        let matrices = self.pose.matrices();
-        for (out, (node, inverse_bind)) in self.out.iter_mut().zip(&hierarchy.joints) {
-            *out = lanes.product(&matrices[*node as usize], inverse_bind);
+        for (out, (node, inverse_bind)) in self.out.iter_mut().zip(&self.hierarchy.joints) {
+            *out = lanes.product(&self.matrices[*node as usize], inverse_bind);
         }
     }
 }

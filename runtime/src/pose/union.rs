@@ -1,17 +1,14 @@
 //! Which quads a batch must compute.
 
-use super::op::hash;
 use super::{Detail, Mode, Op};
 use crate::Rig;
-use crate::asset::{Locals, QuadSet};
+use crate::asset::{LiveSet, Locals};
 
 /// The quads to compute, and the values of all the others.
 #[derive(Clone, Copy)]
 pub(super) struct Live<'a> {
-    pub quads: &'a QuadSet,
+    pub quads: &'a LiveSet,
     pub still: &'a Locals,
-    /// Stands for both.
-    pub key: u64,
 }
 
 impl<'a> Live<'a> {
@@ -19,38 +16,46 @@ impl<'a> Live<'a> {
     #[inline(always)]
     pub fn of_one_clip(ops: &[Op<'a>], detail: Option<&Detail>) -> Option<Self> {
         let ([op], None) = (ops, detail) else { return None };
-        let clip = &*op.clip.0;
-        let live = Self { quads: &clip.plan.moving, still: &clip.plan.still, key: clip.id };
-        (op.role.mode == Mode::Whole).then_some(live)
+        let plan = &op.clip.0.plan;
+        (op.role.mode == Mode::Whole).then_some(Self { quads: &plan.moving, still: &plan.still })
     }
 }
 
 /// The quads that any clip of a batch changes. It is kept, since the next batch is often alike.
 #[derive(Default)]
 pub(super) struct Union {
-    quads: QuadSet,
+    quads: LiveSet,
     pub room: usize,
     made_from: Option<u64>,
-    key: u64,
 }
 
 impl Union {
-    /// `recipe`, if there is one, is a hash of all the other arguments.
+    /// `recipe` is that of every lane, if they have the same.
     pub fn live<'a>(
         &'a mut self,
         rig: &'a Rig,
         detail: Option<&Detail>,
-        lanes: &[&[Op]],
+        lanes: &[&[Op<'a>]],
         recipe: Option<u64>,
     ) -> Live<'a> {
+        // Clips often hold a part, such as a hand, in the same pose. That needs no blending.
+        let first = lanes[0].first().filter(|op| op.role.mode == Mode::Whole);
+        let shared = first.filter(|_| recipe.is_some() && detail.is_none());
+        let shared = shared.map(|op| &op.clip.0.plan.still);
         if recipe.is_none() || recipe != self.made_from {
             self.made_from = recipe;
-            self.make(rig, detail, lanes);
+            self.make(rig, detail, lanes, shared);
         }
-        Live { quads: &self.quads, still: &rig.0.rest, key: self.key }
+        Live { quads: &self.quads, still: shared.unwrap_or(&rig.0.rest) }
     }
 
-    fn make(&mut self, rig: &Rig, detail: Option<&Detail>, lanes: &[&[Op]]) {
+    fn make(
+        &mut self,
+        rig: &Rig,
+        detail: Option<&Detail>,
+        lanes: &[&[Op]],
+        shared: Option<&Locals>,
+    ) {
         let shape = rig.0.shape;
         self.reserve(shape.quads());
         let has = &mut self.quads.has;
@@ -60,19 +65,25 @@ impl Union {
         let mut last = None;
         let clips = (0..lanes[0].len()).flat_map(|op| lanes.iter().map(move |lane| lane[op].clip));
         for clip in clips.filter(|&clip| last.replace(clip) != Some(clip)) {
-            has.iter_mut().zip(&clip.0.plan.changed).for_each(|(has, changed)| *has |= changed);
+            let plan = &clip.0.plan;
+            let Some(shared) = shared.filter(|_| !clip.0.additive) else {
+                has.iter_mut().zip(&plan.changed).for_each(|(has, changed)| *has |= changed);
+                continue;
+            };
+            let differs =
+                plan.still.quads.iter().zip(&shared.quads).map(|(own, other)| own != other);
+            for ((has, moves), differs) in has.iter_mut().zip(&plan.moving.has).zip(differs) {
+                *has |= moves | differs;
+            }
         }
         if let Some(detail) = detail {
             has.iter_mut().zip(detail.quads()).for_each(|(has, kept)| *has &= kept);
         }
-        self.quads.relist();
-        // The top bit keeps it apart from the keys that are clips' ids.
-        self.key = self.quads.list.iter().fold(!0, |key, &quad| hash(key, quad.into())) | 1 << 63;
+        self.quads.update(shape, &rig.0.hierarchy);
     }
 
     pub fn reserve(&mut self, room: usize) {
         self.room = self.room.max(room);
-        self.quads.has.reserve(room.saturating_sub(self.quads.has.len()));
-        self.quads.list.reserve(room.saturating_sub(self.quads.list.len()));
+        self.quads.reserve(room);
     }
 }

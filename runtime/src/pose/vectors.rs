@@ -13,7 +13,7 @@ use crate::asset::Quad;
 macro_rules! lanes {
     (
         [$($generics:tt)*] $name:ty, $simd:ty, $count:literal, $f32s:ident, $u32s:ident, $i32s:ident,
-        $spread:path, $collect:path, $place:expr
+        $spread:path, $collect:path, $product:path, $place:expr
     ) => {
         impl<$($generics)*> Lanes for $name {
             const COUNT: usize = $count;
@@ -45,13 +45,8 @@ macro_rules! lanes {
                 test.simd_gt(0.0).select(yes, no)
             }
             #[inline(always)]
-            fn merge(self, mask: Self::Value, yes: Self::Value, no: Self::Value) -> Self::Value {
-                let (mask, no) = (mask.bitcast::<$u32s<$simd>>(), no.bitcast::<$u32s<$simd>>());
-                ((yes.bitcast::<$u32s<$simd>>() ^ no) & mask ^ no).bitcast()
-            }
-            #[inline(always)]
-            fn field(self, word: Self::Value, shift: u32, mask: u32) -> Self::Value {
-                let level = word.bitcast::<$u32s<$simd>>() >> shift & mask;
+            fn field(self, word: Self::Value, mask: u32) -> Self::Value {
+                let level = word.bitcast::<$u32s<$simd>>() & mask;
                 // Signed, since x86 converts that in one instruction.
                 $f32s::float_from(level.bitcast::<$i32s<$simd>>())
             }
@@ -74,7 +69,7 @@ macro_rules! lanes {
             }
             #[inline(always)]
             fn product(self, outer: &Matrix, inner: &Matrix) -> Matrix {
-                product(self.0, outer, inner)
+                $product(self.0, outer, inner)
             }
         }
     };
@@ -107,14 +102,14 @@ fn interleave<S: Simd, V: SimdBase<S>>(_: S, [x, y, z, w]: [V; 4]) -> [V; 4] {
 #[derive(Clone, Copy)]
 pub(super) struct Four<S>(pub S);
 
-lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, interleave, interleave, |lane| (lane, 0));
+lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, interleave, interleave, product, |lane| (lane, 0));
 
 #[cfg(target_arch = "x86_64")]
 pub(super) use wide::{Eight, Sixteen};
 
 #[cfg(target_arch = "x86_64")]
 mod wide {
-    use std::arch::x86_64::{_mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+    use std::arch::x86_64::*;
 
     use fearless_simd::{Avx2, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8, u32x16};
 
@@ -141,9 +136,27 @@ mod wide {
         }
     );
 
+    // The first two rows go in one vector.
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn wide_product(avx2: Avx2, outer: &Matrix, inner: &Matrix) -> Matrix {
+            let [a, b, c]: [__m128; 3] = bytemuck::cast(*inner);
+            let (a2, b2, c2) =
+                (_mm256_set_m128(a, a), _mm256_set_m128(b, b), _mm256_set_m128(c, c));
+            let two: __m256 = bytemuck::cast([outer.rows[0], outer.rows[1]]);
+            let x = _mm256_mul_ps(_mm256_permute_ps::<0x00>(two), a2);
+            let y = _mm256_mul_ps(_mm256_permute_ps::<0x55>(two), b2);
+            let z = _mm256_mul_ps(_mm256_permute_ps::<0xAA>(two), c2);
+            let last = _mm256_blend_ps::<0x88>(_mm256_set1_ps(-0.0), two);
+            let two = _mm256_add_ps(_mm256_add_ps(x, y), _mm256_add_ps(z, last));
+            let [first, second]: [Quad; 2] = bytemuck::cast(two);
+            Matrix { rows: [first, second, product(avx2, outer, inner).rows[2]] }
+        }
+    );
+
     lanes!(
         [] Eight, Avx2, 8, f32x8, u32x8, i32x8,
-        transpose, transpose, |lane| (lane % 4, lane / 4)
+        transpose, transpose, wide_product, |lane| (lane % 4, lane / 4)
     );
 
     /// Sixteen lanes: AVX-512. It is generic so that tests can run it on any processor.
@@ -159,6 +172,6 @@ mod wide {
 
     lanes!(
         [S: Simd] Sixteen<S>, S, 16, f32x16, u32x16, i32x16,
-        interleave, deinterleave, |lane| (lane / 4, lane % 4)
+        interleave, deinterleave, product, |lane| (lane / 4, lane % 4)
     );
 }

@@ -77,6 +77,12 @@ impl Clock {
         self.passes == Self::ENDLESS
     }
 
+    /// Whether it is a loop under way, so that to advance it is only to advance its playhead.
+    #[inline(always)]
+    pub fn glides(&self) -> bool {
+        self.is_endless() & !self.paused & !self.fresh
+    }
+
     /// Where the last pass ends.
     pub fn end(&self, length: Length) -> Time {
         length.time * self.passes.into()

@@ -16,27 +16,17 @@ impl Period {
         Self { ticks, inverse: u64::MAX / ticks }
     }
 
-    #[inline(always)]
-    fn ticks(self) -> i64 {
-        self.ticks as i64
-    }
-
-    /// The whole periods in `ticks`.
-    #[inline(always)]
-    fn count(self, ticks: u64) -> i64 {
-        // The estimate is right or one too low.
-        let estimate = ((u128::from(ticks) * u128::from(self.inverse)) >> 64) as u64;
-        (estimate + u64::from(ticks - estimate * self.ticks >= self.ticks)) as i64
-    }
-
     /// The whole periods in `ticks`, rounded down, and the ticks left over.
     #[inline(always)]
     pub fn split(self, ticks: i64) -> (i64, i64) {
-        let count = match u64::try_from(ticks) {
-            Ok(ticks) => self.count(ticks),
-            Err(_) => ticks.div_euclid(self.ticks()),
+        let Ok(ticks) = u64::try_from(ticks) else {
+            return (ticks.div_euclid(self.ticks as i64), ticks.rem_euclid(self.ticks as i64));
         };
-        (count, ticks - count * self.ticks())
+        // The estimate is right or one too low.
+        let estimate = ((u128::from(ticks) * u128::from(self.inverse)) >> 64) as u64;
+        let left = ticks - estimate * self.ticks;
+        let count = estimate + u64::from(left >= self.ticks);
+        (count as i64, left.min(left.wrapping_sub(self.ticks)) as i64)
     }
 }
 
