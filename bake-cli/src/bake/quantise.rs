@@ -5,6 +5,9 @@ use animbake::write::{Channel, Track};
 use super::pose::Value;
 
 const WIDEST: u32 = 24;
+/// A rotation that is held is rounded to this, under 0.004°. Clips that hold a node alike but for an
+/// exporter's noise then store the same bits, and the runtime need not blend it.
+const GRID: f32 = 1.0 / 65536.0;
 
 /// A track's unquantised components, and what is known of them.
 pub struct Exact<'a> {
@@ -76,12 +79,22 @@ impl<'a> Exact<'a> {
             (Track::Channels(channels), Some(lead)) if error > 1e-6 && self.moves(error) => {
                 Track::Channels(self.led(channels, lead, error))
             }
+            (Track::Channels(channels), _) if channels.len() == 4 && self.is_held(error) => {
+                let round =
+                    |[least, most]: &[f32; 2]| (least.midpoint(*most) / GRID).round() * GRID;
+                Track::Channels(self.ranges.iter().map(round).map(Channel::Constant).collect())
+            }
             (Track::Channels(channels), _) => {
                 let each = |(exact, &range)| quantise(rows(exact), range, error);
                 Track::Channels(channels.iter().zip(&self.ranges).map(each).collect())
             }
             (other, _) => other.clone(),
         }
+    }
+
+    /// Whether it stands still but for noise, and rounding it would take little of `error`.
+    fn is_held(&self, error: f32) -> bool {
+        error >= 4.0 * GRID && !self.moves(GRID / 2.0)
     }
 
     fn led(&self, channels: &[Channel], lead: &Lead, error: f32) -> Vec<Channel> {

@@ -98,7 +98,7 @@ fn rest(node: &json::Node) -> Result<(Transform, bool), Error> {
         }
         None => {
             let rotation = unit(node.rotation.unwrap_or_default().0);
-            let scale = node.scale.unwrap_or([1.0; 3]);
+            let scale = node.scale.unwrap_or([1.0; 3]).map(without_noise);
             (Transform::new(node.translation.unwrap_or_default(), rotation, scale), false)
         }
     };
@@ -107,6 +107,11 @@ fn rest(node: &json::Node) -> Result<(Transform, bool), Error> {
         refuse!("its transform is not finite; mend it, and export the file again");
     }
     Ok((rest, sheared))
+}
+
+/// Exporters leave most scales a rounding or two from 1. The runtime does less work for a true 1.
+fn without_noise(scale: f32) -> f32 {
+    if (scale - 1.0).abs() <= 3.0 * f32::EPSILON { 1.0 } else { scale }
 }
 
 /// The nearest transform. A mirror goes into the x scale, and any scale may be zero.
@@ -131,7 +136,7 @@ pub fn decompose(matrix: DAffine3) -> Transform {
     Transform::new(
         matrix.translation.to_array().map(|c| c as f32),
         rotation.to_array().map(|c| c as f32),
-        scale.map(|c| c as f32),
+        scale.map(|c| without_noise(c as f32)),
     )
 }
 

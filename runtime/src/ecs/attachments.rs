@@ -1,6 +1,6 @@
 //! The last stage: entities that follow a node of another entity's pose.
 
-use hecs::{Entity, Ref, World};
+use hecs::{Archetype, Entity, Ref, World};
 
 use crate::{Matrix, Pose, Transform};
 
@@ -72,7 +72,8 @@ fn pose_of(world: &World, entity: Entity) -> Option<Ref<'_, Pose>> {
 
 impl Attachments {
     pub fn step(&mut self, world: &mut World) {
-        if !world.archetypes().any(|each| each.has::<Attachment>() || each.has::<BoundNode>()) {
+        let follows = |each: &Archetype| each.has::<Attachment>() || each.has::<BoundNode>();
+        if !world.archetypes().any(|each| !each.is_empty() && follows(each)) {
             return;
         }
         bind_nodes(world);

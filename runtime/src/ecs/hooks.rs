@@ -43,6 +43,9 @@ impl Animator {
     }
 
     pub(super) fn run_hooks(&mut self, world: &mut World, events: &[Event]) {
+        if self.hooks.is_empty() {
+            return;
+        }
         let mut hooks = std::mem::take(&mut self.hooks);
         for event in events.iter().take_while(|event| !matches!(event, Event::Motion(_))) {
             if let Event::State(entity, event) = event {

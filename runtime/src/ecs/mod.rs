@@ -2,6 +2,7 @@
 
 mod animator;
 mod attachments;
+mod chunk;
 mod columns;
 mod events;
 mod hooks;

@@ -2,9 +2,9 @@
 
 use hecs::{Archetype, World};
 
+use super::chunk::{Chunk, Heard};
 use super::columns::{chunk_size, chunks};
 use super::{Event, workers::Workers};
-use crate::player::RUN;
 use crate::{Machine, MachineEvent, Player, Pose, RootDelta, Sampler, Simd, Skin};
 use crate::{Time, Transform};
 
@@ -44,37 +44,9 @@ pub(super) struct Players {
     heard: Vec<Heard>,
 }
 
-#[derive(Default)]
 struct Thread {
     sampler: Sampler,
-    log: Log,
-}
-
-/// An event with its entity's id and its place in its thread's log, which order it.
-struct Heard((u32, usize), MachineEvent);
-
-#[derive(Default)]
-struct Log {
-    id: u32,
-    heard: Vec<Heard>,
-}
-
-impl Log {
-    /// A column gives ids alone, so the entity is filled in afterwards.
-    fn push(&mut self, event: MachineEvent) {
-        self.heard.push(Heard((self.id, self.heard.len()), event));
-    }
-}
-
-/// Some entities of one archetype. A column that it lacks is empty.
-struct Chunk<'a> {
-    ids: &'a [u32],
-    players: &'a mut [Player],
-    machines: &'a mut [Machine],
-    roots: &'a mut [RootMotion],
-    transforms: &'a mut [Transform],
-    poses: &'a mut [Pose],
-    skins: &'a mut [Skin],
+    log: Vec<Heard>,
 }
 
 impl Players {
@@ -88,11 +60,11 @@ impl Players {
     ) {
         self.turn = self.turn.wrapping_add(span.is_some().into());
         // A step that a user's rule ended by panicking may have left ids that are now stale.
-        self.threads.iter_mut().for_each(|thread| thread.log.heard.clear());
+        self.threads.iter_mut().for_each(|thread| thread.log.clear());
         for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
             self.step_archetype(archetype, span, workers);
         }
-        self.threads.iter_mut().for_each(|thread| self.heard.append(&mut thread.log.heard));
+        self.threads.iter_mut().for_each(|thread| self.heard.append(&mut thread.log));
         self.even_out();
         if self.heard.is_empty() {
             return;
@@ -127,7 +99,7 @@ impl Players {
         let count = workers.worth(players.len() * (8 + 4 * nodes));
         while self.threads.len() < count {
             self.threads
-                .push(Thread { sampler: Sampler::new().with_simd(self.simd), log: Log::default() });
+                .push(Thread { sampler: Sampler::new().with_simd(self.simd), log: Vec::new() });
         }
         self.threads
             .iter_mut()
@@ -149,8 +121,9 @@ impl Players {
                 }
             });
         let turn = self.turn;
-        workers
-            .share(&mut self.threads[..count], jobs, |thread, chunk| thread.run(chunk, span, turn));
+        workers.share(&mut self.threads[..count], jobs, |thread, chunk| {
+            chunk.run(span, turn, &mut thread.sampler, &mut thread.log)
+        });
     }
 
     /// Gives each thread the room that any has needed, since any may get that work next time.
@@ -158,87 +131,6 @@ impl Players {
         let [first, others @ ..] = &mut self.threads[..] else { return };
         others.iter_mut().for_each(|other| first.sampler.match_size(&mut other.sampler));
         others.iter_mut().for_each(|other| other.sampler.match_size(&mut first.sampler));
-        self.threads
-            .iter_mut()
-            .for_each(|thread| thread.log.heard.reserve_exact(self.heard.capacity()));
-    }
-}
-
-impl Thread {
-    fn run(&mut self, chunk: Chunk, span: Option<Time>, turn: u32) {
-        let Chunk { ids, players, machines, roots, transforms, poses, skins } = chunk;
-        let (log, is_props) = (&mut self.log, poses.is_empty() && roots.is_empty());
-        // Each player is advanced as the sampler takes it, so that its memory is fetched once.
-        if let Some(span) =
-            span.filter(|_| is_props && machines.is_empty() && !transforms.is_empty())
-        {
-            let runs = players.chunks_mut(RUN).zip(ids.chunks(RUN)).zip(transforms.chunks_mut(RUN));
-            for ((players, ids), transforms) in runs {
-                let done = self.sampler.glide_props(players, span, transforms);
-                for (player, &id) in players[done..].iter_mut().zip(&ids[done..]) {
-                    if !player.glide(span) {
-                        log.id = id;
-                        advance_fully(player, None, None, span, log);
-                    }
-                }
-                self.sampler.sample_props(&players[done..], &mut transforms[done..]);
-            }
-            return;
-        }
-        let (mut poses, mut skins) = (poses.iter_mut(), skins.iter_mut());
-        let mut left = players.iter_mut();
-        let plain = machines.is_empty() && roots.is_empty();
-        let characters = ids.iter().enumerate().filter_map(
-            #[inline(always)]
-            |(row, &id)| {
-                let player = left.next()?;
-                if let Some([.., near, _, _, _, _, _, _, _, far]) =
-                    left.as_slice().first_chunk::<16>()
-                {
-                    far.prefetch();
-                    near.prefetch_layers();
-                }
-                if let Some(span) = span
-                    && !(plain && player.glide(span))
-                {
-                    let root = roots.get_mut(row).map(|root| (root, transforms.get_mut(row)));
-                    log.id = id;
-                    advance_fully(player, machines.get_mut(row), root, span, log);
-                }
-                let (pose, skin) = (poses.next()?, skins.next());
-                let due = if span.is_some() {
-                    pose.is_due(turn.wrapping_add(id))
-                } else {
-                    !pose.skips_steps()
-                };
-                due.then_some((&*player, pose, skin))
-            },
-        );
-        self.sampler.sample_skinned(characters);
-        if is_props {
-            self.sampler.sample_props(players, transforms);
-        }
-    }
-}
-
-#[inline(never)]
-fn advance_fully(
-    player: &mut Player,
-    machine: Option<&mut Machine>,
-    root: Option<(&mut RootMotion, Option<&mut Transform>)>,
-    span: Time,
-    log: &mut Log,
-) {
-    let stride = match machine {
-        Some(machine) => {
-            machine.advance(player, span, root.is_some(), &mut |event| log.push(event))
-        }
-        None => {
-            player.advance(span, root.is_some(), &mut |event| log.push(MachineEvent::Clip(event)))
-        }
-    };
-    if let Some((root, transform)) = root {
-        root.delta = stride.into();
-        transform.filter(|_| root.applied).into_iter().for_each(|place| root.delta.apply(place));
+        self.threads.iter_mut().for_each(|thread| thread.log.reserve_exact(self.heard.capacity()));
     }
 }

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::{Subject, source::Source};
-use crate::pose::{Mode, Op, Role, unit};
+use crate::pose::{Decision, Mode, Op, Role, unit};
 use crate::{Clip, Ease, Error, Mask, Time};
 
 /// How long a crossfade takes, and its ease. A [`Time`] converts to a linear one.
@@ -140,6 +140,23 @@ impl Deck {
         self.outgoing.clear();
     }
 
+    /// Whether it only loops, with nothing to report.
+    #[cfg(feature = "ecs")]
+    #[inline(always)]
+    pub fn glides(&self) -> bool {
+        let Some(source) = &self.current else { return !self.fading };
+        !self.fading && source.clock.glides() && !source.has_events()
+    }
+
+    /// Advances a deck that [`glides`](Self::glides).
+    #[cfg(feature = "ecs")]
+    #[inline(always)]
+    pub fn glide(&mut self, span: Time) {
+        if let Some(source) = &mut self.current {
+            source.clock.playhead.advance(span);
+        }
+    }
+
     /// Returns how much of `span` went by before the fade was over.
     pub fn advance_fade(&mut self, span: Time) -> Time {
         if span <= Time::ZERO {
@@ -193,10 +210,10 @@ impl Deck {
         }
     }
 
-    /// Appends this layer's ops. Those of its player start at `first`.
+    /// Appends this layer's ops.
     #[inline(always)]
-    pub fn decide<'a>(&'a self, ops: &mut Vec<Op<'a>>, first: usize) {
-        let (layer, lowest) = (&self.layer, ops.len() == first);
+    pub fn decide<'a>(&'a self, ops: &mut Decision<'_, 'a>) {
+        let (layer, lowest) = (&self.layer, ops.is_empty());
         match &self.current {
             _ if layer.weight == 0.0 => {}
             Some(Source { subject: Subject::Clip(clip), clock, .. }) if !self.fading => {
@@ -204,17 +221,39 @@ impl Deck {
                     (clip.0.timing.shown_by(clock), layer.role(layer.weight, lowest));
                 ops.push(Op { clip, ticks, share: 1.0, layer_weight: layer.weight, role });
             }
-            _ => self.decide_blend(ops, lowest),
+            Some(source) if !self.fading => {
+                let (role, mut left, mut total) =
+                    (layer.role(layer.weight, lowest), source.mix.len(), 0.0);
+                source.clips(
+                    #[inline(always)]
+                    |clip, ticks, weight| {
+                        (left, total) = (left - 1, total + weight);
+                        let (ticks, role) = (
+                            clip.0.timing.shown(ticks, source.clock.held),
+                            Role { ends_layer: left == 0, ..role },
+                        );
+                        ops.push(Op {
+                            clip,
+                            ticks,
+                            share: weight / total,
+                            layer_weight: layer.weight,
+                            role,
+                        });
+                    },
+                );
+            }
+            _ => ops.extend(|list| self.decide_fade(list, lowest)),
         }
     }
 
-    fn decide_blend<'a>(&'a self, ops: &mut Vec<Op<'a>>, lowest: bool) {
+    #[inline(never)]
+    fn decide_fade<'a>(&'a self, ops: &mut Vec<Op<'a>>, lowest: bool) {
         let (start, mut total) = (ops.len(), 0.0);
         self.clips(|source, clip, ticks, weight| {
             total += weight;
             ops.push(Op {
                 share: weight / total,
-                ..Op::alone(clip, clip.0.timing.shown(ticks, source.clock.held))
+                ..Op::whole(clip, clip.0.timing.shown(ticks, source.clock.held))
             });
         });
         // Weights that are meant to fill the layer may miss by a rounding.

@@ -6,7 +6,7 @@ use super::layer::Deck;
 use super::source::Source;
 use super::{ClipEvent, ClipEventKind, Fade, Layer, Playback, Player};
 use crate::asset::Stride;
-use crate::pose::{Mode, Op};
+use crate::pose::{Decision, Mode};
 use crate::time::Clock;
 use crate::{Error, Rig, Time};
 
@@ -100,19 +100,20 @@ impl Mixer {
     #[cfg(feature = "ecs")]
     #[inline(always)]
     pub fn glide(&mut self, span: Time) -> bool {
-        let glides = |deck: &Deck| !deck.fading && deck.current.as_ref().is_none_or(Source::glides);
-        let plain = !self.paused
-            && self.windows.is_empty()
-            && glides(&self.base)
-            && self.upper.iter().all(glides);
-        if plain {
-            let advance = |deck: &mut Deck| {
-                deck.current.iter_mut().for_each(|source| source.clock.playhead.advance(span));
-            };
-            advance(&mut self.base);
-            self.upper.iter_mut().for_each(advance);
+        if self.paused || !self.windows.is_empty() || !self.base.glides() {
+            return false;
         }
-        plain
+        // Plain loops, since the compiler leaves adapters out of line here, at a measured cost.
+        for deck in &self.upper {
+            if !deck.glides() {
+                return false;
+            }
+        }
+        self.base.glide(span);
+        for deck in &mut self.upper {
+            deck.glide(span);
+        }
+        true
     }
 
     /// Returns the root motion of the base layer, if `travels`.
@@ -163,11 +164,10 @@ impl Mixer {
     }
 
     #[inline(always)]
-    pub fn decide<'a>(&'a self, ops: &mut Vec<Op<'a>>) {
-        let first = ops.len();
-        self.base.decide(ops, first);
+    pub fn decide<'a>(&'a self, ops: &mut Decision<'_, 'a>) {
+        self.base.decide(ops);
         for deck in &self.upper {
-            deck.decide(ops, first);
+            deck.decide(ops);
         }
     }
 }
@@ -213,7 +213,7 @@ fn advance_source(
     emit: &mut dyn FnMut(ClipEvent),
 ) {
     let Some(moved) = source.clock.advance(span, source.length) else { return };
-    if source.may_report(&moved) {
+    if moved.finished || source.has_events() {
         source.sweep(moved, layer, weight, emit);
     }
     if let Some(stride) = stride {

@@ -7,7 +7,7 @@ use super::Player;
 use super::state::State;
 use crate::asset::Quad;
 use crate::math::quat;
-use crate::pose::{Batcher, Job, Op};
+use crate::pose::{Batcher, Decision, Job, Op};
 use crate::{Pose, Simd, Skin, Time, Transform};
 
 /// Computes poses in batches that fill the SIMD lanes, on the calling thread.
@@ -31,6 +31,31 @@ fn recycle<A, B>(mut list: Vec<A>) -> Vec<B> {
     list.into_iter().filter_map(|_| None).collect()
 }
 
+/// Characters that wait for their batches.
+pub(crate) struct Queue<'s, 'a> {
+    sampler: &'s mut Sampler,
+    ops: Vec<Op<'a>>,
+    jobs: Vec<Job<'a>>,
+}
+
+impl<'a> Queue<'_, 'a> {
+    #[inline(always)]
+    pub fn push(&mut self, player: &'a Player, pose: &'a mut Pose, skin: Option<&'a mut Skin>) {
+        if *player.own_rig() == pose.rig {
+            let mut decision = Decision::new(&mut self.ops);
+            player.decide(&mut decision);
+            self.jobs.push(decision.into_job(pose, skin));
+            self.sampler.batcher.run_if_alike(&mut self.ops, &mut self.jobs);
+        }
+    }
+
+    /// Computes all that still wait.
+    pub fn finish(mut self) {
+        self.sampler.batcher.run(&self.ops, &mut self.jobs);
+        (self.sampler.ops, self.sampler.jobs) = (recycle(self.ops), recycle(self.jobs));
+    }
+}
+
 impl Sampler {
     /// A sampler at the widest SIMD level.
     pub fn new() -> Self {
@@ -46,7 +71,9 @@ impl Sampler {
 
     /// Makes each pose show its player. A pose of another rig than its player's is left alone.
     pub fn sample<'a>(&mut self, characters: impl IntoIterator<Item = (&'a Player, &'a mut Pose)>) {
-        self.sample_skinned(characters.into_iter().map(|(player, pose)| (player, pose, None)));
+        let mut queue = self.queue();
+        characters.into_iter().for_each(|(player, pose)| queue.push(player, pose, None));
+        queue.finish();
     }
 
     /// Says how many nodes, in all, the crowd has that it will be given parts of.
@@ -56,22 +83,10 @@ impl Sampler {
         self.batcher.cached = nodes < 60_000;
     }
 
-    pub(crate) fn sample_skinned<'a>(
-        &mut self,
-        characters: impl Iterator<Item = (&'a Player, &'a mut Pose, Option<&'a mut Skin>)>,
-    ) {
-        let mut ops = recycle(std::mem::take(&mut self.ops));
-        let mut jobs = recycle(std::mem::take(&mut self.jobs));
-        for (player, pose, skin) in characters {
-            if *player.own_rig() == pose.rig {
-                let first = ops.len();
-                player.decide(&mut ops);
-                jobs.push(Job::new(&ops, first, pose, skin));
-                self.batcher.run_if_alike(&mut ops, &mut jobs);
-            }
-        }
-        self.batcher.run(&ops, &mut jobs);
-        (self.ops, self.jobs) = (recycle(ops), recycle(jobs));
+    #[inline(always)]
+    pub(crate) fn queue<'a>(&mut self) -> Queue<'_, 'a> {
+        let ops = recycle(std::mem::take(&mut self.ops));
+        Queue { ops, jobs: recycle(std::mem::take(&mut self.jobs)), sampler: self }
     }
 
     /// Gives each transform the local transform of the first node that its player's clip moves.
@@ -148,7 +163,7 @@ impl Sampler {
         look: impl FnOnce(&dyn Fn(usize) -> Quad) -> R,
     ) -> R {
         let mut ops = recycle(std::mem::take(&mut self.ops));
-        player.decide(&mut ops);
+        player.decide(&mut Decision::new(&mut ops));
         let seen = look(&self.batcher.locals(player.own_rig(), &ops));
         self.ops = recycle(ops);
         seen

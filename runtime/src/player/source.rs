@@ -113,21 +113,8 @@ impl Source {
         }
     }
 
-    /// Whether `moved` could have anything to report.
     #[inline(always)]
-    pub fn may_report(&self, moved: &Move) -> bool {
-        moved.finished || self.has_events()
-    }
-
-    /// Whether it loops on with nothing to report.
-    #[cfg(feature = "ecs")]
-    #[inline(always)]
-    pub fn glides(&self) -> bool {
-        self.clock.glides() && !self.has_events()
-    }
-
-    #[inline(always)]
-    fn has_events(&self) -> bool {
+    pub fn has_events(&self) -> bool {
         match &self.subject {
             Subject::Clip(clip) => !clip.events().is_empty(),
             Subject::Space(space) => space.0.has_events,

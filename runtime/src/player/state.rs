@@ -5,7 +5,7 @@ use super::source::Source;
 use super::sweep::{self, Voice};
 use super::{ClipEvent, Playback, Player, Subject};
 use crate::asset::Stride;
-use crate::pose::{Op, prefetch_lines};
+use crate::pose::{Decision, Op, prefetch_lines};
 use crate::time::{Clock, Length};
 use crate::{Clip, Error, Rig, Time};
 
@@ -124,15 +124,16 @@ impl Player {
         }
     }
 
-    /// Fetches its upper layers. This reads what [`prefetch`](Self::prefetch) fetches.
+    /// Fetches its first upper layer and its fade. This reads what `prefetch` fetches.
     #[cfg(feature = "ecs")]
     #[inline(always)]
-    pub(crate) fn prefetch_layers(&self) {
-        if let State::Mixed(mixer) = &self.0 {
-            mixer.upper.iter().for_each(|deck| prefetch_lines(deck, 2));
-            if mixer.base.fading {
-                prefetch_lines(&raw const mixer.base.fade, 4);
-            }
+    pub(crate) fn prefetch_further(&self) {
+        let State::Mixed(mixer) = &self.0 else { return };
+        if let Some(deck) = mixer.upper.first() {
+            prefetch_lines(deck, 2);
+        }
+        if mixer.base.fading {
+            prefetch_lines(&raw const mixer.base.fade, 4);
         }
     }
 
@@ -175,10 +176,10 @@ impl Player {
 
     /// Appends the ops that give its pose.
     #[inline(always)]
-    pub(super) fn decide<'a>(&'a self, ops: &mut Vec<Op<'a>>) {
+    pub(super) fn decide<'a>(&'a self, ops: &mut Decision<'_, 'a>) {
         match &self.0 {
             State::Mixed(mixer) => mixer.decide(ops),
-            State::Alone(clip, clock) => ops.push(Op::alone(clip, clip.0.timing.shown_by(clock))),
+            State::Alone(clip, clock) => ops.push(Op::whole(clip, clip.0.timing.shown_by(clock))),
         }
     }
 }

@@ -47,12 +47,16 @@ impl Batcher {
         self.streak = if follows { self.streak + 1 } else { 1 };
         if self.streak == Self::STREAK {
             let start = jobs.len() - std::mem::take(&mut self.streak);
-            let first = jobs[start].ops.start;
-            for next in (start..jobs.len()).step_by(self.simd.lanes()) {
-                self.run_batch(ops, &mut jobs[next..], self.simd.lanes());
-            }
+            self.run_alike(ops, &mut jobs[start..]);
+            ops.truncate(jobs[start].ops.start as usize);
             jobs.truncate(start);
-            ops.truncate(first as usize);
+        }
+    }
+
+    #[inline(never)]
+    fn run_alike(&mut self, ops: &[Op], jobs: &mut [Job]) {
+        for next in (0..jobs.len()).step_by(self.simd.lanes()) {
+            self.run_batch(ops, &mut jobs[next..], self.simd.lanes());
         }
     }
 
@@ -100,9 +104,12 @@ impl Batcher {
         let one_clip = shared.and_then(|_| Live::of_one_clip(lanes[0], detail));
         let live =
             one_clip.unwrap_or_else(|| self.union.live(rig, detail, &lanes[..count], shared));
-        let result_of = one_clip.filter(|_| count > 1).map(|_| recipe);
-        let filled = std::mem::replace(&mut self.scratch.result_of, result_of)
-            .is_some_and(|recipe| Some(recipe) == result_of);
+        let filled_for = shared.filter(|_| count > 1);
+        let last = std::mem::replace(&mut self.scratch.filled_for, filled_for);
+        let filled = match count {
+            1 => one_clip.is_some() && pose.is_written_for(recipe),
+            _ => last.is_some() && last == filled_for,
+        };
         let hierarchy = detail.map_or(&rig.0.hierarchy, Detail::hierarchy);
         let (reduced, uniform) = (detail.is_some(), shared.is_some());
         let batch = &Batch { rig, ops: &lanes, live, reduced, uniform, filled };
@@ -118,7 +125,7 @@ impl Batcher {
     /// The local pose of one character, as a function from a quad's index to the quad.
     pub fn locals<'a>(&'a mut self, rig: &'a Rig, ops: &'a [Op]) -> impl Fn(usize) -> Quad {
         let live = self.union.live(rig, None, &[ops], None);
-        self.scratch.result_of = None;
+        self.scratch.filled_for = None;
         let quads = self.scratch.result.quads::<One>(rig.0.shape.quads());
         let ops = &[ops; MOST_LANES];
         let batch = Batch { rig, ops, live, reduced: false, uniform: true, filled: false };

@@ -37,6 +37,11 @@ pub(super) struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
+    #[inline(always)]
+    pub fn is_written_for(&self, recipe: u64) -> bool {
+        *self.written_for == recipe
+    }
+
     /// The quads, for a kernel that will write all that is not as in `still`.
     #[inline(always)]
     pub fn open(self, recipe: u64, still: &Locals, hierarchy: &Hierarchy) -> &'a mut [Quad] {
@@ -87,7 +92,7 @@ impl Pose {
         self.rig.admit(&clip.0.rig, format_args!("the clip {:?}", clip.name()))?;
         let ticks = time.clamp(Time::ZERO, clip.duration()).ticks();
         let ops = &[Op::alone(clip, ticks)];
-        Batcher::with_local(|batcher| batcher.run(ops, &mut [Job::new(ops, 0, self, None)]));
+        Batcher::with_local(|batcher| batcher.run(ops, &mut [Job::of(&ops[0], self)]));
         self.edited = true;
         Ok(())
     }

@@ -18,8 +18,17 @@ pub(super) struct Batch<'a> {
     pub reduced: bool,
     /// Whether every lane is known to play the same clips.
     pub uniform: bool,
-    /// Whether the result already holds what does not move, from a batch of the same one clip.
+    /// Whether its memory was last used for the same recipe.
     pub filled: bool,
+}
+
+impl Batch<'_> {
+    /// Whether what op `index` does not move is still in its place, since nothing else goes there.
+    #[inline(always)]
+    fn is_filled(&self, index: usize) -> bool {
+        let ops = self.ops[0];
+        self.filled && index < 2 && index + 1 == ops.len() && ops[0].role.mode == Mode::Whole
+    }
 }
 
 /// Writes the live quads of `result`.
@@ -84,7 +93,7 @@ fn sample_op<L: Lanes>(
     for (ticks, ops) in times.iter_mut().zip(batch.ops).take(L::COUNT) {
         *ticks = ops[index].ticks;
     }
-    if !batch.filled {
+    if !batch.is_filled(index) {
         sample::fill(lanes, clip, live, out);
     }
     sample::decode(lanes, clip, &times, wanted, words, out);
@@ -102,30 +111,30 @@ fn sample_lane_by_lane<L: Lanes>(
     out: &mut [Cells<L>],
 ) {
     let (live, mut stills) = (batch.live.quads, [&[][..]; MOST_LANES]);
-    for (still, ops) in stills.iter_mut().zip(batch.ops).take(L::COUNT) {
-        *still = &ops[index].clip.0.plan.still.quads[..out.len()];
-    }
-    for quad in live.list.iter().map(|&quad| quad as usize) {
-        out[quad] = lanes.store_quad(lanes.gather(
-            #[inline(always)]
-            |lane| stills[lane][quad],
-        ));
+    if !batch.is_filled(index) {
+        for (still, ops) in stills.iter_mut().zip(batch.ops).take(L::COUNT) {
+            *still = &ops[index].clip.0.plan.still.quads[..out.len()];
+        }
+        for quad in live.list.iter().map(|&quad| quad as usize) {
+            out[quad] = lanes.store_quad(lanes.gather(
+                #[inline(always)]
+                |lane| stills[lane][quad],
+            ));
+        }
     }
     let out: &mut [L::Cell] = out.as_flattened_mut();
     for (lane, ops) in batch.ops.iter().enumerate().take(L::COUNT) {
         let Op { clip, ticks, .. } = ops[index];
+        let mut put = |cell: usize, value| L::numbers(&mut out[cell])[lane] = value;
         // A lone character's result is its pose, whose dropped nodes must stay at rest.
-        let guarded = L::COUNT == 1 && batch.reduced;
-        single::decode(
-            clip,
-            ticks,
-            #[inline(always)]
-            |cell, value| {
-                if !guarded || live.has[cell / 4] {
-                    L::numbers(&mut out[cell])[lane] = value;
+        match L::COUNT == 1 && batch.reduced {
+            true => single::decode(clip, ticks, |cell, value| {
+                if live.has[cell / 4] {
+                    put(cell, value)
                 }
-            },
-        );
+            }),
+            false => single::decode(clip, ticks, put),
+        }
         if let Some((below, first)) = below {
             unanimated(clip, live, first, |quad, i| {
                 L::numbers(&mut out[4 * quad + i])[lane] =

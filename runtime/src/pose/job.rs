@@ -15,20 +15,79 @@ pub(crate) struct Job<'a> {
     pub(super) skin: Option<&'a mut Skin>,
 }
 
-impl<'a> Job<'a> {
-    /// The job of `ops[first..]`, which are of the same rig as `pose`.
+/// One character's ops, as they are added to the end of a list and hashed.
+pub(crate) struct Decision<'l, 'a> {
+    list: &'l mut Vec<Op<'a>>,
+    first: usize,
+    hashes: Hashes,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Hashes {
+    roles: u64,
+    clips: u64,
+}
+
+impl Hashes {
     #[inline(always)]
-    pub fn new(ops: &[Op], first: usize, pose: &'a mut Pose, skin: Option<&'a mut Skin>) -> Self {
-        let detail = pose.detail().map_or(0, Detail::id);
+    fn with(self, Op { clip, role, .. }: &Op) -> Self {
+        let mask = role.mask.map_or(0, |mask| mask.id());
+        let role = mask ^ (8 | (role.mode as u64) << 1 | u64::from(role.ends_layer));
+        Self { roles: hash(self.roles, role), clips: hash(self.clips, clip.0.id) }
+    }
+}
+
+impl<'l, 'a> Decision<'l, 'a> {
+    #[inline(always)]
+    pub fn new(list: &'l mut Vec<Op<'a>>) -> Self {
+        Self { first: list.len(), list, hashes: Hashes::default() }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.list.len() == self.first
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, op: Op<'a>) {
+        self.hashes = self.hashes.with(&op);
+        self.list.push(op);
+    }
+
+    /// Lets `append` add ops to the list, and change those before they are hashed.
+    #[inline(always)]
+    pub fn extend(&mut self, append: impl FnOnce(&mut Vec<Op<'a>>)) {
+        let start = self.list.len();
+        append(self.list);
+        self.hashes = self.list[start..].iter().fold(self.hashes, Hashes::with);
+    }
+
+    /// The ops must be of the same rig as `pose`.
+    #[inline(always)]
+    pub fn into_job<'p>(self, pose: &'p mut Pose, skin: Option<&'p mut Skin>) -> Job<'p> {
+        Job::new(self.hashes, self.first..self.list.len(), pose, skin)
+    }
+}
+
+impl<'a> Job<'a> {
+    /// The job of a list that holds `op` alone.
+    pub(super) fn of(op: &Op, pose: &'a mut Pose) -> Self {
+        Self::new(Hashes::default().with(op), 0..1, pose, None)
+    }
+
+    #[inline(always)]
+    fn new(
+        hashes: Hashes,
+        ops: Range<usize>,
+        pose: &'a mut Pose,
+        skin: Option<&'a mut Skin>,
+    ) -> Self {
         let skin = skin.filter(|skin| skin.rig == pose.rig);
-        let kind = detail << 9 | u64::from(skin.is_some()) << 8;
-        let (mut roles, mut clips) = (pose.rig.0.fingerprint.wrapping_add(kind), 0);
-        for Op { clip, role, .. } in &ops[first..] {
-            let mask = role.mask.map_or(0, |mask| mask.id());
-            roles = hash(roles, mask ^ (role.mode as u64) << 1 ^ u64::from(role.ends_layer));
-            clips = hash(clips, clip.0.id);
-        }
-        Self { roles, recipe: roles ^ clips | 1, ops: first as u32..ops.len() as u32, pose, skin }
+        let kind = pose.detail().map_or(0, Detail::id) << 1 | u64::from(skin.is_some());
+        // The fingerprint and the hashes are well mixed already, so sums keep them apart.
+        let roles = pose.rig.0.fingerprint.wrapping_add(hashes.roles).wrapping_add(kind);
+        let recipe = hash(roles, hashes.clips) | 1;
+        Self { roles, recipe, ops: ops.start as u32..ops.end as u32, pose, skin }
     }
 
     #[inline(always)]

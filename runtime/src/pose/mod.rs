@@ -28,7 +28,7 @@ pub(crate) use batch::Batcher;
 pub use buffer::Pose;
 pub use detail::Detail;
 pub use ik::IkGoal;
-pub(crate) use job::Job;
+pub(crate) use job::{Decision, Job};
 pub use mask::Mask;
 pub(crate) use mask::unit;
 pub(crate) use op::{Mode, Op, Role};

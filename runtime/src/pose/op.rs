@@ -37,8 +37,14 @@ impl<'a> Op<'a> {
     /// A clip with nothing but the rest pose below it.
     #[inline(always)]
     pub fn alone(clip: &'a Clip, ticks: i64) -> Self {
-        let mode = if clip.0.additive { Mode::Additive } else { Mode::Whole };
-        let role = Role { mode, mask: None, ends_layer: true };
+        let (op, mode) = (Self::whole(clip, ticks), Mode::Additive);
+        if clip.0.additive { Self { role: Role { mode, ..op.role }, ..op } } else { op }
+    }
+
+    /// The same for a clip that is not additive.
+    #[inline(always)]
+    pub fn whole(clip: &'a Clip, ticks: i64) -> Self {
+        let role = Role { mode: Mode::Whole, mask: None, ends_layer: true };
         Self { clip, ticks, share: 1.0, layer_weight: 1.0, role }
     }
 }

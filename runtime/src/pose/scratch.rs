@@ -47,8 +47,8 @@ pub(super) struct Spare {
 pub(super) struct Scratch {
     /// The local pose that a batch comes to.
     pub result: Area,
-    /// The recipe of the one clip that a whole batch last left there, if that was its last use.
-    pub result_of: Option<u64>,
+    /// The recipe that every lane of a batch had, if that batch was its last use.
+    pub filled_for: Option<u64>,
     pub spare: Spare,
 }
 

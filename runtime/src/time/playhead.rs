@@ -45,7 +45,7 @@ pub(crate) struct Playhead {
 impl Playhead {
     pub const START: Self = Self { position: Time::ZERO, speed: Speed::NORMAL, remainder: 0 };
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, span: Time) {
         self.position += self.speed.scale(span, &mut self.remainder);
     }

@@ -85,6 +85,9 @@ impl MotionControl<'_> {
 impl Motions {
     /// Runs the callbacks that this step's events call for.
     pub fn call_back(animator: &mut Animator, world: &mut World, _: &[Event]) {
+        if animator.motions.ledger.due.is_empty() {
+            return;
+        }
         let mut due = std::mem::take(&mut animator.motions.ledger.due);
         for call in due.drain(..) {
             match call {

@@ -75,13 +75,12 @@ impl Motions {
         });
         if self.pools.is_empty() {
             // The groups' clocks run even so, or a replay could differ by a tick.
-            spans.for_each(drop);
-        } else {
-            let spans = Spans::new(spans);
-            self.reports.resize_with(workers.count().max(self.reports.len()), Vec::new);
-            self.step_pools(world, &spans, workers);
-            self.settle(world);
+            return spans.for_each(drop);
         }
+        let spans = Spans::new(spans);
+        self.reports.resize_with(workers.count().max(self.reports.len()), Vec::new);
+        self.step_pools(world, &spans, workers);
+        self.settle(world);
         self.queue_watchers();
         self.ledger.reported = self.ledger.retired.len();
         events.extend(self.ledger.events.drain(..).map(Event::Motion));
@@ -196,6 +195,9 @@ impl Motions {
     }
 
     fn free_reported(&mut self) {
+        if self.ledger.reported == 0 {
+            return;
+        }
         // From the back, where removing from a pool moves nothing.
         for place in (0..self.ledger.reported).rev() {
             let handle = self.ledger.retired[place];
