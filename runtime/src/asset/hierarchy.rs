@@ -25,7 +25,6 @@ pub(crate) struct Visit {
     /// [`NO_PARENT`] for a root.
     pub parent_slot: u32,
     pub slot: u32,
-    pub is_parent: bool,
     /// Its part of [`Hierarchy::joints_by_node`].
     pub joints: Range<u32>,
 }
@@ -51,11 +50,10 @@ impl Hierarchy {
             }
             let slot = free.pop().unwrap_or(slots);
             slots = slots.max(slot + 1);
-            let is_parent = last_child[index as usize].is_some();
-            free.extend((!is_parent).then_some(slot));
+            free.extend(last_child[index as usize].is_none().then_some(slot));
             slot_of[index as usize] = slot;
             let joints = joints_before(index)..joints_before(index + 1);
-            Visit { node: index, parent_slot, slot, is_parent, joints }
+            Visit { node: index, parent_slot, slot, joints }
         };
         let visits = nodes().map(visit).collect();
         let mut depths = vec![0; rig.nodes.len()];

@@ -13,7 +13,7 @@ mod timing;
 mod travel;
 
 pub use clip::Clip;
-pub(crate) use hierarchy::Hierarchy;
+pub(crate) use hierarchy::{Hierarchy, Visit};
 pub(crate) use library::BlobId;
 pub use library::Library;
 pub(crate) use live::{LiveSet, Work};

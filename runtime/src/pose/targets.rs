@@ -48,6 +48,33 @@ impl<'a> Targets<'a> {
         );
     }
 
+    #[inline(always)]
+    pub fn put_matrix<L: Lanes>(&self, lanes: L, quad: usize, [a, b, c]: [[L::Value; 4]; 3]) {
+        self.fetch::<L>(quad);
+        let mut matrices = [[[0.0; 4]; 3]; MOST_LANES];
+        lanes.scatter(
+            a,
+            #[inline(always)]
+            |lane, row| matrices[lane][0] = row,
+        );
+        lanes.scatter(
+            b,
+            #[inline(always)]
+            |lane, row| matrices[lane][1] = row,
+        );
+        lanes.scatter(
+            c,
+            #[inline(always)]
+            |lane, row| matrices[lane][2] = row,
+        );
+        for (list, [a, b, c]) in self.lists.iter().zip(matrices).take(L::COUNT) {
+            let out = &list[quad..quad + 3];
+            out[0].set(a);
+            out[1].set(b);
+            out[2].set(c);
+        }
+    }
+
     /// Fetches `quad` for the next batch. Fetching its lists side by side, a line at a time, was
     /// measured to beat fetching one after another.
     #[inline(always)]

@@ -5,7 +5,7 @@ use super::lanes::Lanes;
 use super::scratch::Cells;
 use super::targets::Targets;
 use crate::Matrix;
-use crate::asset::{Hierarchy, Work};
+use crate::asset::{Hierarchy, Visit, Work};
 use crate::math::{Float, quat};
 
 /// The part of a matrix that turns and scales, row by row.
@@ -22,15 +22,6 @@ pub(super) struct Walk<'a, L: Lanes> {
     pub skins: Option<&'a Targets<'a>>,
 }
 
-/// A node's places: its parent's slot and its own, either of which may be out of range, and its
-/// matrix's first quad.
-#[derive(Clone, Copy)]
-struct Places {
-    parent: usize,
-    slot: usize,
-    quad: usize,
-}
-
 impl<L: Lanes> Walk<'_, L> {
     #[inline(always)]
     pub fn run(mut self, hierarchy: &Hierarchy) {
@@ -40,15 +31,7 @@ impl<L: Lanes> Walk<'_, L> {
         let (matrices, scaled) = (&live.still.matrices[..nodes], &live.still.scaled[..nodes]);
         let (shape, one) = (self.batch.rig.0.shape, lanes.splat(1.0));
         for visit in &hierarchy.visits {
-            let node = visit.node as usize;
-            let skins = self.skins.filter(|_| !visit.joints.is_empty());
-            let slot =
-                if visit.is_parent || skins.is_some() { visit.slot as usize } else { usize::MAX };
-            let places = Places {
-                parent: visit.parent_slot as usize,
-                slot,
-                quad: self.locals.len() + 3 * node,
-            };
+            let (node, slot) = (visit.node as usize, visit.slot as usize);
             let ([rotation, translation, scale], still) = (shape.of_node(node), &matrices[node]);
             // Each local matrix has the bits of `Transform::to_matrix`. Each case has code of its
             // own, which does no work for what stands still and keeps its numbers in registers.
@@ -60,7 +43,7 @@ impl<L: Lanes> Walk<'_, L> {
                         turn = times(turn, lanes.splat_quad(live.still.quads[scale]));
                     }
                     self.attach(
-                        places,
+                        visit,
                         turn,
                         #[inline(always)]
                         |i| lanes.splat(still.rows[i][3]),
@@ -69,7 +52,7 @@ impl<L: Lanes> Walk<'_, L> {
                 Work::Follow => {
                     let turn = splat_turn(lanes, still);
                     self.attach(
-                        places,
+                        visit,
                         turn,
                         #[inline(always)]
                         |i| lanes.splat(still.rows[i][3]),
@@ -79,20 +62,30 @@ impl<L: Lanes> Walk<'_, L> {
                     let turn = times(quat::to_rows(self.local(rotation), one), self.local(scale));
                     let place = self.local(translation);
                     self.attach(
-                        places,
+                        visit,
                         turn,
                         #[inline(always)]
                         |i| place[i],
                     );
                 }
-                Work::None if skins.is_none() => continue,
+                Work::None if self.skins.is_none() => continue,
                 Work::None | Work::Anchor => {
-                    for (i, row) in live.still.models[node].rows.into_iter().enumerate() {
-                        self.keep(slot, i, lanes.splat_quad(row));
+                    for (cells, row) in
+                        self.slots[slot].iter_mut().zip(live.still.models[node].rows)
+                    {
+                        *cells = lanes.store_quad(lanes.splat_quad(row));
                     }
                 }
             }
-            if let Some(skins) = skins {
+            if !matches!(work[node], Work::None | Work::Anchor) {
+                let [a, b, c] = &self.slots[slot];
+                self.poses.put_matrix(
+                    lanes,
+                    self.locals.len() + 3 * node,
+                    [lanes.load_quad(a), lanes.load_quad(b), lanes.load_quad(c)],
+                );
+            }
+            if let Some(skins) = self.skins {
                 let joints = visit.joints.start as usize..visit.joints.end as usize;
                 for &joint in &hierarchy.joints_by_node[joints] {
                     self.skin(slot, &hierarchy.joints[joint as usize].1, skins, 3 * joint as usize);
@@ -109,36 +102,26 @@ impl<L: Lanes> Walk<'_, L> {
         }
     }
 
-    /// Multiplies a local matrix by its parent's, keeps it for its children and writes it.
+    /// Multiplies a local matrix by its parent's, into its slot.
     ///
     /// The translation is a function, so that a constant one is read again and takes no registers.
     #[inline(always)]
     fn attach(
         &mut self,
-        places: Places,
+        visit: &Visit,
         turn: Turn<L::Value>,
         place: impl Fn(usize) -> L::Value + Copy,
     ) {
-        let Places { parent, slot, quad } = places;
-        self.poses.fetch::<L>(quad);
+        let (parent, slot) = (visit.parent_slot as usize, visit.slot as usize);
         if parent >= self.slots.len() {
             for (i, [x, y, z]) in turn.into_iter().enumerate() {
-                self.keep(slot, i, [x, y, z, place(i)]);
-                self.poses.put(self.lanes, quad + i, [x, y, z, place(i)]);
+                self.slots[slot][i] = self.lanes.store_quad([x, y, z, place(i)]);
             }
             return;
         }
         for i in 0..3 {
             let row = product(self.lanes.load_quad(&self.slots[parent][i]), turn, place);
-            self.keep(slot, i, row);
-            self.poses.put(self.lanes, quad + i, row);
-        }
-    }
-
-    #[inline(always)]
-    fn keep(&mut self, slot: usize, i: usize, row: [L::Value; 4]) {
-        if let Some(slot) = self.slots.get_mut(slot) {
-            slot[i] = self.lanes.store_quad(row);
+            self.slots[slot][i] = self.lanes.store_quad(row);
         }
     }
 
