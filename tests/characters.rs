@@ -2,6 +2,8 @@
 
 #[path = "characters/attachments.rs"]
 mod attachments;
+#[path = "characters/batches.rs"]
+mod batches;
 #[path = "characters/blending.rs"]
 mod blending;
 #[path = "characters/events.rs"]

@@ -256,3 +256,18 @@ fn a_constant_track_is_stored_once_and_a_looser_tolerance_takes_fewer_bytes() {
     assert_eq!(bytes(1, noise, "0.01%"), bytes(100, noise, "0.01%"));
     assert!(bytes(100, noise, "0.01%") < bytes(100, noise, "0") / 10);
 }
+
+#[test]
+fn an_exporters_noise_leaves_scales_at_one_and_held_rotations_alike() {
+    let mut file = Gltf::new();
+    let node = file.node("finger").s([1.0000001, 0.9999998, 1.00001]).id();
+    for (clip, noise) in [("walk", 0.0), ("run", 2e-7)] {
+        let held = about_x(70.0).map(|component| component + noise);
+        file.linear(clip, node, "rotation", &[0.0, 1.0], &[held, held]);
+    }
+    let library = bake(&file);
+    assert_eq!(library.rig().rest(0).scale, [1.0, 1.0, 1.00001]);
+    let [walk, run] = ["walk", "run"].map(|clip| pose(&library, clip, 0.5).local(0).rotation);
+    assert_eq!(walk, run);
+    near(&walk, &about_x(70.0), 2e-5);
+}

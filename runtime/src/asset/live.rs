@@ -24,6 +24,14 @@ pub(crate) enum Work {
     Full,
 }
 
+impl Work {
+    /// Whether the matrix is the same at every step.
+    #[inline(always)]
+    pub fn is_fixed(self) -> bool {
+        matches!(self, Self::None | Self::Anchor)
+    }
+}
+
 impl LiveSet {
     pub fn new(has: Vec<bool>, shape: Shape, hierarchy: &Hierarchy) -> Self {
         let mut set = Self { has, ..Self::default() };
@@ -40,7 +48,7 @@ impl LiveSet {
         work.resize(shape.nodes, Work::None);
         for &(node, parent) in &hierarchy.levels {
             let parent = work.get_mut(parent as usize);
-            let carried = !matches!(parent, None | Some(Work::None | Work::Anchor));
+            let carried = parent.as_ref().is_some_and(|parent| !parent.is_fixed());
             let own = match shape.of_node(node as usize).map(|quad| has[quad]) {
                 [false, false, false] if !carried => continue,
                 [false, false, false] => Work::Follow,

@@ -2,6 +2,7 @@
 
 use hecs::{Archetype, Entity, Ref, World};
 
+use super::columns::has;
 use crate::{Matrix, Pose, Transform};
 
 /// Puts an entity's `Transform` where a node of another entity is, in the same step.
@@ -72,7 +73,7 @@ fn pose_of(world: &World, entity: Entity) -> Option<Ref<'_, Pose>> {
 
 impl Attachments {
     pub fn step(&mut self, world: &mut World) {
-        let follows = |each: &Archetype| each.has::<Attachment>() || each.has::<BoundNode>();
+        let follows = |each: &Archetype| has::<Attachment>(each) || has::<BoundNode>(each);
         if !world.archetypes().any(|each| !each.is_empty() && follows(each)) {
             return;
         }

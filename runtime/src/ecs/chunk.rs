@@ -1,5 +1,6 @@
 //! One thread's part of the first stage: it advances some entities and samples them.
 
+use super::columns::{Rows, cut};
 use crate::player::RUN;
 use crate::{Machine, MachineEvent, Player, Pose, RootMotion, Sampler, Skin, Time, Transform};
 
@@ -12,6 +13,24 @@ pub(super) struct Chunk<'a> {
     pub transforms: &'a mut [Transform],
     pub poses: &'a mut [Pose],
     pub skins: &'a mut [Skin],
+}
+
+impl Rows for Chunk<'_> {
+    fn count(&self) -> usize {
+        self.ids.len()
+    }
+
+    fn cut(&mut self, count: usize) -> Self {
+        Self {
+            ids: self.ids.split_off(..count).unwrap_or_default(),
+            players: cut(&mut self.players, count),
+            machines: cut(&mut self.machines, count),
+            roots: cut(&mut self.roots, count),
+            transforms: cut(&mut self.transforms, count),
+            poses: cut(&mut self.poses, count),
+            skins: cut(&mut self.skins, count),
+        }
+    }
 }
 
 /// An event with its entity's id and its place in its thread's log, which order it.

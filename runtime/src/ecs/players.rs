@@ -3,7 +3,7 @@
 use hecs::{Archetype, World};
 
 use super::chunk::{Chunk, Heard};
-use super::columns::{chunk_size, chunks};
+use super::columns::{borrow, column};
 use super::{Event, workers::Workers};
 use crate::{Machine, MachineEvent, Player, Pose, RootDelta, Sampler, Simd, Skin};
 use crate::{Time, Transform};
@@ -44,6 +44,8 @@ pub(super) struct Players {
     heard: Vec<Heard>,
 }
 
+/// Aligned, so that no two threads write to one cache line.
+#[repr(align(128))]
 struct Thread {
     sampler: Sampler,
     log: Vec<Heard>,
@@ -88,15 +90,16 @@ impl Players {
     }
 
     fn step_archetype(&mut self, archetype: &Archetype, span: Option<Time>, workers: &Workers) {
-        let Some(mut players) = archetype.get::<&mut Player>() else { return };
-        let mut machines = archetype.get::<&mut Machine>();
-        let mut roots = archetype.get::<&mut RootMotion>();
-        let mut transforms = archetype.get::<&mut Transform>();
-        let mut poses = archetype.get::<&mut Pose>();
-        let mut skins = archetype.get::<&mut Skin>();
+        let Some(mut players) = borrow::<Player>(archetype) else { return };
+        let mut machines = borrow::<Machine>(archetype);
+        let mut roots = borrow::<RootMotion>(archetype);
+        let mut transforms = borrow::<Transform>(archetype);
+        let mut poses = borrow::<Pose>(archetype);
+        let mut skins = borrow::<Skin>(archetype);
 
         let nodes = poses.as_ref().map_or(0, |poses| poses[0].rig.node_count());
-        let count = workers.worth(players.len() * (8 + 4 * nodes));
+        let nanoseconds = 8 + 4 * nodes;
+        let count = workers.worth(players.len() * nanoseconds);
         while self.threads.len() < count {
             self.threads
                 .push(Thread { sampler: Sampler::new().with_simd(self.simd), log: Vec::new() });
@@ -104,24 +107,17 @@ impl Players {
         self.threads
             .iter_mut()
             .for_each(|thread| thread.sampler.expect_nodes(players.len() * nodes));
-        let size = chunk_size(players.len(), count);
-        let (mut machines, mut roots) = (chunks(&mut machines, size), chunks(&mut roots, size));
-        let (mut poses, mut skins) = (chunks(&mut poses, size), chunks(&mut skins, size));
-        let mut transforms = chunks(&mut transforms, size);
-        let jobs =
-            archetype.ids().chunks(size).zip(players.chunks_mut(size)).map(|(ids, players)| {
-                Chunk {
-                    ids,
-                    players,
-                    machines: machines(),
-                    roots: roots(),
-                    transforms: transforms(),
-                    poses: poses(),
-                    skins: skins(),
-                }
-            });
+        let all = Chunk {
+            ids: archetype.ids(),
+            players: &mut players,
+            machines: column(&mut machines),
+            roots: column(&mut roots),
+            transforms: column(&mut transforms),
+            poses: column(&mut poses),
+            skins: column(&mut skins),
+        };
         let turn = self.turn;
-        workers.share(&mut self.threads[..count], jobs, |thread, chunk| {
+        workers.share_rows(&mut self.threads[..count], all, nanoseconds, |thread, chunk| {
             chunk.run(span, turn, &mut thread.sampler, &mut thread.log)
         });
     }

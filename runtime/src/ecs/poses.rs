@@ -2,7 +2,7 @@
 
 use hecs::World;
 
-use super::columns::{chunk_size, chunks};
+use super::columns::{Rows, borrow, column, cut};
 use super::workers::Workers;
 use crate::{IkGoal, Matrix, Pose, Skin, Transform};
 
@@ -23,39 +23,64 @@ impl Ik {
     }
 }
 
-pub(super) fn finish(world: &mut World, workers: &Workers) {
-    let mut poses = world.query_mut::<(&Pose, Option<&Ik>)>().into_iter();
-    if !poses.any(|(pose, ik)| ik.is_some() || pose.edited) {
-        return;
-    }
-    for archetype in world.archetypes() {
-        let Some(mut poses) = archetype.get::<&mut Pose>() else { continue };
-        let mut iks = archetype.get::<&mut Ik>();
+/// About how long a pose takes to bend or to bring up to date.
+const NANOSECONDS: usize = 500;
+
+pub(super) fn finish(world: &World, workers: &Workers) {
+    for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
+        let Some(mut poses) = borrow::<Pose>(archetype) else { continue };
+        let mut iks = borrow::<Ik>(archetype);
         let changed = poses.iter().filter(|pose| iks.is_some() || pose.edited).count();
         if changed == 0 {
             continue;
         }
-        let mut transforms = archetype.get::<&mut Transform>();
-        let mut skins = archetype.get::<&mut Skin>();
+        let mut transforms = borrow::<Transform>(archetype);
+        let mut skins = borrow::<Skin>(archetype);
 
-        let threads = workers.worth(changed * 500);
-        let size = chunk_size(poses.len(), threads);
-        let (mut iks, mut skins) = (chunks(&mut iks, size), chunks(&mut skins, size));
-        let mut transforms = chunks(&mut transforms, size);
-        let jobs = poses.chunks_mut(size).map(|poses| (poses, iks(), transforms(), skins()));
-        workers.share(&mut vec![(); threads], jobs, |(), (poses, iks, transforms, skins)| {
-            for (row, pose) in poses.iter_mut().enumerate() {
-                let goals =
-                    iks.get(row).filter(|_| std::mem::take(&mut pose.unbent)).map(|ik| &ik.goals);
-                if goals.is_none() && !pose.edited {
-                    continue;
-                }
-                let place = transforms.get(row).map_or(Matrix::IDENTITY, Transform::to_matrix);
-                goals.into_iter().flatten().for_each(|goal| goal.solve_from(&place, pose));
-                pose.update_matrices();
-                pose.edited = false;
-                skins.get_mut(row).into_iter().for_each(|skin| skin.update(pose));
+        let threads = workers.worth(changed * NANOSECONDS);
+        let (iks, skins) = (column(&mut iks), column(&mut skins));
+        let all = Posed { poses: &mut poses, iks, transforms: column(&mut transforms), skins };
+        workers.share_rows(&mut vec![(); threads], all, NANOSECONDS, |(), chunk| chunk.finish());
+    }
+}
+
+/// Some entities of one archetype. A column that it lacks is empty.
+struct Posed<'a> {
+    poses: &'a mut [Pose],
+    iks: &'a mut [Ik],
+    transforms: &'a mut [Transform],
+    skins: &'a mut [Skin],
+}
+
+impl Posed<'_> {
+    fn finish(self) {
+        let Self { poses, iks, transforms, skins } = self;
+        for (row, pose) in poses.iter_mut().enumerate() {
+            let goals =
+                iks.get(row).filter(|_| std::mem::take(&mut pose.unbent)).map(|ik| &ik.goals);
+            if goals.is_none() && !pose.edited {
+                continue;
             }
-        });
+            let place = transforms.get(row).map_or(Matrix::IDENTITY, Transform::to_matrix);
+            goals.into_iter().flatten().for_each(|goal| goal.solve_from(&place, pose));
+            pose.update_matrices();
+            pose.edited = false;
+            skins.get_mut(row).into_iter().for_each(|skin| skin.update(pose));
+        }
+    }
+}
+
+impl Rows for Posed<'_> {
+    fn count(&self) -> usize {
+        self.poses.len()
+    }
+
+    fn cut(&mut self, count: usize) -> Self {
+        Self {
+            poses: cut(&mut self.poses, count),
+            iks: cut(&mut self.iks, count),
+            transforms: cut(&mut self.transforms, count),
+            skins: cut(&mut self.skins, count),
+        }
     }
 }

@@ -13,6 +13,11 @@ impl Workers {
         self.pool.as_ref().map_or_else(rayon::current_num_threads, |p| p.current_num_threads())
     }
 
+    /// The calling thread's number in its pool.
+    pub fn thread() -> usize {
+        rayon::current_thread_index().unwrap_or(0)
+    }
+
     /// Gives each of `jobs` to `work`, with one of `states`, each of which is one thread's.
     ///
     /// Pass one state to stay on this thread. Which state meets which job is not fixed, so
@@ -51,6 +56,10 @@ impl Workers {
 impl Workers {
     pub fn count(&self) -> usize {
         1
+    }
+
+    pub fn thread() -> usize {
+        0
     }
 
     pub fn share<S: Send, J>(

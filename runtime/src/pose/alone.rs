@@ -27,14 +27,23 @@ impl Kernel for Alone<'_> {
         evaluate_one(self.batch, &mut self.scratch.spare, quads);
 
         let (rows, _) = self.scratch.result.quads::<One>(3 * shape.nodes).as_chunks_mut();
+        // The reference skips nothing, so that tests check what the others skip.
+        let work = &self.batch.live.quads.work[..shape.nodes];
+        let skipped = |node: usize| L::COUNT > 1 && work[node].is_fixed();
+        let start = (0..shape.nodes).take_while(|&node| skipped(node)).count();
         match shape.nodes >= L::COUNT {
-            true => local_matrices(lanes, quads, rows),
-            false => local_matrices(One, quads, rows),
+            true => local_matrices(lanes, quads, start, rows),
+            false => local_matrices(One, quads, start, rows),
         }
-        let matrices: &mut [Matrix] = bytemuck::cast_slice_mut(&mut matrices[..3 * shape.nodes]);
-        let locals: &[Matrix] = bytemuck::cast_slice(rows);
+        // With one length for all, one bounds check serves each of these.
+        let matrices = bytemuck::cast_slice_mut::<_, Matrix>(&mut matrices[..3 * shape.nodes]);
+        let matrices = &mut matrices[..shape.nodes];
+        let locals = &bytemuck::cast_slice::<_, Matrix>(rows)[..shape.nodes];
         for &(node, parent) in &self.hierarchy.levels {
             let (node, parent) = (node as usize, parent as usize);
+            if skipped(node) {
+                continue;
+            }
             match matrices.get(parent) {
                 Some(parent) => matrices[node] = lanes.product(parent, &locals[node]),
                 None => matrices[node] = locals[node],
@@ -53,11 +62,11 @@ pub(super) fn evaluate_one(batch: &Batch, spare: &mut Spare, result: &mut [Quad]
     evaluate(One, batch, spare, result);
 }
 
-/// The same bits as `Transform::to_matrix`. There are at least as many nodes as lanes.
+/// The same bits as `Transform::to_matrix`, from the node `start` on. There are at least as many nodes as lanes.
 #[inline(always)]
-fn local_matrices<L: Lanes>(lanes: L, quads: &[Quad], matrices: &mut [[Quad; 3]]) {
+fn local_matrices<L: Lanes>(lanes: L, quads: &[Quad], start: usize, matrices: &mut [[Quad; 3]]) {
     let nodes = matrices.len();
-    for first in (0..nodes).step_by(L::COUNT) {
+    for first in (start..nodes).step_by(L::COUNT) {
         // The last group overlaps the one before.
         let first = first.min(nodes - L::COUNT);
         let turn = quat::to_rows(gather(lanes, &quads[first..]), lanes.splat(1.0));

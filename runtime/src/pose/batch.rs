@@ -102,9 +102,11 @@ impl Batcher {
         let [Job { pose, skin, .. }, others @ ..] = jobs else { return };
         let (rig, detail, pose) = pose.split();
         let one_clip = shared.and_then(|_| Live::of_one_clip(lanes[0], detail));
+        // Comparing clips pays only if the answer is likely to be used again.
+        let repeats = shared.filter(|_| count == 1 || count == self.simd.lanes());
         let live =
-            one_clip.unwrap_or_else(|| self.union.live(rig, detail, &lanes[..count], shared));
-        let filled_for = shared.filter(|_| count > 1);
+            one_clip.unwrap_or_else(|| self.union.live(rig, detail, &lanes[..count], repeats));
+        let filled_for = if one_clip.is_some() { shared } else { repeats }.filter(|_| count > 1);
         let last = std::mem::replace(&mut self.scratch.filled_for, filled_for);
         let filled = match count {
             1 => one_clip.is_some() && pose.is_written_for(recipe),

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::lanes::{Lanes, MOST_LANES};
 use super::prefetch::prefetch;
+use super::scratch::Cells;
 use crate::asset::Quad;
 
 pub(super) struct Targets<'a> {
@@ -48,30 +49,20 @@ impl<'a> Targets<'a> {
         );
     }
 
+    /// Writes three quads from `quad` on, and fetches the same for the next batch.
     #[inline(always)]
-    pub fn put_matrix<L: Lanes>(&self, lanes: L, quad: usize, [a, b, c]: [[L::Value; 4]; 3]) {
+    pub fn put_matrix<L: Lanes>(&self, lanes: L, quad: usize, rows: &[Cells<L>; 3]) {
         self.fetch::<L>(quad);
         let mut matrices = [[[0.0; 4]; 3]; MOST_LANES];
-        lanes.scatter(
-            a,
-            #[inline(always)]
-            |lane, row| matrices[lane][0] = row,
-        );
-        lanes.scatter(
-            b,
-            #[inline(always)]
-            |lane, row| matrices[lane][1] = row,
-        );
-        lanes.scatter(
-            c,
-            #[inline(always)]
-            |lane, row| matrices[lane][2] = row,
-        );
-        for (list, [a, b, c]) in self.lists.iter().zip(matrices).take(L::COUNT) {
-            let out = &list[quad..quad + 3];
-            out[0].set(a);
-            out[1].set(b);
-            out[2].set(c);
+        for (i, row) in rows.iter().enumerate() {
+            lanes.scatter(
+                lanes.load_quad(row),
+                #[inline(always)]
+                |lane, row| matrices[lane][i] = row,
+            );
+        }
+        for (list, rows) in self.lists.iter().zip(matrices).take(L::COUNT) {
+            list[quad..quad + 3].iter().zip(rows).for_each(|(cell, row)| cell.set(row));
         }
     }
 

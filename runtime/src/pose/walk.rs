@@ -77,13 +77,8 @@ impl<L: Lanes> Walk<'_, L> {
                     }
                 }
             }
-            if !matches!(work[node], Work::None | Work::Anchor) {
-                let [a, b, c] = &self.slots[slot];
-                self.poses.put_matrix(
-                    lanes,
-                    self.locals.len() + 3 * node,
-                    [lanes.load_quad(a), lanes.load_quad(b), lanes.load_quad(c)],
-                );
+            if !work[node].is_fixed() {
+                self.poses.put_matrix(lanes, self.locals.len() + 3 * node, &self.slots[slot]);
             }
             if let Some(skins) = self.skins {
                 let joints = visit.joints.start as usize..visit.joints.end as usize;
