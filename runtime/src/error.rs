@@ -80,13 +80,7 @@ pub(crate) fn find<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<usize, Error> {
     names.clone().position(|known| known == name).ok_or_else(|| {
-        let wanted = name.to_lowercase();
-        let distance = |known: &&str| {
-            let known = known.to_lowercase();
-            // "Walk" should find "Armature|Walk" before "Wave".
-            (!known.contains(&wanted), strsim::levenshtein(&known, &wanted))
-        };
-        let nearest = names.min_by_key(distance).map(str::to_owned);
+        let nearest = crate::names::nearest(name, names).map(str::to_owned);
         Error::UnknownName { kind, name: name.to_owned(), nearest }
     })
 }

@@ -23,8 +23,10 @@
 //! | Roll back, or reload | [`Snapshot`], [`LibraryFile`] |
 
 // A module imports only from those above it, but for two names that `motion` takes from `ecs`.
-mod error;
 mod math;
+mod names;
+
+mod error;
 
 #[cfg(feature = "glam034")]
 mod glam;

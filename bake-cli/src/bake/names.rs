@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use animbake::write::nearest;
+
 use crate::{Error, ErrorKind};
 
 /// The names of all things of one kind, such as "node".
@@ -51,13 +53,7 @@ impl Names<'_> {
     }
 
     fn unknown(&self, name: &str) -> Error {
-        let wanted = name.replace('*', "").to_lowercase();
-        let distance = |known: &&&str| {
-            let known = known.to_lowercase();
-            // "Walk" should find "Armature|Walk" before "Wave".
-            (!known.contains(&wanted), strsim::levenshtein(&known, &wanted))
-        };
-        let hint = match self.all.iter().min_by_key(distance) {
+        let hint = match nearest(&name.replace('*', ""), self.all.iter().copied()) {
             Some(nearest) => format!("did you mean {nearest:?}?"),
             None => "there are none".to_owned(),
         };

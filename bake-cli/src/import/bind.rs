@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use animbake::write::without_namespace;
+
 use super::{Clip, Node, Scene, Target};
 use crate::Error;
 use crate::error::refuse;
@@ -81,14 +83,6 @@ pub fn clips(
         warnings.push(format!("these morph targets match none of the rig's: {lost_morphs:?}"));
     }
     Ok(clips)
-}
-
-/// `mixamorig:Hips`, `mixamorig1_Hips` and `Armature|Hips` are all `Hips`.
-fn without_namespace(name: &str) -> &str {
-    let name = name.rsplit([':', '|']).next().unwrap_or(name);
-    let digits_or_underscore = |c: char| c.is_ascii_digit() || c == '_';
-    name.strip_prefix("mixamorig")
-        .map_or(name, |rest| rest.trim_start_matches(digits_or_underscore))
 }
 
 /// For each of `nodes`, the rig's node of that name. Exact names are bound first.

@@ -7,6 +7,7 @@ use super::plan::Route;
 use super::{Clip, Rig};
 use crate::Error;
 use crate::math::vec3;
+use crate::names::without_namespace;
 
 /// A binding by name from one rig's nodes to another's. It is made once, and is cheap to clone.
 ///
@@ -109,8 +110,7 @@ fn bind_nodes(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
         nodes
     }
     let whole: fn(&str) -> &str = |name| name;
-    let bare: fn(&str) -> &str = |name| name.rsplit([':', '|']).next().unwrap_or(name);
-    let tables = [whole, bare].map(|key| (key, by_key(from, key), by_key(to, key)));
+    let tables = [whole, without_namespace].map(|key| (key, by_key(from, key), by_key(to, key)));
     let bind = |node| {
         tables.iter().find_map(|(key, from_nodes, to_nodes)| {
             let key = key(from.name(node));

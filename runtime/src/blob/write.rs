@@ -11,6 +11,7 @@ use super::schema::{self, kind, width};
 pub use super::schema::{
     Mark, Marks, Morphs, NO_PARENT, NamedTrack, Node, Report, Rig, Skin, Steps, Travel,
 };
+pub use crate::names::{nearest, without_namespace};
 use crate::{Error, Time};
 
 /// One clip, ready to store.

@@ -1,6 +1,7 @@
 //! One thread's part of the first stage: it advances some entities and samples them.
 
-use super::columns::{Rows, cut};
+use super::columns::cut;
+use super::shares::Rows;
 use crate::player::RUN;
 use crate::{Machine, MachineEvent, Player, Pose, RootMotion, Sampler, Skin, Time, Transform};
 

@@ -10,6 +10,7 @@ mod motions;
 mod players;
 mod poses;
 mod reload;
+mod shares;
 mod snapshot;
 mod workers;
 

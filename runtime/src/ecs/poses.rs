@@ -2,7 +2,8 @@
 
 use hecs::World;
 
-use super::columns::{Rows, borrow, column, cut};
+use super::columns::{borrow, column, cut};
+use super::shares::Rows;
 use super::workers::Workers;
 use crate::{IkGoal, Matrix, Pose, Skin, Transform};
 

@@ -153,7 +153,7 @@ impl Deck {
     #[inline(always)]
     pub fn glide(&mut self, span: Time) {
         if let Some(source) = &mut self.current {
-            source.clock.playhead.advance(span);
+            source.clock.glide(span);
         }
     }
 

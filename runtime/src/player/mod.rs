@@ -5,6 +5,7 @@ mod event;
 mod layer;
 mod mixer;
 mod playback;
+mod props;
 mod sampler;
 #[cfg(feature = "serde")]
 mod saved;
@@ -19,7 +20,8 @@ pub use event::{ClipEvent, ClipEventKind};
 pub use layer::{Fade, Layer};
 pub use playback::Playback;
 pub(crate) use playback::Subject;
-pub(crate) use sampler::RUN;
+#[cfg(feature = "ecs")]
+pub(crate) use props::RUN;
 pub use sampler::Sampler;
 #[cfg(feature = "serde")]
 pub use saved::SavedPlayer;

@@ -1,14 +1,11 @@
 //! Computes many players' poses at once, with no ECS.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use super::Player;
-use super::state::State;
 use crate::asset::Quad;
-use crate::math::quat;
 use crate::pose::{Batcher, Decision, Job, Op};
-use crate::{Pose, Simd, Skin, Time, Transform};
+use crate::{Pose, Simd, Skin};
 
 /// Computes poses in batches that fill the SIMD lanes, on the calling thread.
 ///
@@ -16,14 +13,11 @@ use crate::{Pose, Simd, Skin, Time, Transform};
 /// the same, and give each a few hundred characters at a time. Once warm it allocates nothing.
 #[derive(Default)]
 pub struct Sampler {
-    batcher: Batcher,
+    pub(super) batcher: Batcher,
     /// Empty between calls; only their room is kept.
     ops: Vec<Op<'static>>,
     jobs: Vec<Job<'static>>,
 }
-
-/// How many props go through together: so few that a player stays in the nearest cache meanwhile.
-pub(crate) const RUN: usize = 256;
 
 /// An empty list in the memory of `list`, for items that differ only in their lifetime.
 fn recycle<A, B>(mut list: Vec<A>) -> Vec<B> {
@@ -89,73 +83,6 @@ impl Sampler {
         Queue { ops, jobs: recycle(std::mem::take(&mut self.jobs)), sampler: self }
     }
 
-    /// Gives each transform the local transform of the first node that its player's clip moves.
-    ///
-    /// If one slice is longer, the rest of it is left alone.
-    pub fn sample_props(&mut self, players: &[Player], transforms: &mut [Transform]) {
-        let count = players.len().min(transforms.len());
-        let (mut players, mut transforms, mut times) = (&players[..count], transforms, [0; RUN]);
-        while let Some(first) = players.first() {
-            let mut count = 0;
-            if let Some((clip, _)) = first.alone() {
-                let timing = clip.0.timing;
-                for (player, ticks) in players.iter().zip(&mut times) {
-                    let Some((_, clock)) = player.alone().filter(|(own, _)| *own == clip) else {
-                        break;
-                    };
-                    (*ticks, count) = (timing.shown_by(clock), count + 1);
-                }
-                self.batcher.run_props(clip, &times[..count], transforms);
-            } else {
-                self.sample_mixed_prop(first, &mut transforms[0]);
-            }
-            (players, transforms) = (&players[count.max(1)..], &mut transforms[count.max(1)..]);
-        }
-    }
-
-    /// Advances and samples, in one pass, the first props that do nothing but loop one clip.
-    ///
-    /// It returns how many they were, which is [`RUN`] at most.
-    #[cfg(feature = "ecs")]
-    #[inline(never)]
-    pub(crate) fn glide_props(
-        &mut self,
-        players: &mut [Player],
-        span: Time,
-        transforms: &mut [Transform],
-    ) -> usize {
-        let Some((clip, _)) = players.first().and_then(Player::alone) else { return 0 };
-        let (id, length) = (Arc::as_ptr(&clip.0), clip.length());
-        if !clip.events().is_empty() || length.time == Time::ZERO {
-            return 0;
-        }
-        let (mut times, mut count) = ([0; RUN], 0);
-        for (player, ticks) in players.iter_mut().zip(&mut times).take(transforms.len()) {
-            let State::Alone(clip, clock) = &mut player.0 else { break };
-            if Arc::as_ptr(&clip.0) != id || !clock.glides() || clock.ping_pong | clock.held {
-                break;
-            }
-            clock.playhead.advance(span);
-            (*ticks, count) = (length.split(clock.playhead.position).1, count + 1);
-        }
-        if let Some((clip, _)) = players[0].alone() {
-            self.batcher.run_props(clip, &times[..count], transforms);
-        }
-        count
-    }
-
-    fn sample_mixed_prop(&mut self, player: &Player, transform: &mut Transform) {
-        let State::Mixed(mixer) = &player.0 else { return };
-        let shape = mixer.rig.0.shape;
-        let newest = mixer.decks().find_map(|deck| deck.current.as_ref().or(deck.outgoing.last()));
-        let node = newest.map(|source| source.subject.clip().0.prop_node);
-        if let Some(node) = node.filter(|&node| node < shape.nodes) {
-            let [turn, [x, y, z, _], [sx, sy, sz, _]] =
-                self.read(player, |quad| shape.of_node(node).map(quad));
-            *transform = Transform::new([x, y, z], quat::normalize(turn), [sx, sy, sz]);
-        }
-    }
-
     /// Lends `look` one player's local pose, as a function from a quad's index to the quad.
     pub(super) fn read<R>(
         &mut self,
@@ -192,7 +119,7 @@ impl std::fmt::Debug for Sampler {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Layer, Library, Time, secs};
+    use crate::{Layer, Library, Time, Transform, secs};
 
     /// Only here does `Simd::available` have the sixteen lanes of AVX-512 on any x86-64 processor.
     #[test]

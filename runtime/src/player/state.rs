@@ -5,7 +5,9 @@ use super::source::Source;
 use super::sweep::{self, Voice};
 use super::{ClipEvent, Playback, Player, Subject};
 use crate::asset::Stride;
-use crate::pose::{Decision, Op, prefetch_lines};
+#[cfg(feature = "ecs")]
+use crate::pose::prefetch_lines;
+use crate::pose::{Decision, Op};
 use crate::time::{Clock, Length};
 use crate::{Clip, Error, Rig, Time};
 
@@ -147,7 +149,7 @@ impl Player {
         };
         let plain = clock.glides() & clip.events().is_empty();
         if plain {
-            clock.playhead.advance(span);
+            clock.glide(span);
         }
         plain
     }

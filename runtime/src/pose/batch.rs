@@ -24,6 +24,11 @@ pub(crate) struct Batcher {
     pub cached: bool,
 }
 
+/// A batch costs as much as two or three characters do alone.
+fn worth_batching(count: usize) -> usize {
+    if count < 3 { 1 } else { count }
+}
+
 impl Batcher {
     /// Enough jobs that few batches have none after them to fetch, and few enough to stay cached.
     const STREAK: usize = 16 * MOST_LANES;
@@ -70,8 +75,8 @@ impl Batcher {
                 jobs[next..].iter().take(width).take_while(|job| job.recipe == first.recipe);
             let count = alike.count();
             if 2 * count > width || count == jobs.len() {
-                self.run_batch(ops, &mut jobs[next..], if count < 3 { 1 } else { count });
-                next += if count < 3 { 1 } else { count };
+                self.run_batch(ops, &mut jobs[next..], worth_batching(count));
+                next += worth_batching(count);
             } else {
                 (0..count).for_each(|i| jobs.swap(left_over + i, next + i));
                 (left_over, next) = (left_over + count, next + count);
@@ -81,10 +86,8 @@ impl Batcher {
         jobs.sort_unstable_by_key(|job| (job.roles, job.ops(ops).first().map(|op| op.clip.0.id)));
         while let Some(first) = jobs.first() {
             let count = jobs.iter().take(width).take_while(|job| job.roles == first.roles).count();
-            // A batch costs as much as two or three characters do alone.
-            let count = if count < 3 { 1 } else { count };
-            self.run_batch(ops, jobs, count);
-            jobs = &mut jobs[count..];
+            self.run_batch(ops, jobs, worth_batching(count));
+            jobs = &mut jobs[worth_batching(count)..];
         }
     }
 

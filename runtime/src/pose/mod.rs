@@ -32,6 +32,7 @@ pub(crate) use job::{Decision, Job};
 pub use mask::Mask;
 pub(crate) use mask::unit;
 pub(crate) use op::{Mode, Op, Role};
+#[cfg(feature = "ecs")]
 pub(crate) use prefetch::prefetch_lines;
 pub use simd::Simd;
 pub use skin::Skin;

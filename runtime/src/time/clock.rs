@@ -77,10 +77,21 @@ impl Clock {
         self.passes == Self::ENDLESS
     }
 
-    /// Whether it is a loop under way, so that to advance it is only to advance its playhead.
+    /// Whether it is a loop that is not paused.
+    #[cfg(feature = "ecs")]
     #[inline(always)]
     pub fn glides(&self) -> bool {
-        self.is_endless() & !self.paused & !self.fresh
+        self.is_endless() & !self.paused
+    }
+
+    /// Advances a clock that [`glides`](Self::glides), where nothing needs to know of the move.
+    #[cfg(feature = "ecs")]
+    #[inline(always)]
+    pub fn glide(&mut self, span: Time) {
+        if self.fresh {
+            self.fresh = span == Time::ZERO || self.playhead.speed.0 == 0;
+        }
+        self.playhead.advance(span);
     }
 
     /// Where the last pass ends.
