@@ -131,3 +131,11 @@ fn a_crafted_blob_is_refused_or_plays_without_panic() {
     }
     assert!(refused > 100 && played > 100, "{refused} refused, {played} played");
 }
+
+#[test]
+fn two_morph_targets_of_a_node_may_not_share_a_name() {
+    let mut blob = Blob::prop().with_floats("glow");
+    blob.rig.morphs[0].names.push("smile".into());
+    blob.rig.morphs[0].rest.push(0.0);
+    assert!(Library::from_bytes(blob.bytes()).unwrap_err().to_string().contains("same name"));
+}

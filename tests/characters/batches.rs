@@ -42,46 +42,77 @@ fn change(kind: usize, clip: &Clip, other: &Clip, player: &mut Player, pose: &mu
             .and_then(|space| player.play(space.looped())),
         5 => return pose.set_local(0, Transform::at([9.0; 3])),
         6 => pose.sample(other, secs(0.2)),
+        7 => return pose.weights_mut(0).fill(7.0),
+        8 => player
+            .add_layer(Layer::local().masked(&Mask::subtree(&rig, "spine", 1).unwrap()))
+            .and_then(|layer| player.fade_layer(layer, playback, secs(0.15))),
         _ => return player.clone_from(&Player::new(playback)),
     };
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn a_crowd_with_a_past_shows_what_new_poses_show_alone(
         baked_clips: bool,
-        count in prop::sample::select(vec![1, 2, 5, 24, 290]),
-        changes in prop::collection::vec((0..9usize, 0..5usize, 0..5usize, 1..5usize), 1..8),
+        count in prop::sample::select(vec![1, 2, 7, 24, 290]),
+        changes in prop::collection::vec((0..13usize, 0..5usize, 0..5usize, 1..5usize), 1..8),
     ) {
         let library = if baked_clips { baked("humanoid") } else { chain() };
         let (rig, clips) = (library.rig(), library.clips().collect::<Vec<_>>());
+        let trunk = Detail::ending_at(&rig, ["spine"]).unwrap();
         for simd in Simd::available() {
             let (mut world, mut animator) = (World::new(), Animator::new().with_simd(simd));
             world.spawn_batch((0..count).map(|index| {
                 let playback = clips[0].looped().starting_at(secs(f64::from(index) * 0.037));
-                (Player::new(playback), Pose::new(&rig), Skin::new(&rig))
+                (Player::new(playback), Pose::new(&rig), Skin::new(&rig), None::<Detail>)
             }));
             for &(kind, clip, other, stride) in &changes {
-                let crowd = world.query_mut::<(&mut Player, &mut Pose)>().into_iter();
-                for (player, pose) in crowd.step_by(stride) {
-                    change(kind, &clips[clip], &clips[other], player, pose);
+                let crowd = world.query_mut::<(&mut Player, &mut Pose, &mut Option<Detail>)>();
+                for (player, pose, detail) in crowd.into_iter().step_by(stride) {
+                    if kind < 11 {
+                        change(kind, &clips[clip], &clips[other], player, pose);
+                    } else {
+                        *detail = detail.is_none().then(|| trunk.clone());
+                        pose.set_detail(detail.as_ref()).unwrap();
+                    }
                 }
                 for _ in 0..2 {
                     animator.step(&mut world, secs(0.1));
-                    let crowd = world.query_mut::<(&Player, &Pose, &Skin)>().into_iter();
-                    for (player, pose, skin) in crowd.step_by(count as usize / 20 + 1) {
+                    let crowd = world.query_mut::<(&Player, &Pose, &Skin, &Option<Detail>)>();
+                    for (player, pose, skin, detail) in crowd.into_iter().step_by(count as usize / 20 + 1) {
                         let mut new = Pose::new(&rig);
+                        new.set_detail(detail.as_ref()).unwrap();
                         Sampler::new().with_simd(Simd::SCALAR).sample([(player, &mut new)]);
                         let mut new_skin = Skin::new(&rig);
                         new_skin.update(&new);
-                        prop_assert!(pose_bits(pose) == pose_bits(&new), "{simd}: {player}");
+                        // The matrices of dropped nodes are not kept up, but the skin covers the others.
+                        let same = detail.is_some() || pose_bits(pose) == pose_bits(&new);
+                        prop_assert!(same, "{simd}: {player}");
                         prop_assert!(skin.as_bytes() == new_skin.as_bytes(), "{simd}: {player}");
                         prop_assert_eq!(pose.weights(0), new.weights(0));
                     }
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_held_rotation_of_no_usable_length_is_no_turn_in_any_batch() {
+    for (w, count) in [0.0, 1e-30, 1e30].into_iter().flat_map(|w| [(w, 1), (w, 3), (w, 16)]) {
+        let held = |_| Quat::from_xyzw(0.0, 0.0, 0.0, w);
+        let blob = Blob::chain(&["a", "b"], [0.0, 1.0, 0.0]).clip("p", 1.0).rotation(1, held);
+        let library = blob.clip("q", 1.0).rotation(1, held).load();
+        let player =
+            Player::new(BlendSpace::line(0, [-1.0, 1.0].into_iter().zip(library.clips())).unwrap());
+        let mut poses = vec![Pose::new(&library.rig()); count];
+        Sampler::new().sample(poses.iter_mut().map(|pose| (&player, pose)));
+        assert_eq!(
+            poses[0].matrices()[1],
+            Transform::at([0.0, 1.0, 0.0]).to_matrix(),
+            "{w} in {count}"
+        );
     }
 }

@@ -3,6 +3,7 @@
 use super::{LiveSet, Locals, Retarget, Rig};
 use crate::blob::schema::{ArchivedClip, Steps, kind, width};
 use crate::blob::{layout, owned};
+use crate::math::quat;
 
 pub(crate) struct Plan {
     /// The values of what does not move.
@@ -153,9 +154,17 @@ impl Plan {
             }
         }
         let (shape, hierarchy) = (rig.0.shape, &rig.0.hierarchy);
-        let still = Locals::new(shape, hierarchy, still);
         let moving = moves.iter().map(|cells| cells.contains(&true)).collect();
         let moving = LiveSet::new(moving, shape, hierarchy);
+        // Blended with itself, a rotation of no usable length would not keep its bits.
+        for (held, _) in
+            still[..shape.nodes].iter_mut().zip(&moving.has).filter(|(_, moves)| !**moves)
+        {
+            if !quat::dot(*held, *held).is_normal() {
+                *held = quat::IDENTITY;
+            }
+        }
+        let still = Locals::new(shape, hierarchy, still);
         let cells = moving.list.iter().flat_map(|quad| 4 * quad..4 * quad + 4);
         let constants = cells.filter(|&cell| !moves.as_flattened()[cell as usize]);
         let differs =

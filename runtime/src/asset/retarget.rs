@@ -26,8 +26,9 @@ struct Routes {
 }
 
 impl Retarget {
-    /// Binds nodes of the same name, or of the same name after a prefix such as `mixamorig:` where
-    /// only one node of each rig has it. It is an error if no node binds.
+    /// Binds nodes of the same name, or of the same name after a prefix such as `mixamorig:`,
+    /// `mixamorig1_` or `Armature|` where only one node of each rig has it. It is an error if no
+    /// node binds.
     pub fn new(from: &Rig, to: &Rig) -> Result<Self, Error> {
         let nodes = bind_nodes(from, to);
         let pairs = || nodes.iter().enumerate().filter_map(|(old, new)| Some((old, (*new)?)));

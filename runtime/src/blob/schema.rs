@@ -40,7 +40,7 @@ pub struct Node {
 pub struct Morphs {
     /// The node.
     pub node: u32,
-    /// One a target.
+    /// One a target, and unique in the node.
     pub names: Vec<String>,
     /// One a target.
     pub rest: Vec<f32>,

@@ -49,6 +49,7 @@ fn rig(rig: &schema::Rig) -> Checked {
     require(rig.morphs.is_sorted_by(|a, b| a.node < b.node), "morph targets are out of order")?;
     for morphs in &rig.morphs {
         require(exists(&morphs.node), "morph targets belong to no node")?;
+        unique(morphs.names.iter().map(String::as_str))?;
         require(morphs.names.len() == morphs.rest.len(), "morph targets lack names or weights")?;
     }
     require(rig.floats().all(f32::is_finite), "a rest value is not finite")?;

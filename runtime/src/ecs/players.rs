@@ -4,36 +4,9 @@ use hecs::{Archetype, World};
 
 use super::chunk::{Chunk, Heard};
 use super::columns::{borrow, column};
-use super::{Event, workers::Workers};
-use crate::{Machine, MachineEvent, Player, Pose, RootDelta, Sampler, Simd, Skin};
+use super::{Event, RootMotion, workers::Workers};
+use crate::{Machine, MachineEvent, Player, Pose, Sampler, Simd, Skin};
 use crate::{Time, Transform};
-
-/// Asks for the root motion of an entity's [`Player`]: that of its base layer, blended.
-///
-/// Its clips must have been baked with root motion. The entity's `Transform` is then its place in
-/// the world, and never a prop's.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RootMotion {
-    /// The last step's root motion.
-    pub delta: RootDelta,
-    applied: bool,
-}
-
-impl RootMotion {
-    /// Moves and turns the entity's `Transform`.
-    pub fn applied() -> Self {
-        Self { delta: RootDelta::default(), applied: true }
-    }
-
-    /// Leaves the entity where it is, for a character controller to read the delta.
-    pub fn reported() -> Self {
-        Self { applied: false, ..Self::applied() }
-    }
-
-    pub(super) fn is_applied(&self) -> bool {
-        self.applied
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Players {
@@ -104,9 +77,7 @@ impl Players {
             self.threads
                 .push(Thread { sampler: Sampler::new().with_simd(self.simd), log: Vec::new() });
         }
-        self.threads
-            .iter_mut()
-            .for_each(|thread| thread.sampler.expect_nodes(players.len() * nodes));
+        self.threads.iter_mut().for_each(|thread| thread.sampler.tune_for(players.len() * nodes));
         let all = Chunk {
             ids: archetype.ids(),
             players: &mut players,

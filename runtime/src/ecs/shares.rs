@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::workers::Workers;
+use crate::pose::MOST_LANES;
 
 /// Some rows of several columns.
 pub(super) trait Rows: Send + Sized {
@@ -37,6 +38,7 @@ impl Workers {
 /// Each thread has the same rows from step to step, since they are in its caches. One that runs out
 /// helps the one that has the most left.
 struct Shares<R> {
+    /// On the stack, so that a step allocates nothing. Threads past these start on the same shares.
     shares: ArrayVec<R, 64>,
     smallest: usize,
 }
@@ -67,5 +69,5 @@ impl<R: Rows> Shares<R> {
 }
 
 fn whole_batches(rows: usize) -> usize {
-    rows.next_multiple_of(16)
+    rows.next_multiple_of(MOST_LANES)
 }

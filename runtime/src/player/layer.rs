@@ -221,6 +221,7 @@ impl Deck {
                     (clip.0.timing.shown_by(clock), layer.role(layer.weight, lowest));
                 ops.push(Op { clip, ticks, share: 1.0, layer_weight: layer.weight, role });
             }
+            // A blend space. Each of its mix counts and they fill the layer, so one pass will do.
             Some(source) if !self.fading => {
                 let (role, mut left, mut total) =
                     (layer.role(layer.weight, lowest), source.mix.len(), 0.0);

@@ -35,6 +35,7 @@ impl Sampler {
 
     /// Advances and samples, in one pass, the first props that do nothing but loop one clip.
     ///
+    /// It is [`Player::glide`] and [`sample_props`](Self::sample_props) with the clip looked at once.
     /// It returns how many they were, which is [`RUN`] at most.
     #[cfg(feature = "ecs")]
     #[inline(never)]
@@ -46,6 +47,7 @@ impl Sampler {
     ) -> usize {
         let Some((clip, _)) = players.first().and_then(Player::alone) else { return 0 };
         let (id, length) = (&raw const *clip.0, clip.length());
+        // Ruling out a length of zero here takes that test out of the loop.
         if !clip.events().is_empty() || length.time.ticks() == 0 {
             return 0;
         }

@@ -70,9 +70,9 @@ impl Sampler {
         queue.finish();
     }
 
-    /// Says how many nodes, in all, the crowd has that it will be given parts of.
+    /// Turns fetching ahead off if the whole crowd, of so many `nodes`, stays in the cache.
     #[cfg(feature = "ecs")]
-    pub(crate) fn expect_nodes(&mut self, nodes: usize) {
+    pub(crate) fn tune_for(&mut self, nodes: usize) {
         // About 4 MB of poses.
         self.batcher.cached = nodes < 60_000;
     }

@@ -100,24 +100,20 @@ impl Batcher {
 
         let (recipe, mut lanes) = (jobs[0].recipe, [jobs[0].ops(ops); MOST_LANES]);
         lanes.iter_mut().zip(&*jobs).for_each(|(lane, job)| *lane = job.ops(ops));
-        let shared = jobs.iter().all(|job| job.recipe == recipe).then_some(recipe);
+        let uniform = jobs.iter().all(|job| job.recipe == recipe);
 
         let [Job { pose, skin, .. }, others @ ..] = jobs else { return };
         let (rig, detail, pose) = pose.split();
-        let one_clip = shared.and_then(|_| Live::of_one_clip(lanes[0], detail));
-        // Comparing clips pays only if the answer is likely to be used again.
-        let repeats = shared.filter(|_| count == 1 || count == self.simd.lanes());
-        let live =
-            one_clip.unwrap_or_else(|| self.union.live(rig, detail, &lanes[..count], repeats));
-        let filled_for = if one_clip.is_some() { shared } else { repeats }.filter(|_| count > 1);
-        let last = std::mem::replace(&mut self.scratch.filled_for, filled_for);
-        let filled = match count {
-            1 => one_clip.is_some() && pose.is_written_for(recipe),
-            _ => last.is_some() && last == filled_for,
-        };
+        let one_clip = Live::of_one_clip(lanes[0], detail).filter(|_| uniform);
+        // What is worked out for a recipe is kept only where the next batch is likely to use it.
+        let likely = one_clip.is_some() || count == 1 || count == self.simd.lanes();
+        let kept = (uniform && likely).then_some(recipe);
+        let live = one_clip.unwrap_or_else(|| self.union.live(rig, detail, &lanes[..count], kept));
+        // A batch samples into scratch memory, and a lone character straight into its pose.
+        let filled = self.scratch.begin(kept.filter(|_| count > 1))
+            || count == 1 && one_clip.is_some() && pose.is_written_for(recipe);
         let hierarchy = detail.map_or(&rig.0.hierarchy, Detail::hierarchy);
-        let (reduced, uniform) = (detail.is_some(), shared.is_some());
-        let batch = &Batch { rig, ops: &lanes, live, reduced, uniform, filled };
+        let batch = &Batch { rig, ops: &lanes, live, reduced: detail.is_some(), uniform, filled };
         let pose = pose.open(recipe, live.still, hierarchy);
         let (first, scratch) =
             ((pose, skin.as_deref_mut().map(Skin::quads_mut)), &mut self.scratch);
@@ -130,7 +126,7 @@ impl Batcher {
     /// The local pose of one character, as a function from a quad's index to the quad.
     pub fn locals<'a>(&'a mut self, rig: &'a Rig, ops: &'a [Op]) -> impl Fn(usize) -> Quad {
         let live = self.union.live(rig, None, &[ops], None);
-        self.scratch.filled_for = None;
+        self.scratch.begin(None);
         let quads = self.scratch.result.quads::<One>(rig.0.shape.quads());
         let ops = &[ops; MOST_LANES];
         let batch = Batch { rig, ops, live, reduced: false, uniform: true, filled: false };

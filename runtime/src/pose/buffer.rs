@@ -45,7 +45,8 @@ impl<'a> Numbers<'a> {
     /// The quads, for a kernel that will write all that is not as in `still`.
     #[inline(always)]
     pub fn open(self, recipe: u64, still: &Locals, hierarchy: &Hierarchy) -> &'a mut [Quad] {
-        // What a recipe never changes is right already, whichever batch wrote it.
+        // What a recipe never changes is right already. A batch with another `still` may have
+        // written it, but copying a value and blending it with itself give the same bits.
         if std::mem::replace(self.written_for, recipe) != recipe {
             start_from(still, hierarchy, self.quads);
         }

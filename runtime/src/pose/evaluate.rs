@@ -18,12 +18,14 @@ pub(super) struct Batch<'a> {
     pub reduced: bool,
     /// Whether every lane is known to play the same clips.
     pub uniform: bool,
-    /// Whether its memory was last used for the same recipe.
+    /// Whether the memory that it samples into was last used for the same recipe.
     pub filled: bool,
 }
 
 impl Batch<'_> {
-    /// Whether what op `index` does not move is still in its place, since nothing else goes there.
+    /// Whether what op `index` does not move is still in its place from the last time.
+    ///
+    /// That holds for the last of one or two ops, whose place nothing else samples or blends into.
     #[inline(always)]
     fn is_filled(&self, index: usize) -> bool {
         let ops = self.ops[0];

@@ -7,7 +7,7 @@ use crate::Matrix;
 use crate::asset::Quad;
 use crate::math::Float;
 
-pub(super) const MOST_LANES: usize = 16;
+pub(crate) const MOST_LANES: usize = 16;
 
 pub(super) trait Lanes: Copy {
     const COUNT: usize;

@@ -29,6 +29,8 @@ pub use buffer::Pose;
 pub use detail::Detail;
 pub use ik::IkGoal;
 pub(crate) use job::{Decision, Job};
+#[cfg(feature = "ecs")]
+pub(crate) use lanes::MOST_LANES;
 pub use mask::Mask;
 pub(crate) use mask::unit;
 pub(crate) use op::{Mode, Op, Role};

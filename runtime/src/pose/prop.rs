@@ -11,7 +11,7 @@ impl Batcher {
     pub fn run_props(&mut self, clip: &Clip, times: &[i64], out: &mut [Transform]) {
         let (times, few) = times.split_at(times.len() - times.len() % self.simd.lanes());
         let (out, rest) = out.split_at_mut(times.len());
-        self.scratch.filled_for = None;
+        self.scratch.begin(None);
         if !times.is_empty() {
             self.simd.run(Props { clip, times, out, scratch: &mut self.scratch });
         }

@@ -9,7 +9,7 @@ use super::lanes::Lanes;
 #[repr(C, align(64))]
 pub(super) struct Line([f32; 16]);
 
-/// Memory that holds quads of lanes, of any width. What it holds between uses means nothing.
+/// Memory that holds quads of lanes, of any width. It keeps its contents as it grows.
 #[derive(Clone, Default)]
 pub(super) struct Area(Vec<Line>);
 
@@ -48,8 +48,16 @@ pub(super) struct Scratch {
     /// The local pose that a batch comes to.
     pub result: Area,
     /// The recipe that every lane of a batch had, if that batch was its last use.
-    pub filled_for: Option<u64>,
+    used_for: Option<u64>,
     pub spare: Spare,
+}
+
+impl Scratch {
+    /// Starts a use, and tells whether the last one was for the same `recipe`. Every use begins so.
+    #[inline(always)]
+    pub fn begin(&mut self, recipe: Option<u64>) -> bool {
+        std::mem::replace(&mut self.used_for, recipe) == recipe && recipe.is_some()
+    }
 }
 
 #[cfg(feature = "ecs")]

@@ -21,7 +21,9 @@ impl<'a> Live<'a> {
     }
 }
 
-/// The quads that any clip of a batch changes. It is kept, since the next batch is often alike.
+/// The quads in which any clip of a batch moves, or differs from a base pose.
+///
+/// It is kept, since the next batch is often alike.
 #[derive(Default)]
 pub(super) struct Union {
     quads: LiveSet,
@@ -30,7 +32,8 @@ pub(super) struct Union {
 }
 
 impl Union {
-    /// `recipe` is that of every lane, if they have the same.
+    /// Given the `recipe` of every lane, it keeps its answer, and so takes the time to compare the
+    /// clips with the first. Otherwise the base is the rest pose.
     pub fn live<'a>(
         &'a mut self,
         rig: &'a Rig,
@@ -40,22 +43,16 @@ impl Union {
     ) -> Live<'a> {
         // Clips often hold a part, such as a hand, in the same pose. That needs no blending.
         let first = lanes[0].first().filter(|op| op.role.mode == Mode::Whole);
-        let shared = first.filter(|_| recipe.is_some() && detail.is_none());
-        let shared = shared.map(|op| &op.clip.0.plan.still);
+        let base = first.filter(|_| recipe.is_some() && detail.is_none());
+        let base = base.map(|op| &op.clip.0.plan.still);
         if recipe.is_none() || recipe != self.made_from {
             self.made_from = recipe;
-            self.make(rig, detail, lanes, shared);
+            self.make(rig, detail, lanes, base);
         }
-        Live { quads: &self.quads, still: shared.unwrap_or(&rig.0.rest) }
+        Live { quads: &self.quads, still: base.unwrap_or(&rig.0.rest) }
     }
 
-    fn make(
-        &mut self,
-        rig: &Rig,
-        detail: Option<&Detail>,
-        lanes: &[&[Op]],
-        shared: Option<&Locals>,
-    ) {
+    fn make(&mut self, rig: &Rig, detail: Option<&Detail>, lanes: &[&[Op]], base: Option<&Locals>) {
         let shape = rig.0.shape;
         self.reserve(shape.quads());
         let has = &mut self.quads.has;
@@ -66,12 +63,11 @@ impl Union {
         let clips = (0..lanes[0].len()).flat_map(|op| lanes.iter().map(move |lane| lane[op].clip));
         for clip in clips.filter(|&clip| last.replace(clip) != Some(clip)) {
             let plan = &clip.0.plan;
-            let Some(shared) = shared.filter(|_| !clip.0.additive) else {
+            let Some(base) = base.filter(|_| !clip.0.additive) else {
                 has.iter_mut().zip(&plan.changed).for_each(|(has, changed)| *has |= changed);
                 continue;
             };
-            let differs =
-                plan.still.quads.iter().zip(&shared.quads).map(|(own, other)| own != other);
+            let differs = plan.still.quads.iter().zip(&base.quads).map(|(own, other)| own != other);
             for ((has, moves), differs) in has.iter_mut().zip(&plan.moving.has).zip(differs) {
                 *has |= moves | differs;
             }

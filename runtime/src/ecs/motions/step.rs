@@ -74,7 +74,8 @@ impl Motions {
             stepped.then(|| group.speed.scale(span, &mut group.remainder))
         });
         if self.pools.is_empty() {
-            // The groups' clocks run even so, or a replay could differ by a tick.
+            // No motion was ever played, so there is nothing to report. The groups' clocks run even
+            // so, or a replay could differ by a tick.
             return spans.for_each(drop);
         }
         let spans = Spans::new(spans);
