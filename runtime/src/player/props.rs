@@ -25,7 +25,12 @@ impl Sampler {
                     };
                     (*ticks, count) = (timing.shown_by(clock), count + 1);
                 }
-                self.batcher.run_props(clip, &times[..count], transforms);
+                self.batcher.run_props(
+                    clip,
+                    &times[..count],
+                    players[count..].as_ptr(),
+                    transforms,
+                );
             } else {
                 self.sample_mixed_prop(first, &mut transforms[0]);
             }
@@ -61,7 +66,7 @@ impl Sampler {
             (*ticks, count) = (length.split(clock.playhead.position).1, count + 1);
         }
         if let Some((clip, _)) = players[0].alone() {
-            self.batcher.run_props(clip, &times[..count], transforms);
+            self.batcher.run_props(clip, &times[..count], players[count..].as_ptr(), transforms);
         }
         count
     }

@@ -16,7 +16,6 @@ pub(crate) fn prefetch<T>(address: *const T) {
 }
 
 /// The same for the first `lines` cache lines of `value`.
-#[cfg(feature = "ecs")]
 #[inline(always)]
 pub(crate) fn prefetch_lines<T>(value: *const T, lines: usize) {
     (0..lines).for_each(|line| prefetch(value.wrapping_byte_add(64 * line)));
