@@ -38,9 +38,15 @@ impl Machine {
         self.settle(player, emit);
         let (mut left, mut stride, mut stops) = (span, Stride::default(), 0);
         while left > Time::ZERO {
-            let stop = self.next_stop(player).filter(|&stop| stop <= left && stops < MOST_STOPS);
+            let stop =
+                self.next_stop(player, left).filter(|&stop| stop <= left && stops < MOST_STOPS);
             let part = stop.unwrap_or(left);
-            let moved = player.advance(part, travels, &mut |event| emit(MachineEvent::Clip(event)));
+            let moved = match !travels && player.glide(part) {
+                true => Stride::default(),
+                false => {
+                    player.advance(part, travels, &mut |event| emit(MachineEvent::Clip(event)))
+                }
+            };
             stride = if stops == 0 { moved } else { stride.then(moved) };
             self.buffered = self.buffered.map(|(next, patience)| (next, patience - part));
             self.buffered.take_if(|(_, patience)| *patience < Time::ZERO);
@@ -57,17 +63,21 @@ impl Machine {
         player.clock(self.graph.nodes[self.current].state.layer)
     }
 
-    /// How long until the current state ends or comes to an exit time.
+    /// How long until the current state ends or comes to an exit time, if that is within `span`.
     #[inline]
-    fn next_stop(&self, player: &Player) -> Option<Time> {
+    fn next_stop(&self, player: &Player, span: Time) -> Option<Time> {
         let (clock, length) = self.clock(player)?;
         let exit_times =
             self.graph.nodes[self.current].transitions.iter().filter_map(|t| t.when.exit_time);
         let exits = exit_times.map(|passes| clock.after(passes, length));
         let finish = clock.finish(length).filter(|_| clock.fresh || !clock.is_finished(length));
         let goals = exits.filter(|&goal| !clock.has_reached(goal)).chain(finish);
+        // Looking at where the span leads spares nearly every step the long division in `span_to`.
+        let mut later = *clock;
+        later.playhead.advance(span);
         // A tick at least, so that even a clip of no length is played and finishes.
         goals
+            .filter(|&goal| later.has_reached(goal))
             .filter_map(|goal| clock.playhead.span_to(goal))
             .min()
             .map(|span| span.max(Time::from_ticks(1)))

@@ -178,7 +178,7 @@ impl Player {
     pub fn layer_weight(&self, layer: usize) -> f32 {
         match &self.0 {
             State::Alone(..) => f32::from(layer == 0),
-            State::Mixed(mixer) => mixer.decks().nth(layer).map_or(0.0, |deck| deck.layer.weight),
+            State::Mixed(mixer) => mixer.deck(layer).map_or(0.0, |deck| deck.layer.weight),
         }
     }
 

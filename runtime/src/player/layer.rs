@@ -141,7 +141,6 @@ impl Deck {
     }
 
     /// Whether it only loops, with nothing to report.
-    #[cfg(feature = "ecs")]
     #[inline(always)]
     pub fn glides(&self) -> bool {
         let Some(source) = &self.current else { return !self.fading };
@@ -149,7 +148,6 @@ impl Deck {
     }
 
     /// Advances a deck that [`glides`](Self::glides).
-    #[cfg(feature = "ecs")]
     #[inline(always)]
     pub fn glide(&mut self, span: Time) {
         if let Some(source) = &mut self.current {

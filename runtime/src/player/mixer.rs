@@ -55,6 +55,11 @@ impl Mixer {
         }
     }
 
+    #[inline(always)]
+    pub fn deck(&self, layer: usize) -> Option<&Deck> {
+        layer.checked_sub(1).map_or(Some(&self.base), |above| self.upper.get(above))
+    }
+
     pub fn decks(&self) -> impl Iterator<Item = &Deck> {
         [&self.base].into_iter().chain(&self.upper)
     }
@@ -97,7 +102,6 @@ impl Mixer {
     }
 
     /// Advances by `span` if every layer only loops with nothing to report, and tells whether it did.
-    #[cfg(feature = "ecs")]
     #[inline(always)]
     pub fn glide(&mut self, span: Time) -> bool {
         if self.paused || !self.windows.is_empty() || !self.base.glides() {

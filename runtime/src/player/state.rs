@@ -46,12 +46,12 @@ impl Player {
     }
 
     /// The clock of what a layer is playing or fading to.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn clock(&self, layer: usize) -> Option<(&Clock, Length)> {
         match &self.0 {
             State::Alone(clip, clock) => (layer == 0).then_some((clock, clip.length())),
             State::Mixed(mixer) => {
-                let source = mixer.decks().nth(layer)?.current.as_ref()?;
+                let source = mixer.deck(layer)?.current.as_ref()?;
                 Some((&source.clock, source.length))
             }
         }
@@ -140,7 +140,6 @@ impl Player {
     }
 
     /// Advances by `span` if it only loops with nothing to report, and tells whether it did.
-    #[cfg(feature = "ecs")]
     #[inline(always)]
     pub(crate) fn glide(&mut self, span: Time) -> bool {
         let (clip, clock) = match &mut self.0 {

@@ -78,14 +78,12 @@ impl Clock {
     }
 
     /// Whether it is a loop that is not paused.
-    #[cfg(feature = "ecs")]
     #[inline(always)]
     pub fn glides(&self) -> bool {
         self.is_endless() & !self.paused
     }
 
     /// Advances a clock that [`glides`](Self::glides), where nothing needs to know of the move.
-    #[cfg(feature = "ecs")]
     #[inline(always)]
     pub fn glide(&mut self, span: Time) {
         if self.fresh {
@@ -110,11 +108,13 @@ impl Clock {
     }
 
     /// The end that its speed leads to, unless it is endless.
+    #[inline]
     pub fn finish(&self, length: Length) -> Option<Time> {
         let backwards = self.playhead.speed.0 < 0;
         (!self.is_endless()).then(|| if backwards { Time::ZERO } else { self.end(length) })
     }
 
+    #[inline]
     pub fn is_finished(&self, length: Length) -> bool {
         self.finish(length) == Some(self.playhead.position)
     }
@@ -175,6 +175,7 @@ impl Clock {
     }
 
     /// The position at which so many `passes` have been played.
+    #[inline]
     pub fn after(&self, passes: f32, length: Length) -> Time {
         let played = Time::from_ticks((length.time.ticks() as f64 * f64::from(passes)) as i64);
         match self.playhead.speed.0 < 0 {
@@ -185,6 +186,7 @@ impl Clock {
     }
 
     /// Whether it is at `position` or beyond, on the way that its speed leads.
+    #[inline]
     pub fn has_reached(&self, position: Time) -> bool {
         let at = self.playhead.position;
         if self.playhead.speed.0 < 0 { at <= position } else { at >= position }
