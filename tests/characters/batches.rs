@@ -116,3 +116,16 @@ fn a_held_rotation_of_no_usable_length_is_no_turn_in_any_batch() {
         );
     }
 }
+
+#[test]
+fn an_edit_reaches_the_matrices_of_a_pose_that_the_step_does_not_sample() {
+    let (library, other) = (chain(), baked("prop").clip("spin").unwrap());
+    for (clip, culled) in [(library.clip("tip").unwrap(), true), (other, false)] {
+        let (mut world, mut pose) = (World::new(), Pose::new(&library.rig()));
+        pose.set_culled(culled);
+        pose.set_local(0, Transform::at([9.0; 3]));
+        let character = world.spawn((Player::new(clip), pose));
+        Animator::new().step(&mut world, secs(0.1));
+        assert_eq!(world.get::<&Pose>(character).unwrap().matrices()[0].translation(), [9.0; 3]);
+    }
+}

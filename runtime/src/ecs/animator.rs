@@ -58,7 +58,7 @@ impl Animator {
     /// In order, it runs machines and clocks, sampling, motions, IK, matrices, attachments and
     /// callbacks. Once warm it allocates nothing, and small worlds stay on the calling thread.
     pub fn step(&mut self, world: &mut World, span: Time) -> Events {
-        self.step_with(world, span, |_| {})
+        self.run_stages(world, span, None::<fn(&mut World)>)
     }
 
     /// The same as [`step`](Self::step), and calls `edit` after sampling and motions.
@@ -71,19 +71,31 @@ impl Animator {
         span: Time,
         edit: impl FnOnce(&mut World),
     ) -> Events {
+        self.run_stages(world, span, Some(edit))
+    }
+
+    fn run_stages(
+        &mut self,
+        world: &mut World,
+        span: Time,
+        edit: Option<impl FnOnce(&mut World)>,
+    ) -> Events {
         let events = self.record(|this, events| {
             this.players.step(world, Some(span), &this.workers, events);
             this.motions.step(world, span, &this.workers, events);
         });
-        edit(world);
-        self.finish(world);
+        let settled = edit.is_none() && self.motions.is_unused() && self.players.sampled_all();
+        if let Some(edit) = edit {
+            edit(world);
+        }
+        self.finish(world, settled);
         self.run_hooks(world, &events);
         Motions::call_back(self, world, &events);
         events
     }
 
-    pub(super) fn finish(&mut self, world: &mut World) {
-        poses::finish(world, &self.workers);
+    pub(super) fn finish(&mut self, world: &mut World, settled: bool) {
+        poses::finish(world, settled, &self.workers);
         self.attachments.step(world);
     }
 

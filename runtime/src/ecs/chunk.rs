@@ -44,12 +44,19 @@ const AHEAD: usize = 8;
 
 impl Chunk<'_> {
     /// With no span, it only samples. Each player is sampled right after it is advanced, so that its
-    /// memory is fetched once.
-    pub fn run(self, span: Option<Time>, turn: u32, sampler: &mut Sampler, log: &mut Vec<Heard>) {
+    /// memory is fetched once. It tells whether it left a pose as it was.
+    pub fn run(
+        self,
+        span: Option<Time>,
+        turn: u32,
+        sampler: &mut Sampler,
+        log: &mut Vec<Heard>,
+    ) -> bool {
         let driven = !self.machines.is_empty() || !self.roots.is_empty();
         match span {
             Some(span) if !driven && self.poses.is_empty() && !self.transforms.is_empty() => {
                 self.run_props(span, sampler, log);
+                false
             }
             _ => self.run_any(span, turn, sampler, log),
         }
@@ -69,13 +76,19 @@ impl Chunk<'_> {
     }
 
     #[inline(never)]
-    fn run_any(self, span: Option<Time>, turn: u32, sampler: &mut Sampler, log: &mut Vec<Heard>) {
+    fn run_any(
+        self,
+        span: Option<Time>,
+        turn: u32,
+        sampler: &mut Sampler,
+        log: &mut Vec<Heard>,
+    ) -> bool {
         let Self { ids, players, machines, roots, transforms, poses, skins } = self;
         let is_props = poses.is_empty() && roots.is_empty();
         let driven = !machines.is_empty() || !roots.is_empty();
         let (mut left, mut poses, mut skins) =
             (players.iter_mut(), poses.iter_mut(), skins.iter_mut());
-        let mut queue = sampler.queue();
+        let (mut queue, mut skipped) = (sampler.queue(), false);
         for (row, &id) in ids.iter().enumerate() {
             let Some(player) = left.next() else { break };
             if let Some(later) = left.as_slice().get(..2 * AHEAD) {
@@ -89,14 +102,16 @@ impl Chunk<'_> {
                 advance(player, machines.get_mut(row), root, span, id, log);
             }
             let (Some(pose), skin) = (poses.next(), skins.next()) else { continue };
-            if span.map_or(!pose.skips_steps(), |_| pose.is_due(turn.wrapping_add(id))) {
-                queue.push(player, pose, skin);
+            let due = span.map_or(!pose.skips_steps(), |_| pose.is_due(turn.wrapping_add(id)));
+            if !(due && queue.push(player, pose, skin)) {
+                skipped = true;
             }
         }
         queue.finish();
         if is_props {
             sampler.sample_props(players, transforms);
         }
+        skipped
     }
 }
 

@@ -22,6 +22,8 @@ pub(super) struct Players {
 struct Thread {
     sampler: Sampler,
     log: Vec<Heard>,
+    /// Whether it left a pose as it was in this step.
+    skipped: bool,
 }
 
 impl Players {
@@ -35,7 +37,10 @@ impl Players {
     ) {
         self.turn = self.turn.wrapping_add(span.is_some().into());
         // A step that a user's rule ended by panicking may have left ids that are now stale.
-        self.threads.iter_mut().for_each(|thread| thread.log.clear());
+        for thread in &mut self.threads {
+            thread.log.clear();
+            thread.skipped = false;
+        }
         for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
             self.step_archetype(archetype, span, workers);
         }
@@ -57,6 +62,11 @@ impl Players {
         }));
     }
 
+    /// Whether the last step sampled the pose of every player that has one.
+    pub fn sampled_all(&self) -> bool {
+        self.threads.iter().all(|thread| !thread.skipped)
+    }
+
     pub fn set_simd(&mut self, simd: Simd) {
         self.simd = simd;
         self.threads.clear();
@@ -74,8 +84,11 @@ impl Players {
         let nanoseconds = 8 + 4 * nodes;
         let count = workers.worth(players.len() * nanoseconds);
         while self.threads.len() < count {
-            self.threads
-                .push(Thread { sampler: Sampler::new().with_simd(self.simd), log: Vec::new() });
+            self.threads.push(Thread {
+                sampler: Sampler::new().with_simd(self.simd),
+                log: Vec::new(),
+                skipped: false,
+            });
         }
         self.threads.iter_mut().for_each(|thread| thread.sampler.tune_for(players.len() * nodes));
         let all = Chunk {
@@ -89,7 +102,7 @@ impl Players {
         };
         let turn = self.turn;
         workers.share_rows(&mut self.threads[..count], all, nanoseconds, |thread, chunk| {
-            chunk.run(span, turn, &mut thread.sampler, &mut thread.log)
+            thread.skipped |= chunk.run(span, turn, &mut thread.sampler, &mut thread.log);
         });
     }
 

@@ -2,10 +2,10 @@
 
 use hecs::World;
 
-use super::columns::{borrow, column, cut};
+use super::columns::{borrow, column, cut, has};
 use super::shares::Rows;
 use super::workers::Workers;
-use crate::{IkGoal, Matrix, Pose, Skin, Transform};
+use crate::{IkGoal, Matrix, Player, Pose, Skin, Transform};
 
 /// Goals that bend an entity's [`Pose`] each time that it is sampled, in order.
 ///
@@ -27,8 +27,13 @@ impl Ik {
 /// About how long a pose takes to bend or to bring up to date.
 const NANOSECONDS: usize = 500;
 
-pub(super) fn finish(world: &World, workers: &Workers) {
+/// `settled` says that each pose with a player was just sampled, and that nothing has run since.
+pub(super) fn finish(world: &World, settled: bool, workers: &Workers) {
     for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
+        // Looking for edits would draw every pose out of the cache of the thread that wrote it.
+        if settled && has::<Player>(archetype) && !has::<Ik>(archetype) {
+            continue;
+        }
         let Some(mut poses) = borrow::<Pose>(archetype) else { continue };
         let mut iks = borrow::<Ik>(archetype);
         let changed = poses.iter().filter(|pose| iks.is_some() || pose.edited).count();

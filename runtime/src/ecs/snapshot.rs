@@ -113,7 +113,7 @@ impl Animator {
         }
         self.players.step(world, None, &self.workers, &mut Vec::new());
         self.motions.restore(world, &snapshot.motions);
-        self.finish(world);
+        self.finish(world, false);
         snapshot.attached.restore(world);
     }
 }

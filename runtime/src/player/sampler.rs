@@ -33,14 +33,22 @@ pub(crate) struct Queue<'s, 'a> {
 }
 
 impl<'a> Queue<'_, 'a> {
+    /// It refuses a pose of another rig than the player's.
     #[inline(always)]
-    pub fn push(&mut self, player: &'a Player, pose: &'a mut Pose, skin: Option<&'a mut Skin>) {
-        if *player.own_rig() == pose.rig {
+    pub fn push(
+        &mut self,
+        player: &'a Player,
+        pose: &'a mut Pose,
+        skin: Option<&'a mut Skin>,
+    ) -> bool {
+        let fits = *player.own_rig() == pose.rig;
+        if fits {
             let mut decision = Decision::new(&mut self.ops);
             player.decide(&mut decision);
             self.jobs.push(decision.into_job(pose, skin));
             self.sampler.batcher.run_if_alike(&mut self.ops, &mut self.jobs);
         }
+        fits
     }
 
     /// Computes all that still wait.
@@ -66,7 +74,7 @@ impl Sampler {
     /// Makes each pose show its player. A pose of another rig than its player's is left alone.
     pub fn sample<'a>(&mut self, characters: impl IntoIterator<Item = (&'a Player, &'a mut Pose)>) {
         let mut queue = self.queue();
-        characters.into_iter().for_each(|(player, pose)| queue.push(player, pose, None));
+        characters.into_iter().for_each(|(player, pose)| _ = queue.push(player, pose, None));
         queue.finish();
     }
 

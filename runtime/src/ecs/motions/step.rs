@@ -48,6 +48,11 @@ impl Animator {
 }
 
 impl Motions {
+    /// Whether no motion was ever played.
+    pub fn is_unused(&self) -> bool {
+        self.pools.is_empty()
+    }
+
     /// Advances what a plain step advances, writes its targets and appends its events.
     pub fn step(
         &mut self,
