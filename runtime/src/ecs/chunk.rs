@@ -45,6 +45,7 @@ const AHEAD: usize = 8;
 impl Chunk<'_> {
     /// With no span, it only samples. Each player is sampled right after it is advanced, so that its
     /// memory is fetched once. It tells whether it left a pose as it was.
+    #[inline(never)]
     pub fn run(
         self,
         span: Option<Time>,
@@ -53,39 +54,16 @@ impl Chunk<'_> {
         log: &mut Vec<Heard>,
     ) -> bool {
         let driven = !self.machines.is_empty() || !self.roots.is_empty();
-        match span {
-            Some(span) if !driven && self.poses.is_empty() && !self.transforms.is_empty() => {
-                self.run_props(span, sampler, log);
-                false
-            }
-            _ => self.run_any(span, turn, sampler, log),
+        if let Some(span) = span
+            && !driven
+            && self.poses.is_empty()
+            && !self.transforms.is_empty()
+        {
+            self.run_props(span, sampler, log);
+            return false;
         }
-    }
-
-    fn run_props(self, span: Time, sampler: &mut Sampler, log: &mut Vec<Heard>) {
-        let runs = self.players.chunks_mut(RUN).zip(self.transforms.chunks_mut(RUN));
-        for ((players, transforms), ids) in runs.zip(self.ids.chunks(RUN)) {
-            let done = sampler.glide_props(players, span, transforms);
-            for (player, &id) in players[done..].iter_mut().zip(&ids[done..]) {
-                if !player.glide(span) {
-                    advance(player, None, None, span, id, log);
-                }
-            }
-            sampler.sample_props(&players[done..], &mut transforms[done..]);
-        }
-    }
-
-    #[inline(never)]
-    fn run_any(
-        self,
-        span: Option<Time>,
-        turn: u32,
-        sampler: &mut Sampler,
-        log: &mut Vec<Heard>,
-    ) -> bool {
         let Self { ids, players, machines, roots, transforms, poses, skins } = self;
         let is_props = poses.is_empty() && roots.is_empty();
-        let driven = !machines.is_empty() || !roots.is_empty();
         let (mut left, mut poses, mut skins) =
             (players.iter_mut(), poses.iter_mut(), skins.iter_mut());
         let (mut queue, mut skipped) = (sampler.queue(), false);
@@ -112,6 +90,19 @@ impl Chunk<'_> {
             sampler.sample_props(players, transforms);
         }
         skipped
+    }
+
+    fn run_props(self, span: Time, sampler: &mut Sampler, log: &mut Vec<Heard>) {
+        let runs = self.players.chunks_mut(RUN).zip(self.transforms.chunks_mut(RUN));
+        for ((players, transforms), ids) in runs.zip(self.ids.chunks(RUN)) {
+            let done = sampler.glide_props(players, span, transforms);
+            for (player, &id) in players[done..].iter_mut().zip(&ids[done..]) {
+                if !player.glide(span) {
+                    advance(player, None, None, span, id, log);
+                }
+            }
+            sampler.sample_props(&players[done..], &mut transforms[done..]);
+        }
     }
 }
 
