@@ -26,6 +26,7 @@ mod rig;
 mod root_motion;
 mod select;
 pub(crate) mod settings;
+mod sources;
 mod survey;
 mod take;
 mod units;

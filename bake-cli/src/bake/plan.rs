@@ -8,14 +8,13 @@ use rayon::prelude::*;
 use super::report::{ClipReport, Report, WideSeam};
 use super::resample::{self, Frames, resample};
 use super::rig::Rig;
-use super::settings::Axis;
 use super::take::{self, Take, of_clip};
 use super::{Millimetres, Rate, Settings, Survey, Worst};
-use super::{advice, origin, rate, reduce, select, survey, variants, verify};
+use super::{advice, origin, rate, reduce, select, sources, survey, variants, verify};
 use crate::Error;
 use crate::error::refuse;
-use crate::import::{Fps, Importer, Scene, limits, put_upright};
-use crate::retarget::{BoneMap, Retargeter};
+use crate::import::{Fps, Importer, Scene, limits};
+use crate::retarget::Retargeter;
 
 /// An asset that has been read, edited and given its rates.
 pub(crate) struct Plan {
@@ -25,6 +24,8 @@ pub(crate) struct Plan {
     takes: Vec<(Take, Fps)>,
     /// Each names its file.
     pub warnings: Vec<String>,
+    /// What was mended or decided on the user's behalf. Each names its file.
+    pub notes: Vec<String>,
 }
 
 pub(crate) struct Baked {
@@ -47,25 +48,11 @@ impl Plan {
         source: &Path,
         settings: &Settings,
     ) -> Result<Self, Error> {
-        importer.renamed_nodes.clone_from(&settings.rename_nodes);
-        importer.note(source);
-        settings.clip_files.iter().for_each(|file| importer.note(file));
-        let bone_map = BoneMap::read(&mut importer, settings.bone_map.as_deref())?;
-        let mut retargeter = Retargeter::new(bone_map);
-
-        // A retargeted clip brings its own unit and axes. A bound one shares the source's.
-        let mut scene = match settings.retarget {
-            true => importer.open(source)?,
-            false => importer.read(source, &settings.clip_files)?,
-        };
-        let scale = settings.scale.map_or(1.0, |factor| factor.0);
-        put_upright(&mut scene, scale, settings.up.unwrap_or(Axis::Y) as usize);
-        if settings.retarget {
-            retargeter.add_clips(&mut importer, source, &mut scene, &settings.clip_files)?;
-        }
+        let (scene, retargeter) = sources::read(&mut importer, source, settings)?;
         let plan = Self::new(source, scene, settings, &retargeter);
         let mut plan = plan.map_err(|error| error.within(source.display()))?;
         plan.warnings.splice(..0, importer.warnings);
+        plan.notes.splice(..0, importer.notes);
         Ok(plan)
     }
 
@@ -97,7 +84,7 @@ impl Plan {
         }
         let takes: Vec<_> = takes.into_iter().zip(rates).collect();
         resample::check_memory(&rig, &takes)?;
-        Ok(Self { source: source.to_owned(), rig, takes, warnings })
+        Ok(Self { source: source.to_owned(), rig, takes, warnings, notes: Vec::new() })
     }
 
     /// A clip over its budget is no failure here: see [`Report::check_budgets`].

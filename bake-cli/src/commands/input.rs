@@ -28,7 +28,7 @@ pub fn read_source(path: &Path) -> Result<Option<Scene>, Error> {
     }
     let mut files = Vec::new();
     let mut importer = Importer::new(&[], &mut files);
-    match importer.read(path, &[]) {
+    match importer.read(path) {
         Err(_) if path.extension().is_some_and(|extension| extension == "animblob") => Ok(None),
         scene => {
             warn(&importer.warnings);

@@ -1,7 +1,7 @@
 //! Reads source files into a [`Scene`]: nodes, skins, and clips of curves.
 
 mod armature;
-mod bind;
+pub(crate) mod bind;
 mod bvh;
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -22,7 +22,6 @@ mod upright;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) use bind::clips as bind_clips;
 pub(crate) use file::read_file;
 pub(crate) use formats::{GLTF_EXTENSIONS, OTHER_EXTENSIONS, has_source_extension};
 pub(crate) use frame_rate::Fps;
@@ -51,6 +50,8 @@ pub(crate) struct Importer<'a> {
     pub files: &'a mut Vec<PathBuf>,
     /// Each names its file.
     pub warnings: Vec<String>,
+    /// What was mended or decided on the user's behalf. Each names its file.
+    pub notes: Vec<String>,
 }
 
 impl<'a> Importer<'a> {
@@ -62,23 +63,14 @@ impl<'a> Importer<'a> {
             allowance: limits::DECODED_BYTES,
             files,
             warnings: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
-    /// The rig and clips of `source`, and the clips of `clip_files` bound to that rig.
-    pub fn read(&mut self, source: &Path, clip_files: &[PathBuf]) -> Result<Scene, Error> {
-        let paths: Vec<&Path> =
-            [source].into_iter().chain(clip_files.iter().map(|path| &**path)).collect();
-        let mut scene = self.open(source)?;
-        let mut clips_by_file = vec![std::mem::take(&mut scene.clips)];
-        for path in clip_files {
-            let other = self.open(path)?;
-            let bound = self.in_file(path, |importer, warnings| {
-                bind_clips(&mut scene, other, &importer.renamed_nodes, warnings)
-            });
-            clips_by_file.push(bound?);
-        }
-        scene.clips = name_clips(&paths, clips_by_file, &mut self.warnings);
+    /// The scene of one file, with a name of its own for each clip.
+    pub fn read(&mut self, path: &Path) -> Result<Scene, Error> {
+        let mut scene = self.open(path)?;
+        scene.clips = name_clips(&[path], vec![scene.clips], &mut self.warnings);
         Ok(scene)
     }
 

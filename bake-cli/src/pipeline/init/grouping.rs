@@ -6,7 +6,7 @@ use std::path::Path;
 use animbake::write::without_namespace;
 
 use crate::Error;
-use crate::import::{Importer, Scene, Target, bind_clips};
+use crate::import::{Importer, Scene, Target, bind};
 use crate::retarget::{BoneMap, Summary};
 
 pub struct SourceFile {
@@ -60,7 +60,7 @@ impl SourceFile {
     /// Whether its clips bind to `character` with nothing to warn of.
     fn fits(&self, character: &Self) -> bool {
         let mut warnings = Vec::new();
-        let mut bind = |mut rig, own| bind_clips(&mut rig, own, &BTreeMap::new(), &mut warnings);
+        let mut bind = |mut rig, own| bind::clips(&mut rig, own, &BTreeMap::new(), &mut warnings);
         self.has_names_of(character)
             && bind(character.scene.clone(), self.scene.clone()).is_ok()
             && warnings.is_empty()
