@@ -31,6 +31,7 @@ pub struct Bake {
 pub struct Outcome {
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl Bake {
@@ -39,15 +40,22 @@ impl Bake {
         Self { source: source.into(), settings: Settings::default(), mistake: None }
     }
 
-    /// Adds the clips of another file, bound to the rig by node name.
+    /// Adds the clips of another file: bound by node name if it has the same skeleton, and else
+    /// retargeted.
     pub fn clip_file(mut self, file: impl Into<PathBuf>) -> Self {
         self.settings.clip_files.push(file.into());
         self
     }
 
-    /// Puts the clip files' clips on the source's character, whatever their skeletons.
+    /// Retargets the clip files without asking whose skeleton they have.
     pub fn retarget(mut self) -> Self {
-        self.settings.retarget = true;
+        self.settings.retarget = Some(true);
+        self
+    }
+
+    /// Binds every clip file by node name, even one of another skeleton.
+    pub fn no_retarget(mut self) -> Self {
+        self.settings.retarget = Some(false);
         self
     }
 
@@ -123,7 +131,10 @@ impl Bake {
         let mut inputs = Vec::new();
         let baked = Plan::read(&self.source, &self.settings, &mut inputs)?.bake()?;
         baked.report.check_budgets()?;
-        Ok((baked.bytes, Outcome { inputs, warnings: baked.report.warnings }))
+        Ok((
+            baked.bytes,
+            Outcome { inputs, warnings: baked.report.warnings, notes: baked.report.notes },
+        ))
     }
 
     fn parse<T: std::str::FromStr<Err = String>>(&mut self, text: &str) -> Option<T> {
@@ -141,5 +152,10 @@ impl Outcome {
     /// What was odd but not fatal, such as nodes that matched none of the rig's.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// What the bake mended or decided by itself, such as that a file had to be retargeted.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 }

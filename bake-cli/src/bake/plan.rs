@@ -95,6 +95,7 @@ impl Plan {
         let mut report = Report::new(&self.source, &self.rig.stored, bytes.len(), reports);
         report.wide_seams = self.wide_seams();
         report.warnings.clone_from(&self.warnings);
+        report.notes.clone_from(&self.notes);
         report.advice = advice::advice(&self.rig, &self.takes, &report.clips);
         Ok(Baked { bytes, report })
     }

@@ -27,6 +27,8 @@ pub(crate) struct Report {
     pub advice: Option<String>,
     /// Each names its file.
     pub warnings: Vec<String>,
+    /// What was mended or decided on the user's behalf. Each names its file.
+    pub notes: Vec<String>,
     #[serde(skip)]
     pub wide_seams: Vec<WideSeam>,
 }
@@ -103,9 +105,17 @@ impl Report {
         bytes: usize,
         clips: Vec<ClipReport>,
     ) -> Self {
-        let (source, nodes) = (source.display().to_string(), rig.nodes.len());
-        let (advice, warnings, wide_seams) = Default::default();
-        Self { source, nodes, size: rig.size, bytes, clips, advice, warnings, wide_seams }
+        Self {
+            source: source.display().to_string(),
+            nodes: rig.nodes.len(),
+            size: rig.size,
+            bytes,
+            clips,
+            advice: None,
+            warnings: Vec::new(),
+            notes: Vec::new(),
+            wide_seams: Vec::new(),
+        }
     }
 
     /// Fails with a line for each clip that is over its budget.
@@ -158,7 +168,8 @@ impl fmt::Display for Report {
         let Self { source, nodes, size, bytes, clips, .. } = self;
         let (nodes, clips) = (table::count(*nodes, "node"), table::count(clips.len(), "clip"));
         writeln!(f, "{source}: {nodes}, {size:.3} m across, {clips}, {bytes} bytes")?;
-        let mut notes = self.advice.iter().flat_map(|advice| advice.lines());
+        let advice = self.advice.iter().flat_map(|advice| advice.lines());
+        let mut notes = self.notes.iter().map(String::as_str).chain(advice);
         notes.try_for_each(|note| writeln!(f, "note: {note}"))
     }
 }

@@ -11,16 +11,20 @@ use serde::{Deserialize, Serialize};
 use super::units::ClipTime;
 use super::{Factor, Length, Rate};
 use crate::import::Fps;
+use crate::retarget::{PoseOffsets, ReferencePose};
 
 /// The settings of one asset. Renames come first: every other field uses the new names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Settings {
-    /// More files whose clips are bound to the source's rig by node name.
+    /// More files whose clips are put on the source's rig.
     pub clip_files: Vec<PathBuf>,
-    /// Matches the clip files' bodies to the source's, where binding goes by name.
-    pub retarget: bool,
+    /// Matches the clip files' bodies to the source's, where binding goes by name. `None`
+    /// decides file by file.
+    pub retarget: Option<bool>,
     /// A file that says which node plays which part of the body.
     pub bone_map: Option<PathBuf>,
+    pub reference_pose: Option<ReferencePose>,
+    pub pose_offsets: Option<PoseOffsets>,
     pub scale: Option<Factor>,
     /// The source's axis that becomes +Y.
     pub up: Option<Axis>,
@@ -42,6 +46,18 @@ pub(crate) struct Settings {
     pub all_clips: ClipSettings,
     /// Settings by clip name or pattern. A name beats a pattern, and a later pattern an earlier.
     pub clips: Vec<(String, ClipSettings)>,
+}
+
+impl Settings {
+    /// The files that say how to retarget.
+    pub fn retargeting_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.bone_map.iter().chain(self.reference_pose.iter().flat_map(ReferencePose::files))
+    }
+
+    pub fn retargeting_files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let poses = self.reference_pose.iter_mut().flat_map(ReferencePose::files_mut);
+        self.bone_map.iter_mut().chain(poses)
+    }
 }
 
 /// The settings of one clip. What is `None` comes from a wider scope, or is the default.

@@ -20,13 +20,13 @@ pub fn read(
     let mut retargeter = Retargeter::new(bone_map);
 
     // A retargeted clip brings its own unit and axes. A bound one shares the source's.
-    let mut scene = match settings.retarget {
+    let mut scene = match settings.retarget == Some(true) {
         true => importer.open(source)?,
         false => bound(importer, source, &settings.clip_files)?,
     };
     let scale = settings.scale.map_or(1.0, |factor| factor.0);
     put_upright(&mut scene, scale, settings.up.unwrap_or(Axis::Y) as usize);
-    if settings.retarget {
+    if settings.retarget == Some(true) {
         retargeter.add_clips(importer, source, &mut scene, &settings.clip_files)?;
     }
     Ok((scene, retargeter))

@@ -11,17 +11,20 @@ use crate::bake::{self, Baked, ClipSettings, Factor, Length, Plan, Rate, Setting
 /// Bake glTF, FBX and BVH files into one blob
 #[derive(clap::Args)]
 pub struct Args {
-    /// The first gives the rig, and the others add clips by node name, or by --retarget
+    /// The first gives the rig, and the others add clips, which are retargeted if they must be
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The blob to write [default: the first input, as .animblob]
     #[arg(short, long, value_name = "BLOB")]
     output: Option<PathBuf>,
-    /// Put the other files' clips on the first one's character, whatever their skeletons
+    /// Retarget the other files without asking whose skeleton they have
     #[arg(long)]
     retarget: bool,
+    /// Bind the other files by node name, even those of another skeleton
+    #[arg(long, conflicts_with_all = ["retarget", "bone_map"])]
+    no_retarget: bool,
     /// A TOML file that says which node plays which part of the body
-    #[arg(long, value_name = "FILE", requires = "retarget")]
+    #[arg(long, value_name = "FILE")]
     bone_map: Option<PathBuf>,
     /// Multiply the rig's lengths, as 0.01 does for a source in centimetres
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
@@ -55,7 +58,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
     let output = output.unwrap_or_else(|| source.with_extension("animblob"));
     let settings = Settings {
         clip_files: inputs,
-        retarget: args.retarget,
+        retarget: (args.retarget || args.no_retarget).then_some(args.retarget),
         bone_map: args.bone_map,
         scale: args.scale,
         up: args.up,

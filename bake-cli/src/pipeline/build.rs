@@ -44,6 +44,8 @@ pub(crate) struct Built {
     status: Status,
     /// Of this bake or, for an unchanged asset, of its last one.
     warnings: Vec<String>,
+    /// Likewise.
+    pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     report: Option<Report>,
     #[serde(serialize_with = "as_text::error", skip_serializing_if = "Option::is_none")]
@@ -128,6 +130,7 @@ impl Built {
             output: asset.output.clone(),
             status: Status::Failed,
             warnings: Vec::new(),
+            notes: Vec::new(),
             report: None,
             error: None,
             inputs: Stamps::new(),
@@ -157,13 +160,14 @@ impl Built {
             let denied = if options.deny_warnings { warnings.len() } else { 0 };
             Error::deny_warnings(denied).map_err(|error| error.within(asset.output.display()))
         };
-        let warnings = last.map(|last| last.warnings.clone()).unwrap_or_default();
-        let record = |blob| Record::new(manifest, asset, &hashes, blob, warnings.clone());
-        let now = existing.clone().and_then(record);
-        if asset.is_whole()
-            && now.as_ref().zip(last).is_some_and(|(now, last)| now.agrees_with(last))
+        let now = existing.clone().and_then(|blob| Record::new(manifest, asset, &hashes, blob));
+        if let Some((now, last)) = now.zip(last).filter(|_| asset.is_whole())
+            && now.agrees_with(last)
         {
-            (self.record, self.used, self.warnings) = (now, hashes.into_keys().collect(), warnings);
+            self.warnings.clone_from(&last.warnings);
+            self.notes.clone_from(&last.notes);
+            self.remember(Some(now));
+            self.used = hashes.into_keys().collect();
             return deny(&self.warnings).map(|()| Status::Unchanged);
         }
 
@@ -177,6 +181,7 @@ impl Built {
         }
         let Baked { bytes, report } = plan?.bake().map_err(|error| manifest.place(asset, error))?;
         self.warnings.clone_from(&report.warnings);
+        self.notes.clone_from(&report.notes);
         self.report.insert(report).check_budgets()?;
         deny(&self.warnings)?;
 
@@ -189,10 +194,19 @@ impl Built {
         let steady = |file: &PathBuf| self.inputs.get(file) == Some(&Stamp::of(file));
         if files.iter().all(steady) {
             hashes.retain(|file, _| files.contains(file));
-            self.record = Record::new(manifest, asset, &hashes, blob, self.warnings.clone());
+            self.remember(Record::new(manifest, asset, &hashes, blob));
         }
         self.used = files;
         Ok(Status::Baked)
+    }
+
+    /// Keeps the record, with what a build that skips the bake has to repeat.
+    fn remember(&mut self, record: Option<Record>) {
+        self.record = record;
+        if let Some(record) = &mut self.record {
+            record.warnings.clone_from(&self.warnings);
+            record.notes.clone_from(&self.notes);
+        }
     }
 
     /// Stamps and hashes the files not yet seen, and says whether there were any.
@@ -219,6 +233,7 @@ impl fmt::Display for Build {
         for built in self.assets.iter().filter(|built| built.status == Status::Baked) {
             let clips = built.report.as_ref().map_or(0, |report| report.clips.len());
             writeln!(f, "baked {} ({})", built.output.display(), table::count(clips, "clip"))?;
+            built.notes.iter().try_for_each(|note| writeln!(f, "  note: {note}"))?;
             let advice = built.report.iter().filter_map(|report| report.advice.as_ref());
             for note in advice.flat_map(|advice| advice.lines()) {
                 let note = note.replace("use --fps auto", "set fps = \"auto\"");

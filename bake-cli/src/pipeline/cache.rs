@@ -26,6 +26,7 @@ pub struct Record {
     output: String,
     /// For a build that skips the bake to repeat.
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 /// One file's contents.
@@ -97,13 +98,18 @@ impl Record {
         asset: &Asset,
         inputs: &Hashes,
         output: String,
-        warnings: Vec<String>,
     ) -> Option<Self> {
         let inputs = inputs.iter().map(|(path, hash)| {
             Some((relative(manifest.folder(), path).to_str()?.into(), hash.clone()?))
         });
         let inputs = inputs.collect::<Option<_>>()?;
-        Some(Self { recipe: recipe(manifest, asset)?, inputs, output, warnings })
+        Some(Self {
+            recipe: recipe(manifest, asset)?,
+            inputs,
+            output,
+            warnings: Vec::new(),
+            notes: Vec::new(),
+        })
     }
 
     /// Whether both are of the same contents, whatever their stamps.
@@ -121,10 +127,9 @@ impl Record {
 /// A hash of all that decides a blob, besides the contents of its inputs.
 fn recipe(manifest: &Manifest, asset: &Asset) -> Option<String> {
     let mut settings = asset.settings.clone();
-    let files = settings.clip_files.iter_mut().chain(&mut settings.bone_map);
-    for path in files.chain(&mut settings.buffer_roots) {
-        *path = relative(manifest.folder(), path);
-    }
+    let shorten = |path: &mut PathBuf| *path = relative(manifest.folder(), path);
+    settings.clip_files.iter_mut().chain(&mut settings.buffer_roots).for_each(shorten);
+    settings.retargeting_files_mut().for_each(shorten);
     let source = relative(manifest.folder(), &asset.source);
     Some(hash(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), source, settings)).ok()?))
 }

@@ -29,5 +29,10 @@ pub fn build(
     let mut inputs = manifest.searched_folders();
     inputs.insert(manifest.path);
     inputs.extend(build.assets.iter().flat_map(|built| built.inputs.keys().cloned()));
-    Ok(Outcome { inputs: inputs.into_iter().collect(), warnings: build.warnings().collect() })
+    let notes = build.assets.iter().flat_map(|built| built.notes.clone()).collect();
+    Ok(Outcome {
+        inputs: inputs.into_iter().collect(),
+        warnings: build.warnings().collect(),
+        notes,
+    })
 }

@@ -91,7 +91,7 @@ impl FirstManifest {
         let settings = Settings {
             clip_files: clip_files.iter().map(|path| folder.join(path)).collect(),
             buffer_roots: vec![folder.join(".")],
-            retarget: group.retarget,
+            retarget: group.retarget.then_some(true),
             ..Settings::default()
         };
         let (character, retarget) = (group.character, group.retarget);

@@ -152,7 +152,7 @@ impl Manifest {
             let mut listed = BTreeSet::from([tidy(&source.path)]);
             let others = clip_files.iter().filter(|file| listed.insert(tidy(&file.path)));
             settings.clip_files = others.map(|file| file.path.clone()).collect();
-            settings.bone_map = settings.bone_map.map(|map| folder.join(map));
+            settings.retargeting_files_mut().for_each(|file| *file = folder.join(&file));
             let roots = entry.settings.buffer_roots.iter().map(|root| folder.join(root));
             settings.buffer_roots = roots.chain([folder.join(".")]).collect();
             self.assets.push(Asset {
@@ -200,7 +200,10 @@ impl Asset {
 
     /// The inputs that the manifest itself names. Their buffers are known only once they are read.
     pub fn listed_files(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.source].into_iter().chain(&self.settings.clip_files).chain(&self.settings.bone_map)
+        [&self.source]
+            .into_iter()
+            .chain(&self.settings.clip_files)
+            .chain(self.settings.retargeting_files())
     }
 }
 

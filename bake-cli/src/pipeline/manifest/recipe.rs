@@ -20,8 +20,10 @@ impl Recipe {
         let entry = tables::parse_one(&Text::new(path, bytes)?)?;
         let beside = |written: &String| super::folder_of(path).join(written);
         let clip_files = entry.clip_files.iter().map(beside).collect();
-        let bone_map = entry.settings.bone_map.as_ref().map(|map| super::folder_of(path).join(map));
-        let settings = Settings { clip_files, bone_map, ..entry.settings.clone() };
+        let mut settings = Settings { clip_files, ..entry.settings.clone() };
+        settings
+            .retargeting_files_mut()
+            .for_each(|file| *file = super::folder_of(path).join(&file));
         Ok(Self { source: beside(&entry.source), settings, path: path.to_owned(), entry })
     }
 

@@ -12,6 +12,7 @@ use super::text::{Text, items};
 use crate::Error;
 use crate::bake::Factor;
 use crate::bake::settings::{Axis, ClipSettings, Settings};
+use crate::retarget::{PoseOffsets, ReferencePose};
 
 type Value<'i> = Spanned<DeValue<'i>>;
 
@@ -33,12 +34,14 @@ impl Entry {
 }
 
 /// The keys of an asset, besides those of a clip.
-const ASSET_KEYS: [&str; 15] = [
+const ASSET_KEYS: [&str; 17] = [
     "source",
     "output",
     "clip-files",
     "retarget",
     "bone-map",
+    "reference-pose",
+    "pose-offsets",
     "scale",
     "up",
     "buffer-roots",
@@ -74,6 +77,8 @@ struct Table {
     clip_files: Option<Vec<String>>,
     retarget: Option<bool>,
     bone_map: Option<PathBuf>,
+    reference_pose: Option<ReferencePose>,
+    pose_offsets: Option<PoseOffsets>,
     scale: Option<Factor>,
     up: Option<Axis>,
     buffer_roots: Option<Vec<PathBuf>>,
@@ -158,8 +163,10 @@ fn entry(text: &Text, value: &Value, defaults: &Table) -> Result<Entry, Error> {
         clip_files: or(own.clip_files, &defaults.clip_files),
         settings: Settings {
             clip_files: Vec::new(),
-            retarget: or(own.retarget, &defaults.retarget),
+            retarget: own.retarget.or(defaults.retarget),
             bone_map: own.bone_map.or(defaults.bone_map.clone()),
+            reference_pose: own.reference_pose.or(defaults.reference_pose.clone()),
+            pose_offsets: own.pose_offsets.or(defaults.pose_offsets.clone()),
             scale: own.scale.or(defaults.scale),
             up: own.up.or(defaults.up),
             buffer_roots: or(own.buffer_roots, &defaults.buffer_roots),
@@ -219,7 +226,7 @@ fn bracket_lists(value: &mut Value) {
     let DeValue::Table(table) = value.get_mut() else { return };
     for (key, value) in table.iter_mut() {
         match &**key.get_ref() {
-            "rename" | "rename-nodes" => {}
+            "rename" | "rename-nodes" | "reference-pose" | "pose-offsets" => {}
             // These keys are users' names, whatever they look like.
             "clips" => {
                 if let DeValue::Table(clips) = value.get_mut() {
