@@ -43,7 +43,8 @@ impl Mask {
     fn from_weights(rig: &Rig, weights: Vec<Quad>) -> Self {
         let mut hasher = hasher();
         hasher.write(bytemuck::cast_slice(&weights));
-        let covered = (0..weights.len()).filter(|&quad| weights[quad] != [0.0; 4]).collect();
+        let mut covered = FixedBitSet::with_capacity(weights.len());
+        covered.extend((0..weights.len()).filter(|&quad| weights[quad] != [0.0; 4]));
         Self(Arc::new(MaskData { id: hasher.finish(), rig: rig.clone(), weights, covered }))
     }
 
