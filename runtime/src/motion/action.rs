@@ -57,6 +57,14 @@ pub fn action(action: impl Action, duration: Time) -> Motion {
 
 struct Custom<A>(A);
 
+#[derive(Clone)]
+struct ActionState<S> {
+    start: S,
+    /// That of its last update, and where the whole motion stood after that move.
+    progress: f32,
+    written_at: i64,
+}
+
 impl<A: Action> Leaf for Custom<A> {
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, duration: Time, crossing: Crossing) {
         let Crossing { from, to, .. } = crossing;
@@ -68,8 +76,19 @@ impl<A: Action> Leaf for Custom<A> {
         let Some(target) = sweep.target.get() else {
             return sweep.missing = sweep.missing.or(Some(type_name::<A::Target>()));
         };
-        let start = sweep.memory.slot(slot).get_or_insert_with(|| self.0.start(target));
-        self.0.update(target, start, progress);
+        let first = || ActionState { start: self.0.start(target), progress, written_at: 0 };
+        let state = sweep.memory.slot(slot).get_or_insert_with(first);
+        state.progress = progress;
+        state.written_at = sweep.goal;
+        self.0.update(target, &state.start, progress);
+    }
+
+    fn cross_again(&self, sweep: &mut Sweep<'_>, slot: usize, _: Time, _: Crossing) {
+        let state = sweep.memory.get::<ActionState<A::Start>>(slot);
+        let state = state.filter(|state| state.written_at == sweep.goal);
+        if let (Some(state), Some(target)) = (state, sweep.target.get()) {
+            self.0.update(target, &state.start, state.progress);
+        }
     }
 
     fn driven(&self, visit: &mut dyn FnMut(Driven)) {

@@ -69,11 +69,19 @@ pub(crate) struct State<V> {
     base: V,
     /// The tick at which `base` gave `written`, or -1.
     anchored: i64,
+    /// Where the whole motion stood after the last move in which it wrote.
+    pub written_at: i64,
 }
 
 impl<V: Value> State<V> {
     pub fn new(found: V) -> Self {
-        Self { before: found.clone(), written: found.clone(), base: found, anchored: -1 }
+        Self {
+            before: found.clone(),
+            written: found.clone(),
+            base: found,
+            anchored: -1,
+            written_at: 0,
+        }
     }
 }
 
@@ -82,7 +90,9 @@ pub(crate) struct Surroundings<'a> {
     /// For a curve that has none.
     pub ease: Ease,
     pub entity: Option<Entity>,
-    pub wobbles: &'a mut Wobbles,
+    pub wobbles: Option<&'a mut Wobbles>,
+    /// Where the whole motion's move ends.
+    pub goal: i64,
 }
 
 /// A curve that goes straight to its end with a named ease, as most do, and so needs no state.
@@ -184,6 +194,23 @@ impl<V: Value> Curve<V> {
         }
     }
 
+    /// Writes over a clip: its change if it is relative, and otherwise its value if it wrote in the last move.
+    pub fn write_again<C: 'static>(
+        &self,
+        state: Option<&State<V>>,
+        place: Place<'_, C, V>,
+        duration: Time,
+        surroundings: Surroundings<'_>,
+        crossing: Crossing,
+    ) {
+        let shows =
+            |state: &&State<V>| self.relative.is_some() || state.written_at == surroundings.goal;
+        if let Some(state) = state.filter(shows) {
+            let copy = State { anchored: -1, ..state.clone() };
+            self.write(&mut Some(copy), place, duration, surroundings, crossing);
+        }
+    }
+
     /// Writes the value for the far side of `crossing`, and tells whether there was any to write.
     #[inline]
     pub fn write<C: 'static>(
@@ -202,6 +229,7 @@ impl<V: Value> Curve<V> {
             return false;
         }
         let state = state.get_or_insert_with(|| State::new(place.get()));
+        state.written_at = surroundings.goal;
         let (from_tick, to_tick) = if instant { (from, to) } else { (from / 2, to / 2) };
         let start = self.from.as_ref().unwrap_or(&state.before);
         let ease = self.ease.unwrap_or(surroundings.ease);
@@ -216,11 +244,14 @@ impl<V: Value> Curve<V> {
         };
 
         let is_wobble = self.is_wobble();
-        if manner.passes <= 1 && surroundings.wobbles.concerns::<C, V>(is_wobble) {
+        if let Some(wobbles) = surroundings.wobbles
+            && manner.passes <= 1
+            && wobbles.concerns::<C, V>(is_wobble)
+        {
             let is_inside = |tick| 0 < tick && tick < duration.ticks();
             let under_way = is_wobble.then(|| [from_tick, to_tick].map(is_inside));
             let change = Change { from: &at(from_tick), to: &at(to_tick), under_way };
-            if surroundings.wobbles.write(surroundings.entity, &mut place, change) {
+            if wobbles.write(surroundings.entity, &mut place, change) {
                 state.written = place.get();
                 state.anchored = -1;
                 return true;

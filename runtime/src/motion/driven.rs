@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use crate::modify::Modifiers;
 use crate::player::Player;
 use crate::pose::Pose;
 
@@ -77,10 +78,41 @@ impl Driven {
                 (own, other) => own == other,
             }
     }
+}
 
-    /// Whether it needs its entity's pose to be sampled before motions run.
+/// Which of a character's components a motion writes, as a set of bits.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Effects(u8);
+
+impl Effects {
+    pub const PLAYER: Self = Self(1);
+    pub const POSE: Self = Self(2);
+    pub const MODIFIERS: Self = Self(4);
+    /// It has clips on its timeline.
+    pub const CLIPS: Self = Self(8);
+
     #[inline]
-    pub fn bears_on_sampling(component: TypeId) -> bool {
-        component == TypeId::of::<Player>() || component == TypeId::of::<Pose>()
+    pub fn of_writing(component: TypeId) -> Self {
+        match component {
+            id if id == TypeId::of::<Player>() => Self::PLAYER,
+            id if id == TypeId::of::<Pose>() => Self::POSE,
+            id if id == TypeId::of::<Modifiers>() => Self::MODIFIERS,
+            _ => Self::default(),
+        }
+    }
+
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub fn bears_on_sampling(self) -> bool {
+        self.has(Self::PLAYER.and(Self::POSE))
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::driven::Driven;
+use super::driven::Effects;
 use super::lone::{AnyTween, Timing};
 use super::node::{Kind, Leaf, Node, Size};
 use crate::error::Error;
@@ -74,13 +74,14 @@ impl Motion {
     pub(super) fn boxed_leaf(duration: Time, leaf: Box<dyn Leaf>) -> Self {
         let mut size = Size {
             slots: 1,
+            effects: if leaf.is_clip() { Effects::CLIPS } else { Effects::default() },
             has_clips: leaf.is_clip(),
             has_from_tweens: leaf.is_from(),
             ..Size::default()
         };
         leaf.driven(&mut |driven| {
             size.needs_entity |= driven.is_bound;
-            size.bears_on_sampling |= Driven::bears_on_sampling(driven.component);
+            size.effects = size.effects.and(Effects::of_writing(driven.component));
         });
         Self::new(Kind::Leaf(leaf), duration, size)
     }

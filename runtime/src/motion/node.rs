@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::driven::Driven;
+use super::driven::{Driven, Effects};
 use super::group::Group;
 use super::memory::{Memory, Saved};
 use super::part::{Part, Stops, leaf_stop};
@@ -56,8 +56,7 @@ pub(crate) struct Size {
     pub needs_entity: bool,
     /// Whether a part that names no entity is on one that another names, so tracks cannot be trusted.
     pub is_aliased: bool,
-    /// Whether any part [bears on sampling](Driven::bears_on_sampling).
-    pub bears_on_sampling: bool,
+    pub effects: Effects,
     /// Whether any part is a clip, and whether any is a tween `from` a value.
     pub has_clips: bool,
     pub has_from_tweens: bool,
@@ -77,7 +76,7 @@ impl Size {
             names_entities: self.names_entities | other.names_entities,
             needs_entity: self.needs_entity | other.needs_entity,
             is_aliased: self.is_aliased | other.is_aliased,
-            bears_on_sampling: self.bears_on_sampling | other.bears_on_sampling,
+            effects: self.effects.and(other.effects),
             has_clips: self.has_clips | other.has_clips,
             has_from_tweens: self.has_from_tweens | other.has_from_tweens,
         }
@@ -87,6 +86,9 @@ impl Size {
 /// A node that writes to its target.
 pub(crate) trait Leaf: Send + Sync + 'static {
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, duration: Time, crossing: Crossing);
+
+    /// Writes over a clip what it has written already, and changes no memory.
+    fn cross_again(&self, _: &mut Sweep<'_>, _slot: usize, _duration: Time, _: Crossing) {}
 
     /// The first stop of its own after `from` on the way to `to`, besides those at its ends; or else `to`.
     fn stop(&self, _from: i64, to: i64) -> i64 {
@@ -252,6 +254,9 @@ impl Part for Node {
 
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
         match &self.kind {
+            Kind::Leaf(leaf) if sweep.is_over_clips() => {
+                _ = panics::guard(|| leaf.cross_again(sweep, slot, self.duration, crossing))
+            }
             Kind::Leaf(leaf) => {
                 _ = panics::guard(|| leaf.cross(sweep, slot, self.duration, crossing))
             }

@@ -75,6 +75,13 @@ impl Playing {
         self.clear_until
     }
 
+    /// Writes over clips what its last move wrote.
+    pub fn write_again(&mut self, target: Target<'_>, wobbles: &mut Wobbles) {
+        let listener = &mut |_, _, _| {};
+        Sweep::new(target, &mut self.memory, wobbles, self.ease, listener)
+            .run_again(&*self.node, self.position);
+    }
+
     /// Moves the playhead. The error names a component that was missing.
     #[inline]
     pub fn go(

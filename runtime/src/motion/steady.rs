@@ -27,7 +27,7 @@ pub(crate) trait ErasedLine: Send + Sync {
     fn read(&self, progress: f32, slot: &mut dyn Any);
 
     /// Notes its value as the last that the tween in `slot` wrote.
-    fn remember(&self, progress: f32, memory: &mut Memory, slot: usize);
+    fn remember(&self, progress: f32, memory: &mut Memory, slot: usize, position: i64);
 }
 
 /// A cache of the one tween that a tree is playing. A sweep that ends inside such a tween fills it, and
@@ -78,10 +78,12 @@ impl Steady {
     }
 
     /// Brings `playing` to `position`, which steady steps have led to.
-    pub fn catch_up(self, playing: &mut Playing, position: i64) {
+    pub fn catch_up(&self, playing: &mut Playing, position: i64) {
         playing.position = position;
         if let Some(progress) = self.progress(position >> 1) {
-            panics::guard(|| self.line.remember(progress, &mut playing.memory, self.slot));
+            panics::guard(|| {
+                self.line.remember(progress, &mut playing.memory, self.slot, position)
+            });
         }
     }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::memory::Memory;
 use super::node::{Cue, Node};
 use super::part::{Part, Stops};
-use super::target::Target;
+use super::target::{Source, Target};
 use super::wobble::Wobbles;
 use crate::entity::Entity;
 use crate::player::ClipEvent;
@@ -86,6 +86,8 @@ pub(crate) struct Sweep<'a> {
     pub listener: Listener<'a>,
     /// The first type of component that a leaf did not find.
     pub missing: Option<&'static str>,
+    /// The position of the whole motion at which this sweep ends.
+    pub goal: i64,
     /// The positions of the whole motion that the crossing under way goes between.
     positions: [i64; 2],
     /// Shared by nested sweeps, whose own allowances would otherwise multiply.
@@ -110,6 +112,7 @@ impl<'a> Sweep<'a> {
             stops,
             listener,
             missing,
+            goal: 0,
             positions: [0; 2],
             stops_left: 0,
         }
@@ -119,6 +122,7 @@ impl<'a> Sweep<'a> {
     #[inline]
     pub fn run(&mut self, root: &impl Part, crossing: Crossing) {
         self.stops_left = 64 * allowance(root);
+        self.goal = crossing.to;
         let as_it_is = |position| Some(position);
         if crossing.manner.keep_start && crossing.from > 1 {
             let manner = Manner { keep_start: false, ..crossing.manner };
@@ -126,6 +130,17 @@ impl<'a> Sweep<'a> {
             return self.stop_by_stop(root, 0, Crossing { from: 1, ..crossing }, as_it_is);
         }
         self.stop_by_stop(root, 0, crossing, as_it_is);
+    }
+
+    /// Leaps from the start of a whole motion to `position`, where it stands, so that each leaf can write again.
+    pub fn run_again(&mut self, root: &impl Part, position: i64) {
+        self.goal = position;
+        self.cross(root, 0, Crossing { from: 0, to: position, manner: Manner::default().unseen() });
+    }
+
+    #[inline]
+    pub fn is_over_clips(&self) -> bool {
+        matches!(self.target.source, Source::OverClips(..))
     }
 
     pub(super) fn sweep(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {

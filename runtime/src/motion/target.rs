@@ -3,6 +3,8 @@
 use std::any::{Any, TypeId, type_name};
 
 use crate::entity::Entity;
+use crate::math::Transform;
+use crate::pose::Pose;
 
 /// A type of component that a motion asks its [`Host`](crate::host::Host) for.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +81,9 @@ pub(crate) struct Target<'a> {
 pub(crate) enum Source<'a> {
     One(&'a mut dyn Any),
     World(&'a mut dyn Components),
+    /// Only what clips have just written for these entities, which are in order: a character's pose, or
+    /// a prop's transform.
+    OverClips(&'a mut dyn Components, &'a [Entity]),
 }
 
 impl Target<'_> {
@@ -87,6 +92,14 @@ impl Target<'_> {
         match &mut self.source {
             Source::One(component) => component.downcast_mut(),
             Source::World(world) => world.get(self.entity?),
+            Source::OverClips(world, entities) => {
+                let entity = self.entity.filter(|entity| entities.binary_search(entity).is_ok())?;
+                let written = match world.get::<Pose>(entity) {
+                    Some(_) => TypeId::of::<Pose>(),
+                    None => TypeId::of::<Transform>(),
+                };
+                world.get(entity).filter(|_| written == TypeId::of::<C>())
+            }
         }
     }
 }

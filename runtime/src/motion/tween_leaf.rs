@@ -52,16 +52,26 @@ impl<C: Send + Sync + 'static, V: Value> Tween<C, V> {
 
 impl<C: Send + Sync + 'static, V: Value> Leaf for Tween<C, V> {
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, duration: Time, crossing: Crossing) {
-        let (ease, entity) = (sweep.ease, sweep.target.entity);
+        let Sweep { ease, goal, target: Target { entity, .. }, .. } = *sweep;
         self.with_place(sweep, slot, |state, place, wobbles| {
             self.curve.write(
                 state,
                 place,
                 duration,
-                Surroundings { ease, entity, wobbles },
+                Surroundings { ease, entity, wobbles: Some(wobbles), goal },
                 crossing,
             );
         });
+    }
+
+    fn cross_again(&self, sweep: &mut Sweep<'_>, slot: usize, duration: Time, crossing: Crossing) {
+        let surroundings =
+            Surroundings { ease: sweep.ease, entity: None, wobbles: None, goal: sweep.goal };
+        if let (Binding::Property(property), Some(component)) = (&self.binding, sweep.target.get())
+        {
+            let place = Place::Bound(component, *property);
+            self.curve.write_again(sweep.memory.get(slot), place, duration, surroundings, crossing);
+        }
     }
 
     fn is_from(&self) -> bool {
@@ -119,9 +129,10 @@ impl<C: Send + Sync + 'static, V: Value> ErasedLine for BoundLine<C, V> {
         world.get(entity).map(|component| self.property.set(component, value)).is_some()
     }
 
-    fn remember(&self, progress: f32, memory: &mut Memory, slot: usize) {
+    fn remember(&self, progress: f32, memory: &mut Memory, slot: usize, position: i64) {
         if let Some(state) = memory.slot::<State<V>>(slot) {
             state.written = self.line.at(progress);
+            state.written_at = position;
         }
     }
 

@@ -132,7 +132,7 @@ impl Warp {
 
     pub(super) fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, outer: Crossing) {
         let crossing = Crossing { from: self.map(outer.from), to: self.map(outer.to), ..outer };
-        if matches!(self.map, Map::Ratio(..)) || outer.from == outer.to {
+        if matches!(self.map, Map::Ratio(..)) || outer.from == outer.to || sweep.is_over_clips() {
             return sweep.sweep(&self.inner, slot, crossing);
         }
 

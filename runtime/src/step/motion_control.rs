@@ -9,10 +9,10 @@ use super::stages::Stages;
 use super::{Animator, Host};
 use crate::entity::DefaultHost;
 use crate::error::Error;
-use crate::motions::Value;
 use crate::motions::running::{
-    Command, MotionEvent, MotionEventKind, MotionGroup, MotionHandle, MotionTag,
+    Command, MotionEvent, MotionEventKind, MotionGroup, MotionHandle, MotionTag, Motions,
 };
+use crate::motions::{Components, Value};
 use crate::panics;
 use crate::time::Time;
 
@@ -93,7 +93,7 @@ impl<'a, H: Host> MotionControl<'a, H> {
     /// Takes them back to their start, and then cancels them. A shake, a punch or a relative tween takes
     /// back only its own offset.
     pub fn revert(&mut self, world: &mut H) {
-        panics::hold(|| self.stages.motions.cancel_selected(Some(world)));
+        self.move_motions(world, |motions, world| motions.cancel_selected(Some(world)));
     }
 
     /// Cancels every other motion that drives a property that one of these does, on the same entity.
@@ -102,8 +102,7 @@ impl<'a, H: Host> MotionControl<'a, H> {
     /// back. A property overlaps its parts, as `TRANSLATION` does `TRANSLATION_X`. Properties of your
     /// own are recognised if they come from [`field!`](crate::motion::field), or are copies of one value.
     pub fn replace_others(&mut self, world: &mut H) -> &mut Self {
-        panics::hold(|| self.stages.motions.replace_others(world));
-        self
+        self.move_motions(world, Motions::replace_others)
     }
 
     /// Sends them from where they are to `target`. A spring keeps its speed, and a tween takes its whole
@@ -179,8 +178,16 @@ impl<'a, H: Host> MotionControl<'a, H> {
     }
 
     fn command(&mut self, world: &mut H, command: Command) -> &mut Self {
+        self.move_motions(world, |motions, world| motions.command(world, command))
+    }
+
+    fn move_motions(
+        &mut self,
+        world: &mut H,
+        work: impl FnOnce(&mut Motions, &mut dyn Components),
+    ) -> &mut Self {
         panics::hold(|| {
-            self.stages.move_motions(world, |stages, world| stages.motions.command(world, command))
+            self.stages.move_motions(world, |stages, world| work(&mut stages.motions, world))
         });
         self
     }

@@ -109,6 +109,12 @@ impl Chains {
         self.links.get(link as usize)
     }
 
+    /// The entities of the motion whose first link this is.
+    pub fn entities(&self, link: u32) -> impl Iterator<Item = Entity> {
+        let links = std::iter::successors(self.get(link), |link| self.get(link.sibling));
+        links.filter_map(|link| Entity::from_bits(link.key))
+    }
+
     pub fn tag_of(&self, link: u32) -> Option<MotionTag> {
         self.get(link).map(|link| MotionTag(link.key))
     }

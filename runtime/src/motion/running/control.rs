@@ -70,6 +70,7 @@ impl Motions {
 
     /// Those that it ends are no longer selected.
     pub(crate) fn command(&mut self, world: &mut dyn Components, command: Command) {
+        (0..self.selected.len()).for_each(|place| self.touch(self.selected[place].slot));
         let Self { pools, state, selected, reports, caches_off, .. } = self;
         let context =
             &mut Context { reports, wobbles: &mut state.wobbles, caches_off: *caches_off };
@@ -90,6 +91,7 @@ impl Motions {
         let mut events = std::mem::take(&mut self.state.events);
         self.settle(world, &mut |this, handle, event| events.push((this.group_of(handle), event)));
         self.state.events = events;
+        self.just_moved.clone_from(&self.selected);
         self.selected.retain(|&handle| self.state.registry.is_live(handle));
     }
 

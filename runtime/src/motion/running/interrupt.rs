@@ -107,6 +107,7 @@ impl Motions {
 
     /// Takes a motion that is about to be cancelled back to its start.
     fn undo(&mut self, handle: MotionHandle, world: &mut dyn Components) {
+        self.touch(handle.slot);
         let Self { pools, state, reports, caches_off, .. } = self;
         let record = &state.registry[handle.slot];
         let context =

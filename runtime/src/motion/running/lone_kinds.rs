@@ -60,6 +60,11 @@ pub(super) trait LoneKind<V: Value>: Clone + Send + Sync + 'static {
         made: Move,
         context: &mut Context<'_>,
     );
+
+    /// Writes over a clip what its last move wrote.
+    fn write_again<C: 'static>(&self, running: &RunningTween<V>, mut place: Place<'_, C, V>) {
+        place.set(running.value.clone());
+    }
 }
 
 /// Most tweens go straight to their end with a named ease, and are nothing but their line.
@@ -161,7 +166,8 @@ impl<V: Value> LoneKind<V> for Curved<V> {
             let surroundings = Surroundings {
                 ease: Ease::Linear,
                 entity: running.clock.entity,
-                wobbles: context.wobbles,
+                wobbles: Some(context.wobbles),
+                goal: to,
             };
             panics::guard(|| {
                 self.curve.write(&mut self.state, place, duration, surroundings, crossing)
@@ -169,6 +175,19 @@ impl<V: Value> LoneKind<V> for Curved<V> {
             self.state.iter().for_each(|state| running.value.clone_from(&state.written));
         }
         running.clock.conclude(made, context.reports);
+    }
+
+    fn write_again<C: 'static>(&self, running: &RunningTween<V>, place: Place<'_, C, V>) {
+        let goal = running.clock.position;
+        let surroundings = Surroundings { ease: Ease::Linear, entity: None, wobbles: None, goal };
+        let crossing = Crossing { from: 0, to: goal, manner: Manner::default() };
+        self.curve.write_again(
+            self.state.as_ref(),
+            place,
+            self.duration(running),
+            surroundings,
+            crossing,
+        );
     }
 }
 
@@ -262,7 +281,8 @@ impl<V: Value> LoneKind<V> for Timed<V> {
             let Some(place) = place.as_mut().map(Place::reborrow) else {
                 return sweep.missing = Some(type_name::<C>());
             };
-            let surroundings = Surroundings { ease: Ease::Linear, entity, wobbles: sweep.wobbles };
+            let surroundings =
+                Surroundings { ease: Ease::Linear, entity, wobbles: Some(sweep.wobbles), goal: to };
             has_written |=
                 panics::guard(|| curve.write(state, place, timing.length, surroundings, crossing))
                     == Some(true);
@@ -289,5 +309,32 @@ impl<V: Value> LoneKind<V> for Timed<V> {
         if let Some(line) = line {
             running.line = line;
         }
+    }
+
+    fn write_again<C: 'static>(&self, running: &RunningTween<V>, mut place: Place<'_, C, V>) {
+        let goal = running.clock.position;
+        if !running.stretch.waits && running.stretch.local(goal >> 1).is_some() {
+            return place.set(running.value.clone());
+        }
+        let mut write = |_: &mut Sweep<'_>, crossing| {
+            let surroundings =
+                Surroundings { ease: Ease::Linear, entity: None, wobbles: None, goal };
+            self.curve.write_again(
+                self.state.as_ref(),
+                place.reborrow(),
+                self.timing.length,
+                surroundings,
+                crossing,
+            );
+        };
+        let target = Target { source: Source::One(&mut ()), entity: None };
+        Sweep::new(
+            target,
+            &mut Memory::default(),
+            &mut Default::default(),
+            Ease::Linear,
+            &mut |_, _, _| {},
+        )
+        .run_again(&self.timing.part(&mut write), goal);
     }
 }

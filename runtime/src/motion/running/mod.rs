@@ -14,6 +14,7 @@ mod event;
 mod handle;
 mod interrupt;
 mod lone_kinds;
+mod over_clips;
 mod play;
 mod pool;
 mod registry;
@@ -21,6 +22,7 @@ mod reports;
 mod snapshot;
 mod sprung;
 mod step;
+mod touched;
 mod trees;
 mod tweens;
 mod view;
@@ -38,6 +40,7 @@ use registry::Registry;
 use reports::Reports;
 pub(crate) use snapshot::MotionsSnapshot;
 use step::GroupClock;
+pub(crate) use touched::Touched;
 use waiters::Waiters;
 
 use super::driven::Driven;
@@ -55,6 +58,11 @@ pub struct Motions {
     pub(crate) caches_off: bool,
     /// The groups that a restore leaves alone.
     left_out: Vec<MotionGroup>,
+    /// What the last call that moved motions outside a step may have written.
+    touched: Vec<Touched>,
+    /// The motions that the last step finished, or that the last command moved.
+    just_moved: Vec<MotionHandle>,
+    over_clips: Vec<MotionHandle>,
     /// Scratch, for a step, a selection, a replacement, clips and a restore.
     reports: Reports,
     selected: Vec<MotionHandle>,

@@ -15,7 +15,7 @@ use super::{Motions, SharedState};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::motions::curve::{Curve, Line, Shape};
-use crate::motions::driven::Driven;
+use crate::motions::driven::Effects;
 use crate::motions::lone::{Stretch, Timing};
 use crate::motions::motion::{Form, refusal};
 use crate::motions::node::Node;
@@ -182,12 +182,12 @@ impl Motions {
         let number =
             self.pool(Tweens::<C, V, K>::key(property), || Tweens::<C, V, K>::new(property));
         let pool = concrete::<Tweens<C, V, K>>(&mut *self.pools[number].1);
-        let bears_on_sampling = Driven::bears_on_sampling(TypeId::of::<C>());
+        let effects = Effects::of_writing(TypeId::of::<C>());
         let (handle, clock) = self.state.enrol(Entry {
             entity,
             named: &[],
             follows: kind.leader().is_some(),
-            bears_on_sampling,
+            effects,
             pool: number,
             index: pool.len(),
         });
@@ -220,12 +220,12 @@ impl Motions {
         }
         let number = self.pool(Trees::key(), Trees::default);
         let pool = concrete::<Trees>(&mut *self.pools[number].1);
-        let bears_on_sampling = node.size.bears_on_sampling;
+        let effects = node.size.effects;
         let (handle, clock) = self.state.enrol(Entry {
             entity,
             named: &named,
             follows: false,
-            bears_on_sampling,
+            effects,
             pool: number,
             index: pool.len(),
         });

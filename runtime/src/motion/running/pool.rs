@@ -8,7 +8,7 @@ use super::trees::RunningTree;
 use crate::entity::Entity;
 use crate::motions::driven::Driven;
 use crate::motions::memory::Saved;
-use crate::motions::target::Components;
+use crate::motions::target::{Components, Source};
 use crate::motions::wobble::Wobbles;
 use crate::time::Time;
 
@@ -50,6 +50,9 @@ pub(super) trait Pool: Any + Send + Sync {
         world: &mut dyn Components,
         context: &mut Context<'_>,
     );
+
+    /// Has one write over clips what its last move wrote.
+    fn write_again(&mut self, index: usize, source: Source<'_>, wobbles: &mut Wobbles);
 
     fn clock(&self, index: usize) -> &Clock;
 

@@ -9,6 +9,7 @@ use super::callbacks::OnEvent;
 use super::chains::{Chains, NONE};
 use super::handle::{MotionHandle, MotionTag};
 use crate::entity::Entity;
+use crate::motions::driven::Effects;
 
 #[derive(Default)]
 pub(super) struct Registry {
@@ -16,6 +17,9 @@ pub(super) struct Registry {
     free: Vec<u32>,
     pub chains: Chains,
     started: u64,
+    /// How many motions drive a pose, and how many have clips.
+    pub pose_drivers: usize,
+    pub with_clips: usize,
     /// The motions that have survived a restore, in their new slots and in order.
     survivors: Vec<MotionHandle>,
 }
@@ -39,7 +43,7 @@ pub(super) struct Record {
 #[derive(Clone, Copy)]
 pub(super) struct Flags {
     pub in_turn: bool,
-    bears_on_sampling: bool,
+    pub effects: Effects,
     /// It outlives its finish.
     pub kept: bool,
     pub life: Life,
@@ -59,7 +63,7 @@ pub(super) struct Entry<'a> {
     pub entity: Option<Entity>,
     /// All its entities, if it names any of its own.
     pub named: &'a [Entity],
-    pub bears_on_sampling: bool,
+    pub effects: Effects,
     /// Whether it reads another entity, and so comes after the pools.
     pub follows: bool,
     pub pool: usize,
@@ -79,11 +83,13 @@ impl Registry {
 
     #[inline(always)]
     fn enter(&mut self, serial: u64, entry: Entry<'_>) -> (MotionHandle, bool) {
-        let Entry { entity, named, bears_on_sampling, follows, pool, index } = entry;
+        let Entry { entity, named, effects, follows, pool, index } = entry;
         let slot = self.free.pop().unwrap_or(self.records.len() as u32);
+        self.pose_drivers += usize::from(effects.has(Effects::POSE));
+        self.with_clips += usize::from(effects.has(Effects::CLIPS));
         let mut link = NONE;
         for &entity in if named.is_empty() { entity.as_slice() } else { named } {
-            link = self.chains.link_entity(entity, slot, link, bears_on_sampling);
+            link = self.chains.link_entity(entity, slot, link, effects.bears_on_sampling());
         }
         // The newest of the older motions speaks for the rest, since it passed this same test.
         let older = self.older_than(link).map(|slot| &self[slot]);
@@ -99,7 +105,7 @@ impl Registry {
             link,
             tag_link: NONE,
             scale_remainder: 0,
-            flags: Flags { in_turn, bears_on_sampling, kept: false, life: Life::UnderWay },
+            flags: Flags { in_turn, effects, kept: false, life: Life::UnderWay },
         };
         match self.records.get_mut(slot as usize) {
             Some(free) => *free = record,
@@ -119,11 +125,9 @@ impl Registry {
     ) -> (MotionHandle, bool) {
         let Record { serial, callbacks, pool, tag_link, scale_remainder, flags, .. } =
             other[slot].clone();
-        let Flags { in_turn: follows, bears_on_sampling, .. } = flags;
-        let (handle, in_turn) = self.enter(
-            serial,
-            Entry { entity, named, bears_on_sampling, follows, pool: pool as usize, index },
-        );
+        let Flags { in_turn: follows, effects, .. } = flags;
+        let (handle, in_turn) = self
+            .enter(serial, Entry { entity, named, effects, follows, pool: pool as usize, index });
         let record = &mut self[handle.slot];
         (record.callbacks, record.scale_remainder, record.flags) =
             (callbacks, scale_remainder, Flags { in_turn, ..flags });
@@ -159,7 +163,10 @@ impl Registry {
 
     #[inline]
     fn older_than(&self, link: u32) -> Option<u32> {
-        Some(self.chains.get(self.chains.get(link)?.older)?.slot)
+        let older = |link: u32| self.chains.get(link).map(|link| link.older);
+        let links = std::iter::successors(older(link), |&link| older(link));
+        let mut slots = links.map_while(|link| Some(self.chains.get(link)?.slot));
+        slots.find(|&slot| self[slot].flags.life != Life::Retired)
     }
 
     /// Whether no motion on its entity is older.
@@ -172,18 +179,32 @@ impl Registry {
         self[slot].tag_link = self.chains.link_tag(tag, slot);
     }
 
-    /// Takes a motion that will never write again off its entities and its tag.
+    /// Marks a motion that will never move again.
     pub fn retire(&mut self, slot: u32) {
-        let record = &mut self.records[slot as usize];
-        record.flags.life = Life::Retired;
-        let [link, tag_link] =
-            [&mut record.link, &mut record.tag_link].map(|link| std::mem::replace(link, NONE));
-        self.chains.unlink_entities(link, record.flags.bears_on_sampling);
-        self.chains.unlink_tag(tag_link);
+        self[slot].flags.life = Life::Retired;
     }
 
-    /// Frees the slot of a retired motion.
+    /// The entities of the motion in `slot`.
+    pub fn entities(&self, slot: u32) -> impl Iterator<Item = Entity> {
+        self.chains.entities(self[slot].link)
+    }
+
+    /// The slots that hold a motion.
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        (0..self.records.len() as u32).filter(|&slot| self[slot].serial != 0)
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.records.len() - self.free.len()
+    }
+
     pub fn free(&mut self, slot: u32) {
+        let Record { link, tag_link, flags: Flags { effects, .. }, .. } = self[slot];
+        self.chains.unlink_entities(link, effects.bears_on_sampling());
+        self.chains.unlink_tag(tag_link);
+        self.pose_drivers -= usize::from(effects.has(Effects::POSE));
+        self.with_clips -= usize::from(effects.has(Effects::CLIPS));
         self[slot].serial = 0;
         self[slot].callbacks = None;
         self.free.push(slot);
@@ -215,7 +236,12 @@ impl Registry {
         self.copy_from(&Self { started: self.started, ..Self::default() });
     }
 
-    pub fn copy_from(&mut self, Self { records, free, chains, started, survivors }: &Self) {
+    pub fn copy_from(
+        &mut self,
+        Self { records, free, chains, started, pose_drivers, with_clips, survivors }: &Self,
+    ) {
+        self.pose_drivers = *pose_drivers;
+        self.with_clips = *with_clips;
         self.records.clone_from(records);
         // The free list is at its longest when the fewest motions run.
         self.free.clear();

@@ -111,7 +111,6 @@ impl Motions {
                     self.pools[number].1.visit_driven(index, &mut |entity, driven| {
                         self.state.wobbles.forget(entity, driven)
                     });
-                    self.state.registry.retire(slot);
                     self.free(slot);
                 }
             }

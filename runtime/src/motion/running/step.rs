@@ -76,6 +76,11 @@ impl Motions {
         emit: &mut impl FnMut(Happening),
     ) {
         self.free_reported();
+        self.just_moved.clear();
+        self.touched.clear();
+        if let Some(group) = only {
+            self.touch_group(group);
+        }
         self.state.group(MotionGroup(0));
         let is_idle = self.is_idle();
         self.state.events.drain(..).for_each(|(_, event)| emit(event));
@@ -100,8 +105,20 @@ impl Motions {
         }
         self.step_in_turn(world, spans, scales);
         self.settle(world, &mut |_, _, event| emit(event));
+        self.just_moved.sort_unstable();
         self.queue_watchers();
         self.state.reported = self.state.retired.len();
+    }
+
+    fn touch_group(&mut self, group: MotionGroup) {
+        for pool in 0..self.pools.len() {
+            for index in 0..self.pools[pool].1.len() {
+                let clock = self.pools[pool].1.clock(index);
+                if clock.group == group && clock.is_running() {
+                    self.touch(clock.slot);
+                }
+            }
+        }
     }
 
     /// A pool moves its motions by their groups' spans, which does not suit one on a scaled entity.
@@ -239,6 +256,7 @@ impl Motions {
 
     fn finish(&mut self, handle: MotionHandle) {
         self.waiters.resolve(handle, Ok(()));
+        self.just_moved.push(handle);
         let flags = &mut self.state.registry[handle.slot].flags;
         flags.life = Life::Ended;
         if !flags.kept {
@@ -271,7 +289,6 @@ impl Motions {
             self.queue_callbacks(event);
             self.waiters.resolve(handle, Err(cause));
         }
-        self.state.registry.retire(handle.slot);
         self.free(handle.slot);
         event
     }

@@ -16,6 +16,7 @@ use crate::motions::part::Stops;
 use crate::motions::playing::Playing;
 use crate::motions::steady::Steady;
 use crate::motions::target::{Components, Source, Target};
+use crate::motions::wobble::Wobbles;
 use crate::panics;
 use crate::time::{Ease, Time};
 
@@ -141,6 +142,12 @@ impl Pool for Trees {
         context: &mut Context<'_>,
     ) {
         self.running[index].command(command, world, context);
+    }
+
+    fn write_again(&mut self, index: usize, source: Source<'_>, wobbles: &mut Wobbles) {
+        let RunningTree { clock, steady, playing, .. } = &mut self.running[index];
+        steady.iter().for_each(|steady| steady.catch_up(playing, clock.position));
+        playing.write_again(Target { source, entity: clock.entity }, wobbles);
     }
 
     fn clock(&self, index: usize) -> &Clock {

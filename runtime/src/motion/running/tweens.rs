@@ -14,7 +14,8 @@ use crate::motions::driven::{Driven, Writes};
 use crate::motions::lone::Stretch;
 use crate::motions::memory::Saved;
 use crate::motions::property::Place;
-use crate::motions::target::Components;
+use crate::motions::target::{Components, Source, Target};
+use crate::motions::wobble::Wobbles;
 use crate::motions::{Property, Value};
 use crate::panics;
 use crate::time::Time;
@@ -279,6 +280,17 @@ impl<C: Send + Sync + 'static, V: Value, K: LoneKind<V>> Pool for Tweens<C, V, K
         match !exists || K::STARTS_AT_ONCE && matches!(binding, Binding::Missing) {
             true => context.reports.push(&running.clock, News::Lost(type_name::<C>()), 0.0),
             false => running.command(&mut self.kinds[index], binding, command, context),
+        }
+    }
+
+    fn write_again(&mut self, index: usize, source: Source<'_>, _: &mut Wobbles) {
+        let running = &self.running[index];
+        let mut target = Target { source, entity: running.clock.entity };
+        if let (Some(property), Some(component), 1..) =
+            (self.property, target.get(), running.clock.position)
+        {
+            let place = Place::Bound(component, property.with_index(running.property_index));
+            panics::guard(|| self.kinds[index].write_again(running, place));
         }
     }
 
