@@ -18,3 +18,4 @@ mod retargeting;
 mod retargeting_at_run_time;
 mod sampling;
 mod support;
+mod text;

@@ -37,10 +37,7 @@ fn text_may_be_saved_as_windows_does() {
     let text = file.embedded().replace('\n', "\r\n");
     let marked = format!("\u{feff}{text}");
     let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
-    let latin1 = text.chars().map(|c| c as u8).collect();
-    for bytes in
-        [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), latin1]
-    {
+    for bytes in [marked.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
         let library = bake_bytes(bytes);
         is_ramp(&library);
         assert_eq!(library.rig().name(0), "épée");

@@ -2,16 +2,12 @@
 
 use std::path::Path;
 
-use encoding_rs::UTF_8;
-
+use super::text::{decode_text, opening};
 use super::{Importer, Scene, bvh, gltf};
 use crate::Error;
 
 pub const GLTF_EXTENSIONS: [&str; 2] = ["glb", "gltf"];
 pub const OTHER_EXTENSIONS: [&str; 4] = ["fbx", "bvh", "vrm", "vrma"];
-
-/// This much of a file is enough to tell what it is.
-const OPENING: usize = 4096;
 
 /// The scene in `bytes`, which are the contents of `path`.
 pub fn read(
@@ -20,11 +16,11 @@ pub fn read(
     bytes: &[u8],
     warnings: &mut Vec<String>,
 ) -> Result<Scene, Error> {
-    let opening = UTF_8.decode(&bytes[..bytes.len().min(OPENING)]).0;
+    let opening = opening(bytes);
     if is_fbx(&opening) {
         read_fbx(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes), warnings)
     } else if bvh::is_bvh(&opening) {
-        bvh::read(path, &UTF_8.decode(bytes).0, warnings)
+        bvh::read(path, &decode_text(bytes)?, warnings)
     } else {
         gltf::read(importer, path, bytes, warnings)
     }

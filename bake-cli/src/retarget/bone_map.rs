@@ -42,7 +42,8 @@ impl BoneMap {
         let Some(path) = path else { return Ok(Self::default()) };
         importer.note(path);
         let bytes = importer.contents(path)?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let text =
+            crate::import::decode_text(&bytes).map_err(|e| Error::input(path, Error::from(e)))?;
         let map = Self::parse(&text).map_err(|error| error.within(path.display()))?;
         Ok(Self { path: path.to_owned(), ..map })
     }

@@ -2,37 +2,37 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::UTF_8;
-
 use crate::Error;
 use crate::error::refuse;
+use crate::import::text::{decode_text, opening};
 
 pub struct Parts<'a> {
     pub json: Cow<'a, str>,
     pub binary: Option<&'a [u8]>,
 }
 
-pub fn split<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<Parts<'a>, Error> {
+pub fn split(bytes: &[u8]) -> Result<Parts<'_>, Error> {
     if bytes.starts_with(b"glTF") {
         let (json, binary) = split_glb(bytes)?;
-        return Ok(Parts { json: text(json, warnings), binary });
+        // Some exporters pad the chunk with zeros, not spaces.
+        let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        return Ok(Parts { json: decode_text(&json[..end])?, binary });
     }
-    let json = text(bytes, warnings);
-    if !json.trim_start().starts_with('{') {
+    if !opening(bytes).trim_start().starts_with('{') {
         refuse!("{}", what_else(bytes));
     }
-    Ok(Parts { json, binary: None })
+    Ok(Parts { json: decode_text(bytes)?, binary: None })
 }
 
 pub const LFS_POINTER: &str = "a Git LFS pointer, not the file itself; run `git lfs pull`";
 
 pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
-    without_bom(bytes).starts_with(b"version https://git-lfs")
+    opening(bytes).starts_with("version https://git-lfs")
 }
 
 fn what_else(bytes: &[u8]) -> &'static str {
-    let starts = |magic: &[u8]| without_bom(bytes).starts_with(magic);
-    if bytes.trim_ascii().is_empty() {
+    let starts = |magic: &[u8]| bytes.starts_with(magic);
+    if opening(bytes).trim().is_empty() {
         "the file is empty; export or copy it again"
     } else if is_lfs_pointer(bytes) {
         LFS_POINTER
@@ -79,22 +79,5 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Error> {
             Ok((&bytes[20..json_end], None))
         }
         _ => refuse!("the GLB's chunks are truncated or damaged; export or copy it again"),
-    }
-}
-
-fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
-}
-
-/// glTF is UTF-8, but Windows tools also save UTF-16 and their own code page.
-fn text<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Cow<'a, str> {
-    // Some exporters pad a GLB's JSON with zeros, not spaces.
-    match UTF_8.decode(bytes) {
-        (_, encoding, true) if encoding == UTF_8 => {
-            warnings.push("not UTF-8, so names were read as Latin-1; save it as UTF-8".into());
-            encoding_rs::mem::decode_latin1(without_bom(bytes)).replace('\0', "").into()
-        }
-        (Cow::Borrowed(text), ..) => text.trim_end_matches('\0').into(),
-        (text, ..) => text,
     }
 }

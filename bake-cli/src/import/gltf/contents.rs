@@ -26,7 +26,7 @@ impl GltfContents {
     /// Reads a .glb or .gltf file, and the files that it names.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let bytes = read_file(path)?;
-        let parts = container::split(&bytes, &mut Vec::new())?;
+        let parts = container::split(&bytes)?;
         let document = Document::parse(&parts.json)?;
         let json: Value = serde_json::from_str(&parts.json).map_err(|e| Error::input(path, e))?;
 

@@ -27,7 +27,7 @@ pub fn read(
     bytes: &[u8],
     warnings: &mut Vec<String>,
 ) -> Result<Scene, Error> {
-    let parts = container::split(bytes, warnings)?;
+    let parts = container::split(bytes)?;
     let document = document::Document::parse(&parts.json)?;
     let buffers = buffers::Buffers::new(&document, parts.binary, path, importer);
     let mut accessors = accessors::Accessors::new(&document, buffers);

@@ -5,10 +5,9 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::UTF_8;
 use toml::de::{DeTable, DeValue};
 
-use crate::error::refuse;
+use crate::import::decode_text;
 use crate::{Error, ErrorKind};
 
 const MAX_BYTES: u64 = 16 << 20;
@@ -38,14 +37,9 @@ impl Text {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(Error::input(path, "a manifest may hold 16 MiB; list files by glob"));
         }
-        // PowerShell's `>` writes UTF-16, which its byte order mark gives away.
-        let (toml, encoding, is_malformed) = UTF_8.decode(bytes);
-        if is_malformed && encoding == UTF_8 {
-            let line = toml.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
-            let cause = "this is not UTF-8 text; save the manifest as UTF-8";
-            refuse!("{}:{line}: {cause}", path.display());
-        }
-        let toml = toml.trim_start_matches('\u{feff}');
+        let toml = decode_text(bytes).map_err(|fault| {
+            Error::new(ErrorKind::Input, format_args!("{}:{}: {fault}", path.display(), fault.line))
+        })?;
         let toml = straighten_paths(toml.replace("\r\n", "\n").replace('\r', "\n"));
         let line_starts = toml.match_indices('\n').map(|(at, _)| at + 1).collect();
         Ok(Self { path: path.to_owned(), toml, line_starts })
