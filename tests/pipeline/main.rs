@@ -8,5 +8,6 @@ mod init;
 mod make;
 mod manifest;
 mod preview;
+mod preview_meshes;
 mod project;
 mod watch;

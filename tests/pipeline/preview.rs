@@ -21,7 +21,7 @@ impl Film {
     }
 
     fn drawn_in(project: &Project, options: &str) -> Self {
-        project.run(0, &format!("preview arm.animblob -o clip.gif{options}"));
+        project.run(0, &format!("preview arm.animblob -o clip.gif --skeleton{options}"));
         let mut options = gif::DecodeOptions::new();
         options.set_color_output(gif::ColorOutput::RGBA);
         let bytes = project.read("clip.gif");
@@ -102,7 +102,10 @@ fn a_long_clip_is_thinned_and_an_instant_has_one_frame() {
 #[test]
 fn a_contact_sheet_has_twelve_different_poses() {
     let project = Project::built(&humanoid(), "");
-    assert_eq!(project.json(0, "preview arm.animblob --clip walk -o out/walk.PNG")["frames"], 12);
+    assert_eq!(
+        project.json(0, "preview arm.animblob --clip walk --skeleton -o out/walk.PNG")["frames"],
+        12
+    );
     let sheet = tiny_skia::Pixmap::decode_png(&project.read("out/walk.PNG")).unwrap();
     let (width, height) = (sheet.width() as usize, sheet.height() as usize);
     let mut cells = vec![Vec::new(); 12];

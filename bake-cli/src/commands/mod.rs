@@ -9,6 +9,7 @@ mod diff;
 mod init;
 mod input;
 mod inspect;
+mod mesh_source;
 mod play;
 mod preview;
 mod sample;

@@ -1,17 +1,18 @@
 //! `animbake preview`.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use animbake::{Clip, Time};
 use serde::Serialize;
 
-use super::{Output, input};
+use super::mesh_source::MeshSource;
+use super::{Output, input, tell};
 use crate::bake::write_atomically;
-use crate::picture::{Format, Preview};
+use crate::picture::{Format, Preview, Subject};
 use crate::{Error, ErrorKind};
 
-/// Draw a clip's skeleton as a PNG contact sheet or an animated GIF
+/// Draw a clip, on its mesh or as a stick figure, in a PNG contact sheet or an animated GIF
 #[derive(clap::Args)]
 pub struct Args {
     /// A blob, or a glTF, FBX or BVH file
@@ -25,6 +26,12 @@ pub struct Args {
     /// That clip [default: the one of the same name, or the only one]
     #[arg(long, value_name = "NAME", requires = "beside")]
     beside_clip: Option<String>,
+    /// The source whose meshes to draw [default: the input, or the file that it was baked from]
+    #[arg(long, value_name = "FILE")]
+    mesh: Option<PathBuf>,
+    /// Draw stick figures, even where there are meshes
+    #[arg(long, conflicts_with = "mesh")]
+    skeleton: bool,
     /// The picture, ending in .png or .gif
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -42,12 +49,16 @@ struct Drawn {
     output: String,
     clip: String,
     frames: usize,
+    /// The file whose meshes were drawn.
+    mesh: Option<String>,
+    notes: Vec<String>,
 }
 
 impl fmt::Display for Drawn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let frames = crate::table::count(self.frames, "frame");
-        writeln!(f, "drew {frames} of {:?} in {}", self.clip, self.output)
+        let mesh = self.mesh.as_ref().map_or(String::new(), |it| format!(", on the mesh of {it}"));
+        writeln!(f, "drew {frames} of {:?} in {}{mesh}", self.clip, self.output)
     }
 }
 
@@ -73,10 +84,51 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
         let longest = library.clips().max_by_key(Clip::duration).map_or(0, |it| it.index());
         let is_only = library.clips().filter(|it| it.duration() > Time::ZERO).count() <= 1;
         let name = args.beside_clip.as_deref().or(same_name).or((!is_only).then(|| clip.name()));
-        input::choose(path, &library, name, longest)
+        input::choose(path, &library, name, longest).map(|clip| (path, clip))
     });
-    let preview = Preview::new(&clip, beside.transpose()?.as_ref(), format, args.yaw);
+    let beside = beside.transpose()?;
+    let name = clip.name().to_owned();
+    let mut notes = Vec::new();
+    let mut subject = |path: &Path, clip| match args.skeleton {
+        true => (Subject { clip, surface: None }, None),
+        false => with_own_mesh(path, clip, &mut notes),
+    };
+    let (own, mesh) = match &args.mesh {
+        Some(path) => (with_mesh(path, clip)?, Some(path.clone())),
+        None => subject(&args.input, clip),
+    };
+    let beside = beside.map(|(path, clip)| subject(path, clip).0);
+    notes.iter().for_each(|note| tell(format_args!("note: {note}")));
+
+    let preview = Preview::new(own, beside, format, args.yaw);
     let bytes = preview.encode().map_err(|cause| Error::io("encode", &args.output, cause))?;
     write_atomically(&args.output, &bytes)?;
-    out.print(&Drawn { output, clip: clip.name().to_owned(), frames: preview.frame_count() })
+    let mesh = mesh.map(|path| path.display().to_string());
+    out.print(&Drawn { output, clip: name, frames: preview.frame_count(), mesh, notes })
+}
+
+fn with_mesh(path: &Path, clip: Clip) -> Result<Subject, Error> {
+    match MeshSource::at(path).surface(&clip)? {
+        None => Err(Error::input(path, "it has no mesh; name the character's own file")),
+        surface => Ok(Subject { clip, surface }),
+    }
+}
+
+/// With the meshes of `input` or of its source, if they can be had, and the file that held them.
+fn with_own_mesh(input: &Path, clip: Clip, notes: &mut Vec<String>) -> (Subject, Option<PathBuf>) {
+    let sources = MeshSource::of(input);
+    let mut faults = Vec::new();
+    for source in &sources {
+        match source.surface(&clip) {
+            Ok(None) => {}
+            Ok(surface) => return (Subject { clip, surface }, Some(source.path.clone())),
+            Err(fault) => faults.push(format!("a stick figure stands in for the mesh of {fault}")),
+        }
+    }
+    if sources.is_empty() {
+        let input = input.display();
+        faults.push(format!("{input}: its source was not found, so it is a stick figure"));
+    }
+    notes.append(&mut faults);
+    (Subject { clip, surface: None }, None)
 }

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+#[cfg(feature = "fbx")]
+use super::fbx;
+use super::model::Model;
 use super::text::{decode_text, opening};
 use super::{Importer, Scene, bvh, gltf};
 use crate::Error;
@@ -18,11 +21,23 @@ pub fn read(
 ) -> Result<Scene, Error> {
     let opening = opening(bytes);
     if is_fbx(&opening) {
-        read_fbx(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes), warnings)
+        fbx::read(bytes, warnings)
     } else if bvh::is_bvh(&opening) {
         bvh::read(path, &decode_text(bytes)?, warnings)
     } else {
         gltf::read(importer, path, bytes, warnings)
+    }
+}
+
+/// The meshes in `bytes`, which are the contents of `path`.
+pub fn read_model(importer: &mut Importer, path: &Path, bytes: &[u8]) -> Result<Model, Error> {
+    let opening = opening(bytes);
+    if is_fbx(&opening) {
+        fbx::read_model(bytes)
+    } else if bvh::is_bvh(&opening) {
+        Ok(Model::default())
+    } else {
+        gltf::read_model(importer, path, bytes)
     }
 }
 
@@ -41,13 +56,19 @@ fn is_fbx(opening: &str) -> bool {
         || lines.find(|line| !line.starts_with(';')).is_some_and(has_header)
 }
 
-#[cfg(feature = "fbx")]
-use super::fbx::read as read_fbx;
-
 #[cfg(not(feature = "fbx"))]
-fn read_fbx(_: &[u8], _: &mut Vec<String>) -> Result<Scene, Error> {
-    crate::error::refuse!(
-        "an FBX file, and this animbake was built without its `fbx` feature; install it with its \
-         default features, or convert the file to glTF"
-    )
+mod fbx {
+    use super::{Error, Model, Scene};
+    use crate::error::refuse;
+
+    const ABSENT: &str = "an FBX file, and this animbake was built without its `fbx` feature; \
+        install it with its default features, or convert the file to glTF";
+
+    pub fn read(_: &[u8], _: &mut Vec<String>) -> Result<Scene, Error> {
+        refuse!("{ABSENT}")
+    }
+
+    pub fn read_model(_: &[u8]) -> Result<Model, Error> {
+        refuse!("{ABSENT}")
+    }
 }

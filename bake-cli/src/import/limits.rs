@@ -25,6 +25,8 @@ pub const MADE_KEYS: u64 = 100_000_000;
 pub const FBX_MEMORY: u64 = 512 << 20;
 #[cfg(feature = "fbx")]
 pub const FBX_MEMORY_A_BYTE: u64 = 64;
+/// The vertices, triangles, influences and morph offsets that a preview draws.
+pub const MESH_ELEMENTS: u64 = 20_000_000;
 /// The rig's tracks times the number of clips.
 pub const CLIP_TRACKS: u64 = 30_000_000;
 /// The rig's tracks times the frames of all clips, which bounds the time that a bake takes.

@@ -11,6 +11,7 @@ mod frame_rate;
 mod gltf;
 pub(crate) mod limits;
 pub(crate) mod memory;
+pub(crate) mod model;
 mod names;
 mod properties;
 mod scene;
@@ -84,6 +85,12 @@ impl<'a> Importer<'a> {
     /// The scene in `bytes`, which are the contents of `path`.
     pub fn parse(&mut self, path: &Path, bytes: &[u8]) -> Result<Scene, Error> {
         self.in_file(path, |importer, warnings| formats::read(importer, path, bytes, warnings))
+    }
+
+    /// The meshes of one file. A bake never asks for them.
+    pub fn read_model(&mut self, path: &Path) -> Result<model::Model, Error> {
+        let model = formats::read_model(self, path, &self.contents(path)?);
+        model.map_err(|error| error.within(path.display()))
     }
 
     /// Does `work`, and puts the file's name before its error and its warnings.

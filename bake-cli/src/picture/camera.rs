@@ -3,7 +3,6 @@
 use glam::{Mat3, Vec2, Vec3, vec2};
 
 use super::bounds::Bounds;
-use super::figure::{Figure, Style};
 
 const PITCH_DEGREES: f32 = 14.0;
 
@@ -19,24 +18,29 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// `moments` holds the figure's points, at even times.
-    pub fn new(figure: &Figure, moments: &[Vec<Vec3>], yaw_degrees: Option<f32>) -> Self {
-        let each: Vec<Bounds> = moments.iter().map(|points| figure.bounds(points)).collect();
-        let targets = follow(figure, &each);
+    /// `outlines` hold the points that must be seen, at even times.
+    ///
+    /// Without `yaw_degrees`, it takes a three-quarter view of the side that is at `front_degrees`.
+    pub fn new(
+        outlines: &[Vec<Vec3>],
+        is_character: bool,
+        front_degrees: f32,
+        yaw_degrees: Option<f32>,
+    ) -> Self {
+        let each = Vec::from_iter(outlines.iter().map(|it| Bounds::of(it.iter().copied())));
+        let targets = follow(is_character, &each);
         let all = |turn: Mat3| {
-            let body = figure.lines.iter().filter(|line| line.style != Style::Link);
-            let ends = || body.clone().flat_map(|line| line.ends);
-            let each = moments.iter().zip(&targets);
+            let each = outlines.iter().zip(&targets);
             Bounds::of(
-                each.flat_map(|(points, &at)| ends().map(move |end| turn * (points[end] - at))),
+                each.flat_map(|(points, &at)| points.iter().map(move |&it| turn * (it - at))),
             )
         };
         let bounds = all(Mat3::IDENTITY);
         // What is flat or wide is seen more from the front, and what is long more from the side.
-        let depth_share =
-            bounds.size().z / (bounds.size().x + bounds.size().z).max(f32::MIN_POSITIVE);
-        let most = if figure.skinned { 65.0 } else { 30.0 };
-        let yaw = yaw_degrees.unwrap_or((100.0 * depth_share).clamp(20.0, most));
+        let size = all(Mat3::from_rotation_y(-front_degrees.to_radians())).size();
+        let depth_share = size.z / (size.x + size.z).max(f32::MIN_POSITIVE);
+        let most = if is_character { 65.0 } else { 30.0 };
+        let yaw = yaw_degrees.unwrap_or(front_degrees + (100.0 * depth_share).clamp(20.0, most));
         let turn = Mat3::from_rotation_x(PITCH_DEGREES.to_radians())
             * Mat3::from_rotation_y(-yaw.to_radians());
         Self { yaw_degrees: yaw, turn, seen: all(turn), targets, bounds }
@@ -52,7 +56,7 @@ impl Camera {
         let scale = (area / self.extent()).min_element();
         move |point| {
             let seen = self.turn * (point - self.targets[moment]) - self.seen.centre();
-            (corner + area / 2.0 + vec2(seen.x, -seen.y) * scale).extend(seen.z)
+            (corner + area / 2.0 + vec2(seen.x, -seen.y) * scale).extend(seen.z * scale)
         }
     }
 
@@ -62,11 +66,11 @@ impl Camera {
 }
 
 /// Stands still, unless a character travels so far that it would become small.
-fn follow(figure: &Figure, each: &[Bounds]) -> Vec<Vec3> {
+fn follow(is_character: bool, each: &[Bounds]) -> Vec<Vec3> {
     let largest = each.iter().map(|bounds| bounds.size().length()).fold(0.0, f32::max);
     let on_floor = |bounds: &Bounds| bounds.centre().with_y(0.0);
     let travel = Bounds::of(each.iter().map(on_floor)).size().length();
-    if !figure.skinned || travel < 0.5 * largest {
+    if !is_character || travel < 0.5 * largest {
         return vec![Vec3::ZERO; each.len()];
     }
     // A mean of the moments round each one keeps swinging limbs from shaking the view.

@@ -22,7 +22,12 @@ pub const WARM: Ink = [255, 150, 64];
 pub const COOL: Ink = [78, 174, 255];
 pub const RED: Ink = [244, 88, 96];
 pub const GREEN: Ink = [104, 212, 116];
-pub const INKS: [Ink; 7] = [GRID, FAINT, BRIGHT, WARM, COOL, RED, GREEN];
+/// Meshes are shaded in these.
+pub const PALE: Ink = [226, 222, 214];
+pub const PALE_WARM: Ink = [255, 186, 128];
+pub const PALE_COOL: Ink = [140, 200, 255];
+pub const INKS: [Ink; 10] =
+    [GRID, FAINT, BRIGHT, WARM, COOL, RED, GREEN, PALE, PALE_WARM, PALE_COOL];
 
 const FONT: MonoFont = iso_8859_1::FONT_7X14;
 pub const LETTER: Vec2 = Vec2::new(7.0, 14.0);

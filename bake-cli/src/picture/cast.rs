@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use animbake::{Clip, Rig};
 use glam::Vec3;
 
+use super::body::Body;
 use super::bounds::Bounds;
-use crate::retarget::{BoneMap, Summary};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -29,14 +29,12 @@ pub struct Cast {
     pub has_limbs: bool,
     /// The diagonal of all that is not hidden, at rest.
     pub size: f32,
-    /// Where left meets right.
-    pub middle_x: f32,
 }
 
 impl Cast {
     /// `origins` are the nodes' places at rest.
-    pub fn new(rig: &Rig, origins: &[Vec3], clips: &[&Clip]) -> Self {
-        let roles = first_roles(rig, clips);
+    pub fn new(rig: &Rig, body: &Body, origins: &[Vec3], clips: &[&Clip]) -> Self {
+        let roles = first_roles(rig, body, clips);
         let shown = || (0..roles.len()).filter(|&node| roles[node] != Role::Hidden);
         let mut above: Vec<Option<usize>> = Vec::new();
         for node in 0..roles.len() {
@@ -49,11 +47,8 @@ impl Cast {
             shown().filter(|&node| roles[node] == Role::Bone && is_leaf[node]).count() > 1;
         let bounds = Bounds::of(shown().map(|node| origins[node]));
         let size = Some(bounds.size().length()).filter(|&size| size > 1e-3).unwrap_or(rig.size());
-        let mut xs: Vec<f32> = shown().map(|node| origins[node].x).collect();
-        xs.sort_by(f32::total_cmp);
-        let middle_x = xs.get(xs.len() / 2).copied().unwrap_or(0.0);
 
-        let mut cast = Self { roles, above, is_leaf, has_limbs, size, middle_x };
+        let mut cast = Self { roles, above, is_leaf, has_limbs, size };
         if has_limbs {
             let low = bounds.low.y + (0.1 * size).min(0.25 * bounds.size().y);
             cast.find_helpers(|node| origins[node].y < low);
@@ -84,19 +79,17 @@ impl Cast {
 }
 
 /// The skins' joints. A capture has no skin, and then all that hangs from its hips is its body.
-fn joints(rig: &Rig) -> Vec<usize> {
+fn joints(rig: &Rig, body: &Body) -> Vec<usize> {
     if rig.joint_count() > 0 {
         return (0..rig.skin_count()).flat_map(|skin| rig.joints(skin)).collect();
     }
-    let body = Summary::of_rig(rig, &BoneMap::default()).ok().filter(Summary::is_human);
-    let hips = body.and_then(|body| body.parts.into_iter().find(|it| it.part == "hips"));
-    let Some(hips) = hips.and_then(|hips| rig.node(&hips.nodes[0]).ok()) else { return Vec::new() };
+    let Some(hips) = body.hips else { return Vec::new() };
     let below = (hips + 1..rig.node_count()).take_while(|&node| rig.parent(node) >= Some(hips));
     [hips].into_iter().chain(below).collect()
 }
 
 /// Joints are bones, and other nodes are shown if they move.
-fn first_roles(rig: &Rig, clips: &[&Clip]) -> Vec<Role> {
+fn first_roles(rig: &Rig, body: &Body, clips: &[&Clip]) -> Vec<Role> {
     let mut moving = BTreeSet::new();
     for clip in clips {
         let rig = clip.rig();
@@ -105,7 +98,7 @@ fn first_roles(rig: &Rig, clips: &[&Clip]) -> Vec<Role> {
     }
     let mut roles = vec![Role::Hidden; rig.node_count()];
     let mut in_skeleton = vec![false; rig.node_count()];
-    for joint in joints(rig) {
+    for joint in joints(rig, body) {
         (roles[joint], in_skeleton[joint]) = (Role::Bone, true);
     }
     let children = || (0..rig.node_count()).filter_map(|node| Some((node, rig.parent(node)?)));

@@ -1,9 +1,10 @@
-//! A rig as points joined by lines, since a blob has no mesh to draw.
+//! A rig as points joined by lines.
 
 use animbake::{Clip, Pose, Rig};
 use glam::{BVec3, Vec3};
 
-use super::bounds::Bounds;
+use super::body::Body;
+use super::canvas::{BRIGHT, COOL, Canvas, FAINT, GREEN, RED, WARM};
 use super::cast::{Cast, Role};
 
 /// Boxes would hide each other in a larger scene.
@@ -30,7 +31,7 @@ pub struct Line {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
-    /// A bone, by the sign of its x at rest.
+    /// A bone, by its side of the body.
     Bone(i8),
     /// To or from a node that is no part of the body.
     Link,
@@ -45,7 +46,8 @@ impl Figure {
     pub fn of(rig: &Rig, clips: &[&Clip]) -> Self {
         let rest = Pose::new(rig);
         let origins = Vec::from_iter(rest.matrices().iter().map(|at| Vec3::from(at.translation())));
-        let cast = Cast::new(rig, &origins, clips);
+        let body = Body::of(rig);
+        let cast = Cast::new(rig, &body, &origins, clips);
         let skinned = cast.roles.contains(&Role::Bone);
         let mut figure = Self { points: Vec::new(), lines: Vec::new(), skinned };
         let objects = cast.with_role(Role::Object).count();
@@ -57,9 +59,8 @@ impl Figure {
             own_points[node] = own;
             // A character's controls would be only rays to nowhere.
             if let Some(parent) = cast.above[node].filter(|_| !(skinned && role == Role::Helper)) {
-                let x = (origins[node].x - cast.middle_x) / cast.size;
                 let style = match role == cast.roles[parent] && role != Role::Helper {
-                    true => Style::Bone(if x.abs() < 0.02 { 0 } else { x.signum() as i8 }),
+                    true => Style::Bone(body.sides[node]),
                     false => Style::Link,
                 };
                 figure.lines.push(Line { ends: [own_points[parent], own], style });
@@ -72,6 +73,8 @@ impl Figure {
             );
             let bone = cast.above[node].map(|parent| origins[node] - origins[parent]);
             match role {
+                // Beside a character, it is a helper or a prop, and must not outdo the body.
+                Role::Object if skinned => figure.add_axes(node, own, metre * cast.size * 0.03),
                 Role::Object => {
                     let reach = metre * cast.size * (0.25 / (objects as f32).sqrt()).max(0.02);
                     figure.add_axes(node, own, reach);
@@ -109,10 +112,47 @@ impl Figure {
             .collect()
     }
 
-    /// The box round the body. A root that stays behind is no part of that.
-    pub fn bounds(&self, placed: &[Vec3]) -> Bounds {
+    /// The points of the body. A root that stays behind is no part of that.
+    pub fn outline(&self, pose: &Pose) -> Vec<Vec3> {
+        let placed = self.place(pose);
         let body = self.lines.iter().filter(|line| line.style != Style::Link);
-        Bounds::of(body.flat_map(|line| line.ends).map(|point| placed[point]))
+        body.flat_map(|line| line.ends).map(|point| placed[point]).collect()
+    }
+
+    /// `pixels` is the size of the picture.
+    pub fn draw(
+        &self,
+        canvas: &mut Canvas,
+        pose: &Pose,
+        project: &impl Fn(Vec3) -> Vec3,
+        pixels: f32,
+    ) {
+        let points: Vec<Vec3> = self.place(pose).into_iter().map(project).collect();
+        let mut lines: Vec<_> =
+            self.lines.iter().map(|l| (l.ends.map(|end| points[end]), l.style)).collect();
+        // Links go behind everything, and the rest is painted from far to near.
+        let order = |([from, to], style): &([Vec3; 2], Style)| {
+            if *style == Style::Link { f32::MIN } else { from.z + to.z }
+        };
+        lines.sort_by(|a, b| order(a).total_cmp(&order(b)));
+        for (ends, style) in lines {
+            let [from, to] = ends.map(Vec3::truncate);
+            match style {
+                Style::Link => canvas.line(from, to, 0.6, FAINT),
+                Style::Edge => canvas.line(from, to, 1.2, BRIGHT),
+                Style::Axis(axis) => {
+                    let width = if self.skinned { 1.2 } else { 2.2 };
+                    canvas.line(from, to, width, [RED, GREEN, COOL][axis]);
+                }
+                Style::Bone(side) => {
+                    // Short bones are thinner, or fingers would run together.
+                    let width = (from.distance(to) / 6.0).clamp(1.2, (pixels / 110.0).max(1.2));
+                    let ink = [COOL, BRIGHT, WARM][(side + 1) as usize];
+                    canvas.line(from, to, width, ink);
+                    canvas.dot(to, width, ink);
+                }
+            }
+        }
     }
 
     pub fn point_count(&self) -> usize {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::canvas::{Canvas, INKS, Ink, PAPER};
 
 /// From the paper to each ink. These cover smoothed edges, and one palette keeps frames from flickering.
-const SHADES: i32 = 18;
+const SHADES: i32 = 25;
 
 /// A loop of `count` frames that lasts `duration`.
 pub fn encode(

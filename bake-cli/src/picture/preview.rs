@@ -8,7 +8,7 @@ use glam::{Vec2, vec2};
 use super::canvas::{BRIGHT, Canvas, FAINT, GRID, LETTER};
 use super::gif;
 use super::time_bar::TimeBar;
-use super::view::{MARGIN, View};
+use super::view::{Angle, MARGIN, Subject, View};
 use crate::table;
 
 const SHEET_FRAMES: i64 = 12;
@@ -37,11 +37,12 @@ pub(crate) struct Preview {
 
 impl Preview {
     pub fn new(
-        clip: &Clip,
-        beside: Option<&Clip>,
+        subject: Subject,
+        beside: Option<Subject>,
         format: Format,
         yaw_degrees: Option<f32>,
     ) -> Self {
+        let clip = subject.clip.clone();
         let (rig, duration) = (clip.rig(), clip.duration());
         // A film starts again where it would show the end, so that a loop does not stutter.
         let (count, spans) = match format {
@@ -56,10 +57,11 @@ impl Preview {
         let time = |index| i128::from(duration.ticks()) * i128::from(index) / i128::from(spans);
         let times: Vec<Time> =
             (0..count).map(|index| Time::from_ticks(time(index) as i64)).collect();
-        let own = View::new(clip, &times, yaw_degrees);
-        let beside = beside.map(|other| View::new(other, &times, Some(own.camera.yaw_degrees)));
+        let own =
+            View::new(subject, &times, yaw_degrees.map_or(Angle::ThreeQuarter, Angle::Degrees));
+        let beside = beside.map(|other| View::new(other, &times, Angle::Like(&own)));
         let views = beside.into_iter().chain([own]).collect();
-        Self { clip: clip.clone(), format, times, views, time_bar: TimeBar::new(clip) }
+        Self { time_bar: TimeBar::new(&clip), clip, format, times, views }
     }
 
     pub fn frame_count(&self) -> usize {

@@ -1,45 +1,86 @@
-//! One clip's figure on its floor, as one camera sees it at several moments.
+//! One clip's figure or meshes on its floor, as one camera sees it at several moments.
 
 use animbake::{Clip, Pose, Time};
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
+use rayon::prelude::*;
 
 use super::bars::Bars;
+use super::body::Body;
 use super::camera::Camera;
-use super::canvas::{BRIGHT, COOL, Canvas, FAINT, GREEN, GRID, LETTER, PAPER, RED, WARM};
-use super::figure::{Figure, Style};
+use super::canvas::{Canvas, FAINT, GRID, LETTER, PAPER};
+use super::figure::Figure;
+use super::surface::Surface;
 use crate::pipeline::sample;
 
 pub const MARGIN: f32 = 14.0;
 
+/// A clip, and the meshes to draw it with.
+pub(crate) struct Subject {
+    pub clip: Clip,
+    pub surface: Option<Surface>,
+}
+
 pub struct View {
     clip: Clip,
     times: Vec<Time>,
-    figure: Figure,
-    /// The figure's points at each of `times`.
-    moments: Vec<Vec<Vec3>>,
+    /// One for each of `times`.
+    poses: Vec<Pose>,
+    surface: Option<Surface>,
+    /// `None` where the meshes show all that it would.
+    figure: Option<Figure>,
+    /// The way that a humanoid faces, in degrees.
+    heading: Option<f32>,
     pub camera: Camera,
     bars: Bars,
     /// The height of the floor.
     floor: f32,
 }
 
+/// Where a view looks from.
+#[derive(Clone, Copy)]
+pub enum Angle<'a> {
+    ThreeQuarter,
+    Degrees(f32),
+    /// From the side of its body that another view shows.
+    Like(&'a View),
+}
+
 impl View {
-    pub fn new(clip: &Clip, times: &[Time], yaw_degrees: Option<f32>) -> Self {
+    pub fn new(Subject { clip, surface }: Subject, times: &[Time], angle: Angle) -> Self {
         let rig = clip.rig();
         let pose_at = |&time: &Time| {
             let mut pose = Pose::new(&rig);
-            sample(&mut pose, clip, time);
+            sample(&mut pose, &clip, time);
             pose
         };
         let poses: Vec<Pose> = times.iter().map(pose_at).collect();
-        let figure = Figure::of(&rig, &[clip]);
-        let moments: Vec<_> = poses.iter().map(|pose| figure.place(pose)).collect();
-        let camera = Camera::new(&figure, &moments, yaw_degrees);
+        let figure = Figure::of(&rig, &[&clip]);
+        let is_character = figure.skinned;
+        let figure = Some(figure).filter(|_| match &surface {
+            Some(surface) => is_character && !surface.is_skinned(),
+            None => true,
+        });
+        let outline = |pose: &Pose| {
+            let of_figure = figure.iter().flat_map(|figure| figure.outline(pose));
+            of_figure.chain(surface.iter().flat_map(|surface| surface.outline(pose))).collect()
+        };
+        let outlines: Vec<Vec<Vec3>> = poses.par_iter().map(outline).collect();
+
+        let heading = Body::of(&rig).heading(&poses);
+        let yaw = match angle {
+            Angle::ThreeQuarter => None,
+            Angle::Degrees(yaw) => Some(yaw),
+            Angle::Like(other) => {
+                let turned = heading.zip(other.heading).map_or(0.0, |(own, its)| own - its);
+                Some(other.camera.yaw_degrees + turned)
+            }
+        };
+        let camera = Camera::new(&outlines, is_character, heading.map_or(0.0, front), yaw);
         // The floor is at 0 if the figure stands about there, and otherwise just under it.
         let (low, size) = (camera.bounds.low.y, camera.bounds.size().length());
         let floor = if (-0.05..0.08).contains(&(low / size)) { 0.0 } else { low };
-        let (clip, times, bars) = (clip.clone(), times.to_vec(), Bars::new(&rig, &poses));
-        Self { clip, times, figure, moments, camera, bars, floor }
+        let bars = Bars::new(&rig, &poses);
+        Self { clip, times: times.to_vec(), poses, surface, figure, heading, camera, bars, floor }
     }
 
     /// How tall a cell of `width` must be for the figure, up to `tallest` widths.
@@ -55,7 +96,12 @@ impl View {
         let area = vec2(size.x - MARGIN, stage - 2.0 * MARGIN) - corner;
         let project = self.camera.projection(moment, corner, area);
         self.draw_floor(&mut canvas, moment, &project);
-        self.draw_figure(&mut canvas, moment, &project, area.max_element());
+        if let Some(surface) = &self.surface {
+            surface.draw(&mut canvas, &self.poses[moment], &project);
+        }
+        if let Some(figure) = &self.figure {
+            figure.draw(&mut canvas, &self.poses[moment], &project, area.max_element());
+        }
         if self.bars.height() > 0.0 {
             let top = stage - MARGIN / 2.0;
             canvas.rectangle(vec2(0.0, top), size, PAPER);
@@ -84,39 +130,9 @@ impl View {
             }
         }
     }
+}
 
-    fn draw_figure(
-        &self,
-        canvas: &mut Canvas,
-        moment: usize,
-        project: &impl Fn(Vec3) -> Vec3,
-        pixels: f32,
-    ) {
-        let points: Vec<Vec3> = self.moments[moment].iter().map(|&point| project(point)).collect();
-        let mut lines: Vec<_> =
-            self.figure.lines.iter().map(|l| (l.ends.map(|end| points[end]), l.style)).collect();
-        // Links go behind everything, and the rest is painted from far to near.
-        let order = |([from, to], style): &([Vec3; 2], Style)| {
-            if *style == Style::Link { f32::MIN } else { from.z + to.z }
-        };
-        lines.sort_by(|a, b| order(a).total_cmp(&order(b)));
-        for (ends, style) in lines {
-            let [from, to] = ends.map(Vec3::truncate);
-            match style {
-                Style::Link => canvas.line(from, to, 0.6, FAINT),
-                Style::Edge => canvas.line(from, to, 1.2, BRIGHT),
-                Style::Axis(axis) => {
-                    let width = if self.figure.skinned { 1.2 } else { 2.2 };
-                    canvas.line(from, to, width, [RED, GREEN, COOL][axis]);
-                }
-                Style::Bone(side) => {
-                    // Short bones are thinner, or fingers would run together.
-                    let width = (from.distance(to) / 6.0).clamp(1.2, (pixels / 110.0).max(1.2));
-                    let ink = [COOL, BRIGHT, WARM][(side + 1) as usize];
-                    canvas.line(from, to, width, ink);
-                    canvas.dot(to, width, ink);
-                }
-            }
-        }
-    }
+/// +Z, unless a body is clearly turned from it. Clips of one character are then seen alike.
+fn front(heading_degrees: f32) -> f32 {
+    if heading_degrees.abs() < 70.0 { 0.0 } else { heading_degrees }
 }

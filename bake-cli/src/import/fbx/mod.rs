@@ -1,10 +1,12 @@
 //! Reads an FBX file, binary or ASCII, in metres with Y up.
 
+mod meshes;
 mod nodes;
 mod takes;
 
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts};
 
+use super::model::Model;
 use super::{Scene, limits};
 use crate::error::refuse;
 use crate::{Error, ErrorKind};
@@ -13,8 +15,8 @@ const TRUNCATED: &str = "the file is truncated; export or copy it again";
 
 /// The scene in `bytes`. No other file is opened.
 pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Scene, Error> {
-    let memory = limits::FBX_MEMORY + limits::FBX_MEMORY_A_BYTE * bytes.len() as u64;
-    let memory = usize::try_from(memory).unwrap_or(usize::MAX);
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let memory = memory_for(bytes);
     let file = ufbx::load_memory(bytes, options(memory))
         .map_err(|cause| refusal(&cause, memory).within(place_of_fault(bytes, memory)))?;
     if file.metadata.ascii && ends_inside_a_block(bytes) {
@@ -31,6 +33,23 @@ pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Scene, Error> {
     scene.skins = nodes::skins(&file, &places)?;
     scene.clips = takes::read(&file, &places, memory)?;
     Ok(scene)
+}
+
+/// The meshes in `bytes`.
+pub fn read_model(bytes: &[u8]) -> Result<Model, Error> {
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let memory = memory_for(bytes);
+    let options = LoadOpts { ignore_geometry: false, ..options(memory) };
+    let file = ufbx::load_memory(bytes, options).map_err(|cause| refusal(&cause, memory))?;
+    let (scene, places) = nodes::read(&file)?;
+    let mut model = Model::new(scene.nodes);
+    meshes::read(&file, &places, &mut model)?;
+    Ok(model)
+}
+
+fn memory_for(bytes: &[u8]) -> usize {
+    let memory = limits::FBX_MEMORY + limits::FBX_MEMORY_A_BYTE * bytes.len() as u64;
+    usize::try_from(memory).unwrap_or(usize::MAX)
 }
 
 /// ufbx takes the end of an ASCII file as closing every block, so a cut file would lose curves in silence.

@@ -90,9 +90,7 @@ pub fn skins(file: &ufbx::Scene, places: &[Option<usize>]) -> Result<Vec<write::
                 let bone = &*bone.element.name;
                 refuse!("the bind matrix of {bone:?} is not finite; bind the skin again");
             }
-            // A bone's own scale has moved to its helper, if it has one.
-            let scaled = bone.scale_helper.as_ref().unwrap_or(bone);
-            joints.push(places[scaled.element.typed_id as usize].unwrap_or(0) as u32);
+            joints.extend(joint_node(cluster, places).map(|node| node as u32));
             inverse_binds.push(rows);
         }
         skins.push(write::Skin { name, joints, inverse_binds });
@@ -100,7 +98,14 @@ pub fn skins(file: &ufbx::Scene, places: &[Option<usize>]) -> Result<Vec<write::
     Ok(skins)
 }
 
-fn rows(m: &ufbx::Matrix) -> [[f32; 4]; 3] {
+/// The node that a cluster follows. A bone's own scale has moved to its helper, if it has one.
+pub fn joint_node(cluster: &ufbx::SkinCluster, places: &[Option<usize>]) -> Option<usize> {
+    let bone = cluster.bone_node.as_ref()?;
+    let scaled = bone.scale_helper.as_ref().unwrap_or(bone);
+    Some(places[scaled.element.typed_id as usize].unwrap_or(0))
+}
+
+pub fn rows(m: &ufbx::Matrix) -> [[f32; 4]; 3] {
     [[m.m00, m.m01, m.m02, m.m03], [m.m10, m.m11, m.m12, m.m13], [m.m20, m.m21, m.m22, m.m23]]
         .map(|row| row.map(|number| number as f32))
 }

@@ -7,6 +7,7 @@ mod container;
 mod contents;
 mod document;
 mod extras;
+mod meshes;
 mod meshopt;
 mod nodes;
 mod pointers;
@@ -16,9 +17,10 @@ use std::path::Path;
 
 pub use contents::GltfContents;
 
+use super::model::Model;
 use super::properties::Properties;
 use super::{Importer, Scene, frame_rate};
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// The scene in `bytes`, which are the contents of `path`.
 pub fn read(
@@ -41,4 +43,16 @@ pub fn read(
     reader.read_all(&document)?;
     frame_rate::detect(&mut reader.scene.clips);
     Ok(reader.scene)
+}
+
+/// The meshes in `bytes`, which are the contents of `path`.
+pub fn read_model(importer: &mut Importer, path: &Path, bytes: &[u8]) -> Result<Model, Error> {
+    let parts = container::split(bytes)?;
+    let document = document::Document::parse(&parts.json)?;
+    let json = serde_json::from_str(&parts.json).map_err(|e| Error::new(ErrorKind::Input, e))?;
+    let buffers = buffers::Buffers::new(&document, parts.binary, path, importer);
+    let mut accessors = accessors::Accessors::new(&document, buffers);
+    let (mut scene, places) = nodes::read(&document, &mut Vec::new())?;
+    scene.skins = nodes::skins(&document, &places, &mut accessors)?;
+    meshes::read(&json, &document, scene, &mut accessors)
 }
