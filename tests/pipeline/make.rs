@@ -72,6 +72,42 @@ fn make_rebuilds_exactly_the_asset_whose_buffer_changed() {
 }
 
 #[test]
+fn make_takes_no_sign_in_a_path_for_a_wildcard_or_a_pattern() {
+    for name in ["a[1]", "a*", "a?", "a%", "bob's & ^"] {
+        let project = Project::new("");
+        let rules = "out:\n\t@echo baked\n\t@\"$(ANIMBAKE)\" bake \"$$(cat name)\" -o out --depfile out.d \
+                     >/dev/null\n-include out.d\n";
+        let source = format!("{name}.glb");
+        project.write("Makefile", rules);
+        project.write("name", &source);
+        for file in [&source, "a1.glb"] {
+            project.write(file, arm(0.5).glb());
+            age(&project, file, 200);
+        }
+        assert_eq!(make(&project), "baked\n");
+        for (changed, printed) in [("a1.glb", ""), (&source, "baked\n")] {
+            age(&project, "out", 100);
+            age(&project, changed, 50);
+            assert_eq!(make(&project), printed, "{changed} for {name}");
+        }
+    }
+}
+
+#[test]
+fn outside_make_a_path_that_ninja_or_make_would_misread_is_refused() {
+    let project = Project::new("");
+    project.write("a1.glb", arm(0.5).glb());
+    for (name, code) in [("a'", 3), ("a&", 3), ("a\"", 3), ("a^", 3), ("a[1]", 3), ("a[2]", 0)] {
+        let source = format!("{name}.glb");
+        project.write(&source, arm(0.5).glb());
+        let mut command = project.command(ANIMBAKE);
+        command.env_remove("MAKELEVEL").args(["bake", &source, "-o", "out", "--depfile", "out.d"]);
+        assert_eq!(command.output().unwrap().status.code(), Some(code), "{name}");
+    }
+    assert!(project.read("out.d").starts_with(b"out: a[2].glb\n"));
+}
+
+#[test]
 fn make_bakes_again_when_a_buffer_is_renamed() {
     let project = Project::new("");
     let rules = "baked/%.animblob: art/%.gltf\n\t\"$(ANIMBAKE)\" bake $< -o $@ --depfile $@.d\n\

@@ -7,6 +7,7 @@ mod advice;
 mod block;
 mod contacts;
 mod curves;
+mod depfile;
 mod foot;
 mod lanes;
 mod measure;
@@ -34,11 +35,10 @@ mod variants;
 mod verify;
 
 pub(crate) use curves::Sampler;
+pub(crate) use depfile::depfile;
 pub(crate) use measure::{FLOAT_TOLERANCE, Measure};
 pub(crate) use names::list_clips;
-pub(crate) use output::{
-    check_not_an_input, depfile, remove_leftovers, replace_file, write_atomically,
-};
+pub(crate) use output::{check_not_an_input, remove_leftovers, replace_file, write_atomically};
 pub(crate) use plan::{Baked, Plan};
 pub(crate) use report::Report;
 pub(crate) use settings::{ClipSettings, Settings};

@@ -86,30 +86,3 @@ pub(crate) fn remove_leftovers<'a>(outputs: impl Iterator<Item = &'a Path>) {
         }
     }
 }
-
-/// A Make rule that says `target` depends on `inputs`. Ninja reads it too.
-pub(crate) fn depfile(target: &Path, inputs: &[PathBuf]) -> Result<String, Error> {
-    let inputs = inputs.iter().map(|input| escape(input)).collect::<Result<Vec<_>, _>>()?;
-    // With an empty rule of its own, an input that is gone makes Make bake again, and not stop.
-    let empty_rules: String = inputs.iter().map(|input| format!("{input}:\n")).collect();
-    Ok(format!("{}: {}\n{empty_rules}", escape(target)?, inputs.join(" ")))
-}
-
-fn escape(path: &Path) -> Result<String, Error> {
-    let unwritable = |c: char| c.is_control() || ";|=".contains(c) || c == '\\' && !cfg!(windows);
-    let Some(name) = path.to_str().filter(|name| !name.contains(unwritable)) else {
-        let message = format_args!("{path:?} cannot be written in a depfile; rename it");
-        return Err(Error::new(ErrorKind::Input, message));
-    };
-    let mut escaped = String::new();
-    for c in name.chars() {
-        match c {
-            '\\' => escaped.push('/'),
-            '$' => escaped.push_str("$$"),
-            ' ' | '#' => escaped.extend(['\\', c]),
-            ':' if !cfg!(windows) => escaped.extend(['\\', c]),
-            _ => escaped.push(c),
-        }
-    }
-    Ok(escaped)
-}
