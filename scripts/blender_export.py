@@ -8,6 +8,8 @@ Run from Blender's Text Editor, it writes a .glb beside the .blend. A marker's n
     step:left          an event with a payload
     hit begin, hit end a window from one marker to the other
     sync left          a sync marker
+
+A scene whose rate is not whole is exported at the nearest that is: 29.97 fps as 30.
 """
 
 import json
@@ -20,14 +22,20 @@ import bpy  # type: ignore[import-not-found]
 Mark = dict[str, Any]
 
 
-def marks_of(action: Any, fps: float) -> dict[str, list[Mark]]:
+def first_frame(action: Any) -> int:
+    """The frame that the exporter puts at time 0. Newer ones slide negative frames up to it."""
+    slides = "export_negative_frame" in bpy.ops.export_scene.gltf.get_rna_type().properties
+    return min(int(action.frame_range[0]), 0) if slides else 0
+
+
+def marks_of(action: Any, fps: int) -> dict[str, list[Mark]]:
     """The action's pose markers, by the custom property that each belongs in."""
     marks: dict[str, list[Mark]] = {"events": [], "syncMarkers": []}
     open_windows: dict[str, Mark] = {}
     for marker in sorted(action.pose_markers, key=lambda marker: marker.frame):
         label, _, payload = (part.strip() for part in marker.name.partition(":"))
         name, _, last_word = label.rpartition(" ")
-        time = marker.frame / fps
+        time = (marker.frame - first_frame(action)) / fps
         if label.startswith("sync "):
             marks["syncMarkers"].append({"name": label.removeprefix("sync "), "time": time})
         elif name and last_word == "begin":
@@ -50,12 +58,15 @@ def as_list(value: Any) -> list[Mark]:
 
 
 def export(path: Path) -> None:
-    """Markers are added to the actions' custom properties only while the exporter runs."""
+    """Markers are added, and the rate is made whole, only while the exporter runs."""
     render = bpy.context.scene.render
     originals: list[tuple[Any, str, str | None]] = []
+    fps, fps_base = render.fps, render.fps_base
     try:
+        # Exporters ignore the base, or multiply by it. With none they agree on a frame's time.
+        render.fps, render.fps_base = max(round(fps / fps_base), 1), 1
         for action in bpy.data.actions:
-            for key, marks in marks_of(action, render.fps / render.fps_base).items():
+            for key, marks in marks_of(action, render.fps).items():
                 if marks:
                     own = as_list(action.get(key, ""))
                     originals.append((action, key, json.dumps(own) if key in action else None))
@@ -77,6 +88,7 @@ def export(path: Path) -> None:
             export_current_frame=False,
         )
     finally:
+        render.fps, render.fps_base = fps, fps_base
         for action, key, original in originals:
             if original is None:
                 del action[key]
