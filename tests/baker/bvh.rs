@@ -98,6 +98,29 @@ fn a_damaged_file_is_refused_with_its_line() {
 }
 
 #[test]
+fn every_row_is_a_frame_though_the_count_be_too_low() {
+    for count in ["Frames: 0", "Frames: 1"] {
+        let library = baked(TURN.replace("Frames: 2", count), " --deny-warnings");
+        near(&tip(&library), &[1.0, 24.0, 6.0], 1e-4);
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_anywhere_is_refused() {
+    let rows = "0.00 10.00 0.00 0.00 0.00 0.00 0.00\n1.00 20.00 3.00 90.00 90.00 0.00 14.25";
+    let text = format!("{}{rows}", &TURN[..TURN.find("0 10 0 0").unwrap()]);
+    let folder = Folder::new();
+    for length in 0..text.len() {
+        folder.write("a.bvh", &text[..length]);
+        folder.run("bake a.bvh").fails(3, &["a.bvh"]);
+    }
+    folder.write("a.bvh", TURN.replace("Frames: 2", "Frames: 3"));
+    folder.run("bake a.bvh").fails(3, &["2 of 3 frames"]);
+    folder.write("a.bvh", text);
+    folder.run("bake a.bvh").ok();
+}
+
+#[test]
 fn a_glob_takes_bvh_only_if_it_ends_in_that_extension() {
     let folder = Folder::with(&slider(&[0.0, 1.0], &[0.0, 1.0]));
     folder.write("turn.BVH", TURN);

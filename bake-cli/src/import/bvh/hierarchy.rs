@@ -55,12 +55,16 @@ pub fn read(words: &mut Words) -> Result<Vec<Joint>, Error> {
                 open.pop();
                 continue;
             }
-            (Some("MOTION") | None, None) if !joints.is_empty() => return Ok(joints),
+            (Some("MOTION"), None) if !joints.is_empty() => return Ok(joints),
             (_, Some(joint)) => {
                 let wanted = format!("`JOINT`, `End Site` or the `}}` of {:?}", joints[joint].name);
                 return unexpected(word, &wanted);
             }
             (_, None) if joints.is_empty() => return unexpected(word, "`ROOT`"),
+            (None, None) => refuse!(
+                "the file is truncated before `MOTION`; export or copy it again or, for a skeleton \
+                 alone, add `MOTION Frames: 0 Frame Time: 1`"
+            ),
             (_, None) => return unexpected(word, "`MOTION`"),
         };
         words.expect("{")?;

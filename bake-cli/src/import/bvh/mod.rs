@@ -17,11 +17,11 @@ pub fn is_bvh(text: &str) -> bool {
 }
 
 /// The scene in `text`, which is the contents of `path`. Its clip takes the file's name.
-pub fn read(path: &Path, text: &str, warnings: &mut Vec<String>) -> Result<Scene, Error> {
+pub fn read(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Scene, Error> {
     let mut words = Words::new(text);
     let in_line = |error: Error, words: &Words| error.within(format_args!("line {}", words.line()));
     let joints = hierarchy::read(&mut words).map_err(|error| in_line(error, &words))?;
-    let clip = motion::read(&mut words, &joints, warnings).map_err(|e| in_line(e, &words))?;
+    let clip = motion::read(&mut words, &joints, notes).map_err(|e| in_line(e, &words))?;
 
     let mut names: Vec<String> = joints.iter().map(|joint| joint.name.clone()).collect();
     make_unique(&mut names, "node");

@@ -26,11 +26,8 @@ struct Keys<'a> {
 pub fn read(
     words: &mut Words,
     joints: &[Joint],
-    warnings: &mut Vec<String>,
+    notes: &mut Vec<String>,
 ) -> Result<Option<Clip>, Error> {
-    if words.peek().is_none() {
-        return Ok(None);
-    }
     words.expect("Frames")?;
     words.take(":");
     let frames = words.count()?;
@@ -38,22 +35,25 @@ pub fn read(
     words.expect("Frame")?;
     words.expect("Time")?;
     words.take(":");
-    let interval = interval(words.number()?, frames)?;
+    let frame_time = words.number()?;
 
     let mut keys: Vec<Keys> = joints.iter().enumerate().map(Keys::new).collect();
     keys.retain(|keys| !keys.joint.channels.is_empty());
     keys.sort_by_key(|keys| keys.joint.channels_after);
     let columns: usize = joints.iter().map(|joint| joint.channels.len()).sum();
-    if frames == 0 || columns == 0 {
+    if columns == 0 {
         return Ok(None);
     }
-    // A number and a space take two bytes, so a false count of frames reserves nothing.
-    let room = (frames as usize).min(words.bytes_left() / (2 * columns) + 1);
-    let tracks = keys.iter().flat_map(|keys| keys.has).filter(|&has| has).count();
-    limits::check("keys", (tracks * room) as u64, limits::MADE_KEYS, "split the clip")?;
+    let tracks = keys.iter().flat_map(|keys| keys.has).filter(|&has| has).count() as u64;
+    // A number and a space take two bytes, so a cut file is not taken for one past the limit.
+    let room = (words.bytes_left() / (2 * columns) + 1) as u64;
+    check_size(frames.min(room), tracks, frame_time)?;
+    if check_size(room, tracks, frame_time).is_err() {
+        check_size(words.numbers_left() / columns as u64, tracks, frame_time)?;
+    }
 
     let mut read = 0;
-    while read < frames && words.peek().is_some() {
+    while words.peek().is_some() {
         keys.iter_mut().try_for_each(|keys| keys.read_frame(words))?;
         if !words.is_at_line_end() {
             refuse!(
@@ -63,21 +63,34 @@ pub fn read(
         }
         read += 1;
     }
-    // Some exporters count one frame too many, which is no loss.
-    if read == 0 || read + 1 < frames {
-        refuse!("the file is truncated: it has {read} of {frames} frames; export or copy it again");
-    }
     if read < frames {
-        warnings.push(format!("it has {read} frames, and says that it has {frames}"));
-    } else if words.peek().is_some() {
-        warnings.push(format!("what follows the {frames} frames that it says it has is ignored"));
+        refuse!(
+            "the file is truncated: it has {read} of {frames} frames; export or copy it again or, \
+             if it is whole, write `Frames: {read}`"
+        );
+    }
+    if read == 0 {
+        return Ok(None);
+    }
+    if words.ends_within_a_number(columns) {
+        refuse!("the file is truncated within its last number; export or copy it again");
+    }
+    if read > frames {
+        notes.push(format!("it says that it has {frames} frames, and all of its {read} are used"));
     }
 
+    let interval = interval(frame_time, read)?;
     let times = Arc::new(Vec::from_iter((0..read as i64).map(|frame| interval * frame)));
     let mut curves: Vec<Curve> = keys.into_iter().flat_map(|keys| keys.curves(&times)).collect();
     curves.sort_by_key(|curve| curve.target);
     let (duration, fps) = (interval * (read as i64 - 1), rate_of(interval.as_secs()));
     Ok(Some(Clip { curves, duration, fps, ..Clip::default() }))
+}
+
+fn check_size(frames: u64, tracks: u64, frame_time: f64) -> Result<(), Error> {
+    interval(frame_time, frames)?;
+    limits::check("frames", frames, limits::FRAMES, "split the clip")?;
+    limits::check("keys", frames * tracks, limits::MADE_KEYS, "split the clip")
 }
 
 fn interval(seconds: f64, frames: u64) -> Result<Time, Error> {

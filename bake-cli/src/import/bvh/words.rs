@@ -40,6 +40,24 @@ impl<'a> Words<'a> {
         self.text.len() - self.at
     }
 
+    /// How many words are left, if they are all numbers. It is far quicker than reading them.
+    pub fn numbers_left(&self) -> u64 {
+        let starts = |pair: &[u8]| u64::from(is_space(pair[0]) & !is_space(pair[1]));
+        self.rest().windows(2).map(starts).sum()
+    }
+
+    /// Whether the last row has no line end, and a last number with fewer decimals than every other
+    /// in the last two rows has.
+    pub fn ends_within_a_number(&self, columns: usize) -> bool {
+        let decimals = |word: &str| word.split_once('.').map_or(0, |(_, digits)| digits.len());
+        let mut backwards =
+            self.text.split_ascii_whitespace().rev().take(2 * columns).map(decimals);
+        let (Some(last), Some(usual)) = (backwards.next(), backwards.next()) else { return false };
+        let is_open = self.text.ends_with(|c: char| c.is_ascii_digit() || c == '.');
+        // So few could all be as long by chance.
+        is_open && columns >= 3 && last < usual && backwards.all(|count| count == usual)
+    }
+
     pub fn peek(&self) -> Option<&'a str> {
         self.clone().next()
     }
