@@ -33,7 +33,12 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     Ok(text)
 }
 
+/// As [`decode_text`], with U+FFFD for what cannot be decoded.
+pub fn decode_lossily(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
+}
+
 /// Enough of a file to tell what it is, which need not be text.
 pub fn opening(bytes: &[u8]) -> Cow<'_, str> {
-    UTF_8.decode(&bytes[..bytes.len().min(4096)]).0
+    decode_lossily(&bytes[..bytes.len().min(4096)])
 }

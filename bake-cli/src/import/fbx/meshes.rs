@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::nodes::{joint_node, rows, shapes, vector};
+use super::nodes::{joint_node, rows, vector};
+use super::shapes;
 use crate::Error;
 use crate::import::model::{Influence, Mesh, Model, from_rows};
 
@@ -28,8 +29,8 @@ pub fn read(file: &ufbx::Scene, places: &[Option<usize>], model: &mut Model) -> 
                 mesh.influences.push(Influence { vertex, joint, weight: weight as f32 });
             }
         }
-        for morph in shapes(source) {
-            let offsets = morph.target_shape.iter().flat_map(|shape| {
+        for morph in shapes::of(source) {
+            let offsets = morph.shape().into_iter().flat_map(|shape| {
                 shape.offset_vertices.iter().copied().zip(shape.position_offsets.iter().map(point))
             });
             mesh.morphs.push(offsets.collect());

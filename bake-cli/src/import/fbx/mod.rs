@@ -1,12 +1,25 @@
 //! Reads an FBX file, binary or ASCII, in metres with Y up.
 
+mod channels;
+mod drivers;
+mod ending;
+mod knots;
 mod meshes;
 mod nodes;
+mod sampling;
+mod shapes;
+mod span;
 mod takes;
+mod tracks;
+mod unread;
 
+use std::borrow::Cow;
+
+use memchr::memmem;
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts};
 
 use super::model::Model;
+use super::text::decode_lossily;
 use super::{Scene, limits};
 use crate::error::refuse;
 use crate::{Error, ErrorKind};
@@ -15,59 +28,82 @@ const TRUNCATED: &str = "the file is truncated; export or copy it again";
 
 /// The scene in `bytes`. No other file is opened.
 pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Scene, Error> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    let memory = memory_for(bytes);
-    let file = ufbx::load_memory(bytes, options(memory))
-        .map_err(|cause| refusal(&cause, memory).within(place_of_fault(bytes, memory)))?;
-    if file.metadata.ascii && ends_inside_a_block(bytes) {
-        let line = bytes.split(|&byte| byte == b'\n').count();
-        refuse!("line {line}: {TRUNCATED}");
-    }
-    for warning in file.metadata.warnings.iter() {
-        use ufbx::WarningType::{DuplicateObjectId, TruncatedArray, UnsupportedVersion};
-        if matches!(warning.type_, DuplicateObjectId | TruncatedArray | UnsupportedVersion) {
-            warnings.push(format!("it may be damaged: {:?}", &*warning.description));
-        }
-    }
+    let file = load(bytes, false)?;
     let (mut scene, places) = nodes::read(&file)?;
     scene.skins = nodes::skins(&file, &places)?;
-    scene.clips = takes::read(&file, &places, memory)?;
+    let properties;
+    (scene.tracks, properties) = tracks::find(&file);
+    scene.clips = takes::read(&file, &channels::Channels::new(&file, &places, &scene, properties))?;
+    warnings.extend(unread::warnings(&file));
+    warnings.extend(damage(&file, &scene));
     Ok(scene)
 }
 
 /// The meshes in `bytes`.
 pub fn read_model(bytes: &[u8]) -> Result<Model, Error> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    let memory = memory_for(bytes);
-    let options = LoadOpts { ignore_geometry: false, ..options(memory) };
-    let file = ufbx::load_memory(bytes, options).map_err(|cause| refusal(&cause, memory))?;
+    let file = load(bytes, true)?;
     let (scene, places) = nodes::read(&file)?;
     let mut model = Model::new(scene.nodes);
     meshes::read(&file, &places, &mut model)?;
     Ok(model)
 }
 
+fn load(bytes: &[u8], with_geometry: bool) -> Result<ufbx::SceneRoot, Error> {
+    let memory = memory_for(bytes);
+    // Exporters write comments and the paths of textures in their own code page, which harms nothing.
+    let text: Option<Cow<str>> = (!is_binary(bytes)).then(|| decode_lossily(bytes));
+    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
+    limits::check("nodes", count_nodes(bytes), limits::NODES, "export the rig alone")?;
+    let options = LoadOpts { ignore_geometry: !with_geometry, ..options(memory) };
+    let file = ufbx::load_memory(bytes, options).map_err(|cause| refusal(&cause, bytes, memory))?;
+    if let Some(missing) = ending::missing(bytes, &file) {
+        let place = place_of(bytes, bytes.len());
+        refuse!("{place}: the file is truncated before {missing}; export or copy it again");
+    }
+    Ok(file)
+}
+
+/// Far quicker than reading them. It finds none in a file from before FBX 7, which gives them no ids.
+fn count_nodes(bytes: &[u8]) -> u64 {
+    if is_binary(bytes) {
+        return memmem::find_iter(bytes, b"\x05ModelL").count() as u64;
+    }
+    memmem::find_iter(bytes, b", \"Model::")
+        .filter(|&at| bytes[..at].last().is_some_and(u8::is_ascii_digit))
+        .count() as u64
+}
+
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"Kaydara")
+}
+
+/// What ufbx read past, where it bears on the rig or the clips.
+fn damage(file: &ufbx::Scene, scene: &Scene) -> Vec<String> {
+    use ufbx::WarningType::{DuplicateObjectId, UnsupportedVersion};
+    let mut warnings = Vec::new();
+    if file.metadata.has_warning[DuplicateObjectId as usize] {
+        warnings.push(
+            "two objects have one id, so keys may reach the wrong one; export it again".into(),
+        );
+    }
+    if file.metadata.has_warning[UnsupportedVersion as usize] {
+        let version = file.metadata.version;
+        warnings.push(format!("its version, {version}, is unknown, and was read as the nearest"));
+    }
+    let nodes =
+        scene.nodes.iter().flat_map(|node| [&node.name].into_iter().chain(&node.morph_names));
+    let mut names = nodes.chain(scene.clips.iter().map(|clip| &clip.name));
+    if let Some(name) = names.find(|name| name.contains('\u{fffd}')) {
+        warnings.push(format!(
+            "the name {name:?} is not UTF-8, so it lost letters; save the file as UTF-8"
+        ));
+    }
+    warnings
+}
+
 fn memory_for(bytes: &[u8]) -> usize {
     let memory = limits::FBX_MEMORY + limits::FBX_MEMORY_A_BYTE * bytes.len() as u64;
     usize::try_from(memory).unwrap_or(usize::MAX)
-}
-
-/// ufbx takes the end of an ASCII file as closing every block, so a cut file would lose curves in silence.
-fn ends_inside_a_block(text: &[u8]) -> bool {
-    let (mut depth, mut in_quotes, mut in_comment) = (0_i64, false, false);
-    for byte in text {
-        match byte {
-            b'\n' | b'\r' => in_comment = false,
-            _ if in_comment => {}
-            b'"' => in_quotes = !in_quotes,
-            _ if in_quotes => {}
-            b';' => in_comment = true,
-            b'{' => depth += 1,
-            b'}' => depth -= 1,
-            _ => {}
-        }
-    }
-    depth > 0
 }
 
 fn options<'a>(memory: usize) -> LoadOpts<'a> {
@@ -93,7 +129,7 @@ fn allocator(memory_limit: usize) -> AllocatorOpts {
     AllocatorOpts { memory_limit, ..AllocatorOpts::default() }
 }
 
-fn refusal(cause: &ufbx::Error, memory: usize) -> Error {
+fn refusal(cause: &ufbx::Error, bytes: &[u8], memory: usize) -> Error {
     let message = match cause.type_ {
         ErrorType::TruncatedFile => TRUNCATED.to_owned(),
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
@@ -110,7 +146,11 @@ fn refusal(cause: &ufbx::Error, memory: usize) -> Error {
             &*cause.description
         ),
     };
-    Error::new(ErrorKind::Input, message)
+    let error = Error::new(ErrorKind::Input, message);
+    match cause.type_ {
+        ErrorType::MemoryLimit | ErrorType::OutOfMemory | ErrorType::NodeDepthLimit => error,
+        _ => error.within(place_of_fault(bytes, memory)),
+    }
 }
 
 /// ufbx does not say where it failed, so this reads the file again and watches how far it gets.
@@ -123,9 +163,12 @@ fn place_of_fault(bytes: &[u8], memory: usize) -> String {
     let progress_cb = ufbx::ProgressCb::Mut(&mut watch);
     let watching = LoadOpts { progress_cb, progress_interval_hint: 16, ..options(memory) };
     drop(ufbx::load_memory(bytes, watching));
-    if bytes.starts_with(b"Kaydara") {
-        return format!("near byte {reached}");
+    format!("near {}", place_of(bytes, reached))
+}
+
+fn place_of(bytes: &[u8], offset: usize) -> String {
+    if is_binary(bytes) {
+        return format!("byte {offset}");
     }
-    let line_ends = bytes.iter().take(reached).filter(|&&byte| byte == b'\n').count();
-    format!("near line {}", line_ends + 1)
+    format!("line {}", 1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count())
 }

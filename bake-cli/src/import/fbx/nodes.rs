@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use animbake::{Transform, write};
 
+use super::shapes;
 use crate::Error;
 use crate::error::refuse;
 use crate::import::transforms::without_noise;
@@ -34,9 +35,10 @@ pub fn read(file: &ufbx::Scene) -> Result<(Scene, Vec<Option<usize>>), Error> {
             Some(parent) if node.is_scale_helper => format!("{} scale", nodes[parent].name),
             Some(_) => node.element.name.to_string(),
         };
-        let mut morph_names = Vec::from_iter(shapes(node).map(|s| s.element.name.to_string()));
-        make_unique(&mut morph_names, "morph");
-        let morph_rest = Vec::from_iter(shapes(node).map(|shape| shape.weight as f32));
+        let morphs = shapes::of(node);
+        let morph_names = shapes::names(&morphs);
+        let morph_rest =
+            Vec::from_iter(morphs.iter().map(|it| it.weight(it.channel.weight) as f32));
         floats += morph_rest.len() as u64;
         limits::check("morph weights", floats, limits::FLOATS, "export fewer blend shapes")?;
 
@@ -69,12 +71,6 @@ pub fn read(file: &ufbx::Scene) -> Result<(Scene, Vec<Option<usize>>), Error> {
 fn is_scenery(node: &ufbx::Node) -> bool {
     use ufbx::ElementType::{Camera, CameraSwitcher, Light};
     node.children.is_empty() && matches!(node.attrib_type, Camera | CameraSwitcher | Light)
-}
-
-/// The blend shapes of a node's mesh, which are its morph targets.
-pub fn shapes(node: &ufbx::Node) -> impl Iterator<Item = &ufbx::BlendChannel> {
-    let deformers = node.mesh.iter().flat_map(|mesh| &mesh.blend_deformers);
-    deformers.flat_map(|deformer| &deformer.channels)
 }
 
 /// One skin for each skin deformer, with a joint for each cluster.
