@@ -3,9 +3,13 @@
 mod armatures;
 mod binding;
 mod bvh;
+mod clip_names;
 mod commands;
 mod edits;
+mod extensions;
 mod fbx;
+mod fbx_curves;
+mod fbx_text;
 mod feet;
 mod figure;
 mod frames;

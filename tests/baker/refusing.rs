@@ -257,10 +257,10 @@ fn a_file_that_needs_a_later_reader_is_refused() {
 }
 
 #[test]
-fn an_interpolation_that_is_a_number_is_linear_with_a_warning() {
+fn an_interpolation_that_is_a_number_is_linear_with_a_note() {
     let folder = Folder::new();
     folder.write("a.glb", ramp_with("animations/0/samplers/0/interpolation", json!(0)));
-    assert!(folder.run("bake a.glb").ok().err.contains("taken as LINEAR"));
+    assert!(folder.run("bake a.glb --deny-warnings").ok().out.contains("taken as LINEAR"));
     near(&[x_at(&folder.open("a.animblob"), 0.25)], &[1.0], 1e-3);
 }
 

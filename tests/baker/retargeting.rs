@@ -258,12 +258,3 @@ fn root_motion_from_a_node_that_stays_behind_gets_a_warning() {
     assert!(folder.build("root-motion.node = 'root'").ok().err.contains("\"hips\" that travels"));
     assert_eq!(folder.build("root-motion.node = 'hips'").ok().err, "");
 }
-
-#[test]
-fn a_clip_whose_name_another_files_name_takes_gets_a_warning() {
-    let mut unnamed = slider(&[0.0, 1.0], &[0.0, 2.0]);
-    unnamed.json["animations"][0]["name"] = "mixamo.com".into();
-    let folder = Folder::with(&slider(&[0.0, 1.0], &[0.0, 1.0]));
-    unnamed.save(folder.path("move.glb"));
-    assert!(folder.run("bake a.glb move.glb").ok().err.contains("\"move#1\""));
-}

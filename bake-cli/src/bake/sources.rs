@@ -45,6 +45,6 @@ fn bound(importer: &mut Importer, source: &Path, clip_files: &[PathBuf]) -> Resu
         });
         clips_by_file.push(bound?);
     }
-    scene.clips = name_clips(&paths, clips_by_file, &mut importer.warnings);
+    scene.clips = name_clips(&paths, clips_by_file, &mut importer.notes);
     Ok(scene)
 }

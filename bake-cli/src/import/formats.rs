@@ -6,7 +6,7 @@ use std::path::Path;
 use super::fbx;
 use super::model::Model;
 use super::text::{decode_text, opening};
-use super::{Importer, Scene, bvh, gltf};
+use super::{Importer, Remarks, Scene, bvh, gltf};
 use crate::Error;
 
 pub const GLTF_EXTENSIONS: [&str; 2] = ["glb", "gltf"];
@@ -17,15 +17,15 @@ pub fn read(
     importer: &mut Importer,
     path: &Path,
     bytes: &[u8],
-    warnings: &mut Vec<String>,
+    remarks: &mut Remarks,
 ) -> Result<Scene, Error> {
     let opening = opening(bytes);
     if is_fbx(&opening) {
-        fbx::read(bytes, warnings)
+        fbx::read(bytes, &mut remarks.warnings)
     } else if bvh::is_bvh(&opening) {
-        bvh::read(path, &decode_text(bytes)?, warnings)
+        bvh::read(path, &decode_text(bytes)?, &mut remarks.notes)
     } else {
-        gltf::read(importer, path, bytes, warnings)
+        gltf::read(importer, path, bytes, remarks)
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) mod memory;
 pub(crate) mod model;
 mod names;
 mod properties;
+mod remarks;
 mod scene;
 mod space;
 mod text;
@@ -30,6 +31,7 @@ pub(crate) use frame_rate::Fps;
 pub use gltf::GltfContents;
 use names::make_unique;
 pub(crate) use names::name_clips;
+use remarks::Remarks;
 pub(crate) use scene::*;
 pub(crate) use space::Space;
 pub(crate) use text::decode_text;
@@ -73,7 +75,7 @@ impl<'a> Importer<'a> {
     /// The scene of one file, with a name of its own for each clip.
     pub fn read(&mut self, path: &Path) -> Result<Scene, Error> {
         let mut scene = self.open(path)?;
-        scene.clips = name_clips(&[path], vec![scene.clips], &mut self.warnings);
+        scene.clips = name_clips(&[path], vec![scene.clips], &mut self.notes);
         Ok(scene)
     }
 
@@ -84,7 +86,12 @@ impl<'a> Importer<'a> {
 
     /// The scene in `bytes`, which are the contents of `path`.
     pub fn parse(&mut self, path: &Path, bytes: &[u8]) -> Result<Scene, Error> {
-        self.in_file(path, |importer, warnings| formats::read(importer, path, bytes, warnings))
+        let mut remarks = Remarks::default();
+        let scene = formats::read(self, path, bytes, &mut remarks);
+        let named = |text: &String| format!("{}: {text}", path.display());
+        self.warnings.extend(remarks.warnings.iter().map(named));
+        self.notes.extend(remarks.notes.iter().map(named));
+        scene.map_err(|error| error.within(path.display()))
     }
 
     /// The meshes of one file. A bake never asks for them.

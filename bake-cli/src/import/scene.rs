@@ -38,6 +38,8 @@ pub struct Node {
 #[derive(Clone, Default)]
 pub struct Clip {
     pub name: String,
+    /// Its name with its place among all files' clips, such as `walk#79`, which manifests may hold.
+    pub numbered_name: Option<String>,
     /// One at most for each target.
     pub curves: Vec<Curve>,
     pub first_key: Time,

@@ -126,7 +126,7 @@ impl Mirror {
         };
         let mut marks = clip.marks.clone();
         marks.events.iter_mut().chain(&mut marks.sync).for_each(|each| *each = mark(each));
-        Clip { name: clip.name.clone(), curves, marks, ..*clip }
+        Clip { name: clip.name.clone(), curves, marks, numbered_name: None, ..*clip }
     }
 
     fn curve(&self, curve: &Curve, nodes: &[Node]) -> Curve {

@@ -86,7 +86,7 @@ impl Retargeter {
         }
         let paths: Vec<&Path> =
             [source].into_iter().chain(clip_files.iter().map(|p| &**p)).collect();
-        scene.clips = name_clips(&paths, clips_by_file, &mut importer.warnings);
+        scene.clips = name_clips(&paths, clips_by_file, &mut importer.notes);
         Ok(())
     }
 
@@ -169,7 +169,13 @@ impl ClipFile {
         let curves = keys::curves(&self.transfer, clip, plant_feet);
         let mut curves = curves.map_err(|e| e.within(format_args!("clip {:?}", clip.name)))?;
         curves.extend(self.morphs.curves(clip));
-        Ok(Clip { name: clip.name.clone(), curves, marks: clip.marks.clone(), ..*clip })
+        Ok(Clip {
+            name: clip.name.clone(),
+            curves,
+            marks: clip.marks.clone(),
+            numbered_name: None,
+            ..*clip
+        })
     }
 }
 

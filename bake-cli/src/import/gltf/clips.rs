@@ -1,5 +1,6 @@
 //! Reads animations as clips of curves.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use animbake::Time;
@@ -11,7 +12,7 @@ use super::extras;
 use super::pointers::Pointers;
 use crate::Error;
 use crate::error::refuse;
-use crate::import::{Clip, Curve, Interpolation, Part, Scene, Target, limits};
+use crate::import::{Clip, Curve, Interpolation, Part, Remarks, Scene, Target};
 
 pub struct Reader<'a, 'b> {
     /// Each glTF node's place in the scene.
@@ -19,9 +20,7 @@ pub struct Reader<'a, 'b> {
     pub accessors: Accessors<'a, 'b>,
     pub pointers: Pointers,
     pub scene: Scene,
-    pub warnings: &'a mut Vec<String>,
-    /// How many have been read.
-    pub curves: u64,
+    pub remarks: &'a mut Remarks,
 }
 
 /// What a channel drives.
@@ -35,8 +34,6 @@ enum Aim<'a> {
 
 impl Reader<'_, '_> {
     pub fn read_all(&mut self, document: &Document) -> Result<(), Error> {
-        let count = document.animations.len() as u64;
-        limits::check("clips", count, limits::CLIPS, "split the file")?;
         for (index, animation) in document.animations.iter().enumerate() {
             let clip = self.clip(animation, &format!("animations[{index}]"))?;
             self.scene.clips.push(clip);
@@ -46,38 +43,54 @@ impl Reader<'_, '_> {
 
     fn clip(&mut self, animation: &Animation, place: &str) -> Result<Clip, Error> {
         let mut curves = Vec::with_capacity(animation.channels.len());
+        let mut skipped = Vec::new();
         for (index, channel) in animation.channels.iter().enumerate() {
-            self.channel(animation, channel, &mut curves)
-                .map_err(|error| error.within(format_args!("{place}.channels[{index}]")))?;
+            let here = |error: Error| error.within(format_args!("{place}.channels[{index}]"));
+            match self.aim(&channel.target).map_err(here)? {
+                Some(aim) => self.channel(animation, channel, aim, &mut curves).map_err(here)?,
+                None => skipped.push(&channel.target),
+            }
         }
-        let read = curves.len();
         let first_key = curves.iter().map(|curve| curve.times[0]).min().unwrap_or_default();
         let last_keys = curves.iter().filter_map(|curve| curve.times.last().copied());
         let duration = last_keys.fold(Time::ZERO, Time::max);
         curves.reverse();
         curves.sort_by_key(|curve| curve.target);
-        curves.dedup_by_key(|curve| curve.target);
-        let mut warn = |text: &str| self.warnings.push(format!("{place}: {text}"));
-        if curves.len() < read {
+        let mut have_rivals = false;
+        curves.dedup_by(|earlier, last| {
+            let is_rival = earlier.target == last.target;
+            have_rivals |=
+                is_rival && (earlier.times != last.times || earlier.numbers != last.numbers);
+            is_rival
+        });
+
+        let mut note = |text: &str| self.remarks.notes.push(format!("{place}: {text}"));
+        if animation.samplers.iter().any(|sampler| sampler.interpolation.is_number()) {
+            note("an interpolation is a number, not a name, so it is taken as LINEAR");
+        }
+        if skipped.iter().any(|target| !target.is_extended()) {
+            note("a channel has no node, so it is ignored, as glTF says");
+        }
+        let mut warn = |text: &str| self.remarks.warnings.push(format!("{place}: {text}"));
+        if have_rivals {
             warn("several channels drive one target; the last is used");
         }
-        if animation.samplers.iter().any(|sampler| sampler.interpolation.is_number()) {
-            warn("an interpolation is a number, not a name, so it is taken as LINEAR");
-        }
-        if first_key < Time::ZERO {
-            warn("it has keys before time 0, which are baked only with `trim`");
+        let unread = unread_extensions(animation, &skipped);
+        if !unread.is_empty() {
+            warn(&format!("what it animates by {unread:?} is left out; use KHR_animation_pointer"));
         }
         let marks = extras::marks(&animation.extras, first_key.min(Time::ZERO)..=duration, warn);
-        Ok(Clip { name: animation.name.clone(), curves, first_key, duration, marks, fps: None })
+        let name = animation.name.clone();
+        Ok(Clip { name, curves, first_key, duration, marks, ..Clip::default() })
     }
 
     fn channel(
         &mut self,
         animation: &Animation,
         channel: &Channel,
+        aim: Aim,
         curves: &mut Vec<Curve>,
     ) -> Result<(), Error> {
-        let Some(aim) = self.aim(&channel.target)? else { return Ok(()) };
         let sampler = item(&animation.samplers, "samplers", channel.sampler)?;
         let mut interpolation = interpolation(&sampler.interpolation)?;
         let elements_a_key = if interpolation == Interpolation::Cubic { 3 } else { 1 };
@@ -128,9 +141,6 @@ impl Reader<'_, '_> {
                 Curve { target, interpolation, times, numbers, stride, offset, moves: true };
             curves.push(Curve { moves: !curve.is_constant(), ..curve });
         };
-        limits::check("floats in one channel", stride as u64, limits::FLOATS, "export fewer")?;
-        self.curves += if let Aim::Part(..) = aim { 1 } else { stride as u64 };
-        limits::check("tracks in all clips", self.curves, limits::CLIP_TRACKS, "split the file")?;
         match aim {
             Aim::Part(node, part) => add(Target::Node { node, part }, 0),
             Aim::OneWeight(node, morph) => add(Target::Weight { node, morph }, 0),
@@ -165,7 +175,7 @@ impl Reader<'_, '_> {
         }
         let Some(node) = target.node else { return Ok(None) };
         match self.on_node(node, &target.path)? {
-            None if target.extensions.is_none() => refuse!(
+            None if !target.is_extended() => refuse!(
                 "its path is {:?}; use translation, rotation, scale or weights",
                 target.path
             ),
@@ -189,6 +199,17 @@ impl Reader<'_, '_> {
             },
         })
     }
+}
+
+/// The extensions that have channels of their own, or that aim the `skipped` channels.
+fn unread_extensions<'a>(
+    animation: &'a Animation,
+    skipped: &[&'a ChannelTarget],
+) -> BTreeSet<&'a str> {
+    let own = animation.extensions.as_object().into_iter().flatten();
+    let with_channels = own.filter(|(_, extension)| extension["channels"].is_array());
+    let aiming = skipped.iter().flat_map(|target| &target.extensions).flat_map(|all| &all.others);
+    with_channels.chain(aiming).map(|(name, _)| &**name).collect()
 }
 
 fn interpolation(written: &Value) -> Result<Interpolation, Error> {

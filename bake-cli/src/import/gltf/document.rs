@@ -9,16 +9,20 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::container::VERSION_1;
+use super::long_list::up_to;
 use crate::error::refuse;
+use crate::import::limits;
 use crate::{Error, ErrorKind};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
     asset: Option<Asset>,
+    #[serde(deserialize_with = "up_to::<_, _, { limits::NODES }>")]
     pub nodes: Vec<json::Node>,
     pub meshes: Vec<Mesh>,
     pub skins: Vec<json::Skin>,
+    #[serde(deserialize_with = "up_to::<_, _, { limits::CLIPS }>")]
     pub animations: Vec<Animation>,
     pub accessors: Vec<json::Accessor>,
     pub buffer_views: Vec<json::buffer::View>,
@@ -53,6 +57,7 @@ pub struct Animation {
     pub name: String,
     pub channels: Vec<Channel>,
     pub samplers: Vec<Sampler>,
+    pub extensions: Value,
     pub extras: Value,
 }
 
@@ -82,11 +87,26 @@ pub struct ChannelTarget {
 pub struct TargetExtensions {
     #[serde(rename = "KHR_animation_pointer")]
     pub pointer: Option<Pointer>,
+    #[serde(flatten)]
+    pub others: serde_json::Map<String, Value>,
 }
 
 #[derive(Deserialize)]
 pub struct Pointer {
     pub pointer: String,
+}
+
+impl ChannelTarget {
+    /// Whether it has an extension that is not read.
+    pub fn is_extended(&self) -> bool {
+        self.extensions.as_ref().is_some_and(|all| !all.others.is_empty())
+    }
+}
+
+impl Mesh {
+    pub fn morph_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
+    }
 }
 
 impl Document {

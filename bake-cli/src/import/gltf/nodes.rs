@@ -14,7 +14,6 @@ use crate::import::{Node, Scene, limits, make_unique};
 /// A scene of the nodes alone, and each glTF node's place in it.
 pub fn read(document: &Document, warnings: &mut Vec<String>) -> Result<(Scene, Vec<usize>), Error> {
     let list = &document.nodes;
-    limits::check("nodes", list.len() as u64, limits::NODES, "export the rig alone")?;
     let parents = parents(list)?;
     let order = parents_first(list, &parents)?;
     let mut places = vec![0; list.len()];
@@ -23,15 +22,15 @@ pub fn read(document: &Document, warnings: &mut Vec<String>) -> Result<(Scene, V
     let written = |index: usize| list[index].name.clone().unwrap_or_default();
     let mut names: Vec<String> = (0..list.len()).map(written).collect();
     make_unique(&mut names, "node");
-    let (mut nodes, mut floats) = (Vec::with_capacity(list.len()), 0);
+    let mut nodes = Vec::with_capacity(list.len());
     for source in order {
         let here = |error: Error| error.within(format_args!("nodes[{source}]"));
         let (morph_names, morph_rest) = morphs(document, &list[source]).map_err(here)?;
-        floats += morph_rest.len() as u64;
-        limits::check("morph weights", floats, limits::FLOATS, "export fewer morph targets")?;
         let (rest, sheared) = rest(&list[source]).map_err(here)?;
         if sheared {
-            warnings.push(format!("nodes[{source}]: its matrix has shear, which is dropped"));
+            warnings.push(format!(
+                "nodes[{source}]: its matrix has shear, which glTF forbids, so it is dropped"
+            ));
         }
         nodes.push(Node {
             name: std::mem::take(&mut names[source]),
@@ -114,7 +113,7 @@ fn rest(node: &json::Node) -> Result<(Transform, bool), Error> {
 fn morphs(document: &Document, node: &json::Node) -> Result<(Vec<String>, Vec<f32>), Error> {
     let Some(mesh) = node.mesh else { return Ok(Default::default()) };
     let mesh = item(&document.meshes, "meshes", mesh.value())?;
-    let count = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+    let count = mesh.morph_count();
     let mut rest = node.weights.clone().unwrap_or_else(|| mesh.weights.clone());
     rest.resize(count, 0.0);
     if !rest.iter().all(|weight| weight.is_finite()) {
