@@ -53,7 +53,7 @@ impl Loaded {
         }
         let adopted = match clip.rig() == self.library.rig() {
             true => clip.clone(),
-            false => Retarget::aligned(&clip.rig(), &self.library.rig(), &[])?.clip(clip)?,
+            false => Retarget::new(&clip.rig(), &self.library.rig())?.clip(clip)?,
         };
         guests.reach.include(&adopted);
         guests.has_grown = true;

@@ -22,7 +22,6 @@ use bake::settings::{Additive, Axis, RootMotion};
 use bake::{Plan, Rate, Settings};
 use error::{Error, ErrorKind};
 use import::{Importer, Scene};
-use retarget::Retargeter;
 
 /// Handing each clip to another thread would take longer than baking it.
 static THIS_THREAD: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
@@ -51,7 +50,7 @@ fn run(bytes: &[u8], choices: usize) -> Result<(), Error> {
     let given = BTreeMap::from([(PathBuf::from(path), bytes.to_vec())]);
     let importer = Importer::new(&[], &mut files);
     let mut importer = Importer { allowance: 1 << 16, given: Some(&given), ..importer };
-    let mut scene = importer.open(path)?;
+    let scene = importer.open(path)?;
     // A long clip is within the limits but slow. One far past them must be refused quickly.
     let seconds = |clip: &import::Clip| clip.duration.as_secs() - clip.first_key.as_secs().min(0.0);
     if scene
@@ -61,15 +60,18 @@ fn run(bytes: &[u8], choices: usize) -> Result<(), Error> {
     {
         return Ok(());
     }
-    // The file may also serve as its own clip file.
-    let mut retargeter = Retargeter::default();
-    match choices % 3 {
-        0 => scene = importer.read(path, &[path.into()])?,
-        1 => retargeter.add_clips(&mut importer, path, &mut scene, &[path.into()])?,
-        _ => scene = importer.read(path, &[])?,
-    }
-    let settings = settings(&scene, choices / 3);
-    let baked = Plan::new(path, scene, &settings, &retargeter)?.bake()?;
+    // The file may also serve as its own clip file, which a bone map has retargeted.
+    let mut settings = settings(&scene, choices / 3);
+    let bone_map = match &scene.nodes[..] {
+        [first, .., last] => format!("[nodes]\n{:?} = {:?}", last.name, first.name),
+        _ => String::new(),
+    };
+    settings.clip_files.extend((choices % 3 < 2).then(|| path.into()));
+    settings.bone_map = (choices % 3 == 1).then(|| "bones".into());
+    let mut given = given.clone();
+    given.insert("bones".into(), bone_map.into());
+    let importer = Importer { allowance: 1 << 17, given: Some(&given), ..importer };
+    let baked = Plan::import(importer, path, &settings)?.bake()?;
     animbake::Library::from_bytes(baked.bytes).unwrap();
     baked.report.to_string();
     Ok(())

@@ -44,6 +44,9 @@ mod time;
 
 mod blob;
 
+#[doc(hidden)]
+mod retarget;
+
 mod asset;
 
 mod pose;
@@ -91,6 +94,13 @@ pub use step::{Snapshot, TimeScale};
 pub use time::{Ease, Repeat, Time, secs};
 #[cfg(feature = "serde")]
 pub use {machine::SavedMachine, player::SavedPlayer};
+
+/// For `animbake-cli` alone, and outside the compatibility promise.
+#[cfg(feature = "writer")]
+#[doc(hidden)]
+pub mod retargeting {
+    pub use crate::retarget::*;
+}
 
 pub mod host {
     //! For running the [`Animator`](crate::Animator) over components that are not in a hecs world.

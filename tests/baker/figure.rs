@@ -60,6 +60,10 @@ pub fn joints() -> Vec<Joint> {
     joints
 }
 
+pub fn node_named(name: &str) -> usize {
+    joints().iter().position(|joint| joint.name == name).unwrap()
+}
+
 /// The name of the same joint on the other side.
 pub fn twin(name: &str) -> String {
     if name.contains("Left") {
@@ -111,6 +115,25 @@ impl Style {
         Self { axes: vec![Quat::IDENTITY; JOINTS], droop: 0.0, unit: 1.0, facing: Quat::IDENTITY }
     }
 
+    /// Each joint has axes of its own, the arms droop, and it faces +X in centimetres.
+    pub fn odd() -> Self {
+        let axes = (0..JOINTS).map(|node| Quat::from_rotation_x(node as f32)).collect();
+        let facing = Quat::from_rotation_y(std::f32::consts::FRAC_PI_2);
+        Self { axes, droop: 0.8, unit: 100.0, facing }
+    }
+
+    /// As some exporters write a clip: with no skin, and resting in its first frame.
+    pub fn resting_in(&self, keys: &[Key]) -> Gltf {
+        let mut file = self.file(keys);
+        file.json.as_object_mut().unwrap().remove("skins");
+        for node in 0..JOINTS {
+            let (rotation, translation) = self.local(&keys[0], node);
+            file.json["nodes"][node]["rotation"] = rotation.to_vec().into();
+            file.json["nodes"][node]["translation"] = translation.to_vec().into();
+        }
+        file
+    }
+
     /// The figure, with `keys` at [`TIMES`] as its clip `move`, if there are any.
     pub fn file(&self, keys: &[Key]) -> Gltf {
         let (joints, mut file, mut rest) = (joints(), Gltf::new(), Key::t_pose());
@@ -149,6 +172,37 @@ impl Style {
     pub fn plainly(&self, place: Vec3) -> Vec3 {
         self.facing.inverse() * place / self.unit
     }
+}
+
+/// `file` with each node renamed.
+pub fn renamed(mut file: Gltf, name: impl Fn(usize, &str) -> String) -> Gltf {
+    for (index, node) in file.json["nodes"].as_array_mut().unwrap().iter_mut().enumerate() {
+        node["name"] = name(index, node["name"].as_str().unwrap()).into();
+    }
+    file
+}
+
+/// The left arm goes up by a radian, and the right knee bends by one.
+pub fn salute() -> Vec<Key> {
+    let mut end = Key::t_pose();
+    end.turns[node_named("LeftArm")] = Quat::from_rotation_z(1.0);
+    end.turns[node_named("RightLeg")] = Quat::from_rotation_x(1.0);
+    vec![Key::t_pose(), end]
+}
+
+/// The figure with thighs and shins of other lengths, standing on the floor.
+pub fn with_legs(thigh: f32, shin: f32) -> Gltf {
+    let mut file = Style::plain().file(&[]);
+    for (node, joint) in joints().iter().enumerate() {
+        let y = match joint.name.trim_start_matches("Left").trim_start_matches("Right") {
+            "Hips" => 0.14 + thigh + shin,
+            "Leg" => -thigh,
+            "Foot" => -shin,
+            _ => continue,
+        };
+        file.json["nodes"][node]["translation"][1] = y.into();
+    }
+    file
 }
 
 fn turns(most: f32) -> impl Strategy<Value = Vec<Quat>> {

@@ -14,6 +14,7 @@ mod feet;
 mod figure;
 mod frames;
 mod mirroring;
+mod neutral_poses;
 mod pointers;
 mod properties;
 mod reading;

@@ -1,6 +1,7 @@
 //! One rig's clips, baked on to another.
 
 use animbake::{Library, secs};
+use animbake_fixtures::Interpolation::{Linear, Step};
 use animbake_fixtures::{Gltf, humanoid};
 use animbake_tests::seeded;
 use glam::{Quat, Vec3, Vec3Swizzles};
@@ -10,7 +11,7 @@ use serde_json::json;
 use crate::figure::*;
 use crate::support::*;
 
-const RETARGET: &str = "clip-files = 'b.glb'\nretarget = true\n";
+const RETARGET: &str = "clip-files = 'b.glb'\n";
 
 fn with_clips(character: &Gltf, clips: &Gltf) -> Folder {
     let folder = Folder::with(character);
@@ -23,38 +24,6 @@ fn retargeted(character: &Gltf, clips: &Gltf, settings: &str) -> Library {
     let folder = with_clips(character, clips);
     folder.build(&format!("{RETARGET}{settings}")).ok();
     folder.open("a.animblob")
-}
-
-/// `file` with each node renamed.
-fn renamed(mut file: Gltf, name: impl Fn(usize, &str) -> String) -> Gltf {
-    for (index, node) in file.json["nodes"].as_array_mut().unwrap().iter_mut().enumerate() {
-        node["name"] = name(index, node["name"].as_str().unwrap()).into();
-    }
-    file
-}
-
-/// The left arm goes up by a radian, and the right knee bends by one.
-fn salute() -> Vec<Key> {
-    let node = |name: &str| joints().iter().position(|joint| joint.name == name).unwrap();
-    let mut end = Key::t_pose();
-    end.turns[node("LeftArm")] = Quat::from_rotation_z(1.0);
-    end.turns[node("RightLeg")] = Quat::from_rotation_x(1.0);
-    vec![Key::t_pose(), end]
-}
-
-/// The figure with thighs and shins of other lengths, standing on the floor.
-fn with_legs(thigh: f32, shin: f32) -> Gltf {
-    let mut file = Style::plain().file(&[]);
-    for (node, joint) in joints().iter().enumerate() {
-        let y = match joint.name.trim_start_matches("Left").trim_start_matches("Right") {
-            "Hips" => 0.14 + thigh + shin,
-            "Leg" => -thigh,
-            "Foot" => -shin,
-            _ => continue,
-        };
-        file.json["nodes"][node]["translation"][1] = y.into();
-    }
-    file
 }
 
 proptest! {
@@ -104,7 +73,7 @@ fn a_rig_that_is_not_matched_gets_a_bone_map_to_fill_in() {
     arm.linear("swing", boom, "rotation", &[0.0, 1.0], &[about_x(0.0), about_x(90.0)]);
     let folder = with_clips(&Style::plain().file(&[]), &arm);
     let words = ["b.glb", "left-upper-arm", "[[source]]", "--bone-map"];
-    folder.run("bake a.glb b.glb --retarget").fails(3, &words);
+    folder.run("bake a.glb b.glb").fails(3, &words);
     assert!(!folder.path("a.animblob").exists());
 }
 
@@ -112,7 +81,7 @@ fn a_rig_that_is_not_matched_gets_a_bone_map_to_fill_in() {
 fn a_bone_map_or_a_vrm_table_names_the_parts_of_a_rig_whose_names_say_nothing() {
     let parts = [("UpperArm", "Arm"), ("LowerArm", "ForeArm"), ("Hand", "Hand")];
     let parts = [parts, [("UpperLeg", "UpLeg"), ("LowerLeg", "Leg"), ("Foot", "Foot")]].concat();
-    let node = |name: &str| joints().iter().position(|joint| joint.name == name).unwrap();
+    let node = node_named;
     let (mut map, mut table) =
         ("[character]\nhips = 'n0'\n".to_owned(), json!({ "hips": { "node": 0 } }));
     for side in ["Left", "Right"] {
@@ -130,7 +99,7 @@ fn a_bone_map_or_a_vrm_table_names_the_parts_of_a_rig_whose_names_say_nothing() 
     for (character, option) in [(nameless, " --bone-map bones.toml"), (vrm, "")] {
         let folder = with_clips(&character, &Style::plain().file(&salute()));
         folder.write("bones.toml", &map);
-        folder.run(&format!("bake a.glb b.glb --retarget{option}")).ok();
+        folder.run(&format!("bake a.glb b.glb{option}")).ok();
         let library = folder.open("a.animblob");
         let place = |time, joint: &str| {
             Style::plain().place(&library, "move", time, &format!("n{}", node(joint)))
@@ -168,16 +137,23 @@ fn a_bone_map_pairs_the_nodes_of_rigs_that_are_not_human() {
 }
 
 #[test]
-fn clips_that_are_bound_to_a_rig_of_other_axes_or_proportions_get_a_warning() {
+fn a_rig_of_other_axes_or_proportions_is_retargeted_unless_that_is_turned_off() {
     let clips = Style::plain().file(&salute());
     let axes = (0..JOINTS).map(|node| Quat::from_rotation_z(node as f32)).collect();
-    for character in [Style { axes, ..Style::plain() }.file(&[]), with_legs(0.43, 0.25)] {
+    let larger = Style { unit: 1.05, ..Style::plain() }.file(&[]);
+    for character in [Style { axes, ..Style::plain() }.file(&[]), with_legs(0.43, 0.25), larger] {
         let folder = with_clips(&character, &clips);
-        assert!(folder.run("bake a.glb b.glb").ok().err.contains("--retarget"));
-        folder.run("bake a.glb b.glb --deny-warnings").fails(1, &["--retarget"]);
+        let run = folder.run("bake a.glb b.glb --deny-warnings").ok();
+        assert!(run.out.contains("b.glb: retargeted"), "{}", run.out);
+        folder
+            .run("bake a.glb b.glb --no-retarget --deny-warnings")
+            .fails(1, &["another skeleton"]);
+        let bound = folder.build(&format!("{RETARGET}retarget = false")).ok();
+        assert!(bound.err.contains("another skeleton"), "{}", bound.err);
     }
     let in_a_pose = Style { droop: 0.8, ..Style::plain() }.file(&[]);
-    assert_eq!(with_clips(&in_a_pose, &clips).run("bake a.glb b.glb").ok().err, "");
+    let run = with_clips(&in_a_pose, &clips).run("bake a.glb b.glb --deny-warnings").ok();
+    assert!(run.out.contains("b.glb: bound by name"), "{}", run.out);
 }
 
 #[test]
@@ -207,11 +183,111 @@ fn planted_feet_stay_planted_on_legs_of_other_proportions() {
         path.iter().map(off).fold(0.0, f32::max)
     };
     assert!(fault(&path(&source, "foot_l")) < 0.001);
-    let [loose, planted] = ["", "plant-feet = true"].map(|setting| {
+    let [loose, planted] = ["plant-feet = false", ""].map(|setting| {
         let library = retargeted(&with_legs(thigh, shin), &humanoid(), setting);
         fault(&path(&library, "LeftFoot")) / (thigh + shin)
     });
     assert!(planted < 0.01 && loose > 0.03, "{planted} of a leg, and {loose} without");
+}
+
+#[test]
+fn planting_jerks_no_knee_and_one_clip_can_go_without_it() {
+    // The most that the left knee's angle changes from one frame's change to the next.
+    let jerk = |library: &Library| {
+        let knee = |frame: usize| {
+            let place = |joint| Style::plain().place(library, "walk", frame as f32 / 30.0, joint);
+            (place("LeftLeg") - place("LeftUpLeg"))
+                .angle_between(place("LeftFoot") - place("LeftLeg"))
+        };
+        let angles: Vec<f32> = (0..=30).map(knee).collect();
+        angles.windows(3).map(|at| (at[0] - 2.0 * at[1] + at[2]).abs()).fold(0.0, f32::max)
+    };
+    // A short thigh must turn farther than the source's to put its foot in the same place.
+    for (thigh, shin) in [(0.15, 0.45), (0.5, 0.3), (0.21, 0.21)] {
+        let build = |settings| retargeted(&with_legs(thigh, shin), &humanoid(), settings);
+        let loose = jerk(&build("plant-feet = false"));
+        let planted = jerk(&build(""));
+        assert!(planted < 2.0 * loose, "{thigh}, {shin}: {planted} radians, and {loose} without");
+        assert_eq!(jerk(&build("clips.walk.plant-feet = false")), loose);
+    }
+}
+
+#[test]
+fn pose_offsets_spread_the_limbs_and_turn_a_part() {
+    let clips = Style { unit: 100.0, ..Style::plain() }.file(&salute());
+    let offsets = "[asset.pose-offsets]\narm-spacing = 30\nleg-spacing = 30\nhead = [90, 0, 0]";
+    let library = retargeted(&Style::plain().file(&[]), &clips, offsets);
+    let bone = |from, to| {
+        let place = |joint| Style::plain().place(&library, "move", 0.0, joint);
+        (place(to) - place(from)).to_array()
+    };
+    let cos = 0.75f32.sqrt();
+    near(&bone("RightArm", "RightHand"), &[-0.53 * cos, 0.265, 0.0], CLOSE);
+    near(&bone("LeftUpLeg", "LeftFoot"), &[0.43, -0.86 * cos, 0.0], CLOSE);
+    near(&bone("LeftFoot", "LeftToeBase"), &[0.0, -0.08, 0.12], CLOSE);
+    near(&bone("Head", "HeadTop_End"), &[0.0, 0.0, 0.2], CLOSE);
+
+    let folder = with_clips(&Style::plain().file(&[]), &clips);
+    let refused = |offset| folder.build(&format!("{RETARGET}pose-offsets = {{ {offset} }}"));
+    refused("arm-spaceing = 3").fails(3, &["animbake.toml:5", "arm-spacing"]);
+    refused("head = 3").fails(3, &["`head`", "three numbers"]);
+}
+
+#[test]
+fn a_retargeted_clip_keeps_its_steps_scales_morph_weights_and_named_tracks() {
+    let mut clips = Style { unit: 100.0, ..Style::plain() }.file(&salute());
+    let head = node_named("Head");
+    clips.channel("move", head, "scale", Step, &[0.0, 0.11], &[[1.0; 3], [1.0, 2.0, 1.0]]);
+    clips.morphs(head, &[("blink", 0.0)]);
+    clips.linear("move", head, "weights", &[0.0], &[[0.75]]);
+    clips.pointer("move", "/nodes/4/extras/glow", Linear, &[0.0], &[[0.5]]);
+    let mut character = Style::plain().file(&[]);
+    character.morphs(node_named("Neck"), &[("blink", 0.0)]);
+    let library = retargeted(&character, &clips, "");
+
+    for (seconds, top) in [(0.105, 1.8), (0.115, 2.0)] {
+        near(&[Style::plain().place(&library, "move", seconds, "HeadTop_End").y], &[top], CLOSE);
+    }
+    let pose = pose(&library, "move", 0.0);
+    assert_eq!(pose.weights(library.rig().node("Neck").unwrap()), [0.75]);
+    assert_eq!(pose.track("/nodes/4/extras/glow").unwrap(), [0.5]);
+}
+
+#[test]
+fn a_file_that_moves_only_controls_is_refused() {
+    let mut clips = Style::plain().file(&[]);
+    let control = clips.node("hand_ik_l").id();
+    clips.linear("wave", control, "translation", &[0.0, 1.0], &along_x(&[0.0, 1.0]));
+    let folder = with_clips(&Style::plain().file(&[]), &clips);
+    folder.run("bake a.glb b.glb").fails(3, &["b.glb", "hand_ik_l", "bake the animation"]);
+}
+
+#[test]
+fn a_node_that_hangs_from_another_parent_goes_where_the_source_has_it() {
+    let crane = |hook_hangs_from_boom: bool| {
+        let mut file = Gltf::new();
+        let base = file.node("base").id();
+        let boom = file.node("boom").t([0.0, 1.0, 0.0]).parent(base).id();
+        let (parent, y) = if hook_hangs_from_boom { (boom, 1.0) } else { (base, 2.0) };
+        file.node("hook").t([0.0, y, 0.0]).parent(parent);
+        file
+    };
+    let mut clips = crane(false);
+    clips.linear("out", 2, "translation", &[0.0, 1.0], &[[0.0, 2.0, 0.0], [0.0, 2.0, 1.0]]);
+    let hook = model(&pose(&retargeted(&crane(true), &clips, ""), "out", 1.0), "hook").w_axis;
+    near(&hook.to_array(), &[0.0, 2.0, 1.0, 1.0], 2e-3);
+}
+
+#[test]
+fn inspect_lists_no_human_parts_for_an_animal_on_four_legs() {
+    let mut crawl = Key::t_pose();
+    crawl.turns[node_named("Hips")] = Quat::from_rotation_x(1.5);
+    for (side, sign) in [("Left", 1.0), ("Right", -1.0)] {
+        crawl.turns[node_named(&format!("{side}UpLeg"))] = Quat::from_rotation_x(-1.5);
+        crawl.turns[node_named(&format!("{side}Arm"))] = Quat::from_rotation_y(-1.5 * sign);
+    }
+    let animal = Style::odd().resting_in(&[crawl]);
+    assert!(Folder::with(&animal).run("inspect a.glb --json").ok().json()["humanoid"].is_null());
 }
 
 #[test]
@@ -243,7 +319,7 @@ fn a_bone_map_with_a_limb_out_of_order_or_on_the_wrong_side_is_refused() {
         "left-upper-arm = 'RightArm'\nright-upper-arm = 'LeftArm'\nleft-lower-arm = 'LeftForeArm'",
     ] {
         folder.write("bones.toml", format!("[character]\n{map}"));
-        let run = folder.run("bake a.glb b.glb --retarget --bone-map bones.toml");
+        let run = folder.run("bake a.glb b.glb --bone-map bones.toml");
         run.fails(3, &["left-lower-", "hangs from"]);
     }
 }

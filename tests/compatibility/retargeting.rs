@@ -75,6 +75,24 @@ fn the_frozen_manifest_accepts_its_blobs_and_bakes_the_same_poses() {
 }
 
 #[test]
+fn the_frozen_reference_poses_and_pose_offsets_hold() {
+    let project = Project::of(&fixture("frozen/reference-poses"));
+    project.run(0, "build --deny-warnings");
+    // The source nods by 24°, of which 12° are its neutral pose.
+    for (blob, degrees) in [("named", 12.0 + 20.0), ("own", 12f32), ("first", 24.0)] {
+        let giant = Library::open(project.path(&format!("baked/{blob}.animblob"))).unwrap();
+        let mut pose = Pose::new(&giant.rig());
+        pose.sample(&giant.clip("nod").unwrap(), secs(1)).unwrap();
+        let head = pose.local(giant.rig().node("Head").unwrap()).rotation;
+        assert_near([head[0].abs()], [(degrees / 2.0).to_radians().sin()], 5e-3);
+    }
+    let giant = Library::open(project.path("baked/named.animblob")).unwrap();
+    let reach = 4.0 * 0.75f32.sqrt();
+    assert_near(place(&giant, "nod", 0.0, "LeftHand"), [1.0 + reach, 8.0, 0.0], 5e-3);
+    assert_near(place(&giant, "nod", 0.0, "LeftFoot"), [2.5, 4.0 - reach, 0.0], 5e-3);
+}
+
+#[test]
 fn check_names_the_topmost_node_and_a_wide_seam() {
     let project = Project::of(&fixture(FOLDER));
     project.edit_manifest("mirror = true", "loop = true\nmax-seam = \"1mm\"");
@@ -95,7 +113,7 @@ fn bake_inspect_sample_and_preview_take_their_flags() {
     assert_eq!(baked["clips"][0]["fps"], 23.976);
     let giant = Library::open(project.path("art/giant.animblob")).unwrap();
     assert_near(place(&giant, "wave", 1.0, "LeftHand"), [1.0, 10.0, 6.0], 5e-3);
-    project.run(1, "bake art/giant.bvh art/wave.bvh --deny-warnings");
+    project.run(1, "bake art/giant.bvh art/wave.bvh --no-retarget --deny-warnings");
 
     let body = &project.json(0, "inspect art/giant.bvh --bone-map bones.toml")["humanoid"];
     assert!(

@@ -43,5 +43,5 @@ pub(crate) use plan::{Baked, Plan};
 pub(crate) use report::Report;
 pub(crate) use settings::{ClipSettings, Settings};
 pub(crate) use survey::Survey;
-pub(crate) use units::{Factor, Length, Millimetres, Rate};
+pub(crate) use units::{ClipTime, Factor, Length, Millimetres, Rate};
 pub(crate) use verify::Worst;

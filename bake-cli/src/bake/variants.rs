@@ -20,14 +20,10 @@ pub fn add(
         inherit_settings(choices, mirror);
     }
     let mut warnings = Vec::new();
-    let (mut asked_to_plant, mut has_planted) = (false, false);
     for choice in choices {
-        let mut variant = None;
-        if choice.settings.plant_feet == Some(true) {
-            variant = retargeter.planted(choice.source).map_err(|e| of_clip(e, &choice.name))?;
-            asked_to_plant = true;
-            has_planted |= variant.is_some();
-        }
+        let plants = choice.settings.plant_feet != Some(false);
+        let variant = retargeter.with_other_feet(choice.source, plants);
+        let mut variant = variant.map_err(|error| of_clip(error, &choice.name))?;
         if !choice.merged.is_empty() {
             let others = choice.merged.iter().map(|&other| &scene.clips[other]);
             let (merged, overruled) =
@@ -57,11 +53,6 @@ pub fn add(
             choice.source = scene.clips.len();
             scene.clips.push(variant);
         }
-    }
-    if asked_to_plant && !has_planted {
-        let why =
-            "`plant-feet` does nothing: it is for clips that `retarget` takes from a humanoid";
-        warnings.push(why.into());
     }
     Ok(warnings)
 }

@@ -11,21 +11,11 @@ use super::space::{Space, affine, model_matrices};
 use super::{Clip, Node, Part, Scene, Target};
 
 /// Rewrites the curves and the rest pose of `other`. `bound` has the rig's node for each of its own.
-pub fn match_rig(
-    rig: &Scene,
-    other: &mut Scene,
-    bound: &[Option<usize>],
-    warnings: &mut Vec<String>,
-) {
-    let pair = Pair::new(rig, other, bound);
-    let spaces = pair.spaces();
-    if spaces.iter().any(|(above, _)| !above.is_even()) {
-        warnings.push(
-            "its armature is mirrored or unevenly scaled against the rig's, so its poses may be \
-             off; apply the armature's scale, and export it again"
-                .into(),
-        );
-    }
+///
+/// It returns false if an armature is mirrored or unevenly scaled against the rig's, which no
+/// conversion of each key can make up for.
+pub fn match_rig(rig: &Scene, other: &mut Scene, bound: &[Option<usize>]) -> bool {
+    let spaces = Pair::new(rig, other, bound).spaces();
     for (node, (above, own)) in other.nodes.iter_mut().zip(&spaces) {
         node.rest = above.convert_transform(own, node.rest);
     }
@@ -35,6 +25,7 @@ pub fn match_rig(
             above.convert_curve(own, curve);
         }
     }
+    spaces.iter().all(|(above, _)| above.is_even())
 }
 
 /// The rig and a clip file, side by side. Lists have an entry for each node of the clip file.

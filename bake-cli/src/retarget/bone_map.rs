@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use animbake::retargeting::{BodyPart, Humanoid, Skeleton};
 use animbake::write::{nearest, without_namespace};
 use serde::Deserialize;
 
-use super::humanoid::{BodyPart, Humanoid};
-use super::skeleton::Skeleton;
 use crate::error::refuse;
 use crate::import::Importer;
 use crate::{Error, ErrorKind};
@@ -166,11 +165,16 @@ fn one_or_many(value: &toml::Value) -> &[toml::Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-fn parts(table: &toml::Table) -> Result<Parts, Error> {
+/// The part of that name, in any case and with any separators.
+pub fn part_named(key: &str) -> Option<BodyPart> {
     let letters = |key: &str| key.to_ascii_lowercase().replace(['-', '_', ' '], "");
+    BodyPart::all().find(|part| letters(&part.key()) == letters(key))
+}
+
+fn parts(table: &toml::Table) -> Result<Parts, Error> {
     let mut parts = Parts::new();
     for (key, value) in table {
-        let Some(part) = BodyPart::all().find(|part| letters(&part.key()) == letters(key)) else {
+        let Some(part) = part_named(key) else {
             let keys: Vec<String> = BodyPart::all().map(BodyPart::key).collect();
             let near = nearest(key, keys.iter().map(String::as_str)).unwrap_or_default();
             refuse!("{key:?} is no body part; did you mean `{near}`?");

@@ -4,18 +4,16 @@
 
 use std::sync::Arc;
 
+use animbake::retargeting::{Body, BodyPart, DMat3, DQuat, DVec3, Local, Placed};
+use animbake::retargeting::{arc, nearest_axis, with_sides_exchanged};
 use animbake::write::Mark;
-use glam::{DMat3, DQuat, DVec3, DVec4};
+use glam::DVec4;
 
-use super::body::Body;
-use super::label::with_sides_exchanged;
-use super::skeleton::{Local, Placed, arc};
-use super::stance::nearest_axis;
-use super::twins;
+use super::{sampling, twins};
 use crate::import::{Clip, Curve, Interpolation, Node, Part, Target};
 
 /// A reflection in x is this half turn, with the sign of every coordinate changed.
-const HALF_TURN: DQuat = DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
+const HALF_TURN: DQuat = DQuat::half_turn(DVec3::X);
 
 pub struct Mirror {
     /// `None` for a node that has no twin and is off the middle. It keeps its curves.
@@ -26,9 +24,10 @@ pub struct Mirror {
     names: Vec<String>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Reflection {
-    translation: DMat3,
+    /// What a translation is multiplied by, after `before` has turned it.
+    ratio: f64,
     offset: DVec3,
     before: DQuat,
     after: DQuat,
@@ -59,18 +58,20 @@ impl Mirror {
             }
             let (own, other) = (&skeleton.rest[node], &skeleton.rest[twin]);
             // A scale follows its axis, as a factor on the rest pose's.
-            let cosines = DMat3::from_quat(axes(node)).to_cols_array();
-            let shares = DMat3::from_cols_array(&cosines.map(|cosine| cosine * cosine));
-            let scale = DMat3::from_diagonal(own.scale)
-                * shares
-                * DMat3::from_diagonal(other.scale.recip());
+            let shares =
+                DMat3::from_quat(axes(node)).0.map(|axis| axis.zip_with(axis, |a, b| a * b));
+            let others = other.scale.to_array();
+            let scale = [0, 1, 2].map(|i| shares[i].zip_with(own.scale, |a, b| a * b) / others[i]);
             Reflection {
-                translation: DMat3::from_quat(above)
-                    * -(if ratio.is_normal() { ratio } else { 1.0 }),
+                ratio: -(if ratio.is_normal() { ratio } else { 1.0 }),
                 offset,
                 before: above,
                 after: other.flip() * axes(node).conjugate() * own.flip().conjugate(),
-                scale: if scale.is_finite() { scale } else { shares },
+                scale: DMat3(if scale.iter().all(|axis| axis.is_finite()) {
+                    scale
+                } else {
+                    shares
+                }),
             }
         };
         let reflections = skeleton.nodes().map(reflection).collect();
@@ -87,7 +88,7 @@ impl Mirror {
 
     /// The nodes that move in `clip`, and that have no twin to take their motion.
     pub fn unmirrored<'a>(&'a self, clip: &'a Clip) -> Vec<&'a str> {
-        let moving = super::sampling::node_curves(clip).filter(|(_, curve)| curve.moves);
+        let moving = sampling::node_curves(clip).filter(|(_, curve)| curve.moves);
         let mut nodes: Vec<usize> = moving.map(|(node, _)| node).collect();
         nodes.dedup();
         nodes.retain(|&node| self.twins[node].is_none());
@@ -168,20 +169,27 @@ impl Mirror {
 impl Reflection {
     fn apply(&self, part: Part, value: DVec4, is_tangent: bool) -> DVec4 {
         let offset = if is_tangent { DVec3::ZERO } else { self.offset };
+        let xyz = DVec3::new(value.x, value.y, value.z);
         match part {
-            Part::Translation => (self.translation * value.truncate() + offset).extend(0.0),
-            Part::Rotation => (self.before * DQuat::from_vec4(value) * self.after).into(),
-            Part::Scale => (self.scale * value.truncate()).extend(0.0),
+            Part::Translation => padded(self.before * xyz * self.ratio + offset),
+            Part::Rotation => {
+                (self.before * DQuat { xyz, w: value.w } * self.after).to_array().into()
+            }
+            Part::Scale => padded(self.scale * xyz),
         }
     }
 }
 
 fn value_of(local: &Local, part: Part) -> DVec4 {
     match part {
-        Part::Translation => local.translation.extend(0.0),
-        Part::Rotation => local.rotation.into(),
-        Part::Scale => local.scale.extend(0.0),
+        Part::Translation => padded(local.translation),
+        Part::Rotation => local.rotation.to_array().into(),
+        Part::Scale => padded(local.scale),
     }
+}
+
+fn padded(DVec3 { x, y, z }: DVec3) -> DVec4 {
+    DVec4::new(x, y, z, 0.0)
 }
 
 /// For each node, the turn that takes its twin's bone, negated, to its own in the reference pose.
@@ -206,15 +214,14 @@ fn turns(body: &Body, twins: &[Option<usize>]) -> Vec<DQuat> {
             let is_in_body = body
                 .humanoid
                 .joints()
-                .any(|joint| joint.node == node && joint.part != super::humanoid::BodyPart::Root);
+                .any(|joint| joint.node == node && joint.part != BodyPart::Root);
             let across =
                 bones.map(|[own, other]| own - other).find(|across| across.length() > least);
             if let Some(across) = across.filter(|_| is_in_body) {
-                turn = DQuat::from_vec4(across.normalize().extend(0.0));
+                turn = DQuat::half_turn(across.normalize_or_zero());
             } else if let Some(own) = about_own_axis(body, node, turn).filter(|_| is_in_body) {
-                let is_off = |turn: DQuat| {
-                    body.tip(node).is_some_and(|tip| tip.dot(turn.xyz()).abs() > least)
-                };
+                let is_off =
+                    |turn: DQuat| body.tip(node).is_some_and(|tip| tip.dot(turn.xyz).abs() > least);
                 if is_lopsided || is_off(turn) && !is_off(own) {
                     turn = own;
                 }
@@ -230,8 +237,8 @@ fn turns(body: &Body, twins: &[Option<usize>]) -> Vec<DQuat> {
 /// A head that rests tilted has no limbs to show its plane. If its parent's plane is square to one of
 /// the parent's axes, as in most rigs, its own is square to the nearest of its own.
 fn about_own_axis(body: &Body, node: usize, of_parent: DQuat) -> Option<DQuat> {
-    let across = of_parent.xyz();
+    let across = of_parent.xyz;
     let nearest = |node: usize| nearest_axis(across, DMat3::from_quat(body.placed[node].rotation));
     let is_square = nearest(body.skeleton.parents[node]?).dot(across) > 0.9999;
-    is_square.then(|| DQuat::from_vec4(nearest(node).extend(0.0)))
+    is_square.then(|| DQuat::half_turn(nearest(node)))
 }

@@ -1,17 +1,11 @@
 //! Poses a skeleton by a clip, and chooses the times at which to do so.
 
+use animbake::retargeting::{DQuat, Local, Match, Placed, Skeleton, probe_times};
 use animbake::{Time, Transform};
-use glam::DQuat;
 
-use super::skeleton::{Local, Placed, Skeleton};
 use crate::Error;
 use crate::bake::Sampler;
 use crate::import::{Clip, Curve, Interpolation, Target, USUAL_RATES, limits};
-
-/// About how many poses [`probes`] takes from all the clips of a file.
-const PROBES: usize = 240;
-/// It bounds the time and memory that a rig of very many nodes costs there.
-const MOST_PROBED_NODES: usize = 500_000;
 
 pub struct Poser<'a> {
     skeleton: &'a Skeleton,
@@ -21,20 +15,26 @@ pub struct Poser<'a> {
 impl<'a> Poser<'a> {
     pub fn new(skeleton: &'a Skeleton, clip: &'a Clip) -> Self {
         let rest = skeleton.rest.iter().flat_map(|local| {
-            let [translation, scale] =
-                [local.translation, local.scale].map(|v| v.extend(0.0).as_vec4().to_array());
-            [translation, local.rotation.as_quat().to_array(), scale]
+            let padded = |[x, y, z]: [f32; 3]| [x, y, z, 0.0];
+            [
+                padded(local.translation.to_f32()),
+                local.rotation.to_f32(),
+                padded(local.scale.to_f32()),
+            ]
         });
         Self { skeleton, sampler: Sampler::of_nodes(rest.collect(), clip) }
     }
 
-    /// The pose in model space, with the whole model turned by `turn`.
-    pub fn place(&mut self, time: Time, turn: DQuat) -> Vec<Placed> {
+    pub fn locals(&mut self, time: Time) -> Vec<Local> {
         let local = |&[[tx, ty, tz, _], rotation, [sx, sy, sz, _]]: &[[f32; 4]; 3]| {
             Local::from(Transform::new([tx, ty, tz], rotation, [sx, sy, sz]))
         };
-        let locals: Vec<Local> = self.sampler.at(time).as_chunks().0.iter().map(local).collect();
-        self.skeleton.place(&locals, turn)
+        self.sampler.at(time).as_chunks().0.iter().map(local).collect()
+    }
+
+    /// The pose in model space.
+    pub fn place(&mut self, time: Time) -> Vec<Placed> {
+        self.skeleton.place(&self.locals(time), DQuat::IDENTITY)
     }
 }
 
@@ -45,22 +45,23 @@ pub fn node_curves(clip: &Clip) -> impl Iterator<Item = (usize, &Curve)> {
     })
 }
 
-/// Poses from all over `clips`, which show how a rig stands when its rest pose does not.
-pub fn probes(skeleton: &Skeleton, clips: &[Clip]) -> Vec<Vec<Placed>> {
-    let clips: Vec<&Clip> =
-        clips.iter().filter(|clip| node_curves(clip).next().is_some()).collect();
-    let count = PROBES.min(MOST_PROBED_NODES / skeleton.nodes().len().max(1));
-    let of_each = (count / clips.len().max(1)).max(1) as i64;
-    let poses = clips.into_iter().take(count).flat_map(|clip| {
+/// About `count` poses from all over `clips`, each of which comes with its own file's skeleton.
+pub fn probes<'a>(
+    clips: impl Iterator<Item = (&'a Skeleton, &'a Clip)>,
+    count: usize,
+) -> Vec<Vec<Placed>> {
+    let mut clips: Vec<_> = clips.filter(|(_, clip)| node_curves(clip).next().is_some()).collect();
+    let nodes = clips.first().map_or(0, |(skeleton, _)| skeleton.nodes().len());
+    clips.truncate(Match::probed_clips(nodes));
+    let poses = clips.iter().flat_map(|&(skeleton, clip)| {
         let mut poser = Poser::new(skeleton, clip);
-        let step = Time::from_ticks(clip.duration.ticks() / of_each);
-        (0..of_each).map(move |probe| poser.place(step * probe, DQuat::IDENTITY))
+        probe_times(count, clips.len(), nodes, clip.duration).map(move |time| poser.place(time))
     });
     poses.collect()
 }
 
 /// Whether each of the clip's nodes only ever jumps from one pose to the next.
-pub fn only_steps(clip: &Clip) -> bool {
+fn only_steps(clip: &Clip) -> bool {
     node_curves(clip).all(|(_, curve)| !curve.moves || curve.interpolation == Interpolation::Step)
 }
 
@@ -70,22 +71,22 @@ pub fn key_times(clip: &Clip) -> Result<Vec<Time>, Error> {
     // Most curves share their times.
     moving.sort_by_key(|curve| curve.times.as_ptr());
     moving.dedup_by_key(|curve| (curve.times.as_ptr(), curve.interpolation));
-    let span = clip.first_key.min(Time::ZERO)..=clip.duration;
+    let span = clip.first_key.min(clip.duration)..=clip.duration;
     let mut times = vec![*span.start(), *span.end()];
     times.extend(moving.iter().flat_map(|curve| curve.times.iter()).filter(|t| span.contains(t)));
     times.sort();
     times.dedup();
-    if only_steps(clip) {
-        return Ok(times);
-    }
 
-    // Frames at the keys' own rate leave that rate for `--fps auto` to find.
+    // Frames on the keys' own grid leave their rate for the bake to find.
     let fits = |frame: &i64| times.iter().all(|time| time.ticks() % frame == 0);
-    let frame = USUAL_RATES.into_iter().map(|rate| Time::hz(rate).ticks()).find(fits);
-    let frame = frame.unwrap_or(Time::hz(60).ticks());
+    let own = clip.fps.map(|fps| fps.interval()).filter(|&frame| frame <= Time::hz(20));
+    let usual = USUAL_RATES.into_iter().map(Time::hz);
+    let frame = usual.chain(own).map(Time::ticks).find(fits);
+    let frame = frame.or(own.map(Time::ticks)).unwrap_or(Time::hz(60).ticks());
     let frames = (*span.end() - *span.start()).ticks() / frame;
     limits::check("frames", frames as u64, limits::FRAMES, "split the clip")?;
-    let gaps = times.windows(2).filter(|gap| gap[1] - gap[0] > Time::hz(20));
+    let only_steps = only_steps(clip);
+    let gaps = times.windows(2).filter(|gap| gap[1] - gap[0] > Time::hz(20) && !only_steps);
     let between = gaps.flat_map(|gap| {
         let [from, to] = [gap[0], gap[1]].map(Time::ticks);
         (from.div_euclid(frame) + 1..=to.div_euclid(frame))

@@ -1,18 +1,17 @@
 //! What `inspect`, `init` and `preview` are told of a rig's body.
 
+use animbake::retargeting::{BodyPart, Label, Limb, Match, Skeleton, Word};
 use serde::Serialize;
 
 use super::bone_map::BoneMap;
-use super::humanoid::{BodyPart, Limb};
-use super::label::{Label, Word};
-use super::matching::Match;
-use super::skeleton::Skeleton;
+use super::rigs;
 use crate::Error;
 use crate::import::Scene;
 
 /// The parts of a rig that retargeting would match.
 #[derive(Clone, Serialize)]
 pub struct Summary {
+    /// None, for an animal whose four legs have the names of arms and legs.
     pub parts: Vec<Matched>,
     /// The parts that are needed and were not found.
     pub missing: Vec<String>,
@@ -31,20 +30,20 @@ pub struct Matched {
 impl Summary {
     /// A blob has no VRM table, so its parts are found from names alone.
     pub fn of_rig(rig: &animbake::Rig, bone_map: &BoneMap) -> Result<Self, Error> {
-        let skeleton = Skeleton::of_rig(rig);
+        let skeleton = Skeleton::from(rig);
         let mapped = bone_map.of_either(&skeleton)?;
         Ok(Self::of(&Match::new(skeleton, mapped, Vec::new())))
     }
 
     pub fn of_scene(scene: &Scene, bone_map: &BoneMap) -> Result<Self, Error> {
-        let skeleton = Skeleton::of_scene(scene);
+        let skeleton = rigs::skeleton(scene);
         let mapped = bone_map.of_either(&skeleton)?;
-        Ok(Self::of(&Match::of_scene(scene, skeleton, mapped)))
+        Ok(Self::of(&rigs::probed(scene, &scene.clips, skeleton, mapped)))
     }
 
-    /// Whether it has all the parts that retargeting needs.
+    /// Whether it has all the parts that retargeting needs, and walks on two legs.
     pub fn is_human(&self) -> bool {
-        self.missing.is_empty()
+        self.missing.is_empty() && !self.parts.is_empty()
     }
 
     fn of(found: &Match) -> Self {
@@ -52,7 +51,8 @@ impl Summary {
             part: part.key(),
             nodes: nodes.iter().map(|&node| found.skeleton.names[node].clone()).collect(),
         };
-        let parts = found.humanoid.0.iter().filter(|(_, nodes)| !nodes.is_empty());
+        let is_animal = found.is_on_all_fours();
+        let parts = found.humanoid.0.iter().filter(|(_, nodes)| !nodes.is_empty() && !is_animal);
         let names = &found.skeleton.names;
         let is_foot = |name: &&String| {
             let label = Label::of(name);

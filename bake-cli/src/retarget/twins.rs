@@ -2,11 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
-
-use super::body::Body;
-use super::humanoid::BodyPart;
-use super::label::{Label, with_sides_exchanged};
+use animbake::retargeting::{Body, BodyPart, Label, with_sides_exchanged};
 
 /// Nodes this near, as a share of the rig's size, are in one place.
 const NEAR: f64 = 0.02;
@@ -54,7 +50,7 @@ pub fn find(body: &Body, middle: f64) -> Vec<Option<usize>> {
         let name = with_sides_exchanged(&skeleton.names[node]);
         let named = by_name.get(&(other_parent, name.as_str())).copied().filter(|&n| n != node);
 
-        let reflected = body.position(node) * DVec3::new(-1.0, 1.0, 1.0) + 2.0 * middle * DVec3::X;
+        let reflected = body.position(node).with_x(2.0 * middle - body.position(node).x);
         let miss = |other: usize| body.position(other).distance(reflected);
         let is_central = other_parent == parent && !has_side[node];
         // What lies off the middle under a bone, such as a holster, must stay on its side.

@@ -1,6 +1,5 @@
 //! Cheap shared handles into a blob: the library, its rig and its clips.
 
-mod alignment;
 mod clip;
 mod hierarchy;
 mod layout;
@@ -8,10 +7,12 @@ mod library;
 mod live_set;
 mod markers;
 mod plan;
+mod probes;
 mod resample;
 mod retarget;
 mod rig;
 mod root_delta;
+mod routes;
 mod still_pose;
 mod timing;
 

@@ -1,12 +1,14 @@
-//! Bakes a clip again, frame by frame, for a rig that an alignment leads to.
+//! Bakes a clip again, frame by frame, for the rig that a transfer leads to.
 
-use super::alignment::Alignment;
-use super::{Clip, Quad, Retarget};
+use super::plan::Route;
+use super::probes::{self, animates};
+use super::{Clip, Rig};
 use crate::blob::schema::{Gait, Marks, Report, Steps, Travel};
 use crate::blob::write::{self, Channel, Track};
 use crate::blob::{Blob, Storage, owned};
 use crate::error::Error;
 use crate::math::{Transform, quat, vec3};
+use crate::retarget::{self, BodyPart, DVec3, Feet, Local, NodeTracks, Transfer};
 use crate::time::Time;
 
 /// Values that differ by less than this share of their size differ only by rounding.
@@ -14,107 +16,149 @@ const ROUNDING: f32 = 1e-5;
 /// Two components of a rotation share a word, each within 0.004° of its value.
 const ROTATION_LEVELS: f32 = ((1 << 15) - 1) as f32;
 
-/// A blob of the other rig, with `clip` as its one clip.
-pub(super) fn blob(clip: &Clip, retarget: &Retarget, alignment: &Alignment) -> Result<Blob, Error> {
-    let frames: Vec<Vec<Quad>> = (0..clip.frame_count())
-        .map(|frame| clip.plan().frame(clip.rows(), frame, clip.frame_time(frame).ticks()))
-        .collect();
-    let mut tracks = node_tracks(clip, retarget, alignment, &frames);
-    tracks.extend(float_tracks(clip, retarget, &frames));
+/// A blob of the rig `to`, with `clip` as its one clip. `cells` say where its floats go.
+pub(super) fn blob(
+    clip: &Clip,
+    to: &Rig,
+    transfer: &Transfer,
+    cells: &[Option<Route>],
+) -> Result<Blob, Error> {
+    let overflow = || {
+        let name = clip.name();
+        Error::Invalid(format!("the clip {name:?} overflows on the other rig; check its scales"))
+    };
+    let mut tracks = node_tracks(clip, to, transfer).ok_or_else(overflow)?;
+    tracks.extend(float_tracks(clip, to, cells));
 
+    let carried = |vector| (transfer.facing() * DVec3::from(vector) * transfer.scale).to_f32();
     let (sections, index) = (clip.blob().sections(), clip.index());
     let mut travel = sections.travels.get(index).map(owned::<Travel>).unwrap_or_default();
-    travel.node = retarget.node(travel.node as usize).unwrap_or(0) as u32;
+    travel.node = carrier(transfer, travel.node as usize) as u32;
     for frame in &mut travel.frames {
-        let moved = alignment.travel(vec3::xyz(*frame));
+        let moved = carried(vec3::xyz(*frame));
         frame[..3].copy_from_slice(&moved);
     }
     let [x, z] = sections.gaits.get(index).map(owned::<Gait>).unwrap_or_default().velocity;
-    let [x, _, z] = alignment.travel([x, 0.0, z]);
+    let [x, _, z] = carried([x, 0.0, z]);
 
     let resampled = write::Clip {
         name: clip.name().into(),
         duration: clip.duration(),
         interval: Time::from_ticks(clip.timing().interval as i64),
-        frames: frames.len() as u32,
+        frames: clip.frame_count() as u32,
         looping: clip.is_looping(),
         additive: clip.is_additive(),
         tracks,
         marks: sections.marks.get(index).map(owned::<Marks>).unwrap_or_default(),
         travel,
         report: Report {
-            tolerance: clip.tolerance() * alignment.scale,
-            error: clip.error() * alignment.scale,
+            tolerance: clip.tolerance() * transfer.scale as f32,
+            error: clip.error() * transfer.scale as f32,
         },
         gait: Gait { velocity: [x, z] },
     };
-    let bytes = write::blob(retarget.rig().stored(), &[resampled])?;
+    let bytes = write::blob(to.stored(), &[resampled])?;
     // Nothing else can be wrong with what was just written.
-    Blob::load(Storage::new(bytes)).map_err(|_| {
-        let name = clip.name();
-        Error::Invalid(format!("the clip {name:?} overflows on the other rig; check its scales"))
-    })
+    Blob::load(Storage::new(bytes)).map_err(|_| overflow())
 }
 
-fn node_tracks(
-    clip: &Clip,
-    retarget: &Retarget,
-    alignment: &Alignment,
-    frames: &[Vec<Quad>],
-) -> Vec<Track> {
-    let (from, to) = (clip.own_rig(), retarget.rig());
-    let rest: Vec<Transform> = (0..from.node_count()).map(|node| from.rest(node)).collect();
-    let aligned_rest = alignment.pose(&rest);
-    let pose = |quads: &Vec<Quad>| {
-        let locals = (0..from.node_count()).map(|node| from.layout().transform(quads, node));
-        if !clip.is_additive() {
-            return alignment.pose(&locals.collect::<Vec<_>>());
-        }
-        let locals: Vec<_> = locals.zip(&rest).map(|(delta, rest)| added(rest, &delta)).collect();
-        let pose = alignment.pose(&locals);
-        pose.iter().zip(&aligned_rest).map(|(local, rest)| difference(local, rest)).collect()
-    };
-    let poses: Vec<Vec<Transform>> = frames.iter().map(pose).collect();
+/// The character's node that root motion is said to come from, when the source's is `node`.
+fn carrier(transfer: &Transfer, node: usize) -> usize {
+    let follower = transfer.links.iter().find(|link| link.follows.is_some_and(|it| it.to == node));
+    let hips = transfer.character.humanoid.node(BodyPart::Hips);
+    follower.map(|link| link.node).or(hips).unwrap_or(0)
+}
 
-    let animates = |node: usize| from.layout().of_node(node).map(|q| clip.plan().animated[q][0]);
-    let mut tracks = Vec::new();
-    for (node, link) in alignment.links.iter().enumerate() {
-        // A layer must still show what is below it wherever the clip moved nothing.
-        let is_moved = |partner| from.ancestry(partner).any(|up| animates(up).contains(&true));
-        let Some(link) = link.filter(|link| is_moved(link.partner)) else {
-            tracks.extend([Track::Absent, Track::Absent, Track::Absent]);
-            continue;
-        };
-        let [turns, slides, grows] = animates(link.partner);
-        let neutral = if clip.is_additive() { Transform::IDENTITY } else { to.rest(node) };
-        let locals = || poses.iter().map(|pose| pose[node]);
-        let rotations = locals().scan(neutral.rotation, |last, local| {
-            *last = quat::scale(local.rotation, quat::dot(*last, local.rotation).signum());
-            Some(*last)
-        });
-        tracks.extend([
-            track(
-                locals().map(|local| local.translation),
-                neutral.translation,
-                slides,
-                Channel::Raw,
-            ),
-            track(rotations, neutral.rotation, turns, quantised),
-            track(locals().map(|local| local.scale), neutral.scale, grows, Channel::Raw),
-        ]);
+/// `None` if a pose overflows.
+fn node_tracks(clip: &Clip, to: &Rig, transfer: &Transfer) -> Option<Vec<Track>> {
+    let from = clip.own_rig();
+    let times = key_times(clip);
+    let place = |frame| times.partition_point(|&time| time < clip.frame_time(frame));
+    let frames: Vec<usize> = (0..clip.frame_count()).map(place).collect();
+    let travel = times.iter().map(|time| clip.root_motion_at(time.ticks()));
+    let travel =
+        travel.map(|at| [at.offset[0], at.offset[1], at.offset[2], at.yaw].map(|v| v as f32));
+    let travel: Vec<[f32; 4]> = travel.collect();
+
+    // An additive clip is played on the rest pose, and what that pose becomes is taken away again.
+    let is_additive = clip.is_additive();
+    let feet = if is_additive { Feet::Free } else { Feet::Planted(&travel) };
+    let source_at = |key: usize| {
+        let locals = probes::locals(clip, times[key]).into_iter().enumerate();
+        let on_rest =
+            |(node, local)| if is_additive { added(&from.rest(node), &local) } else { local };
+        locals.map(on_rest).map(Local::from).collect()
+    };
+    let mut tracks = retarget::tracks(transfer, &times, feet, source_at)?;
+    if is_additive {
+        let at_rest = |_| transfer.source.skeleton.rest.clone();
+        let bases = retarget::tracks(transfer, &[Time::ZERO], Feet::Free, at_rest)?;
+        let pairs = tracks.into_iter().zip(&bases).enumerate();
+        tracks = pairs.map(|(node, (own, base))| deltas(own, base, to.rest(node))).collect();
     }
-    tracks
+
+    // A layer must still show what is below it wherever the clip moves nothing.
+    let is_driven = transfer.source.skeleton.subtrees(|node| animates(clip, node).contains(&true));
+    let mut keyed: Vec<Option<[bool; 3]>> = vec![None; to.node_count()];
+    for link in &transfer.links {
+        let is_carried = link.parent.is_some_and(|it| keyed[transfer.links[it].node].is_some());
+        let partner = link.follows.map(|blend| blend.to);
+        let is_moved = is_carried || partner.is_some_and(|partner| is_driven[partner]);
+        keyed[link.node] = is_moved.then(|| partner.map_or([false; 3], |it| animates(clip, it)));
+    }
+    // What follows nothing may still be turned from how it rests to its neutral pose.
+    let mut is_link = vec![false; to.node_count()];
+    transfer.links.iter().for_each(|link| is_link[link.node] = true);
+    let is_under_moved = transfer.character.skeleton.subtrees(|node| keyed[node].is_some());
+
+    let of_node = |(node, own): (usize, NodeTracks)| {
+        let is_held = !is_link[node] && is_under_moved[node];
+        let Some([turns, slides, grows]) = keyed[node].or(is_held.then_some([false; 3])) else {
+            return [Track::Absent, Track::Absent, Track::Absent];
+        };
+        let neutral = if is_additive { Transform::IDENTITY } else { to.rest(node) };
+        let first = own.rotation.first().unwrap_or(neutral.rotation);
+        let sign = quat::dot(first, neutral.rotation).signum();
+        let rotation = own.rotation.map(|rotation| quat::scale(rotation, sign));
+        [
+            stored(own.translation, &frames, neutral.translation, slides, Channel::Raw),
+            stored(rotation, &frames, neutral.rotation, turns, quantised),
+            stored(own.scale, &frames, neutral.scale, grows, Channel::Raw),
+        ]
+    };
+    Some(tracks.into_iter().enumerate().flat_map(of_node).collect())
+}
+
+/// The frames, and each jump of a node with the tick before it.
+fn key_times(clip: &Clip) -> Vec<Time> {
+    let first_float = clip.own_rig().layout().float_cell(0);
+    let stepped = clip.plan().stepped.iter().filter(|track| track.cell < first_float);
+    let jumps = stepped.flat_map(|track| &track.steps.times);
+    let jumps = jumps.filter(|ticks| (1..=clip.duration().ticks()).contains(ticks));
+    let mut times: Vec<Time> = jumps.flat_map(|&at| [at - 1, at]).map(Time::from_ticks).collect();
+    times.extend((0..clip.frame_count()).map(|frame| clip.frame_time(frame)));
+    times.sort();
+    times.dedup();
+    times
 }
 
 /// Morph weights and named tracks, whose values stay as they are.
-fn float_tracks(clip: &Clip, retarget: &Retarget, frames: &[Vec<Quad>]) -> Vec<Track> {
-    let (from, to) = (clip.own_rig().layout(), retarget.rig().layout());
-    let mut tracks = vec![Track::Absent; to.floats];
-    for cell in from.float_cell(0)..from.float_cell(from.floats) {
+fn float_tracks(clip: &Clip, to: &Rig, cells: &[Option<Route>]) -> Vec<Track> {
+    let from = clip.own_rig().layout();
+    let floats = from.float_cell(0)..from.float_cell(from.floats);
+    let at_frame = |frame: usize| {
+        let quads = clip.plan().frame(clip.rows(), frame, clip.frame_time(frame).ticks());
+        quads.as_flattened()[floats.clone()].to_vec()
+    };
+    let frames = if floats.is_empty() { 0 } else { clip.frame_count() };
+    let frames: Vec<Vec<f32>> = (0..frames).map(at_frame).collect();
+
+    let mut tracks = vec![Track::Absent; to.layout().floats];
+    for (float, cell) in floats.clone().enumerate() {
         let is_animated = clip.plan().animated.as_flattened()[cell];
-        let Some(route) = retarget.route(cell).filter(|_| is_animated) else { continue };
-        let values = frames.iter().map(|quads| quads.as_flattened()[cell]).collect();
-        tracks[route.cell - to.float_cell(0)] =
+        let Some(route) = cells[cell].filter(|_| is_animated) else { continue };
+        let values = frames.iter().map(|frame| frame[float]).collect();
+        tracks[route.cell - to.layout().float_cell(0)] =
             match clip.plan().stepped.iter().find(|track| track.cell == cell) {
                 Some(track) => Track::Stepped(Steps::clone(&track.steps)),
                 None => Track::Channels(vec![channel(values, 0.0, Channel::Raw)]),
@@ -123,13 +167,24 @@ fn float_tracks(clip: &Clip, retarget: &Retarget, frames: &[Vec<Quad>]) -> Vec<T
     tracks
 }
 
-fn track<const N: usize>(
-    values: impl Iterator<Item = [f32; N]>,
+/// `frames` has the index of each frame's value.
+fn stored<const N: usize>(
+    track: retarget::Track<N>,
+    frames: &[usize],
     neutral: [f32; N],
     is_animated: bool,
     moving: fn(Vec<f32>) -> Channel,
 ) -> Track {
-    let values: Vec<[f32; N]> = values.collect();
+    let values: Vec<[f32; N]> = match track {
+        retarget::Track::Absent => vec![neutral],
+        retarget::Track::Constant(value) => vec![value],
+        retarget::Track::Moving(values) => frames.iter().map(|&key| values[key]).collect(),
+        retarget::Track::Steps(steps) => {
+            let times = steps.iter().map(|(time, _)| time.ticks()).collect();
+            let values = steps.iter().flat_map(|(_, value)| *value).collect();
+            return Track::Stepped(Steps { times, values });
+        }
+    };
     let noise = ROUNDING * values.as_flattened().iter().fold(0.0, |most, v| v.abs().max(most));
     let is_neutral = |value: &[f32; N]| (0..N).all(|i| (value[i] - neutral[i]).abs() <= noise);
     if values.iter().all(is_neutral) {
@@ -163,12 +218,15 @@ fn added(base: &Transform, delta: &Transform) -> Transform {
     }
 }
 
-/// The delta that an additive layer needs to make `local` of `base`.
-fn difference(local: &Transform, base: &Transform) -> Transform {
-    let ratio = |i: usize| if base.scale[i] == 0.0 { 1.0 } else { local.scale[i] / base.scale[i] };
-    Transform {
-        translation: vec3::sub(local.translation, base.translation),
-        rotation: quat::mul(quat::inverse(base.rotation), local.rotation),
-        scale: [0, 1, 2].map(ratio),
+/// The deltas that an additive layer needs to make `own` of `base`.
+fn deltas(own: NodeTracks, base: &NodeTracks, rest: Transform) -> NodeTracks {
+    let translation = base.translation.first().unwrap_or(rest.translation);
+    let back = quat::inverse(base.rotation.first().unwrap_or(rest.rotation));
+    let scale = base.scale.first().unwrap_or(rest.scale);
+    let ratio = |own: [f32; 3], i: usize| if scale[i] == 0.0 { 1.0 } else { own[i] / scale[i] };
+    NodeTracks {
+        translation: own.translation.map(|own| vec3::sub(own, translation)),
+        rotation: own.rotation.map(|own| quat::mul(back, own)),
+        scale: own.scale.map(|own| [0, 1, 2].map(|i| ratio(own, i))),
     }
 }

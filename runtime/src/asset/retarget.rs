@@ -1,131 +1,174 @@
 //! Plays one rig's clips on another.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::alignment::Alignment;
 use super::plan::Route;
-use super::{Clip, Rig, resample};
+use super::routes::{self, Sharing};
+use super::{Clip, Rig, probes, resample};
 use crate::error::Error;
-use crate::math::vec3;
-use crate::names::without_namespace;
+use crate::retarget::{BodyPart, Character, Hints, Humanoid, Match, Skeleton, Source, Transfer};
+use crate::retarget::{Unmatched, Usage};
 
-/// A binding by name from one rig's nodes to another's. It is made once, and is cheap to clone.
+/// Puts the clips of one rig on another, as the bake does. It is made once, and is cheap to clone.
 ///
-/// Root motion is scaled by the ratio of the hips' heights. Morph weights and named tracks go by name.
+/// Two humanoids may differ in their names, bone axes, rest poses, facing, units and proportions.
+/// Other rigs go by their nodes' names. Morph weights and named tracks go by name too.
 ///
 /// ```
 /// use animbake::{Player, Retarget};
 /// # let moves = animbake::Library::open("../fixtures/baked/humanoid.animblob")?;
 /// # let avatar = animbake::Library::open("../fixtures/baked/hero.animblob")?;
 ///
-/// let onto_avatar = Retarget::aligned(&moves.rig(), &avatar.rig(), &[])?;
+/// let onto_avatar = Retarget::new(&moves.rig(), &avatar.rig())?;
 /// let walk = onto_avatar.clip(&moves.clip("walk")?)?;
 /// let player = Player::new(&walk);
 /// # Ok::<(), animbake::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Retarget(Arc<Routes>);
+pub struct Retarget(Arc<Rigs>);
 
-struct Routes {
+struct Rigs {
     from: Rig,
     to: Rig,
+    source: Match,
+    character: Character,
+    /// The parts of `from` that the caller's pairs give away.
+    given: Humanoid,
+    /// The caller's: a node of `to`, then one of `from`.
+    pairs: Vec<(usize, usize)>,
+    /// For each node of `from`, its namesake or its pair.
     nodes: Vec<Option<usize>>,
+    sharing: Option<Sharing>,
     cells: Vec<Option<Route>>,
+    /// Of root motion, where rows are shared.
     scale: f32,
-    alignment: Option<Alignment>,
 }
 
 impl Retarget {
-    /// Binds nodes of the same name, or of the same name after a prefix such as `mixamorig:`,
-    /// `mixamorig1_` or `Armature|` where only one node of each rig has it. It is an error if no
-    /// node binds.
+    /// Finds each rig's body parts, and the nodes of one name, ignoring a prefix such as `mixamorig:`.
     ///
-    /// Rotations are copied, so the rigs must agree on their nodes' axes, as two Mixamo rigs do. Each
-    /// translation moves from the new rest value, scaled by the ratio of the two bones' lengths.
+    /// It is an error if they are not both humanoids, and most of their names differ.
     pub fn new(from: &Rig, to: &Rig) -> Result<Self, Error> {
-        Self::bind(from, to, bind_nodes(from, to), false)
+        Self::aligned(from, to, &[])
     }
 
-    /// As [`new`](Self::new), for rigs whose bone axes, rest poses, facing or units differ.
+    /// As [`new`](Self::new), for rigs whose names do not tell enough.
     ///
-    /// Each bone points as its partner does, and keeps its own length. Nodes of different names are
-    /// bound by `pairs`, each of which names a node of `from` and then one of `to`. Both rigs must rest
-    /// upright along +Y, and hang their paired nodes from one another in the same order.
+    /// Each of `pairs` names a node of `from`, and then the node of `to` that follows it.
     pub fn aligned(from: &Rig, to: &Rig, pairs: &[(&str, &str)]) -> Result<Self, Error> {
-        let mut nodes = bind_nodes(from, to);
-        for (old, new) in pairs {
-            let new = Some(to.node(new)?);
-            nodes.iter_mut().filter(|bound| **bound == new).for_each(|bound| *bound = None);
-            nodes[from.node(old)?] = new;
-        }
-        Self::bind(from, to, nodes, true)
-    }
+        let pairs = pairs.iter().map(|(old, new)| Ok((to.node(new)?, from.node(old)?)));
+        let pairs: Vec<(usize, usize)> = pairs.collect::<Result<_, Error>>()?;
+        let (own, source, given) = find_parts(to, from, &pairs);
+        let character = Character::new(own);
 
-    fn bind(from: &Rig, to: &Rig, nodes: Vec<Option<usize>>, align: bool) -> Result<Self, Error> {
-        let pairs = || nodes.iter().enumerate().filter_map(|(old, new)| Some((old, (*new)?)));
-        if pairs().next().is_none() {
-            let why = "the two rigs have no node name in common; give their nodes the same names";
-            return Err(Error::Invalid(why.into()));
-        }
-        // The first node that stands well above the ground is the hips.
-        let height = |rig: &Rig, node: usize| rig.rest_pose().models[node].translation()[1];
-        let stands = |rig: &Rig, node: usize| height(rig, node) > 0.1 * rig.size();
-        let hips = pairs().find(|&(old, new)| stands(from, old) && stands(to, new));
-        let scale =
-            hips.map_or(to.size() / from.size(), |(old, new)| height(to, new) / height(from, old));
+        let mut nodes = vec![None; from.node_count()];
+        let namesakes = character.found.skeleton.namesakes(&source.skeleton).into_iter();
+        let unpaired = namesakes.filter(|(new, _)| pairs.iter().all(|pair| pair.0 != *new));
+        unpaired.chain(pairs.iter().copied()).for_each(|(new, old)| nodes[old] = Some(new));
 
-        let mut cells = vec![None; 4 * from.layout().quads()];
-        for (old, new) in pairs() {
-            route_node((from, old), (to, new), scale, &mut cells);
-            for (cell, name) in from.weight_cells(old).zip(from.morph_targets(old)) {
-                let same = to.weight_cells(new).zip(to.morph_targets(new)).find(|t| t.1 == name);
-                cells[cell] = same.map(|(cell, _)| Route::to(cell));
-            }
+        let sharing = routes::sharing(&character, &source, &nodes);
+        let scale = (sharing != Some(Sharing::Exact)).then(|| routes::scale(from, to, &nodes));
+        let retarget = Self(Arc::new(Rigs {
+            cells: routes::cells(from, to, &nodes, scale)?,
+            scale: scale.unwrap_or(1.0),
+            from: from.clone(),
+            to: to.clone(),
+            source,
+            character,
+            given,
+            pairs,
+            nodes,
+            sharing,
+        }));
+        // A source's neutral pose may take its clips to find, so only its parts are asked for here.
+        if sharing.is_none() && !retarget.are_human() {
+            let usage = Usage { is_keyed: true, moves: true, slides: false };
+            retarget.transfer(
+                &retarget.0.source,
+                Hints::default(),
+                &vec![usage; from.node_count()],
+            )?;
         }
-        for (name, _) in from.tracks().filter(|track| to.tracks().any(|other| other == *track)) {
-            for (old, new) in from.track_cells(name)?.zip(to.track_cells(name)?) {
-                cells[old] = Some(Route::to(new));
-            }
-        }
-        let alignment = align.then(|| {
-            let mut partners = vec![None; to.node_count()];
-            pairs().for_each(|(old, new)| partners[new] = Some(old));
-            Alignment::new(from, to, &partners, hips.map(|(_, new)| new), scale)
-        });
-        let (from, to) = (from.clone(), to.clone());
-        Ok(Self(Arc::new(Routes { from, to, nodes, cells, scale, alignment })))
+        Ok(retarget)
     }
 
     /// `clip` as a clip of the other rig. It is as quick to play.
     ///
-    /// After [`new`](Self::new) it reads the same rows. After [`aligned`](Self::aligned) it has rows of
-    /// its own, which take time to work out, and a node that stepped moves smoothly from frame to frame.
+    /// It reads the same rows if the rigs differ only in size or build. Otherwise it has rows of its
+    /// own, which take time to work out, and its planted feet stay planted.
     ///
     /// Make it once and share it, since characters are batched by clip.
     pub fn clip(&self, clip: &Clip) -> Result<Clip, Error> {
-        let name = clip.name();
-        clip.check_rig(&self.0.from)?;
+        let Rigs { from, to, source, nodes, .. } = &*self.0;
+        clip.check_rig(from)?;
         if clip.retarget().is_some() {
+            let name = clip.name();
             let why = format!("the clip {name:?} is already retargeted; start from the baked one");
             return Err(Error::Invalid(why));
         }
-        Ok(match &self.0.alignment {
-            Some(alignment) => clip.resampled(resample::blob(clip, self, alignment)?, self),
-            None => Clip::new(clip.blob(), clip.index(), &self.0.from, Some(self)),
-        })
+        let skeleton = &source.skeleton;
+        let usage = probes::usage(clip);
+        let holds_bound = skeleton.holders(|node| nodes[node].is_some());
+        let is_lost = |node: usize| usage[node].moves && holds_bound[node] && nodes[node].is_none();
+        if self.0.sharing.is_some() && !skeleton.nodes().any(is_lost) {
+            return Ok(Clip::new(clip.blob(), clip.index(), from, Some(self)));
+        }
+
+        let shown = if clip.is_additive() { probes::kindred(clip) } else { vec![clip.clone()] };
+        let poses = probes::poses(skeleton, &shown, Match::PROBES);
+        let source = Match::new(skeleton.clone(), self.0.given.clone(), poses);
+        let kindred = OnceCell::new();
+        let probe_kindred =
+            || probes::poses(skeleton, &probes::kindred(clip), Match::KINDRED_PROBES);
+        let kindred_poses = || kindred.get_or_init(probe_kindred).as_slice();
+        let hints = Hints { given: None, kindred_poses: Some(&kindred_poses) };
+        let transfer = self.transfer(&source, hints, &usage)?;
+        Ok(clip.resampled(resample::blob(clip, to, &transfer, &self.0.cells)?, self))
     }
 
-    /// The names of the first rig's nodes that the other lacks. Their tracks are left out.
+    /// The names of the first rig's nodes that the other has neither by name nor as a body part.
     pub fn unmatched(&self) -> impl Iterator<Item = &str> {
-        let nodes = 0..self.0.nodes.len();
-        nodes.filter(|&node| self.node(node).is_none()).map(|node| self.0.from.name(node))
+        let mut is_matched: Vec<bool> = self.0.nodes.iter().map(Option::is_some).collect();
+        let own = &self.0.character.found.humanoid;
+        for joint in self.0.source.humanoid.joints().filter(|_| self.are_human()) {
+            let is_shared_out = matches!(joint.part, BodyPart::Spine | BodyPart::Neck);
+            is_matched[joint.node] |= is_shared_out || joint.index < own.chain(joint.part).len();
+        }
+        let nodes = 0..is_matched.len();
+        nodes.filter(move |&node| !is_matched[node]).map(|node| self.0.from.name(node))
+    }
+
+    fn are_human(&self) -> bool {
+        self.0.character.legs.is_ok() && self.0.source.humanoid.missing().is_empty()
+    }
+
+    fn transfer<'a>(
+        &'a self,
+        found: &'a Match,
+        hints: Hints<'a>,
+        usage: &'a [Usage],
+    ) -> Result<Transfer, Error> {
+        let character = &self.0.character;
+        let source = Source { found, hints, pairs: &self.0.pairs, usage };
+        character.transfer(&source).map_err(|Unmatched { source, strays }| {
+            let faults = [("first", source.as_ref()), ("second", character.legs.as_ref().err())];
+            let fault =
+                |(rig, why): (&str, Option<&String>)| Some(format!("in the {rig}, {}; ", why?));
+            let faults: String = faults.into_iter().filter_map(fault).collect();
+            let strays: Vec<&str> = strays.iter().take(5).map(|&n| self.0.from.name(n)).collect();
+            Error::Invalid(format!(
+                "the two rigs are not both humanoids: {faults}and the second has no nodes named \
+                 {strays:?}; pair their nodes with `Retarget::aligned`"
+            ))
+        })
     }
 
     pub(super) fn rig(&self) -> &Rig {
         &self.0.to
     }
 
+    #[cfg(feature = "writer")]
     pub(super) fn node(&self, node: usize) -> Option<usize> {
         self.0.nodes[node]
     }
@@ -145,48 +188,29 @@ impl std::fmt::Debug for Retarget {
     }
 }
 
-fn bind_nodes(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
-    /// `None` for a key that several nodes have.
-    fn by_key(rig: &Rig, key: fn(&str) -> &str) -> HashMap<&str, Option<usize>> {
-        let mut nodes = HashMap::new();
-        for node in 0..rig.node_count() {
-            nodes.entry(key(rig.name(node))).and_modify(|n| *n = None).or_insert(Some(node));
+/// The parts of `to`, those of `from`, and those that `from` has only from `pairs`.
+///
+/// If one rig's names tell its parts and the other's do not, a node plays the part of its pair.
+fn find_parts(to: &Rig, from: &Rig, pairs: &[(usize, usize)]) -> (Match, Match, Humanoid) {
+    let find = |rig: &Rig, given| Match::new(Skeleton::from(rig), given, Vec::new());
+    let own = find(to, Humanoid::default());
+    let theirs = find(from, Humanoid::default());
+    let lent = |lender: &Match, pair_of: &dyn Fn(usize) -> Option<usize>| {
+        let mut parts = Humanoid::default();
+        for (&part, chain) in &lender.humanoid.0 {
+            parts.suggest(part, chain.iter().filter_map(|&node| pair_of(node)));
         }
-        nodes
-    }
-    let whole: fn(&str) -> &str = |name| name;
-    let tables = [whole, without_namespace].map(|key| (key, by_key(from, key), by_key(to, key)));
-    let bind = |node| {
-        tables.iter().find_map(|(key, from_nodes, to_nodes)| {
-            let key = key(from.name(node));
-            from_nodes[key].and(*to_nodes.get(key)?)
-        })
+        parts
     };
-    (0..from.node_count()).map(bind).collect()
-}
-
-fn route_node(from: (&Rig, usize), to: (&Rig, usize), scale: f32, cells: &mut [Option<Route>]) {
-    let [(old, old_unit), (new, new_unit)] = [from, to].map(|(rig, node)| {
-        let parent = rig.parent(node).map(|parent| rig.rest_pose().models[parent]);
-        (rig.rest(node), parent.map_or(1.0, |matrix| vec3::length(matrix.column(0))))
-    });
-    let (old_length, new_length) = (vec3::length(old.translation), vec3::length(new.translation));
-    let ratio = |new: f32, old: f32| Some(new / old).filter(|r| r.is_finite()).unwrap_or(1.0);
-    // A node at its parent's origin has no length to compare.
-    let is_bone = |length: f32, rig: &Rig| length > 1e-3 * rig.size();
-    let stretch =
-        match is_bone(old_length * old_unit, from.0) && is_bone(new_length * new_unit, to.0) {
-            true => new_length / old_length,
-            false => scale * ratio(old_unit, new_unit),
-        };
-    let [[r0, t0, s0], [r1, t1, s1]] = [from, to].map(|(rig, node)| rig.layout().of_node(node));
-    for i in 0..4 {
-        cells[4 * r0 + i] = Some(Route::to(4 * r1 + i));
-    }
-    for i in 0..3 {
-        let offset = new.translation[i] - old.translation[i] * stretch;
-        cells[4 * t0 + i] = Some(Route { cell: 4 * t1 + i, scale: stretch, offset });
-        let scale = ratio(new.scale[i], old.scale[i]);
-        cells[4 * s0 + i] = Some(Route { cell: 4 * s1 + i, scale, offset: 0.0 });
+    match [&own, &theirs].map(|found| found.humanoid.missing().is_empty()) {
+        [false, true] => {
+            let given = lent(&theirs, &|old| Some(pairs.iter().find(|pair| pair.1 == old)?.0));
+            (find(to, given), theirs, Humanoid::default())
+        }
+        [true, false] => {
+            let given = lent(&own, &|new| Some(pairs.iter().find(|pair| pair.0 == new)?.1));
+            (own, find(from, given.clone()), given)
+        }
+        _ => (own, theirs, Humanoid::default()),
     }
 }

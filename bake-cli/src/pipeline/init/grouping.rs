@@ -1,13 +1,13 @@
 //! Tells characters from files of clips, and gives each character the clips that it can play.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use animbake::write::without_namespace;
 
 use crate::Error;
-use crate::import::{Importer, Scene, Target, bind};
-use crate::retarget::{BoneMap, Summary};
+use crate::import::{Importer, Scene, Target};
+use crate::retarget::{BoneMap, Fit, Summary, fit};
 
 pub struct SourceFile {
     /// From the folder, with slashes.
@@ -57,13 +57,9 @@ impl SourceFile {
         !driven.is_empty() && driven.is_subset(&known)
     }
 
-    /// Whether its clips bind to `character` with nothing to warn of.
+    /// Whether its clips are of the skeleton of `character`.
     fn fits(&self, character: &Self) -> bool {
-        let mut warnings = Vec::new();
-        let mut bind = |mut rig, own| bind::clips(&mut rig, own, &BTreeMap::new(), &mut warnings);
-        self.has_names_of(character)
-            && bind(character.scene.clone(), self.scene.clone()).is_ok()
-            && warnings.is_empty()
+        self.has_names_of(character) && matches!(fit(&character.scene, &self.scene), Fit::Binds)
     }
 }
 

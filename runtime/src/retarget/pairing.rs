@@ -1,12 +1,8 @@
 //! Decides which of the source's nodes each of the character's follows.
 
-use std::collections::BTreeMap;
-
-use animbake::write::without_namespace;
-
 use super::body::Body;
-use super::humanoid::{BodyPart, Limb};
-use super::skeleton::Skeleton;
+use super::geometry::DVec3;
+use super::humanoid::{BodyPart, Joint, Limb};
 
 /// A turn part of the way from one source node's to another's.
 #[derive(Clone, Copy)]
@@ -73,7 +69,7 @@ impl Pairing {
         let mut is_followed = vec![false; animated.len()];
         self.follows.iter().flatten().for_each(|blend| is_followed[blend.to] = true);
 
-        for (own, theirs) in namesakes(&character.skeleton, &source.skeleton) {
+        for (own, theirs) in character.skeleton.namesakes(&source.skeleton) {
             let is_bone = animated[theirs] || character.skeleton.skinned[own] && !is_human;
             if !is_bone
                 || !own_is_free[own]
@@ -93,14 +89,6 @@ impl Pairing {
             }
         }
     }
-}
-
-/// The nodes that have the same name, prefixes aside: the character's first, and in its order.
-pub fn namesakes(character: &Skeleton, source: &Skeleton) -> Vec<(usize, usize)> {
-    let by_name = source.nodes().rev().map(|node| (without_namespace(&source.names[node]), node));
-    let mut by_name: BTreeMap<&str, usize> = by_name.collect();
-    let pair = |own: usize| Some((own, by_name.remove(without_namespace(&character.names[own]))?));
-    character.nodes().filter_map(pair).collect()
 }
 
 /// What each node of the character's `part` follows. The list ends where the source has no more.
@@ -141,7 +129,7 @@ fn follow_part(character: &Body, source: &Body, part: BodyPart) -> Vec<Blend> {
 }
 
 /// 0 for the node before the chain, and then how far along the chain each bone's middle is.
-fn shares(body: &Body, chain: &[usize], end: Option<glam::DVec3>) -> Vec<f64> {
+fn shares(body: &Body, chain: &[usize], end: Option<DVec3>) -> Vec<f64> {
     let points: Vec<_> = chain.iter().map(|&node| body.position(node)).chain(end).collect();
     let length = |bone: usize| points.get(bone + 1).map_or(0.0, |end| end.distance(points[bone]));
     let whole: f64 = (0..chain.len()).map(length).sum();
@@ -165,9 +153,8 @@ fn blend_at(chain: &[usize], shares: &[f64], share: f64) -> Blend {
 /// Whether the two have the same parts, with the same proportions.
 fn are_congruent(character: &Body, source: &Body) -> bool {
     let bones = |body: &Body| -> Vec<(BodyPart, f64)> {
-        let bone = |joint: super::humanoid::Joint| {
-            Some((joint.part, body.vector(joint.hangs_from?, joint.node).length()))
-        };
+        let bone =
+            |joint: Joint| Some((joint.part, body.vector(joint.hangs_from?, joint.node).length()));
         let bones: Vec<_> = body.humanoid.joints().filter_map(bone).collect();
         let longest = bones.iter().map(|bone| bone.1).fold(0.0, f64::max);
         bones.into_iter().map(|(part, length)| (part, length / longest)).collect()

@@ -1,9 +1,10 @@
 //! A rig's hierarchy, and the arithmetic of posing it in 64-bit floats.
 
-use animbake::{Matrix, Transform};
-use glam::{DAffine3, DQuat, DVec3};
+use std::collections::BTreeMap;
 
-use crate::import::{self, Scene};
+use super::geometry::{DAffine3, DQuat, DVec3};
+use crate::math::Transform;
+use crate::names::without_namespace;
 
 /// Its lists hold one item a node, and parents come before their children.
 #[derive(Clone)]
@@ -37,27 +38,8 @@ pub struct Placed {
 }
 
 impl Skeleton {
-    pub fn of_scene(scene: &Scene) -> Self {
-        let nodes = scene.nodes.iter().map(|node| (node.name.clone(), node.parent, node.rest));
-        let skins = scene.skins.iter().map(|skin| {
-            let joints = skin.joints.iter().zip(&skin.inverse_binds);
-            joints.map(|(&node, &rows)| (node as usize, affine(Matrix { rows }))).collect()
-        });
-        Self::new(nodes.collect(), skins.collect())
-    }
-
-    pub fn of_rig(rig: &animbake::Rig) -> Self {
-        let node = |node| (rig.name(node).to_owned(), rig.parent(node), rig.rest(node));
-        let skin = |skin| {
-            rig.joints(skin).zip(rig.inverse_binds(skin).iter().copied().map(affine)).collect()
-        };
-        Self::new(
-            (0..rig.node_count()).map(node).collect(),
-            (0..rig.skin_count()).map(skin).collect(),
-        )
-    }
-
-    fn new(
+    /// From each node's name, parent and rest transform.
+    pub fn new(
         nodes: Vec<(String, Option<usize>, Transform)>,
         skins: Vec<Vec<(usize, DAffine3)>>,
     ) -> Self {
@@ -110,6 +92,42 @@ impl Skeleton {
         path
     }
 
+    /// For each node, whether it or one of its ancestors is picked.
+    pub fn subtrees(&self, is_picked: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut within: Vec<bool> = Vec::with_capacity(self.parents.len());
+        for (node, parent) in self.parents.iter().enumerate() {
+            within.push(parent.is_some_and(|parent| within[parent]) || is_picked(node));
+        }
+        within
+    }
+
+    /// For each node, whether one of its descendants is picked.
+    pub fn holders(&self, is_picked: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut holds = vec![false; self.parents.len()];
+        for node in self.nodes().rev() {
+            if let Some(parent) = self.parents[node] {
+                holds[parent] |= holds[node] || is_picked(node);
+            }
+        }
+        holds
+    }
+
+    /// Its nodes that `other` has too, each with the other's. A prefix counts only if it must.
+    pub fn namesakes(&self, other: &Self) -> Vec<(usize, usize)> {
+        let mut partners = vec![None; self.names.len()];
+        let mut is_taken = vec![false; other.names.len()];
+        let spellings: [fn(&str) -> &str; 2] = [|name| name, without_namespace];
+        for spelling in spellings {
+            let open = other.nodes().rev().filter(|&node| !is_taken[node]);
+            let mut by_name = BTreeMap::from_iter(open.map(|n| (spelling(&other.names[n]), n)));
+            for (partner, name) in partners.iter_mut().zip(&self.names) {
+                *partner = partner.or_else(|| by_name.remove(spelling(name)));
+                partner.iter().for_each(|&node| is_taken[node] = true);
+            }
+        }
+        self.nodes().filter_map(|node| Some((node, partners[node]?))).collect()
+    }
+
     /// Where a node rests in model space.
     pub fn position(&self, node: usize) -> DVec3 {
         self.at_rest[node].position()
@@ -123,7 +141,8 @@ impl Skeleton {
     /// The diagonal of the box round the nodes at rest.
     pub fn size(&self) -> f64 {
         let positions = || self.at_rest.iter().map(Placed::position);
-        let (low, high) = (positions().reduce(DVec3::min), positions().reduce(DVec3::max));
+        let low = positions().reduce(|a, b| a.zip_with(b, f64::min));
+        let high = positions().reduce(|a, b| a.zip_with(b, f64::max));
         low.zip(high).map_or(0.0, |(low, high)| low.distance(high))
     }
 
@@ -141,9 +160,9 @@ impl Skeleton {
 impl From<Transform> for Local {
     fn from(transform: Transform) -> Self {
         Self {
-            translation: transform.translation.map(f64::from).into(),
-            rotation: DQuat::from_array(transform.rotation.map(f64::from)).normalize(),
-            scale: transform.scale.map(f64::from).into(),
+            translation: transform.translation.into(),
+            rotation: transform.rotation.into(),
+            scale: transform.scale.into(),
         }
     }
 }
@@ -151,11 +170,11 @@ impl From<Transform> for Local {
 impl Local {
     /// The half turn that negative scales amount to, once any mirroring is set aside.
     pub fn flip(&self) -> DQuat {
-        match self.scale.to_array().map(|scale| scale < 0.0) {
+        match [self.scale.x < 0.0, self.scale.y < 0.0, self.scale.z < 0.0] {
             [x, y, z] if x == y && y == z => DQuat::IDENTITY,
-            [_, y, z] if y == z => DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0),
-            [x, _, z] if x == z => DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0),
-            _ => DQuat::from_xyzw(0.0, 0.0, 1.0, 0.0),
+            [_, y, z] if y == z => DQuat::half_turn(DVec3::X),
+            [x, _, z] if x == z => DQuat::half_turn(DVec3::Y),
+            _ => DQuat::half_turn(DVec3::Z),
         }
     }
 
@@ -167,7 +186,7 @@ impl Local {
 
     /// Moves it to `position` in model space, unless `parent` is scaled to nothing.
     pub fn move_to(&mut self, parent: &Placed, position: DVec3) {
-        let translation = parent.matrix.inverse().transform_point3(position);
+        let translation = parent.matrix.inverse().transform_point(position);
         if translation.is_finite() {
             self.translation = translation;
         }
@@ -175,47 +194,36 @@ impl Local {
 }
 
 impl Placed {
+    pub fn new(rotation: DQuat, position: DVec3) -> Self {
+        Self { matrix: DAffine3::new(position, rotation, DVec3::new(1.0, 1.0, 1.0)), rotation }
+    }
+
     pub fn turned(rotation: DQuat) -> Self {
-        Self { matrix: DAffine3::from_quat(rotation), rotation }
+        Self::new(rotation, DVec3::ZERO)
     }
 
     pub fn of_matrix(matrix: DAffine3) -> Self {
-        Self { matrix, ..Self::turned(DQuat::IDENTITY).child(&import::decompose(matrix).into()) }
+        Self { matrix, rotation: matrix.matrix3.rotation() }
     }
 
     pub fn child(&self, local: &Local) -> Self {
-        let Local { translation, rotation, scale } = *local;
         Self {
-            matrix: self.matrix
-                * DAffine3::from_scale_rotation_translation(scale, rotation, translation),
-            rotation: self.rotation * rotation * local.flip(),
+            matrix: self.matrix * DAffine3::new(local.translation, local.rotation, local.scale),
+            rotation: self.rotation * local.rotation * local.flip(),
         }
     }
 
     pub fn position(&self) -> DVec3 {
         self.matrix.translation
     }
-}
 
-fn affine(matrix: Matrix) -> DAffine3 {
-    let column = |index: usize| matrix.rows.map(|row| f64::from(row[index]));
-    DAffine3::from_cols_array_2d(&[0, 1, 2, 3].map(column))
-}
-
-/// The least turn from one direction to another. A vector of no length has none, and gives none.
-pub fn arc(from: DVec3, to: DVec3) -> DQuat {
-    let directions = from.try_normalize().zip(to.try_normalize());
-    directions.map_or(DQuat::IDENTITY, |(from, to)| DQuat::from_rotation_arc(from, to))
-}
-
-/// The turn about `axis` that brings `from` nearest to `to`.
-pub fn twist(axis: DVec3, from: DVec3, to: DVec3) -> DQuat {
-    let Some(axis) = axis.try_normalize() else { return DQuat::IDENTITY };
-    let [from, to] =
-        [from, to].map(|vector| vector.normalize_or_zero().reject_from_normalized(axis));
-    // A vector that lies along the axis says nothing of the turn about it.
-    if from.length() < 0.1 || to.length() < 0.1 {
-        return DQuat::IDENTITY;
+    /// What a length of 1 in its space is in model space.
+    pub fn unit(&self) -> f64 {
+        self.matrix.matrix3.0[0].length()
     }
-    DQuat::from_axis_angle(axis, libm::atan2(from.cross(to).dot(axis), from.dot(to)))
+
+    /// Its rotation and position after a turn about `pivot`. Its scale is lost.
+    pub fn turned_about(&self, pivot: DVec3, turn: DQuat) -> Self {
+        Self::new(turn * self.rotation, pivot + turn * (self.position() - pivot))
+    }
 }

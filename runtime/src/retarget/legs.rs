@@ -1,16 +1,24 @@
 //! A humanoid's legs: how long they are, and how its feet stand on the floor.
 
-use glam::{DQuat, DVec3};
-
 use super::body::Body;
+use super::geometry::{DQuat, DVec3, arc};
 use super::humanoid::{Limb, Side};
-use super::skeleton::{Placed, arc};
+use super::neutral::{Hints, Neutral};
+use super::skeleton::Placed;
 use super::stance::Stance;
 
-pub const LEG: [Limb; 3] = [Limb::UpperLeg, Limb::LowerLeg, Limb::Foot];
 /// The heights, in leg lengths, that an ankle can have over a floor at 0. Toy figures reach the top.
 const ANKLE_HEIGHTS: std::ops::Range<f64> = -0.02..0.8;
 
+/// An ankle and its toes. When the foot is flat, both are as high as the ankle.
+pub type Sole = [DVec3; 2];
+
+/// Of its lower end.
+pub fn height([ankle, toes]: Sole) -> f64 {
+    ankle.y.min(toes.y)
+}
+
+#[derive(Clone)]
 pub struct Legs {
     pub sides: [Leg; 2],
     /// Of a thigh and a shin.
@@ -33,7 +41,7 @@ pub struct Leg {
 
 impl Legs {
     /// `probes` are in model space. `None` for a rig without legs, or with legs of no length.
-    pub fn of(body: &Body, probes: &[Vec<Placed>]) -> Option<Self> {
+    pub fn of<'a>(body: &Body, probes: &'a [Vec<Placed>], hints: Hints<'a>) -> Option<Self> {
         let leg = |side| {
             let node = |limb| body.humanoid.limb(side, limb);
             Some(Leg {
@@ -41,7 +49,7 @@ impl Legs {
                 lower: node(Limb::LowerLeg)?,
                 foot: node(Limb::Foot),
                 toes: node(Limb::Toes),
-                shin: body.lower_bone(side, LEG)?,
+                shin: body.lower_bone(side, Limb::LEG)?,
                 flatten: DQuat::IDENTITY,
             })
         };
@@ -60,28 +68,54 @@ impl Legs {
         let stands = |pose: &[Placed]| {
             Stance::of(&body.humanoid, pose).is_some_and(|stance| (to_body * stance.up).y > 0.8)
         };
-        let at_rest = Some(lower_ankle(rest)).filter(|_| body.is_authored && stands(rest));
+        let at_rest =
+            Some(lower_ankle(rest)).filter(|_| body.neutral.is_authored() && stands(rest));
         let authored = body.bound_ankle_height.filter(is_on_floor).or(at_rest.filter(is_on_floor));
-        // Otherwise the floor is where the clips' feet come down, a few stray frames aside.
-        let standing: Vec<&Vec<Placed>> = probes.iter().filter(|pose| stands(pose)).collect();
-        let mut heights: Vec<f64> = standing.iter().map(|pose| lower_ankle(pose)).collect();
-        heights.sort_by(f64::total_cmp);
-        let in_clips = heights.get(heights.len() / 5).copied();
+        let standing =
+            |poses: &'a [Vec<Placed>]| Vec::from_iter(poses.iter().filter(|p| stands(p)));
         let ankles = sides.map(|leg| leg.ankle(body, &body.placed));
-        let lying = (!probes.is_empty()).then_some(0.1 * length);
-        let ankle_height = authored.or(in_clips).or(lying).unwrap_or(ankles[0].y.min(ankles[1].y));
 
         // A reference pose that stands evenly on the floor has flat feet. Any other may not.
         let stride = (ankles[0] - ankles[1]).with_x(0.0).length();
-        if authored.is_none() || stride > 0.05 * length {
+        let is_flat = matches!(body.neutral, Neutral::Given | Neutral::Borrowed)
+            || authored.is_some() && stride <= 0.05 * length;
+        if !is_flat {
+            let kindred = hints.kindred_poses.filter(|_| body.neutral == Neutral::AtEase);
+            let poses = standing(kindred.map_or(probes, |poses| poses()));
+            let floor = authored.or(low_among(poses.iter().map(|pose| lower_ankle(pose))));
             for leg in &mut sides {
-                let is_down = |pose: &&&Vec<Placed>| {
-                    (leg.ankle_in_model(body, pose).y - ankle_height).abs() < 0.025 * length
+                let is_down = |pose: &&Vec<Placed>| {
+                    let ankle = leg.ankle_in_model(body, pose).y;
+                    floor.is_some_and(|floor| (ankle - floor).abs() < 0.025 * length)
                 };
-                leg.flatten = leg.flatten_by(body, standing.iter().filter(is_down).copied());
+                leg.flatten = leg.flatten_by(body, poses.iter().copied().filter(is_down));
             }
         }
+
+        // With no floor of its own, it is where the clips' feet come down, on their heels or toes.
+        let lower_sole = |pose: &Vec<Placed>| {
+            let [left, right] = sides.map(|leg| {
+                let turn = leg.foot.map(|foot| {
+                    to_body * pose[foot].rotation * body.placed[foot].rotation.conjugate()
+                });
+                height(leg.sole(body, leg.ankle_in_model(body, pose), turn))
+            });
+            left.min(right)
+        };
+        let in_clips = || low_among(standing(probes).into_iter().map(lower_sole));
+        let lying = (!probes.is_empty()).then_some(0.1 * length);
+        let ankle_height =
+            authored.or_else(in_clips).or(lying).unwrap_or(ankles[0].y.min(ankles[1].y));
         Some(Self { sides, length, ankle_height })
+    }
+
+    /// The width of the hips, and the length of each shin and foot, in leg lengths.
+    pub fn proportions(&self, body: &Body) -> [f64; 5] {
+        let [left, right] = self.sides;
+        let foot = |leg: Leg| leg.flat_foot(body).unwrap_or_default();
+        let bones =
+            [body.vector(left.upper, right.upper), left.shin, right.shin, foot(left), foot(right)];
+        bones.map(|bone| bone.length() / self.length)
     }
 
     /// The middle of the hip joints.
@@ -90,7 +124,22 @@ impl Legs {
     }
 }
 
+/// The lowest of some heights, a few stray ones aside.
+fn low_among(heights: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut heights: Vec<f64> = heights.collect();
+    heights.sort_by(f64::total_cmp);
+    heights.get(heights.len() / 5).copied()
+}
+
 impl Leg {
+    /// `turn` is the foot's, from the reference pose.
+    pub fn sole(&self, body: &Body, ankle: DVec3, turn: Option<DQuat>) -> Sole {
+        let toes = turn.zip(self.flat_foot(body));
+        let toes =
+            toes.map(|(turn, flat)| turn * self.flatten.conjugate() * flat - DVec3::Y * flat.y);
+        [ankle, ankle + toes.unwrap_or_default()]
+    }
+
     /// `pose` is in body space.
     pub fn ankle(&self, body: &Body, pose: &[Placed]) -> DVec3 {
         let turn = pose[self.lower].rotation * body.placed[self.lower].rotation.conjugate();

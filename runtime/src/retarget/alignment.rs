@@ -3,15 +3,12 @@
 //! This is what lets a T-pose follow an A-pose. A bone starts from its parent's turn, and is then
 //! aimed along the source's by the shortest way.
 
-use glam::{DQuat, DVec3};
-
 use super::body::Body;
+use super::geometry::{DQuat, DVec3, arc, twist};
 use super::humanoid::{BodyPart, Limb, Side};
-use super::legs::{LEG, Legs};
+use super::legs::Legs;
 use super::links::Link;
-use super::skeleton::{arc, twist};
-
-const ARM: [Limb; 3] = [Limb::UpperArm, Limb::LowerArm, Limb::Hand];
+use super::neutral::Neutral;
 
 /// One direction in each body: the character's, then the source's.
 type Directions = [DVec3; 2];
@@ -84,8 +81,8 @@ impl Aligner<'_> {
         match limb {
             Limb::UpperArm => (to(Limb::LowerArm), None),
             Limb::UpperLeg => (to(Limb::LowerLeg), None),
-            Limb::LowerArm => (self.both(|body| body.lower_bone(side, ARM)), None),
-            Limb::LowerLeg => (self.both(|body| body.lower_bone(side, LEG)), None),
+            Limb::LowerArm => (self.both(|body| body.lower_bone(side, Limb::ARM)), None),
+            Limb::LowerLeg => (self.both(|body| body.lower_bone(side, Limb::LEG)), None),
             Limb::Hand => {
                 let outer = [Limb::Little, Limb::Ring, Limb::Middle].into_iter();
                 let mut palms =
@@ -93,7 +90,10 @@ impl Aligner<'_> {
                 let palm = palms.find_map(|palm| palm);
                 let thumb = to(Limb::Thumb).filter(|_| self.is_congruent);
                 let along = to(Limb::Middle).or(to(Limb::Index)).filter(|_| palm.is_some());
-                (along.or(onward), palm.or(thumb))
+                // A wrist is seldom straight in a clip, so it is aimed by whatever shows its line.
+                let line = || self.both(|body| body.hand_line(side));
+                let is_guessed = self.bodies.iter().any(|body| body.neutral == Neutral::AtEase);
+                (along.or(onward).or_else(|| line().filter(|_| is_guessed)), palm.or(thumb))
             }
             _ if part.is_chain() => {
                 let same_count = self.bodies[1].humanoid.chain(part).len() == chain.len();

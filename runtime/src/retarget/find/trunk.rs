@@ -1,8 +1,7 @@
 //! Finds the hips, the spine, the neck and the head, from where the limbs meet.
 
-use glam::DVec3;
-
 use super::{LONGEST_CHAIN, Search};
+use crate::retarget::geometry::DVec3;
 use crate::retarget::humanoid::{BodyPart, Limb};
 use crate::retarget::label::Word;
 
@@ -99,7 +98,7 @@ impl Search<'_> {
         if let Some((low, high)) = self.middle(Limb::UpperLeg).zip(self.middle(Limb::UpperArm)) {
             // It is 0 at the hips, and 1 at the shoulders. Rigify's "spine" goes on into the head.
             let height = |node: &usize| {
-                (self.skeleton.position(*node) - low).dot(high - low) / low.distance_squared(high)
+                (self.skeleton.position(*node) - low).dot(high - low) / (high - low).dot(high - low)
             };
             neck.extend(spine.extract_if(.., |node| height(node) > 1.0));
             spine.sort_by(|a, b| height(a).total_cmp(&height(b)));

@@ -58,12 +58,19 @@ pub struct Joint {
 impl Side {
     pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
 
+    /// Its direction along x in body space.
+    pub fn sign(self) -> f64 {
+        if self == Self::Left { 1.0 } else { -1.0 }
+    }
+
     pub fn other(self) -> Self {
         if self == Self::Left { Self::Right } else { Self::Left }
     }
 }
 
 impl Limb {
+    pub const ARM: [Self; 3] = [Self::UpperArm, Self::LowerArm, Self::Hand];
+    pub const LEG: [Self; 3] = [Self::UpperLeg, Self::LowerLeg, Self::Foot];
     pub const FINGERS: [Self; 5] =
         [Self::Thumb, Self::Index, Self::Middle, Self::Ring, Self::Little];
     const REQUIRED: [Self; 4] = [Self::UpperArm, Self::LowerArm, Self::UpperLeg, Self::LowerLeg];
@@ -120,6 +127,11 @@ impl BodyPart {
             Self::Limb(side, limb) => Self::Limb(side.other(), limb),
             _ => self,
         }
+    }
+
+    /// Whether it is `other`, or hangs from that by way of any parts.
+    pub fn is_within(self, other: Self) -> bool {
+        std::iter::successors(Some(self), |part| part.hangs_from()).any(|part| part == other)
     }
 
     /// The hips hang from nothing: they go where the clip puts them.

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use animbake::write::without_namespace;
-
 use super::humanoid::{Limb, Side};
+use crate::names::without_namespace;
 
 /// A word for a part of the body. Rigs disagree on some, which only their neighbours can settle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

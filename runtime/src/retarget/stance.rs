@@ -1,7 +1,6 @@
 //! Measures how a body stands in one pose: which way is up, and which way it faces.
 
-use glam::{DMat3, DQuat, DVec3};
-
+use super::geometry::{DMat3, DQuat, DVec3};
 use super::humanoid::{Humanoid, Limb};
 use super::skeleton::Placed;
 
@@ -17,6 +16,10 @@ pub struct Stance {
     /// To the body's own left.
     pub left: DVec3,
     pub hips: DVec3,
+    /// From the hips to the shoulders.
+    pub trunk: DVec3,
+    /// The cosine of the angle between the line of the hips and that of the shoulders.
+    pub squareness: f64,
     /// 1 for straight legs under a straight trunk. It is 0 or less on all fours.
     pub uprightness: f64,
 }
@@ -36,18 +39,20 @@ impl Stance {
             up: (middle(shoulders) - middle(feet)).normalize_or_zero(),
             left,
             hips: middle(hips),
+            trunk,
+            squareness: across(hips).dot(across(shoulders)),
             uprightness: legs[0].min(legs[1]).min(left.cross(trunk).length()),
         })
     }
 
     pub fn is_standing(&self) -> bool {
-        self.uprightness > 0.6
+        self.uprightness > 0.6 && self.squareness > 0.0
     }
 }
 
 /// The axis among `axes`, or its opposite, that is nearest to `direction`.
 pub fn nearest_axis(direction: DVec3, axes: DMat3) -> DVec3 {
-    let axes = [0, 1, 2].map(|axis| axes.col(axis).normalize_or_zero());
+    let axes = axes.0.map(DVec3::normalize_or_zero);
     let both_ways = axes.into_iter().flat_map(|axis| [axis, -axis]);
     both_ways.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap_or(direction)
 }
@@ -63,5 +68,5 @@ pub fn facing(up: DVec3, left: DVec3, axes: DMat3) -> DQuat {
     let left = level(left).unwrap_or_else(|| up.any_orthonormal_vector());
     let axis = level(nearest_axis(left, axes)).filter(|axis| axis.dot(left) > NEARLY_ACROSS);
     let left = axis.unwrap_or(left);
-    DQuat::from_mat3(&DMat3::from_cols(left, up, left.cross(up))).normalize()
+    DQuat::from_axes(left, up, left.cross(up))
 }

@@ -1,7 +1,6 @@
 //! Recovers the pose that a rig's mesh was bound in, since some files rest in mid-stride.
 
-use glam::DAffine3;
-
+use super::geometry::DAffine3;
 use super::skeleton::{Placed, Skeleton};
 
 pub struct BindPose {
