@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind};
 /// // build.rs
 /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
 /// let blob = std::path::Path::new(&std::env::var("OUT_DIR")?).join("hero.animblob");
-/// let bake = animbake_cli::Bake::new("art/hero.glb").clip_file("art/walk.glb").auto_fps();
+/// let bake = animbake_cli::Bake::new("art/hero.glb").clip_file("art/walk.glb");
 /// for input in bake.max_error("2mm").write(blob)?.inputs() {
 ///     println!("cargo::rerun-if-changed={}", input.display());
 /// }
@@ -77,7 +77,8 @@ impl Bake {
         self
     }
 
-    /// Bakes at so many frames a second, from 1 to 1,000. The default is 30.
+    /// Bakes at so many frames a second, from 1 to 1,000. By default, a clip gets 30 if that holds it
+    /// within 0.1% of the rig's size, and else a rate that does.
     pub fn fps(mut self, fps: u32) -> Self {
         self.settings.all_clips.fps = self.parse(&fps.to_string());
         self

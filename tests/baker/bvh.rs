@@ -121,10 +121,10 @@ fn a_file_that_is_cut_anywhere_is_refused() {
 }
 
 #[test]
-fn a_glob_takes_bvh_only_if_it_ends_in_that_extension() {
+fn a_glob_takes_bvh_unless_it_names_another_format() {
     let folder = Folder::with(&slider(&[0.0, 1.0], &[0.0, 1.0]));
     folder.write("turn.BVH", TURN);
-    for (glob, is_taken) in [("*", false), ("*.bvh", true)] {
+    for (glob, is_taken) in [("*.glb", false), ("*", true)] {
         folder.write("animbake.toml", format!("[[asset]]\nsource = '{glob}'\noutput = 'out/'"));
         folder.run("build").ok();
         assert_eq!(folder.path("out/turn.animblob").exists(), is_taken);

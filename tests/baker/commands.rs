@@ -131,7 +131,7 @@ fn the_builder_writes_a_blob_and_names_its_inputs() {
     let folder = Folder::new();
     let source = slider(&frames(3, 60), &[0.0, 1.0, 0.0]).save_with_bin(folder.path("a.gltf"));
     let (bake, output) = (Bake::new(&source).max_error("1mm"), folder.path("out/a.animblob"));
-    assert_eq!(bake.write(&output).unwrap_err().kind(), ErrorKind::Failed);
+    assert_eq!(bake.clone().fps(30).write(&output).unwrap_err().kind(), ErrorKind::Failed);
     assert_eq!(bake.clone().tolerance("fine").write(&output).unwrap_err().kind(), ErrorKind::Usage);
     assert!(!output.exists());
     assert_eq!(bake.fps(60).write(&output).unwrap().inputs(), [source, folder.path("a.bin")]);

@@ -81,3 +81,17 @@ fn a_walk_has_one_speed_whether_it_travels_or_not_and_a_hop_has_none() {
     let hop = figure(1.0, |time| [0.0, arc(time, 0.2, 0.6, 0.3), 0.0]);
     assert_eq!(edited(&hop, "foot-contacts = 'foot'").clip("move").unwrap().ground_speed(), 0.0);
 }
+
+#[test]
+fn a_foot_steps_only_at_the_floor_and_not_as_it_dangles_down_to_it() {
+    let dangling = |time: f32| arc(time, 0.0, 0.4, 0.5).max(0.15 - 0.1 * time);
+    assert!(footsteps(&figure(1.5, |time| [0.0, dangling(time), 0.0])).is_empty());
+}
+
+#[test]
+fn a_figure_that_lies_down_takes_no_steps() {
+    let mut file = walker([0.2, 0.7], true);
+    file.linear("move", 0, "rotation", &[0.0, 1.0], &[about_x(88.0), about_x(89.0)]);
+    let clip = edited(&file, "foot-contacts = ['left', 'right']").clip("move").unwrap();
+    assert!(clip.events().is_empty() && clip.ground_speed() == 0.0);
+}

@@ -298,9 +298,9 @@ fn keys_one_rounding_apart_stay_on_their_sides_of_a_frame() {
 }
 
 #[test]
-fn keys_before_zero_are_reached_by_trimming() {
+fn keys_before_zero_are_left_out_only_if_trimming_is_off() {
     let file = slider(&[-1.0, 1.0], &[0.0, 2.0]);
-    assert_eq!(x_at(&bake(&file), 0.0), 1.0);
+    assert_eq!(x_at(&edited(&file, "trim = false"), 0.0), 1.0);
     assert_eq!(x_at(&edited(&file, "trim = true"), 0.0), 0.0);
 }
 

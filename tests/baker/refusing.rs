@@ -269,7 +269,7 @@ fn an_interpolation_that_is_a_number_is_linear_with_a_note() {
 fn a_bake_whose_memory_cannot_be_had_is_refused() {
     let refused_under = |megabytes: u32, file: &Gltf, words: &str| {
         let folder = Folder::with(file);
-        let script = format!("ulimit -v {megabytes}000 && exec \"$0\" bake a.glb");
+        let script = format!("ulimit -v {megabytes}000 && exec \"$0\" bake a.glb --fps 30");
         let mut shell = std::process::Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_animbake-under-test")]);
         let done =

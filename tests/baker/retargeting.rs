@@ -323,14 +323,3 @@ fn a_bone_map_with_a_limb_out_of_order_or_on_the_wrong_side_is_refused() {
         run.fails(3, &["left-lower-", "hangs from"]);
     }
 }
-
-#[test]
-fn root_motion_from_a_node_that_stays_behind_gets_a_warning() {
-    let mut file = Gltf::new();
-    let root = file.node("root").id();
-    let hips = file.node("hips").t([0.0, 1.0, 0.0]).parent(root).id();
-    file.linear("walk", hips, "translation", &[0.0, 1.0], &[[0.0, 1.0, 0.0], [0.0, 1.0, 2.0]]);
-    let folder = Folder::with(&file);
-    assert!(folder.build("root-motion.node = 'root'").ok().err.contains("\"hips\" that travels"));
-    assert_eq!(folder.build("root-motion.node = 'hips'").ok().err, "");
-}

@@ -16,13 +16,13 @@ fn zigzag_at_60() -> Folder {
 #[test]
 fn peaks_between_frames_are_reported_and_fail_a_budget() {
     let folder = zigzag_at_60();
-    let clip = &folder.run("bake a.glb --json").ok().json()["clips"][0];
+    let clip = &folder.run("bake a.glb --fps 30 --json").ok().json()["clips"][0];
     assert_eq!((&clip["error"], &clip["worst_node"]), (&json!(1.0), &json!("box")));
     assert_eq!(clip["worst_time"], 1.0 / 60.0);
 
     folder.write("a.animblob", "old");
     folder
-        .run("bake a.glb --max-error 1mm")
+        .run("bake a.glb --fps 30 --max-error 1mm")
         .fails(1, &["a.glb", "move", "box", "1000 mm", "0.017 s"]);
     assert_eq!(folder.read("a.animblob"), b"old");
 }
@@ -63,8 +63,8 @@ fn the_auto_rate_rises_to_meet_a_budget() {
 #[test]
 fn the_report_says_in_one_line_when_another_rate_is_much_better() {
     let advice = |folder: Folder| -> Vec<String> {
-        let out = folder.run("bake a.glb").ok().out;
-        out.lines().filter(|line| line.contains("--fps auto")).map(String::from).collect()
+        let out = folder.run("bake a.glb --fps 30").ok().out;
+        out.lines().filter(|line| line.contains("set no rate")).map(String::from).collect()
     };
     let [line] = &advice(zigzag_at_60())[..] else { panic!("not one line") };
     assert!(line.contains("30 fps costs \"move\" 1000 mm") && line.contains("60 fps"), "{line}");
@@ -74,7 +74,7 @@ fn the_report_says_in_one_line_when_another_rate_is_much_better() {
     let hub = spinner.node("hub").id();
     spinner.node("tip").t([1.0, 0.0, 0.0]).parent(hub);
     spinner.linear("spin", hub, "rotation", &frames(2, 30), &[about_y(0.0), about_y(60.0)]);
-    assert!(Folder::with(&spinner).run("bake a.glb").ok().out.contains("use --fps 60"));
+    assert_eq!(advice(Folder::with(&spinner)).len(), 1);
     // No rate follows a jump.
     assert!(advice(Folder::with(&slider(&[0.0, 0.5, 0.5, 1.0], &[0.0, 0.0, 1.0, 1.0]))).is_empty());
 }
@@ -200,7 +200,7 @@ fn skinning_matrices_are_in_the_order_of_the_joints() {
 }
 
 #[test]
-fn a_late_first_key_is_held_from_zero_unless_trimmed() {
+fn a_late_first_key_of_a_one_shot_is_held_from_zero_unless_trimmed() {
     let file = slider(&[1.0 / 24.0, 25.0 / 24.0], &[2.0, 3.0]);
     let held = bake(&file);
     assert_eq!(held.clip("move").unwrap().duration(), Time::hz(24) * 25);
@@ -215,7 +215,7 @@ fn a_loop_that_lacks_its_closing_frame_is_reported_and_can_be_closed() {
     let file = slider(&frames(4, 30), &[0.0, 1.0, 2.0, 1.0]);
     let folder = Folder::with(&file);
     assert_eq!(folder.run("bake a.glb --json").ok().json()["clips"][0]["seam"], 1.0);
-    let warned = folder.build("loop = true").ok().err;
+    let warned = folder.build("loop = true\nclose-loop = false").ok().err;
     assert!(warned.contains("\"box\" jumps 1000 mm at its seam"), "{warned}");
 
     assert!(!folder.build("close-loop = true").ok().err.contains("seam"));

@@ -33,3 +33,4 @@ mod json;
 mod retargeting;
 mod saves_2;
 mod support;
+mod timing;

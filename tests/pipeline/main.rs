@@ -4,6 +4,7 @@ mod blender;
 mod build;
 mod check;
 mod diff;
+mod first_manifest;
 mod init;
 mod make;
 mod manifest;

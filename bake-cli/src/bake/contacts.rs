@@ -1,10 +1,10 @@
 //! Finds when feet land on level ground, and how fast a gait covers it, travelling or in place.
 
 use animbake::Time;
-use animbake::write::Gait;
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::curves::Sampler;
+use super::figure::{self, CYCLE_TRAVEL, Stature};
 use super::foot::{Foot, RATE, median};
 use super::pose;
 use super::rig::Rig;
@@ -14,12 +14,19 @@ use crate::import::limits;
 
 /// Slower than this share of the rig's size a second is standing still.
 const LEAST_SPEED: f64 = 0.05;
+/// About the time that a figure takes to fall.
+const FALL: Time = Time::hz(1);
 
 #[derive(Default)]
 pub struct Contacts<'a> {
     /// The name of a foot and the time, for each landing.
     pub landings: Vec<(&'a str, Time)>,
-    pub gait: Gait,
+    /// The source's nodes that step.
+    feet: Vec<usize>,
+    /// The velocity of a planted foot, which is that of the ground under the figure.
+    slide: DVec2,
+    /// How fast a foot is going as the clip starts and ends.
+    speed_at_ends: f64,
 }
 
 /// The contacts of the nodes that `feet` names.
@@ -31,26 +38,40 @@ pub fn find<'a>(rig: &'a Rig, take: &Take, feet: Option<&[String]>) -> Result<Co
     limits::check("frames", samples as u64, limits::FRAMES, "split the clip")?;
     let size = f64::from(rig.stored.size);
     let mut sampler = Sampler::new(rig, &take.clip);
-    let (mut landings, mut planted, mut stepping) = (Vec::new(), Vec::new(), Vec::new());
+    let mut landings = Vec::new();
+    let mut planted = Vec::new();
+    let mut stepping = Vec::new();
+    let mut speed_at_ends = 0.0;
     for node in (0..chosen.len()).filter(|&node| chosen[node]) {
         let place = |sample| {
             let pose = sampler.at(take.start + step * sample);
             pose::model_affine(pose, &rig.source.parents, Some(node)).translation
         };
         let Some(foot) = Foot::new((0..samples).map(place).collect(), size) else { continue };
-        if foot.hovers_above(standing_height(rig, node)) {
+        let standing = standing_height(rig, node);
+        if foot.hovers_above(standing) {
             continue;
         }
         let found = foot.landings(take.looping).into_iter();
+        let found = found.filter_map(|sample| foot.on_the_floor(sample, standing, take.looping));
         landings.extend(found.map(|sample| (&*rig.source.names[node], step * sample as i64)));
         planted.extend(foot.low_velocities());
+        speed_at_ends = (foot.speed_at_ends() * f64::from(RATE)).max(speed_at_ends);
         stepping.push(node);
     }
+    // Feet that hit the ground as their owner falls, or lies there, take no steps.
+    let stature = Stature::new(rig, &take.clip);
+    let mut lies = |time: Time| stature.lies(sampler.at(take.start + time.min(take.length)));
+    landings.retain(|&(_, time)| !lies(time) && !lies(time + FALL));
     if landings.is_empty() {
         return Ok(Contacts::default());
     }
-    let slide = median(&planted) * f64::from(RATE);
-    Ok(Contacts { landings, gait: gait(rig, take, &stepping, slide) })
+    Ok(Contacts {
+        landings,
+        feet: stepping,
+        slide: median(&planted) * f64::from(RATE),
+        speed_at_ends,
+    })
 }
 
 /// Where a foot is when it stands: at rest or, if the rig rests below 0, on a floor at 0.
@@ -61,21 +82,39 @@ fn standing_height(rig: &Rig, foot: usize) -> f64 {
     f64::from(rest[foot].translation()[1] - lowest)
 }
 
-/// `slide` is the velocity of a planted foot, which is that of the ground under the figure.
-fn gait(rig: &Rig, take: &Take, feet: &[usize], slide: DVec2) -> Gait {
-    let least = LEAST_SPEED * f64::from(rig.stored.size);
-    let travel = body_velocity(rig, take, feet);
-    let travel = if travel.length() < least { DVec2::ZERO } else { travel };
-    // The feet of a clip that travels slip a little, and that is no part of its speed.
-    let slides = slide.length() > least.max(0.25 * travel.length());
-    let velocity = match slides {
-        true => travel - slide,
-        false if take.root_motion.is_some() => DVec2::ZERO,
-        false => travel,
-    };
-    // A speed that no f32 holds is no reason to refuse poses that do fit.
-    let velocity = Some(velocity.as_vec2()).filter(|velocity| velocity.is_finite());
-    Gait { velocity: velocity.unwrap_or_default().into() }
+impl Contacts<'_> {
+    /// Gives `take` its ground speed, and returns a note if its root motion had to gain that.
+    pub fn give_speed(&self, rig: &Rig, take: &mut Take) -> Option<String> {
+        let is_discarded = take.root_motion.as_ref().is_some_and(|motion| motion.is_discarded);
+        if self.feet.is_empty() && !is_discarded || figure::ends_lying(rig, take) && !take.looping {
+            return None;
+        }
+        let least = LEAST_SPEED * f64::from(rig.stored.size);
+        let travel = body_velocity(rig, take, &self.feet);
+        let travel = if travel.length() < least { DVec2::ZERO } else { travel };
+        // The feet of a clip that travels slip a little, and that is no part of its speed.
+        let slides = self.slide.length() > least.max(0.25 * travel.length());
+        let velocity = match slides {
+            true => travel - self.slide,
+            false if take.stored_root_motion().is_some() => DVec2::ZERO,
+            false => travel,
+        };
+        // A speed that no f32 holds is no reason to refuse poses that do fit.
+        take.gait.velocity = Some(velocity.as_vec2()).filter(|it| it.is_finite())?.into();
+
+        // A lunge slides its feet too, but it starts and ends at rest.
+        let closes = take.seam.distance < CYCLE_TRAVEL * rig.stored.size;
+        let is_cycle = take.looping || closes && self.speed_at_ends > 0.5 * self.slide.length();
+        let is_on_the_spot = slides && travel == DVec2::ZERO && !is_discarded && is_cycle;
+        let motion = take.root_motion.as_mut().filter(|_| is_on_the_spot)?;
+        motion.added = DVec3::select(motion.ground_axes(), velocity.extend(0.0).xzy(), DVec3::ZERO);
+        let speed = motion.added.length();
+        (speed > 0.0).then(|| {
+            format!(
+                "it was made in place, so its root motion is the {speed:.2} m/s that its feet cover"
+            )
+        })
+    }
 }
 
 /// The mean velocity of the node that takes root motion, or else of the one that all feet hang from.

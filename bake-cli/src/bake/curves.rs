@@ -105,6 +105,11 @@ fn evaluate(curve: &Curve, place: &Place, slerp: &Slerp, value: &mut Value) {
     }
 }
 
+/// A track's value at `share` of the way from `a` to `b`.
+pub fn between(part: Option<Part>, a: Value, b: Value, share: &Slerp) -> Value {
+    if part == Some(Part::Rotation) { share.between(a, b) } else { lerp(a, b, share.shares[1]) }
+}
+
 #[inline]
 pub fn lerp(a: Value, b: Value, share: f32) -> Value {
     std::array::from_fn(|i| a[i] + (b[i] - a[i]) * share)

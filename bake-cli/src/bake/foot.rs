@@ -16,6 +16,11 @@ const PLANTED: f64 = 0.3;
 /// A jump has ended once the foot sinks at less than this share of its fastest fall.
 const SETTLED: f64 = 0.1;
 
+/// A foot is on the floor within this share of the rig's size.
+const FLOOR: f64 = 0.01;
+/// A foot that lands is on the floor within so many samples.
+const TOUCHDOWN: usize = 6;
+
 pub struct Foot {
     /// In model space.
     path: Vec<DVec3>,
@@ -71,6 +76,11 @@ impl Foot {
         self.slip(sample) <= PLANTED * self.greatest_slip + 1e-5 * self.rig_size
     }
 
+    /// Its level speed at the start of the clip or at the end, whichever is less.
+    pub fn speed_at_ends(&self) -> f64 {
+        self.velocity(0).xz().length().min(self.velocity(self.last() - 1).xz().length())
+    }
+
     /// Its level velocities while it is lowest.
     pub fn low_velocities(&self) -> Vec<DVec2> {
         let low = (0..self.last()).filter(|&sample| self.height(sample) < DOWN / 2.0 * self.lift);
@@ -80,7 +90,11 @@ impl Foot {
     /// Whether it only bobs, far above `standing`. One that strides there walks on a platform.
     pub fn hovers_above(&self, standing: f64) -> bool {
         let strides = self.greatest_slip * f64::from(RATE) > 0.5 * self.rig_size;
-        !strides && self.ground - standing > (2.0 * self.lift).max(0.05 * self.rig_size)
+        let gap = match self.lift < LEAST_HOP * self.rig_size {
+            true => 2.0 * FLOOR * self.rig_size,
+            false => (2.0 * self.lift).max(0.05 * self.rig_size),
+        };
+        !strides && self.ground - standing > gap
     }
 
     /// The samples at which it lands.
@@ -106,6 +120,22 @@ impl Foot {
             landings.iter_mut().filter(|sample| **sample == 0).for_each(|sample| *sample = last);
         }
         landings
+    }
+
+    /// When a foot that comes down at `sample` meets the floor, or stops on its toes. One that
+    /// only dangles does neither. It is at a height of `standing` when it stands.
+    pub fn on_the_floor(&self, sample: usize, standing: f64, looping: bool) -> Option<usize> {
+        let floor = (standing - self.ground).max(0.0) + FLOOR * self.rig_size;
+        let last = self.last();
+        let later = |count: usize| match sample + count {
+            at if looping && count > 0 => at % last,
+            at => at.min(last),
+        };
+        let is_down = |&count: &usize| {
+            let height = self.height(later(count));
+            height <= floor || height - self.height(later(count + 1)) < 1e-4 * self.rig_size
+        };
+        (0..=TOUCHDOWN).find(is_down).map(later)
     }
 
     /// The landings between two high steps: the first one's own, and those of any lower hops.

@@ -5,6 +5,9 @@ use animbake::Matrix;
 /// A morph weight or named track is stored within this share of its range in the clip.
 pub(crate) const FLOAT_TOLERANCE: f32 = 0.001;
 
+/// An error under this share of the rig's size does not show.
+pub(super) const NOTICEABLE: f32 = 0.001;
+
 /// How far along each of a node's axes its shell lies at rest, as a share of the rig's size.
 const SHELL: f32 = 0.02;
 
@@ -36,6 +39,14 @@ impl Measure {
     /// In the rig's units, between two model-space matrices. It is infinite if either overflows.
     pub fn distance(&self, node: usize, a: &Matrix, b: &Matrix) -> f32 {
         self.squared_distance(node, a, b).sqrt()
+    }
+
+    /// The node that is farthest apart in two poses, and how far.
+    pub(super) fn farthest(&self, a: &[Matrix], b: &[Matrix]) -> (usize, f32) {
+        let squares =
+            (0..a.len()).map(|node| (node, self.squared_distance(node, &a[node], &b[node])));
+        let (node, square) = squares.fold((0, 0.0), |a, b| if b.1 > a.1 { b } else { a });
+        (node, square.sqrt())
     }
 
     /// Each axis has a shell point either way. The origin lies between, so is never the worst.

@@ -1,4 +1,4 @@
-//! Moves and turns a clip, so that a cut from a travelling take starts at the origin.
+//! Moves and turns a whole clip: to the origin, to another height, or to another heading.
 
 use std::sync::Arc;
 
@@ -10,24 +10,96 @@ use super::pose::{self, Pose};
 use super::rig::{Rig, SourceRig};
 use crate::import::{Clip, Curve, Part, Space, Target, decompose};
 
-/// `clip`, with `body` where it rests and facing as it rests at `start`. Heights stay.
-///
-/// `body` is a node of the source. Without it, the node that carries the figure is looked for.
-pub fn start_at_origin(rig: &Rig, clip: &Clip, start: Time, body: Option<usize>) -> Clip {
-    let (source, mut moved) = (&rig.source, clip.clone());
-    let Some(body) = body.or_else(|| carrier(source, clip)) else { return moved };
-    let first = Sampler::new(rig, clip).at(start).clone();
-    let correction = correction(source, &first, body);
+/// A clip as it starts, and the node of the source that carries it.
+pub struct Start<'a> {
+    source: &'a SourceRig,
+    clip: &'a Clip,
+    pose: Pose,
+    body: usize,
+}
 
-    // Only a node whose parent stands still can take a correction that stays the same.
-    let lineage = std::iter::successors(Some(body), |&node| source.parents[node]);
-    let top = lineage.filter(|&node| curves_of(clip, node).any(|curve| curve.moves)).last();
-    let (top, parent) = (top.unwrap_or(body), source.parents[top.unwrap_or(body)]);
-    let above = pose::model_affine(&first, &source.parents, parent);
-    let change = Space::new(above.inverse() * correction * above);
-    // Feet and IK controls that hang beside the body go with it.
-    let siblings = (0..source.parents.len()).filter(|&node| source.parents[node] == parent);
-    for node in siblings.filter(|&node| node == top || curves_of(clip, node).next().is_some()) {
+impl<'a> Start<'a> {
+    pub fn new(rig: &'a Rig, clip: &'a Clip, start: Time, body: usize) -> Self {
+        Self { source: &rig.source, clip, pose: Sampler::new(rig, clip).at(start).clone(), body }
+    }
+
+    fn model(&self, pose: &Pose, node: usize) -> DAffine3 {
+        pose::model_affine(pose, &self.source.parents, Some(node))
+    }
+
+    /// The point of the ground under the body.
+    pub fn place(&self) -> DVec3 {
+        self.model(&self.pose, self.body).translation.with_y(0.0)
+    }
+
+    /// How far the body is from where it belongs.
+    pub fn astray(&self) -> f64 {
+        self.place().distance(self.home())
+    }
+
+    /// The point of the ground that the body belongs over.
+    fn home(&self) -> DVec3 {
+        let Self { source, body, .. } = *self;
+        let at_rest = self.model(&source.rest, body).translation;
+        let below =
+            (body + 1..source.parents.len()).take_while(|&n| source.parents[n] >= Some(body));
+        let reach = below.map(|node| self.model(&source.rest, node).translation.distance(at_rest));
+        // A capture's rest pose may itself be anywhere in the studio.
+        let home = at_rest.with_y(0.0);
+        if home.length() < reach.fold(0.0, f64::max) { home } else { DVec3::ZERO }
+    }
+
+    /// In model space, the level move and turn that take the body home, facing as it rests.
+    pub fn way_home(&self) -> DAffine3 {
+        let facing = |pose| pose::quaternion(decompose(self.model(pose, self.body)).rotation);
+        let turn = facing(&self.source.rest) * facing(&self.pose).inverse();
+        let yaw = about_y(2.0 * libm::atan2(turn.y, turn.w));
+        DAffine3::from_rotation_translation(yaw, self.home() - yaw * self.place())
+    }
+
+    /// The clip, with the body moved by `change` in model space.
+    pub fn moved(&self, change: DAffine3) -> Clip {
+        let Self { source, clip, body, .. } = *self;
+        // Only a node whose parent stands still can take a change that stays the same.
+        let lineage = std::iter::successors(Some(body), |&node| source.parents[node]);
+        let top = lineage.filter(|&node| curves_of(clip, node).any(|curve| curve.moves)).last();
+        let top = top.unwrap_or(body);
+        let parent = source.parents[top];
+        let above = pose::model_affine(&self.pose, &source.parents, parent);
+        // Feet and IK controls that hang beside the body go with it.
+        let siblings = (0..source.parents.len()).filter(|&node| source.parents[node] == parent);
+        let nodes = siblings.filter(|&node| node == top || curves_of(clip, node).next().is_some());
+        with_nodes_moved(source, clip, nodes, above.inverse() * change * above)
+    }
+}
+
+/// `clip`, with every node moved by `change` in model space.
+pub fn all_moved(source: &SourceRig, clip: &Clip, change: DAffine3) -> Clip {
+    let roots = (0..source.parents.len()).filter(|&node| source.parents[node].is_none());
+    with_nodes_moved(source, clip, roots, change)
+}
+
+/// Lifts by `height`, and turns by `degrees` about the upright through `pivot`.
+pub fn lift_and_turn(height: f32, degrees: f64, pivot: DVec3) -> DAffine3 {
+    let turn = about_y(degrees.to_radians());
+    DAffine3::from_rotation_translation(turn, pivot - turn * pivot + DVec3::Y * f64::from(height))
+}
+
+fn about_y(angle: f64) -> DQuat {
+    let (sin, cos) = libm::sincos(angle / 2.0);
+    DQuat::from_xyzw(0.0, sin, 0.0, cos)
+}
+
+/// `change` is in the space of the nodes' parent.
+fn with_nodes_moved(
+    source: &SourceRig,
+    clip: &Clip,
+    nodes: impl Iterator<Item = usize>,
+    change: DAffine3,
+) -> Clip {
+    let change = Space::new(change);
+    let mut moved = clip.clone();
+    for node in nodes {
         for part in [Part::Translation, Part::Rotation] {
             let target = Target::Node { node, part };
             let place = moved.curves.iter().position(|curve| curve.target == target);
@@ -45,34 +117,4 @@ pub fn start_at_origin(rig: &Rig, clip: &Clip, start: Time, body: Option<usize>)
 fn curves_of(clip: &Clip, node: usize) -> impl Iterator<Item = &Curve> {
     let drives = move |target| matches!(target, Target::Node { node: own, .. } if own == node);
     clip.curves.iter().filter(move |curve| drives(curve.target))
-}
-
-/// Of the nodes that change place, or else of those that move at all, the one that holds the most.
-pub fn carrier(source: &SourceRig, clip: &Clip) -> Option<usize> {
-    let mut held = vec![1; source.parents.len()];
-    for (node, parent) in source.parents.iter().enumerate().rev() {
-        parent.iter().for_each(|&parent| held[parent] += held[node]);
-    }
-    let moving = clip.curves.iter().filter_map(|curve| match curve.target {
-        Target::Node { node, part } if curve.moves => Some((part == Part::Translation, node)),
-        _ => None,
-    });
-    moving.max_by_key(|&(changes_place, node)| (changes_place, held[node])).map(|(_, node)| node)
-}
-
-/// In model space, the level move and turn that take `body` from `first` to its rest pose.
-fn correction(source: &SourceRig, first: &Pose, body: usize) -> DAffine3 {
-    let model = |pose: &Pose, node| pose::model_affine(pose, &source.parents, Some(node));
-    let (posed, at_rest) = (model(first, body), model(&source.rest, body));
-    let facing = |matrix| pose::quaternion(decompose(matrix).rotation);
-    let turn = facing(at_rest) * facing(posed).inverse();
-    let yaw = DQuat::from_rotation_y(2.0 * libm::atan2(turn.y, turn.w));
-
-    // A capture's rest pose may itself be anywhere in the studio.
-    let below = (body + 1..source.parents.len()).take_while(|&n| source.parents[n] >= Some(body));
-    let reach =
-        below.map(|node| model(&source.rest, node).translation.distance(at_rest.translation));
-    let home = at_rest.translation.with_y(0.0);
-    let home = if home.length() < reach.fold(0.0, f64::max) { home } else { DVec3::ZERO };
-    DAffine3::from_rotation_translation(yaw, home - yaw * posed.translation.with_y(0.0))
 }

@@ -5,23 +5,25 @@ use std::path::{Path, PathBuf};
 use animbake::{Library, write};
 use rayon::prelude::*;
 
+use super::edits::Editor;
+use super::measure::NOTICEABLE;
 use super::report::{ClipReport, Report, WideSeam};
-use super::resample::{self, Frames, resample};
+use super::resample::resample;
 use super::rig::Rig;
-use super::take::{self, Take, of_clip};
+use super::take::{Take, of_clip};
 use super::{Millimetres, Rate, Settings, Survey, Worst};
-use super::{advice, origin, rate, reduce, select, sources, survey, variants, verify};
+use super::{advice, rate, select, size, sources, variants, verify};
 use crate::Error;
-use crate::error::refuse;
-use crate::import::{Fps, Importer, Scene, limits};
+use crate::import::{Importer, Scene, limits};
 use crate::retarget::Retargeter;
 
-/// An asset that has been read, edited and given its rates.
+/// An asset that has been read and edited.
 pub(crate) struct Plan {
     source: PathBuf,
     rig: Rig,
-    /// Each with its rate.
-    takes: Vec<(Take, Fps)>,
+    takes: Vec<Take>,
+    /// For each take, the rate that it may rise to.
+    highest_rates: Vec<f64>,
     /// Each names its file.
     pub warnings: Vec<String>,
     /// What was mended or decided on the user's behalf. Each names its file.
@@ -67,30 +69,38 @@ impl Plan {
         let tracks = (choices.len() * rig.source.rest.len()) as u64;
         limits::check("tracks times clips", tracks, limits::CLIP_TRACKS, "split the file")?;
         let mut warnings = variants::add(&mut scene, &mut choices, retargeter)?;
-        let takes = take::takes(&rig, scene.clips, &choices)?;
-        warnings.extend(takes.iter().filter_map(|take| root_warning(&rig, take)));
-        warnings.extend(takes.iter().filter_map(|take| seam_warning(&rig, take)));
-        warnings.iter_mut().for_each(|text| *text = format!("{}: {text}", source.display()));
-
-        let least_fps =
-            |take: &Take| if let Rate::Fixed(fps) = take.rate { fps } else { Fps::whole(24) };
-        resample::check_limits(&rig, takes.iter().map(|take| (take, least_fps(take))))?;
-        let rates = in_parallel(&takes, |take| match take.rate {
-            Rate::Fixed(fps) => Ok(fps),
-            Rate::Auto => rate::auto(&rig, take).map_err(|error| of_clip(error, &take.name)),
+        let editor = Editor::new(&rig, scene.clips, &choices);
+        let baked: Vec<_> = choices.iter().filter(|choice| choice.baked).collect();
+        let cuts = in_parallel(&baked, |choice| editor.cut(choice))?;
+        // Some edits follow a whole clip, so what is too large is refused before them.
+        check_size(&rig, &cuts)?;
+        let edited = in_parallel(&Vec::from_iter(cuts.iter().zip(baked)), |&(cut, choice)| {
+            let mut take = cut.clone();
+            let notes = editor.finish(&mut take, &choice.settings);
+            Ok((take, notes.map_err(|error| of_clip(error, &choice.name))?))
         })?;
-        if takes.iter().any(|take| take.rate == Rate::Auto) {
-            resample::check_limits(&rig, takes.iter().zip(rates.iter().copied()))?;
+
+        let mut takes = Vec::new();
+        let mut notes = Vec::new();
+        for (take, own) in edited {
+            notes.extend(own.iter().map(|note| format!("clip {:?}: {note}", take.name)));
+            warnings.extend(seam_warning(&rig, &take));
+            takes.push(take);
         }
-        let takes: Vec<_> = takes.into_iter().zip(rates).collect();
-        resample::check_memory(&rig, &takes)?;
-        Ok(Self { source: source.to_owned(), rig, takes, warnings, notes: Vec::new() })
+        for text in warnings.iter_mut().chain(&mut notes) {
+            *text = format!("{}: {text}", source.display());
+        }
+        let highest_rates = check_size(&rig, &takes)?;
+        Ok(Self { source: source.to_owned(), rig, takes, highest_rates, warnings, notes })
     }
 
     /// A clip over its budget is no failure here: see [`Report::check_budgets`].
     pub fn bake(&self) -> Result<Baked, Error> {
-        let (clips, reports): (Vec<_>, Vec<_>) =
-            self.each_take(|take, fps| self.bake_clip(take, fps))?.into_iter().unzip();
+        let bake = |take: &Take, highest| {
+            let stored = rate::bake(&self.rig, take, highest)?;
+            Ok((stored.clip, ClipReport::new(&self.rig, take, stored.fps, &stored.measured)))
+        };
+        let (clips, reports): (Vec<_>, Vec<_>) = self.each_take(bake)?.into_iter().unzip();
         let bytes = self.blob(&clips)?;
         let mut report = Report::new(&self.source, &self.rig.stored, bytes.len(), reports);
         report.wide_seams = self.wide_seams();
@@ -102,27 +112,31 @@ impl Plan {
 
     /// The same clips with every frame stored exactly.
     pub fn unquantised(&self) -> Result<Library, Error> {
-        let clips = self.each_take(|take, fps| resample(&self.rig, take, fps))?;
+        let clips = self.each_take(|take, highest| {
+            let measured = || rate::bake(&self.rig, take, highest).map(|stored| stored.fps);
+            resample(&self.rig, take, rate::settled(take).map_or_else(measured, Ok)?)
+        })?;
         Ok(Library::from_bytes(self.blob(&clips)?)?)
     }
 
     pub fn survey(&self) -> Vec<Survey> {
-        self.takes.iter().map(|(take, _)| Survey::of(&self.rig, take)).collect()
+        self.takes.iter().map(|take| Survey::of(&self.rig, take)).collect()
     }
 
     /// The loops that jump farther than their budgets allow.
     pub fn wide_seams(&self) -> Vec<WideSeam> {
-        self.takes.iter().filter_map(|(take, _)| WideSeam::of(&self.rig, take)).collect()
+        self.takes.iter().filter_map(|take| WideSeam::of(&self.rig, take)).collect()
     }
 
     /// The most that clip `index` may be from its source.
     pub fn budget(&self, index: usize) -> Option<f32> {
-        self.takes.get(index)?.0.budget
+        self.takes.get(index)?.budget
     }
 
     /// How far `clip` is from the source of clip `index`, unless their rigs have other nodes.
     pub fn error_of(&self, index: usize, clip: &animbake::Clip) -> Option<Worst> {
-        let (rig, (take, _)) = (clip.rig(), self.takes.get(index)?);
+        let rig = clip.rig();
+        let take = self.takes.get(index)?;
         let same = rig.node_count() == self.rig.kept.len()
             && (0..rig.node_count()).all(|node| rig.name(node) == self.rig.name(node));
         same.then(|| verify::measure(&self.rig, take, clip).worst)
@@ -130,52 +144,40 @@ impl Plan {
 
     fn each_take<T: Send>(
         &self,
-        work: impl Fn(&Take, Fps) -> Result<T, Error> + Sync,
+        work: impl Fn(&Take, f64) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let one = |(take, fps): &(Take, Fps)| work(take, *fps).map_err(|e| of_clip(e, &take.name));
-        in_parallel(&self.takes, one).map_err(|error| error.within(self.source.display()))
+        let takes: Vec<_> = self.takes.iter().zip(&self.highest_rates).collect();
+        let one = |&(take, &highest): &(&Take, &f64)| {
+            work(take, highest).map_err(|e| of_clip(e, &take.name))
+        };
+        in_parallel(&takes, one).map_err(|error| error.within(self.source.display()))
     }
 
     fn blob(&self, clips: &[write::Clip]) -> Result<Vec<u8>, Error> {
         write::blob(&self.rig.stored, clips).map_err(|cause| Error::input(&self.source, cause))
     }
-
-    fn bake_clip(&self, take: &Take, fps: Fps) -> Result<(write::Clip, ClipReport), Error> {
-        let (frames, mut clip) =
-            (Frames::new(take.duration(), fps), resample(&self.rig, take, fps)?);
-        clip.tracks = reduce::reduce(&self.rig, take, frames, &clip.tracks);
-        let measured = verify::stored(&self.rig, take, &clip)?;
-        if !measured.worst.distance.is_finite() {
-            refuse!("{}", resample::OVERFLOW);
-        }
-        clip.report.error = measured.worst.distance;
-        Ok((clip, ClipReport::new(&self.rig, take, fps, &measured)))
-    }
 }
 
-/// Many rigs have a root that stays behind while the hips walk away.
-fn root_warning(rig: &Rig, take: &Take) -> Option<String> {
-    let motion = take.root_motion.as_ref().filter(|motion| motion.axes[0] || motion.axes[2])?;
-    let (root, carrier) = (rig.kept[motion.node], origin::carrier(&rig.source, &take.clip)?);
-    let [taken, travelled] = [root, carrier].map(|node| survey::travel(rig, take, node));
-    (taken < rate::NOTICEABLE && travelled > 0.25).then(|| {
-        format!(
-            "clip {:?} takes root motion from {:?}, which stays in place; it is {:?} that travels",
-            take.name, rig.source.names[root], rig.source.names[carrier]
-        )
-    })
+/// Holds each take to the limits at the rate that it gets if nothing higher can be afforded.
+fn check_size(rig: &Rig, takes: &[Take]) -> Result<Vec<f64>, Error> {
+    let least = |take: &Take| match take.rate {
+        None => rate::PLAIN,
+        Some(Rate::Fixed(fps)) => fps,
+        Some(Rate::Auto) => rate::of_keys(take).unwrap_or(rate::PLAIN),
+    };
+    size::check(rig, &Vec::from_iter(takes.iter().map(|take| (take, least(take)))))
 }
 
-/// A loop with a budget for its seam is held to that instead.
+/// A seam that is left may be meant, as a conveyor's is. A loop with a budget is held to that instead.
 fn seam_warning(rig: &Rig, take: &Take) -> Option<String> {
-    let seam = take.open_seam().filter(|_| take.seam_budget.is_none())?;
-    (seam > rate::NOTICEABLE * rig.stored.size).then(|| {
+    let seam = take.open_seam.filter(|_| take.seam_budget.is_none())?;
+    (seam.distance > NOTICEABLE * rig.stored.size).then(|| {
         format!(
-            "clip {:?} loops, but {:?} jumps {} at its seam; use `close-loop`, \
-             or `root-motion` if it travels",
+            "clip {:?} loops, and {:?} jumps {} at its seam; if it is meant to, allow that with \
+             `max-seam`, and if not, use `root-motion`, `spread-seam` or `close-loop`",
             take.name,
-            rig.name(take.seam.0),
-            Millimetres(seam)
+            rig.name(seam.node),
+            Millimetres(seam.distance)
         )
     })
 }

@@ -3,13 +3,13 @@
 use std::fmt;
 use std::path::Path;
 
-use animbake::write;
+use animbake::{Time, write};
 use serde::Serialize;
 
 use super::Millimetres;
 use super::resample::Frames;
 use super::rig::Rig;
-use super::take::Take;
+use super::take::{Gap, Take};
 use super::verify::Measured;
 use crate::import::Fps;
 use crate::table::{self, printable};
@@ -23,7 +23,7 @@ pub(crate) struct Report {
     size: f32,
     bytes: usize,
     pub clips: Vec<ClipReport>,
-    /// Says so if a clip's rate costs it something that shows. It has one line or two.
+    /// Says which clips were given another rate than 30, and which a rate costs something that shows.
     pub advice: Option<String>,
     /// Each names its file.
     pub warnings: Vec<String>,
@@ -44,8 +44,10 @@ pub(crate) struct WideSeam {
 
 impl WideSeam {
     pub(super) fn of(rig: &Rig, take: &Take) -> Option<Self> {
-        let (distance, budget) = (take.open_seam()?, take.seam_budget?);
-        let (clip, node) = (take.name.clone(), rig.name(take.seam.0).to_owned());
+        let Gap { node, distance } = take.open_seam?;
+        let budget = take.seam_budget?;
+        let clip = take.name.clone();
+        let node = rig.name(node).to_owned();
         (distance > budget).then_some(Self { clip, node, distance, budget })
     }
 
@@ -53,7 +55,7 @@ impl WideSeam {
     pub fn complaint(&self) -> String {
         format!(
             "jumps {} at the loop's seam, over the budget of {}; mend the last key, \
-             or use `close-loop` or a larger `max-seam`",
+             or use `spread-seam`, `close-loop` or a larger `max-seam`",
             Millimetres(self.distance),
             Millimetres(self.budget)
         )
@@ -64,7 +66,7 @@ impl WideSeam {
 pub(crate) struct ClipReport {
     pub name: String,
     duration: f64,
-    fps: Fps,
+    pub fps: Fps,
     frames: usize,
     bytes: usize,
     tolerance: f32,
@@ -72,6 +74,8 @@ pub(crate) struct ClipReport {
     pub error: f32,
     worst_node: Option<String>,
     worst_time: f64,
+    #[serde(skip)]
+    pub worst_moment: Time,
     /// Of morph weights and named tracks, as a share of a track's range.
     float_error: f32,
     /// From the source's last pose to its first.
@@ -92,8 +96,9 @@ impl ClipReport {
             error: worst.distance,
             worst_node: (worst.distance > 0.0).then(|| rig.name(worst.node).to_owned()),
             worst_time: worst.time.as_secs(),
+            worst_moment: worst.time,
             float_error: measured.float_error,
-            seam: take.seam.1,
+            seam: take.seam.distance,
         }
     }
 }
@@ -124,7 +129,7 @@ impl Report {
             let budget = clip.max_error.filter(|&budget| clip.error > budget)?;
             Some(format!(
                 "{}: clip {:?} is {} from its source at node {:?}, {:.3} s, over the budget of {}; \
-                 use a higher or `auto` rate, or a larger budget",
+                 set a higher rate or none, or a larger budget",
                 self.source,
                 clip.name,
                 Millimetres(clip.error),

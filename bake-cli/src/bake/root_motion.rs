@@ -6,52 +6,88 @@
 use std::f64::consts::TAU;
 
 use animbake::{Matrix, Time, Transform};
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{BVec3, DAffine3, DQuat, DVec3};
 
 use super::curves::Sampler;
 use super::pose::{self, Pose, Value};
 use super::rig::Rig;
-use super::settings::{self, Axis};
 use crate::Error;
 use crate::error::refuse;
 use crate::import::{self, decompose};
 
+#[derive(Clone)]
 pub struct RootMotion {
     pub node: usize,
     /// Whether x, y, z and yaw are taken.
     pub axes: [bool; 4],
+    /// Whether the travel is thrown away, so that the clip plays in place.
+    pub is_discarded: bool,
+    /// A velocity to take out instead of the node's whole path, so that its sway stays in the pose.
+    pub steady: Option<DVec3>,
+    /// A velocity that is added to the travel of a gait that was made in place.
+    pub added: DVec3,
     first_place: DVec3,
     first_facing: DQuat,
 }
 
 impl RootMotion {
+    /// The axes of a figure that goes over level ground.
+    pub const GROUND: [bool; 4] = [true, false, true, false];
+
     pub fn new(
         rig: &Rig,
         clip: &import::Clip,
         start: Time,
-        settings: &settings::RootMotion,
+        node: usize,
+        axes: [bool; 4],
     ) -> Result<Self, Error> {
-        let node = rig.node_names().find(&settings.node)?;
         let mut first = Pose::new();
         rig.adopt(Sampler::new(rig, clip).at(start), &mut first);
         if !pose::model_affine(&first, &rig.parents, rig.parents[node]).inverse().is_finite() {
             refuse!(
                 "a node above {:?} has a zero scale; take root motion from that one",
-                settings.node
+                rig.name(node)
             );
         }
-        let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| settings.axes.contains(&axis));
         let (first_place, first_facing) = placing(rig, &first, node);
-        Ok(Self { node, axes: [x, y, z, settings.yaw], first_place, first_facing })
+        Ok(Self {
+            node,
+            axes,
+            is_discarded: false,
+            steady: None,
+            added: DVec3::ZERO,
+            first_place,
+            first_facing,
+        })
+    }
+
+    pub fn ground_axes(&self) -> BVec3 {
+        BVec3::new(self.axes[0], false, self.axes[2])
+    }
+
+    /// Whether the node, with the stored travel put back, goes another way than in the source.
+    pub fn changes_the_path(&self) -> bool {
+        self.is_discarded || self.added != DVec3::ZERO
+    }
+
+    /// Moves the model-space `matrices` of the node, and of those below it, by `travel`.
+    pub fn put_back(&self, rig: &Rig, travel: Value, matrices: &mut [Matrix]) {
+        let travel = matrix(travel);
+        // Nodes are in depth-first order, so a subtree ends at the first with an earlier parent.
+        let inside = |&node: &usize| node == self.node || rig.parents[node] >= Some(self.node);
+        for node in (self.node..matrices.len()).take_while(inside) {
+            matrices[node] = pose::product(&travel, &matrices[node]);
+        }
     }
 
     /// Removes the travel from `pose`, and returns it. The yaw is the one nearest to `last_yaw`.
-    pub fn extract(&self, rig: &Rig, pose: &mut Pose, last_yaw: f32) -> Value {
+    pub fn extract(&self, rig: &Rig, pose: &mut Pose, time: Time, last_yaw: f32) -> Value {
         let (place, facing) = placing(rig, pose, self.node);
         let yaw =
             if self.axes[3] { yaw(facing * self.first_facing.inverse(), last_yaw) } else { 0.0 };
         let turn = DQuat::from_rotation_y(yaw.into());
-        let moved = (place - turn * self.first_place).to_array();
+        let steady = self.steady.map(|velocity| velocity * time.as_secs());
+        let moved = steady.unwrap_or(place - turn * self.first_place).to_array();
         let [x, y, z] =
             [0, 1, 2].map(|axis| if self.axes[axis] { moved[axis] as f32 } else { 0.0 });
 
@@ -68,7 +104,8 @@ impl RootMotion {
                     import::unit(pose::turn(decompose(undo).rotation, rotation));
             }
         }
-        [x, y, z, yaw]
+        let added = (self.added * time.as_secs()).as_vec3();
+        [x + added.x, y, z + added.z, yaw]
     }
 }
 
@@ -90,8 +127,23 @@ fn yaw(turn: DQuat, last: f32) -> f32 {
     (yaw + TAU * ((f64::from(last) - yaw) / TAU).round()) as f32
 }
 
+/// The travel of `first`, and from there that of `second`.
+pub fn then(first: Value, second: Value) -> Value {
+    pose::weighted_sum(first, 1.0, turned(second, first[3]), 1.0)
+}
+
+/// The travel that leads from the end of `earlier` to the end of `later`.
+pub fn since(earlier: Value, later: Value) -> Value {
+    turned(pose::weighted_sum(later, 1.0, earlier, -1.0), -earlier[3])
+}
+
+fn turned([x, y, z, yaw]: Value, by: f32) -> Value {
+    let (sin, cos) = libm::sincosf(by);
+    [x * cos + z * sin, y, z * cos - x * sin, yaw]
+}
+
 /// The matrix that puts `travel` back.
-pub fn matrix([x, y, z, yaw]: Value) -> Matrix {
+fn matrix([x, y, z, yaw]: Value) -> Matrix {
     let (sin, cos) = libm::sincosf(yaw / 2.0);
     pose::matrix(pose::values_of(Transform::new([x, y, z], [0.0, sin, 0.0, cos], [1.0; 3])))
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::units::ClipTime;
+use super::units::{ClipTime, CycleOffset, Degrees, Height, Speed};
 use super::{Factor, Length, Rate};
 use crate::import::Fps;
 use crate::retarget::{PoseOffsets, ReferencePose};
@@ -78,10 +78,18 @@ pub(crate) struct ClipSettings {
     pub start: Option<ClipTime>,
     /// Where the clip ends on the source's timeline.
     pub end: Option<ClipTime>,
-    /// Starts the clip at its first key, unless `start` is given.
+    /// Starts the clip at its first key, unless `start` is given. A loop does so by default.
     pub trim: Option<bool>,
     /// Moves and turns the clip so that it starts at the origin, facing as the rig does at rest.
     pub start_at_origin: Option<bool>,
+    /// How many times as fast as its source the clip is baked. Below 0, it runs backwards.
+    pub speed: Option<Speed>,
+    /// Lifts the whole clip.
+    pub root_height: Option<Height>,
+    /// Turns the whole clip about +Y.
+    pub root_heading: Option<Degrees>,
+    /// Throws the clip's travel away. `false` leaves a loop's travel in its pose.
+    pub in_place: Option<bool>,
     /// Patterns of source clips whose curves are added to this one's.
     pub merge: Option<Vec<String>>,
     /// Exchanges left and right.
@@ -93,10 +101,14 @@ pub(crate) struct ClipSettings {
     pub looping: Option<bool>,
     /// Adds one frame that returns to the first pose, if the last differs. Implies `loop`.
     pub close_loop: Option<bool>,
+    /// Shares the jump from the last pose to the first among all frames. Implies `loop`.
+    pub spread_seam: Option<bool>,
+    /// Where in its cycle the baked loop begins. Implies `loop`.
+    pub cycle_offset: Option<CycleOffset>,
     pub additive: Option<Additive>,
-    /// Added to the events in the glTF's `extras`, and timed from the baked clip's start.
+    /// Added to the events in the glTF's `extras`, and timed from the start of the cut.
     pub events: Option<Vec<Event>>,
-    /// Timed from the baked clip's start.
+    /// Timed from the start of the cut.
     pub sync_markers: Option<Vec<SyncMarker>>,
     /// Nodes whose landings become `footstep` events and sync markers.
     pub foot_contacts: Option<Vec<String>>,
@@ -104,6 +116,22 @@ pub(crate) struct ClipSettings {
 }
 
 impl ClipSettings {
+    pub fn loops(&self) -> bool {
+        [self.looping, self.close_loop, self.spread_seam].contains(&Some(true))
+            || self.cycle_offset.is_some()
+    }
+
+    /// Without what only adds to the poses, or stores them another way.
+    pub fn of_poses_alone(&self) -> Self {
+        Self {
+            in_place: self.in_place.or(self.additive.as_ref().map(|_| false)),
+            additive: None,
+            events: None,
+            sync_markers: None,
+            ..self.clone()
+        }
+    }
+
     /// These settings, with `wider` filling the gaps.
     pub fn or(&self, wider: &Self) -> Self {
         let (this, wider) = (self.clone(), wider.clone());
@@ -118,11 +146,17 @@ impl ClipSettings {
             end: this.end.or(wider.end),
             trim: this.trim.or(wider.trim),
             start_at_origin: this.start_at_origin.or(wider.start_at_origin),
+            speed: this.speed.or(wider.speed),
+            root_height: this.root_height.or(wider.root_height),
+            root_heading: this.root_heading.or(wider.root_heading),
+            in_place: this.in_place.or(wider.in_place),
             merge: this.merge.or(wider.merge),
             mirror: this.mirror.or(wider.mirror),
             plant_feet: this.plant_feet.or(wider.plant_feet),
             looping: this.looping.or(wider.looping),
             close_loop: this.close_loop.or(wider.close_loop),
+            spread_seam: this.spread_seam.or(wider.spread_seam),
+            cycle_offset: this.cycle_offset.or(wider.cycle_offset),
             additive: this.additive.or(wider.additive),
             events: this.events.or(wider.events),
             sync_markers: this.sync_markers.or(wider.sync_markers),
@@ -138,8 +172,8 @@ impl ClipSettings {
 pub(crate) struct Additive {
     /// The clip that holds the reference pose, if it is another one.
     pub clip: Option<String>,
-    /// When that clip holds it.
-    pub time: ClipTime,
+    /// When that clip holds it, if not at its start.
+    pub time: Option<ClipTime>,
     /// Takes the rig's rest pose as the reference.
     pub rest: bool,
 }

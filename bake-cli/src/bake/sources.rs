@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::Settings;
-use super::settings::Axis;
+use super::{Settings, upright};
 use crate::Error;
-use crate::import::{Importer, Scene, put_upright};
+use crate::import::{Importer, Scene};
 use crate::retarget::{BoneMap, ClipFiles, Retargeter};
 
 pub fn read(
@@ -22,8 +21,8 @@ pub fn read(
     // A bound clip shares the source's unit and axes. A retargeted one brings its own.
     let mut scene = importer.open(source)?;
     let clip_files = ClipFiles::read(importer, &mut scene, settings, &bone_map)?;
-    let scale = settings.scale.map_or(1.0, |factor| factor.0);
-    put_upright(&mut scene, scale, settings.up.unwrap_or(Axis::Y) as usize);
+    let notes = upright::settle(&mut scene, settings, &bone_map);
+    importer.notes.extend(notes.iter().map(|note| format!("{}: {note}", source.display())));
     let mut retargeter = Retargeter::new(bone_map);
     retargeter.add_clips(importer, source, &mut scene, &clip_files, settings)?;
     Ok((scene, retargeter))

@@ -2,44 +2,78 @@
 
 use animbake::Time;
 
-use super::curves::Sampler;
+use super::figure::{self, CYCLE_TRAVEL};
+use super::origin::Start;
+use super::poser::Poser;
 use super::rig::Rig;
+use super::root_motion::RootMotion;
+use super::seam::Seam;
 use super::take::Take;
-use super::{origin, pose};
 
 /// Distances are shares of the rig's size.
 pub(crate) struct Survey {
     pub name: String,
+    pub length: Time,
     pub is_empty: bool,
     pub moves: bool,
-    /// Whether time passes before its first key.
-    pub starts_late: bool,
-    /// The node that carries the figure, and how far over the ground it ends from its start.
-    pub travel: Option<(String, f32)>,
-    /// How far its last pose is from its first.
+    pub journey: Option<Journey>,
+    /// How far its last pose is from its first, once its travel is taken out.
     pub seam: f32,
+    /// Whether that is just one more step of its motion.
+    pub lacks_a_key: bool,
+    /// Whether it starts with the motion that it ends with.
+    pub flows: bool,
+    pub ends_lying: bool,
+}
+
+/// Where a clip takes its figure.
+pub(crate) struct Journey {
+    /// The node that carries it.
+    pub node: String,
+    /// How far from its entity it starts.
+    pub astray: f32,
+    /// How far over the ground it ends from its start.
+    pub distance: f32,
+    /// The farthest that it gets.
+    pub reach: f32,
+    /// The angle from its first heading to its last, in radians.
+    pub turn: f32,
 }
 
 impl Survey {
     pub(super) fn of(rig: &Rig, take: &Take) -> Self {
-        let carrier = origin::carrier(&rig.source, &take.clip);
-        let travel = carrier.map(|node| (rig.source.names[node].clone(), travel(rig, take, node)));
+        let traveller = figure::traveller(rig, take);
+        let with_root = |node, axes| Take {
+            root_motion: RootMotion::new(rig, &take.clip, take.start, node, axes).ok(),
+            ..take.clone()
+        };
+        let journey = traveller.map(|node| Journey {
+            node: rig.name(node).to_owned(),
+            astray: Start::new(rig, &take.clip, take.start, rig.kept[node]).astray() as f32
+                / rig.stored.size,
+            distance: figure::travel(rig, take, node),
+            reach: figure::reach(rig, take, node),
+            turn: turn(rig, &with_root(node, [true, false, true, true])),
+        });
+        let goes = |&node: &usize| figure::travel(rig, take, node) > CYCLE_TRAVEL;
+        let in_place = traveller.filter(goes).map(|node| with_root(node, RootMotion::GROUND));
+        let seam = Seam::of(rig, in_place.as_ref().unwrap_or(take));
         Self {
             name: take.name.clone(),
+            length: take.length,
             is_empty: take.clip.curves.is_empty(),
             moves: take.clip.curves.iter().any(|curve| curve.moves),
-            starts_late: take.clip.first_key > Time::ZERO,
-            travel,
-            seam: take.seam.1 / rig.stored.size,
+            journey,
+            seam: seam.gap.distance / rig.stored.size,
+            lacks_a_key: seam.lacks_a_key(),
+            flows: seam.flows(),
+            ends_lying: figure::ends_lying(rig, take),
         }
     }
 }
 
-/// How far over the ground a node of the source ends from its start, as a share of the rig's size.
-pub(super) fn travel(rig: &Rig, take: &Take, node: usize) -> f32 {
-    let mut sampler = Sampler::new(rig, &take.clip);
-    let [first, last] = [take.start, take.start + take.length].map(|time| {
-        pose::model_affine(sampler.at(time), &rig.source.parents, Some(node)).translation
-    });
-    (last - first).with_y(0.0).length() as f32 / rig.stored.size
+fn turn(rig: &Rig, take: &Take) -> f32 {
+    let mut poser = Poser::new(rig, take);
+    poser.whole_pose(take.length);
+    poser.travel[3]
 }

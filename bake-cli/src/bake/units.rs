@@ -65,10 +65,6 @@ pub(crate) enum Rate {
     Auto,
 }
 
-impl Rate {
-    pub const DEFAULT: Self = Self::Fixed(Fps::whole(30));
-}
-
 impl FromStr for Rate {
     type Err = String;
 
@@ -103,12 +99,6 @@ impl fmt::Display for Rate {
 pub(crate) enum ClipTime {
     Seconds(f64),
     Frames(f64),
-}
-
-impl Default for ClipTime {
-    fn default() -> Self {
-        Self::Seconds(0.0)
-    }
 }
 
 impl FromStr for ClipTime {
@@ -151,6 +141,105 @@ impl FromStr for Factor {
 impl fmt::Display for Factor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// How many times as fast as its source a clip plays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Speed(pub f64);
+
+impl FromStr for Speed {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let speed =
+            text.trim().parse().ok().filter(|speed: &f64| (0.001..=1000.0).contains(&speed.abs()));
+        speed.map(Self).ok_or_else(|| {
+            format!("{text:?} is not a speed; write 0.001 to 1000, as 2 for twice as fast or -1 for backwards")
+        })
+    }
+}
+
+impl fmt::Display for Speed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A length that may be negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Height(pub Length);
+
+impl FromStr for Height {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let Some(depth) = text.trim().strip_prefix('-') else { return text.parse().map(Self) };
+        Ok(Self(match depth.parse()? {
+            Length::Percent(percent) => Length::Percent(-percent),
+            Length::Metres(metres) => Length::Metres(-metres),
+        }))
+    }
+}
+
+impl fmt::Display for Height {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A turn about +Y, which takes +Z towards +X.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Degrees(pub f64);
+
+impl FromStr for Degrees {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let degrees = text.trim().trim_end_matches('°').parse().ok();
+        let degrees = degrees.filter(|degrees| (-360.0..=360.0).contains(degrees));
+        degrees
+            .map(Self)
+            .ok_or_else(|| format!("{text:?} is not a heading; write degrees from -360 to 360"))
+    }
+}
+
+impl fmt::Display for Degrees {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A moment of a loop: a share of its cycle (`"50%"`), or a time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CycleOffset {
+    Percent(f64),
+    At(ClipTime),
+}
+
+impl FromStr for CycleOffset {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let Some(percent) = text.trim().strip_suffix('%') else {
+            return text
+                .parse()
+                .map(Self::At)
+                .map_err(|why| format!("{why}, or a share such as \"50%\""));
+        };
+        let percent = percent.trim().parse().ok().filter(|it| (0.0..=100.0).contains(it));
+        percent
+            .map(Self::Percent)
+            .ok_or_else(|| format!("{text:?} is not a share of a cycle; write 0% to 100%"))
+    }
+}
+
+impl fmt::Display for CycleOffset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Percent(percent) => write!(f, "{percent}%"),
+            Self::At(time) => time.fmt(f),
+        }
     }
 }
 
@@ -213,6 +302,10 @@ macro_rules! serde_as_text {
 serde_as_text!(Length, "a length such as \"0.5mm\" or \"0.01%\"");
 serde_as_text!(Rate, "a rate such as 30 or \"auto\"");
 serde_as_text!(ClipTime, "seconds such as 1.6, or a frame such as \"48f\"");
+serde_as_text!(Speed, "a speed such as 2 or -1");
+serde_as_text!(Height, "a length such as \"2cm\" or \"-1%\"");
+serde_as_text!(Degrees, "degrees such as 90");
+serde_as_text!(CycleOffset, "a share such as \"50%\", seconds, or a frame such as \"12f\"");
 serde_as_text!(Factor, "a factor such as 0.01");
 
 /// Shows a distance in metres as millimetres, to about three digits.

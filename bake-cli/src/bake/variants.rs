@@ -90,6 +90,9 @@ fn reflected(own: &ClipSettings, original: &ClipSettings, mirror: &Mirror) -> Cl
     let mut settings = own.or(original);
     settings.mirror = Some(original.mirror != Some(true));
     let exchange = |name: &mut String| *name = mirror.name(name);
+    if own.root_heading.is_none() {
+        settings.root_heading.iter_mut().for_each(|heading| heading.0 = -heading.0);
+    }
     if settings.events == original.events {
         let events = settings.events.iter_mut().flatten();
         events.flat_map(|event| [&mut event.name, &mut event.payload]).for_each(exchange);

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::curves::Sampler;
 use super::pose::{self, Pose, Value};
+use super::poser::Poser;
 use super::rig::Rig;
-use super::root_motion;
 use super::take::Take;
 use crate::Error;
 use crate::import::{Curve, Interpolation, Target};
@@ -24,9 +24,21 @@ pub struct Measured {
     pub worst: Worst,
     /// The worst of the float tracks, as a share of that track's range.
     pub float_error: f32,
+    pub float_time: Time,
     pub bytes: usize,
 }
 
+impl Measured {
+    pub fn count_float(&mut self, error: f32, time: Time) {
+        if error > self.float_error {
+            self.float_error = error;
+            self.float_time = time;
+        }
+    }
+}
+
+/// A float that moves less than this only holds an exporter's noise.
+const LEAST_RANGE: f32 = 0.001;
 /// Keys that are closer than this share of a frame are measured as one.
 const KEYS_A_FRAME: i64 = 32;
 /// The runtime is quickest with this many poses at once.
@@ -44,9 +56,9 @@ pub fn measure(rig: &Rig, take: &Take, clip: &animbake::Clip) -> Measured {
     let parts: Vec<Measured> =
         moments(take, clip).par_chunks(1024).map(|times| comparison.over(times)).collect();
     let mut all = Measured { bytes: clip.stored_bytes(), ..Measured::default() };
-    for Measured { worst, float_error, .. } in parts {
+    for Measured { worst, float_error, float_time, .. } in parts {
         all.worst = if worst.distance > all.worst.distance { worst } else { all.worst };
-        all.float_error = all.float_error.max(float_error);
+        all.count_float(float_error, float_time);
     }
     all
 }
@@ -60,8 +72,9 @@ fn moments(take: &Take, clip: &animbake::Clip) -> Vec<Time> {
     let jumps = take.key_times(|curve| curve.times.windows(2).any(|pair| pair[0] == pair[1]));
     corners.extend(jumps.into_iter().map(|key| key - Time::from_ticks(1)));
     corners.extend((0..clip.frame_count()).map(|frame| clip.frame_time(frame)));
-    corners.push(take.length);
-    corners.retain(|corner| (Time::ZERO..=take.length).contains(corner));
+    // The source has no curves for a frame that closes a loop.
+    let end = if take.is_reshaped() { take.duration() } else { take.length };
+    corners.retain(|corner| (Time::ZERO..=end).contains(corner));
     corners.sort();
     corners.dedup();
 
@@ -77,23 +90,24 @@ fn moments(take: &Take, clip: &animbake::Clip) -> Vec<Time> {
 }
 
 /// A float that moves between frames. A stepped one is stored exactly.
-struct Float<'a> {
+pub struct Float<'a> {
     target: Target,
     /// Among the source's tracks.
     source: usize,
     /// Among the rig's.
-    track: usize,
-    range: f32,
+    pub track: usize,
+    pub range: f32,
     rig: &'a Rig,
 }
 
-fn moving_floats<'a>(rig: &'a Rig, take: &Take) -> Vec<Float<'a>> {
+pub fn moving_floats<'a>(rig: &'a Rig, take: &Take) -> Vec<Float<'a>> {
     let float = |curve: &Curve| {
         let (source, first) = (rig.source.track(curve.target), 3 * rig.kept.len());
         let track = first + rig.tracks[first..].binary_search(&source).ok()?;
         let values = (0..curve.times.len()).map(|key| curve.value(key)[0]);
         let range = values.clone().fold(f32::MIN, f32::max) - values.fold(f32::MAX, f32::min);
-        (range > 0.0).then_some(Float { target: curve.target, source, track, range, rig })
+        let range = range.max(LEAST_RANGE);
+        Some(Float { target: curve.target, source, track, range, rig })
     };
     let smooth = |curve: &&Curve| curve.moves && curve.interpolation != Interpolation::Step;
     take.clip.curves.iter().filter(smooth).filter_map(float).collect()
@@ -125,6 +139,7 @@ impl Comparison<'_> {
     fn over(&self, times: &[Time]) -> Measured {
         let (rig, mut measured, mut worst_square) = (self.rig, Measured::default(), 0.0);
         let mut sampler = Sampler::new(rig, &self.take.clip);
+        let mut reshaped = self.take.is_reshaped().then(|| Poser::new(rig, self.take));
         let (mut wanted, mut restored) = (Vec::new(), Vec::new());
         let mut runtime = animbake::Sampler::new();
         let mut players = vec![Player::new(self.clip.once()); BATCH.min(times.len())];
@@ -133,10 +148,18 @@ impl Comparison<'_> {
             players.iter_mut().zip(times).for_each(|(player, &time)| player.seek(time));
             runtime.sample(players[..times.len()].iter().zip(&mut poses));
             for (&time, played) in times.iter().zip(&poses) {
-                let source = sampler.at(self.take.start + time);
-                pose::to_model(source, &rig.source.parents, &mut wanted);
+                let is_source = reshaped.is_none();
+                let source = match &mut reshaped {
+                    Some(poser) => poser.placed(time, &mut wanted),
+                    None => {
+                        let source = sampler.at(self.take.start + time);
+                        pose::to_model(source, &rig.source.parents, &mut wanted);
+                        source
+                    }
+                };
                 let matrices = self.restore(played, time, &mut restored);
                 for (node, (&original, matrix)) in rig.kept.iter().zip(matrices).enumerate() {
+                    let original = if is_source { original } else { node };
                     let square = rig.measure.squared_distance(node, matrix, &wanted[original]);
                     if square > worst_square {
                         (worst_square, measured.worst) =
@@ -146,8 +169,8 @@ impl Comparison<'_> {
                 for float in self.floats {
                     let value =
                         self.on_reference(float.track, [float.read(played).unwrap_or(0.0); 4]);
-                    let error = (value[0] - source[float.source][0]).abs() / float.range;
-                    measured.float_error = measured.float_error.max(error);
+                    let wanted = source[if is_source { float.source } else { float.track }];
+                    measured.count_float((value[0] - wanted[0]).abs() / float.range, time);
                 }
             }
         }
@@ -169,7 +192,7 @@ impl Comparison<'_> {
         matrices: &'m mut Vec<Matrix>,
     ) -> &'m [Matrix] {
         let (rig, nodes) = (self.rig, self.rig.kept.len());
-        match (&self.take.reference, &self.take.root_motion) {
+        match (&self.take.reference, self.take.stored_root_motion()) {
             (None, None) => return played.matrices(),
             (None, _) => played.matrices().clone_into(matrices),
             (Some(_), _) => {
@@ -179,15 +202,10 @@ impl Comparison<'_> {
                 pose::to_model(&pose, &rig.parents, matrices);
             }
         }
-        if let Some(root) = self.take.root_motion.as_ref().map(|motion| motion.node) {
+        if let Some(motion) = self.take.stored_root_motion() {
             let moved = self.clip.root_motion(time);
             let [x, y, z] = moved.translation;
-            let travel = root_motion::matrix([x, y, z, moved.yaw]);
-            // Nodes are in depth-first order, so a subtree ends at the first with an earlier parent.
-            let inside = |&node: &usize| node == root || rig.parents[node] >= Some(root);
-            for node in (root..nodes).take_while(inside) {
-                matrices[node] = pose::product(&travel, &matrices[node]);
-            }
+            motion.put_back(rig, [x, y, z, moved.yaw], matrices);
         }
         matrices
     }

@@ -29,10 +29,11 @@ pub struct Args {
     /// Multiply the rig's lengths, as 0.01 does for a source in centimetres
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
     scale: Option<Factor>,
-    /// The axis that is up in the source [default: y]
+    /// The axis that is up in the source [default: y, or what a humanoid's shape tells]
     #[arg(long, value_name = "x|y|z")]
     up: Option<Axis>,
-    /// Frames a second, such as 60 or 29.97, or `auto` to pick each clip's own [default: 30]
+    /// Force so many frames a second, such as 60 or 29.97, or with `auto` the rate of each clip's keys
+    /// [default: 30, or else the rate that holds the clip within 0.1%]
     #[arg(long, value_name = "N|auto")]
     fps: Option<Rate>,
     /// The most that storage may add at a frame, such as 0.5mm [default: 0.01% of the rig's size]

@@ -10,7 +10,6 @@ use clap::value_parser;
 use serde::Serialize;
 
 use super::{Output, input};
-use crate::bake::Rate;
 use crate::table::count;
 use crate::{Error, ErrorKind};
 
@@ -57,7 +56,7 @@ struct Played {
 
 pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
     let library = match input::read_source(&args.input)? {
-        Some(scene) => input::bake(&args.input, scene, Rate::DEFAULT)?,
+        Some(scene) => input::bake(&args.input, scene, None)?,
         None => Library::open(&args.input)?,
     };
     let clip = input::choose(&args.input, &library, args.clip.as_deref(), 0)?;

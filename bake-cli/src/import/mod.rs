@@ -26,7 +26,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use file::read_file;
-pub(crate) use formats::{GLTF_EXTENSIONS, OTHER_EXTENSIONS, has_source_extension};
+pub(crate) use formats::{GLTF_EXTENSIONS, has_source_extension};
 pub(crate) use frame_rate::Fps;
 pub use gltf::GltfContents;
 use names::make_unique;

@@ -233,12 +233,10 @@ impl fmt::Display for Build {
         for built in self.assets.iter().filter(|built| built.status == Status::Baked) {
             let clips = built.report.as_ref().map_or(0, |report| report.clips.len());
             writeln!(f, "baked {} ({})", built.output.display(), table::count(clips, "clip"))?;
-            built.notes.iter().try_for_each(|note| writeln!(f, "  note: {note}"))?;
-            let advice = built.report.iter().filter_map(|report| report.advice.as_ref());
-            for note in advice.flat_map(|advice| advice.lines()) {
-                let note = note.replace("use --fps auto", "set fps = \"auto\"");
-                writeln!(f, "  note: {}", note.replace("use --fps ", "set fps = "))?;
-            }
+            let advice = built.report.iter().filter_map(|report| report.advice.as_deref());
+            let mut notes =
+                built.notes.iter().map(String::as_str).chain(advice.flat_map(str::lines));
+            notes.try_for_each(|note| writeln!(f, "  note: {note}"))?;
         }
         writeln!(f, "{} baked, {} unchanged, {} failed", self.baked, self.unchanged, self.failed)
     }

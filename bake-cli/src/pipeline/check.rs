@@ -104,8 +104,10 @@ impl Check {
         };
         let budget =
             "a clip that is still over its budget then needs a higher `fps` or `max-error`";
-        let accept =
-            format!("to accept the change, run `animbake build{argument}` and commit the blobs");
+        let accept = format!(
+            "to accept the change, or if an older animbake baked the blobs, build again: run \
+             `animbake build{argument}` and commit the blobs"
+        );
         Some(if over_budget { format!("{accept}; {budget}") } else { accept })
     }
 

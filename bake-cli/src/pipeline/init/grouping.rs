@@ -20,7 +20,12 @@ pub struct SourceFile {
 pub struct Group<'a> {
     pub character: &'a SourceFile,
     pub clip_files: Vec<&'a SourceFile>,
-    pub retarget: bool,
+}
+
+impl Group<'_> {
+    pub fn retargets(&self) -> bool {
+        self.clip_files.iter().any(|file| !file.fits(self.character))
+    }
 }
 
 impl SourceFile {
@@ -33,6 +38,10 @@ impl SourceFile {
         };
         let scene = Importer::new(&[folder.join(".")], &mut Vec::new()).open(&path)?;
         Ok(Self { path: written, body: Summary::of_scene(&scene, &BoneMap::default())?, scene })
+    }
+
+    pub fn take_count(&self) -> usize {
+        self.scene.clips.len()
     }
 
     fn is_skinned(&self) -> bool {
@@ -82,12 +91,11 @@ pub fn groups(files: &[SourceFile]) -> Vec<Group<'_>> {
             // Another body with a skin is a character of its own.
             if fits || are_human && (!file.is_skinned() || file.is_from_mixamo()) {
                 group.clip_files.push(file);
-                group.retarget |= !fits;
                 is_taken = true;
             }
         }
         if !is_taken {
-            groups.push(Group { character: file, clip_files: Vec::new(), retarget: false });
+            groups.push(Group { character: file, clip_files: Vec::new() });
         }
     }
     groups.iter_mut().for_each(|group| group.clip_files.sort_by_key(|file| &file.path));

@@ -2,6 +2,8 @@
 
 mod clips;
 mod grouping;
+mod guess;
+mod quoting;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -11,10 +13,11 @@ use serde::Serialize;
 
 use super::manifest::files_in;
 use crate::Error;
-use crate::bake::Settings;
+use crate::bake::{Plan, Settings};
 use crate::import::has_source_extension;
 use clips::Guesses;
 use grouping::{Group, SourceFile};
+use quoting::quoted;
 
 const HEADING: &str = "\
 # `animbake build` bakes these assets, and `animbake check` guards them in CI.
@@ -56,13 +59,11 @@ impl FirstManifest {
             }
         }
         let mut outputs = BTreeSet::new();
-        for group in grouping::groups(&files) {
-            // A clip file that will not bake must not cost the character its asset.
-            let alone = Group { clip_files: Vec::new(), retarget: false, ..group };
-            for group in [group, alone] {
-                match draft.add(folder, &group, &mut outputs) {
-                    Ok(()) => break,
-                    Err(error) => draft.leave_out(&error),
+        for mut group in grouping::groups(&files) {
+            if draft.add(folder, &group, &mut outputs).is_err() {
+                draft.keep_what_bakes(folder, &mut group);
+                if let Err(error) = draft.add(folder, &group, &mut outputs) {
+                    draft.leave_out(&error);
                 }
             }
         }
@@ -81,22 +82,28 @@ impl FirstManifest {
         }
     }
 
+    /// A clip file that will not bake must not cost the character its other clips.
+    fn keep_what_bakes(&mut self, folder: &Path, group: &mut Group) {
+        let source = folder.join(&group.character.path);
+        group.clip_files.retain(|&file| {
+            let plan = Plan::read(&source, &settings(folder, &[file]), &mut Vec::new());
+            plan.inspect_err(|error| self.leave_out(error)).is_ok()
+        });
+    }
+
     fn add(
         &mut self,
         folder: &Path,
         group: &Group,
         outputs: &mut BTreeSet<String>,
     ) -> Result<(), Error> {
+        let character = group.character;
+        let settings = settings(folder, &group.clip_files);
+        let path = folder.join(&character.path);
+        let guesses = Guesses::of(&path, &settings, character.take_count(), &character.body.feet)?;
+        let source = character.path.clone();
+        let output = output_for(&character.path, outputs);
         let clip_files: Vec<String> = group.clip_files.iter().map(|it| it.path.clone()).collect();
-        let settings = Settings {
-            clip_files: clip_files.iter().map(|path| folder.join(path)).collect(),
-            buffer_roots: vec![folder.join(".")],
-            retarget: group.retarget.then_some(true),
-            ..Settings::default()
-        };
-        let (character, retarget) = (group.character, group.retarget);
-        let guesses = Guesses::of(&folder.join(&character.path), settings, &character.body.feet)?;
-        let (source, output) = (character.path.clone(), output_for(&character.path, outputs));
 
         let text = &mut self.text;
         let _ = write!(
@@ -110,11 +117,24 @@ impl FirstManifest {
                 clip_files.iter().map(|it| format!("    {},\n", quoted(it))).collect();
             let _ = writeln!(text, "clip-files = [\n{lines}]");
         }
-        text.push_str(if retarget { "retarget = true\n" } else { "" });
-        text.push_str(&guesses.to_toml(retarget));
-        let (clips, loops) = (guesses.names(), guesses.loops());
-        self.assets.push(Drafted { source, output, clip_files, retarget, clips, loops });
+        text.push_str(&guesses.to_toml());
+        self.assets.push(Drafted {
+            source,
+            output,
+            clip_files,
+            retarget: group.retargets(),
+            clips: guesses.names(),
+            loops: guesses.loops(),
+        });
         Ok(())
+    }
+}
+
+fn settings(folder: &Path, clip_files: &[&SourceFile]) -> Settings {
+    Settings {
+        clip_files: clip_files.iter().map(|file| folder.join(&file.path)).collect(),
+        buffer_roots: vec![folder.join(".")],
+        ..Settings::default()
     }
 }
 
@@ -128,9 +148,4 @@ fn output_for(source: &str, taken: &mut BTreeSet<String>) -> String {
         name = format!("{stem}-{number}");
     }
     format!("baked/{name}.animblob")
-}
-
-/// A TOML string on one line, which also serves as a key. JSON's escapes are TOML's too.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
 }

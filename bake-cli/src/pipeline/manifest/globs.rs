@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 use walkdir::WalkDir;
 
-use crate::import::{GLTF_EXTENSIONS, OTHER_EXTENSIONS};
+use crate::import::{GLTF_EXTENSIONS, has_source_extension};
 use crate::{Error, ErrorKind};
 
 /// Case is ignored, so that every system finds the same files.
@@ -19,11 +19,14 @@ pub struct Match {
     pub path: PathBuf,
     /// For a glob, the part of the path after its fixed folders.
     pub below_base: Option<PathBuf>,
+    /// Whether it is no glTF, and the glob does not name its format. It may be the file that a glTF
+    /// was exported from, so it gives way to whatever else would take its place.
+    pub gives_way: bool,
 }
 
 impl Match {
     pub fn literal(folder: &Path, written: &str) -> Self {
-        Self { path: folder.join(written), below_base: None }
+        Self { path: folder.join(written), below_base: None, gives_way: false }
     }
 
     /// Fills `{name}` and `{path}` in an output. What they bring in is not filled again.
@@ -75,25 +78,22 @@ pub fn expand(folder: &Path, written: &str) -> Result<Vec<Match>, Error> {
     let refuse = |cause: &str| Error::new(ErrorKind::Input, format_args!("{written:?} {cause}"));
     let pattern = Pattern::new(rest).map_err(|e| refuse(&format!("is not a glob: {}", e.msg)))?;
     let depth = (!rest.contains("**")).then(|| rest.matches('/').count());
-    // A glob finds other formats only by name, so a file beside a manifest's glTF changes nothing.
-    let is_named = |kind: &&str| rest.to_lowercase().ends_with(&format!(".{kind}"));
-    let kinds = OTHER_EXTENSIONS.into_iter().find(is_named).map(|kind| vec![kind]);
-    let kinds = kinds.unwrap_or(GLTF_EXTENSIONS.to_vec());
     let mut found = if base.join(".").is_dir() { files_in(&base, depth)? } else { Vec::new() };
     found.retain(|below| {
-        let extension = below.extension().unwrap_or_default();
-        kinds.iter().any(|kind| extension.eq_ignore_ascii_case(kind))
-            && pattern.matches_with(&below.to_string_lossy(), OPTIONS)
+        has_source_extension(below) && pattern.matches_with(&below.to_string_lossy(), OPTIONS)
     });
     if found.is_empty() {
-        let kinds = kinds.join(" or .");
-        let cause = format!(
-            "matches no .{kinds} file; paths lead from the manifest's folder, and a glob finds FBX \
-             or BVH files only if it ends in .fbx or .bvh"
-        );
-        return Err(refuse(&cause));
+        return Err(refuse(
+            "matches no glTF, FBX or BVH file; paths lead from the manifest's folder",
+        ));
     }
-    Ok(found.into_iter().map(|b| Match { path: base.join(&b), below_base: Some(b) }).collect())
+    let matched = |below: PathBuf| {
+        let extension = below.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_named = rest.to_lowercase().ends_with(&format!(".{extension}"));
+        let gives_way = !is_named && !GLTF_EXTENSIONS.contains(&&*extension);
+        Match { path: base.join(&below), below_base: Some(below), gives_way }
+    };
+    Ok(found.into_iter().map(matched).collect())
 }
 
 /// The paths from `base` of the files down to `depth` more folders, or all the way, in order.

@@ -40,6 +40,8 @@ pub(crate) struct Asset {
     entry: Arc<Entry>,
     /// Whether a glob found the source.
     matched: bool,
+    /// As [`Match::gives_way`].
+    gives_way: bool,
     /// A glob that failed. It fails this asset alone.
     fault: Option<Error>,
 }
@@ -146,7 +148,11 @@ impl Manifest {
             })
         };
         let sources = find(&entry.source);
-        let clip_files: Vec<Match> = entry.clip_files.iter().flat_map(find).collect();
+        let mut clip_files: Vec<Match> = entry.clip_files.iter().flat_map(find).collect();
+        let stem = |file: &Match| tidy(&file.path.with_extension(""));
+        let firm = sources.iter().chain(&clip_files).filter(|file| !file.gives_way);
+        let firm: BTreeSet<PathBuf> = firm.map(stem).collect();
+        clip_files.retain(|file| !file.gives_way || !firm.contains(&stem(file)));
         for source in sources {
             let mut settings = entry.settings.clone();
             let mut listed = BTreeSet::from([tidy(&source.path)]);
@@ -158,6 +164,7 @@ impl Manifest {
             self.assets.push(Asset {
                 output: self.output_folder.join(source.fill(&entry.output)),
                 matched: source.below_base.is_some(),
+                gives_way: source.gives_way,
                 source: source.path,
                 settings,
                 entry: entry.clone(),
@@ -172,11 +179,14 @@ impl Manifest {
         let named: BTreeSet<_> = self.assets.iter().filter(|a| !a.matched).map(job).collect();
         self.assets.retain(|asset| !asset.matched || !named.contains(&job(asset)));
 
+        // Windows and macOS take names that differ only by case for one file.
+        let key = |asset: &Asset| tidy(&asset.output).to_string_lossy().to_lowercase();
+        let firm: BTreeSet<_> = self.assets.iter().filter(|it| !it.gives_way).map(key).collect();
+        self.assets.retain(|asset| !asset.gives_way || !firm.contains(&key(asset)));
+
         let mut writers = BTreeMap::new();
         for asset in self.assets.iter().filter(|asset| asset.is_whole()) {
-            // Windows and macOS take names that differ only by case for one file.
-            let key = tidy(&asset.output).to_string_lossy().to_lowercase();
-            if let Some(first) = writers.insert(key, asset) {
+            if let Some(first) = writers.insert(key(asset), asset) {
                 let cause = format!(
                     "{} and {} (line {}) would both be baked to {}; give each its own output, \
                      or put {{name}} or {{path}} in it",

@@ -12,6 +12,7 @@ use super::text::{Text, items};
 use crate::Error;
 use crate::bake::Factor;
 use crate::bake::settings::{Axis, ClipSettings, Settings};
+use crate::import::has_source_extension;
 use crate::retarget::{PoseOffsets, ReferencePose};
 
 type Value<'i> = Spanned<DeValue<'i>>;
@@ -195,7 +196,7 @@ fn template(text: &Text, output: Spanned<String>) -> Result<String, Error> {
     }
     // No slip of the pen can then overwrite a source, a buffer or the manifest.
     let lower = written.to_lowercase();
-    if [".glb", ".gltf", ".bin", ".toml"].iter().any(|input| lower.ends_with(input)) {
+    if has_source_extension(lower.as_ref()) || lower.ends_with(".bin") || lower.ends_with(".toml") {
         let cause = format!("the output {written:?} is named like an input; end it in .animblob");
         return Err(text.error(output.span(), cause));
     }
