@@ -2,11 +2,11 @@
 
 use std::any::type_name;
 
-use super::Motion;
-use super::curve::progress;
-use super::driven::Driven;
-use super::node::Leaf;
-use super::sweep::{Crossing, Sweep, end};
+use super::motion::Motion;
+use super::property::driven::Driven;
+use super::segment::progress;
+use super::tree::node::Leaf;
+use super::tree::sweep::{Crossing, Purpose, Surroundings, Sweep, end};
 use crate::time::Time;
 
 /// An action of your own, which [`action`] turns into a motion.
@@ -76,19 +76,25 @@ impl<A: Action> Leaf for Custom<A> {
         let Some(target) = sweep.target.get() else {
             return sweep.missing = sweep.missing.or(Some(type_name::<A::Target>()));
         };
+        let Surroundings { purpose, goal, .. } = sweep.surroundings;
+        if purpose == Purpose::OverClips {
+            let state = sweep
+                .memory
+                .get::<ActionState<A::Start>>(slot)
+                .filter(|state| state.written_at == goal);
+            return state
+                .into_iter()
+                .for_each(|state| self.0.update(target, &state.start, state.progress));
+        }
         let first = || ActionState { start: self.0.start(target), progress, written_at: 0 };
         let state = sweep.memory.slot(slot).get_or_insert_with(first);
         state.progress = progress;
-        state.written_at = sweep.goal;
+        state.written_at = goal;
         self.0.update(target, &state.start, progress);
     }
 
-    fn cross_again(&self, sweep: &mut Sweep<'_>, slot: usize, _: Time, _: Crossing) {
-        let state = sweep.memory.get::<ActionState<A::Start>>(slot);
-        let state = state.filter(|state| state.written_at == sweep.goal);
-        if let (Some(state), Some(target)) = (state, sweep.target.get()) {
-            self.0.update(target, &state.start, state.progress);
-        }
+    fn serves(&self, purpose: Purpose) -> bool {
+        purpose == Purpose::OverClips
     }
 
     fn driven(&self, visit: &mut dyn FnMut(Driven)) {

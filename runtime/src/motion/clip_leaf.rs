@@ -5,12 +5,11 @@
 
 use std::any::type_name;
 
-use super::ClipPart;
-use super::clip::WRONG_PLAYER;
-use super::driven::Driven;
+use super::clip_part::{ClipPart, WRONG_PLAYER};
 use super::memory::Memory;
-use super::node::Leaf;
-use super::sweep::{Crossing, Signal, Sweep, end};
+use super::property::driven::Driven;
+use super::tree::node::Leaf;
+use super::tree::sweep::{Crossing, Signal, Sweep, end};
 use crate::asset::{ExactRootDelta, RootDelta};
 use crate::math::Transform;
 use crate::player::{ClipEvent, Player, RootMotion, TimelineClip, root_motion_of_move};

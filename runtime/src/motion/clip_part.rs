@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use super::Motion;
-use super::clip_leaf::ClipLeaf;
 use crate::asset::Clip;
-use crate::entity::Entity;
 use crate::player::Fade;
 use crate::time::Time;
 
@@ -35,14 +32,14 @@ pub fn clip(clip: &Clip) -> ClipPart {
     }
 }
 
-/// A clip on its way to being a [`Motion`]. See [`clip`].
+/// A clip on its way to being a [`Motion`](super::Motion). See [`clip`].
 #[derive(Clone, Debug)]
 #[must_use = "a clip part does nothing until it is played"]
 pub struct ClipPart {
     pub(super) clip: Clip,
     pub(super) span: Range<Time>,
     pub(super) speed: f32,
-    duration: Option<Time>,
+    pub(super) duration: Option<Time>,
     pub(super) fade_in: Fade,
     pub(super) fade_out: Fade,
 }
@@ -73,38 +70,6 @@ impl ClipPart {
     pub fn fade_out(self, fade: impl Into<Fade>) -> Self {
         Self { fade_out: fade.into(), ..self }
     }
-
-    /// See [`Motion::on`].
-    pub fn on(self, entity: Entity) -> Motion {
-        Motion::from(self).on(entity)
-    }
-
-    /// See [`Motion::delay`].
-    pub fn delay(self, time: Time) -> Motion {
-        Motion::from(self).delay(time)
-    }
 }
 
-impl From<ClipPart> for Motion {
-    fn from(part: ClipPart) -> Self {
-        let Range { start, end } = part.span;
-        let one_pass = Time::from_ticks(
-            ((end - start).ticks() as f64 / f64::from(part.speed.abs())).ceil() as i64,
-        );
-        let duration = part.duration.unwrap_or(one_pass);
-        let problem = if part.clip.is_additive() {
-            "an additive clip cannot go on a timeline; play it on a layer, and tween that layer's weight"
-        } else if start < Time::ZERO || end < start || end > part.clip.duration() {
-            "a clip's span must run forwards, and lie within the clip"
-        } else if !(0.001..=1000.0).contains(&part.speed.abs()) {
-            "a clip's speed on a timeline must be from 0.001 to 1,000, either way"
-        } else if duration < Time::ZERO || duration == Time::MAX {
-            "a clip's duration on a timeline is negative or endless"
-        } else if !part.fade_in.is_plain() || !part.fade_out.is_plain() {
-            "a clip on a timeline takes a plain fade, since an inertial or synced one could not be scrubbed"
-        } else {
-            return Self::leaf(duration, ClipLeaf::new(part, duration));
-        };
-        Self::refused(problem)
-    }
-}
+pub(super) const WRONG_PLAYER: &str = "Player that can play the clip";

@@ -2,11 +2,18 @@
 
 use std::sync::Arc;
 
-use super::group::Group;
-use super::node::{Kind, Size};
-use super::passes::{Mode, Passes};
-use super::warp::Warp;
-use super::{Motion, Property, Value, Visible, tween};
+use super::motion::Motion;
+use super::property::driven::Effects;
+use super::property::property::Property;
+use super::property::standard::Visible;
+use super::property::value::Value;
+use super::tree::group::Group;
+use super::tree::node::{Kind, Node, Size};
+use super::tree::repeat::{LoopMode, Passes};
+use super::tree::reverse::Reverse;
+use super::tree::sweep::{Cue, Signal};
+use super::tree::time_warp::TimeWarp;
+use super::tween::tween::{Tween, tween};
 use crate::entity::Entity;
 use crate::time::{Ease, Repeat, Time};
 
@@ -33,12 +40,12 @@ pub fn wait(time: Time) -> Motion {
     if time < Time::ZERO {
         return Motion::refused("a wait is negative");
     }
-    Motion::new(Kind::Group(Group::default()), time, Size::default())
+    Motion::new(Group::wait(time))
 }
 
 /// Starts each of `parts` `gap` after the one before it started.
 pub fn stagger<M: Into<Motion>>(gap: Time, parts: impl IntoIterator<Item = M>) -> Motion {
-    Group::build((0..).zip(parts).map(|(index, part)| (gap * index, part.into())))
+    Motion::group((0..).zip(parts).map(|(index, part)| (gap * index, part.into())))
 }
 
 /// Sets `property` at once. Going back over it puts the old value back.
@@ -48,27 +55,40 @@ pub fn set<C: Send + Sync + 'static, V: Value>(property: Property<C, V>, value: 
 
 /// Sets the [`Visible`] component.
 pub fn show() -> Motion {
-    set(super::field!(Visible, 0), true)
+    set(crate::__field!(Visible, 0), true)
 }
 
 /// Clears the [`Visible`] component.
 pub fn hide() -> Motion {
-    set(super::field!(Visible, 0), false)
+    set(crate::__field!(Visible, 0), false)
 }
 
 /// Reports `name` whenever it is played over, in either direction. Seeking does not report it.
 pub fn marker(name: impl Into<Arc<str>>) -> Motion {
-    Motion::new(Kind::Marker(name.into()), Time::ZERO, Size::default())
+    Motion::signal(Signal::Marker(name.into()))
 }
 
 impl Motion {
-    /// Plays `parts` one after another. [`sequence!`](super::sequence) takes parts of mixed types.
+    /// An instant at which `callback` comes due.
+    pub(crate) fn cue(callback: Cue) -> Self {
+        Self::signal(Signal::Cue(callback))
+    }
+
+    fn signal(signal: Signal) -> Self {
+        Self::new(Node::build(Kind::Signal(signal), Time::ZERO, Size::default()))
+    }
+
+    fn group(parts: impl IntoIterator<Item = (Time, Self)>) -> Self {
+        Self::new(Group::build(parts.into_iter().map(|(start, part)| (start, part.into_node()))))
+    }
+
+    /// Plays `parts` one after another. [`sequence!`](crate::motion::sequence) takes parts of mixed types.
     ///
     /// A part after an endless one is refused.
     pub fn sequence<M: Into<Self>>(parts: impl IntoIterator<Item = M>) -> Self {
         let mut next = Time::ZERO;
-        Group::build(parts.into_iter().map(|part| {
-            let (start, part) = (next, part.into());
+        Self::group(parts.into_iter().map(Into::into).map(|part: Self| {
+            let start = next;
             next += part.length().unwrap_or_default();
             (start, part)
         }))
@@ -81,46 +101,49 @@ impl Motion {
 
     /// Also plays `part`, starting `at` that time into this motion.
     pub fn insert(self, at: Time, part: impl Into<Self>) -> Self {
-        Group::build([(Time::ZERO, self), (at, part.into())])
+        Self::group([(Time::ZERO, self), (at, part.into())])
     }
 
     /// Waits for `time` first.
     #[inline]
     pub fn delay(self, time: Time) -> Self {
-        self.retimed(|timing| timing.delayed(time), |motion| Group::build([(time, motion)]))
+        self.retimed(|timing| timing.delayed(time), |inner| Group::build([(time, Ok(inner))]))
     }
 
     /// Plays so many passes, each from the same start.
     ///
     /// Repeating an endless motion is refused, and so is repeating an instant one for ever.
     pub fn repeat(self, passes: impl Into<Repeat>) -> Self {
-        self.repeated(passes.into(), Mode::Restart)
+        self.repeated(passes.into(), LoopMode::Restart)
     }
 
     /// Plays so many passes, every other one backwards.
     pub fn repeat_yoyo(self, passes: impl Into<Repeat>) -> Self {
-        self.repeated(passes.into(), Mode::Yoyo)
+        self.repeated(passes.into(), LoopMode::Yoyo)
     }
 
     /// Plays so many passes, each making the first one's change from where the last one ended.
     pub fn repeat_incremental(self, passes: impl Into<Repeat>) -> Self {
-        self.repeated(passes.into(), Mode::Incremental)
+        self.repeated(passes.into(), LoopMode::Incremental)
     }
 
     #[inline]
-    fn repeated(self, repeat: Repeat, mode: Mode) -> Self {
-        let as_tree = |motion: Self| motion.and_then(|inner| Passes::build(inner, repeat, mode));
-        self.retimed(|timing| timing.repeated(repeat, mode), as_tree)
+    fn repeated(self, repeat: Repeat, mode: LoopMode) -> Self {
+        self.retimed(
+            |timing| timing.repeated(repeat, mode),
+            |inner| Passes::build(inner, repeat, mode),
+        )
     }
 
     /// Drives `entity`, whichever the whole is played on. Despawning it cancels the whole.
     pub fn on(self, entity: Entity) -> Self {
         self.and_then(|inner| {
-            let (duration, size) = (inner.duration, inner.size);
+            let Node { duration, size, .. } = *inner;
             let is_aliased =
                 size.is_aliased || size.needs_entity && inner.named_entities().contains(&entity);
-            let size = Size { names_entities: true, needs_entity: false, is_aliased, ..size };
-            Self::new(Kind::On(entity, inner), duration, size)
+            let effects = size.effects.and(Effects::NAMES_ENTITIES);
+            let size = Size { effects, needs_entity: false, is_aliased, ..size };
+            Node::build(Kind::On(entity, inner), duration, size)
         })
     }
 
@@ -131,15 +154,15 @@ impl Motion {
 
     /// Plays `factor` times as fast. The factor must be above zero.
     pub fn speed(self, factor: f32) -> Self {
-        self.and_then(|inner| Warp::speed(inner, factor))
+        self.and_then(|inner| TimeWarp::speed(inner, factor))
     }
 
-    /// Eases time itself. Time stops at the ends, so only [`Tween::ease`](super::Tween::ease)
+    /// Eases time itself. Time stops at the ends, so only [`Tween::ease`]
     /// overshoots.
     ///
     /// Where the ease doubles back, a marker is still reported once.
     pub fn ease(self, ease: Ease) -> Self {
-        self.and_then(|inner| Warp::ease(inner, ease))
+        self.and_then(|inner| TimeWarp::ease(inner, ease))
     }
 
     /// Plays from the end to the start.
@@ -147,12 +170,30 @@ impl Motion {
     /// A tween `to` a value comes from that value to the one it finds, and a relative tween makes
     /// the opposite change.
     pub fn reverse(self) -> Self {
-        self.and_then(|inner| {
-            if inner.is_endless() {
-                return Self::refused("an endless motion has no end to be reversed from");
-            }
-            let (duration, size) = (inner.duration, inner.size);
-            Self::new(Kind::Reverse(inner), duration, Size { weight: size.weight * 2, ..size })
-        })
+        self.and_then(Reverse::build)
     }
+}
+
+/// Gives tweens the methods of [`Motion`] that they do not have a version of.
+macro_rules! as_motion {
+    ($($name:ident($($argument:ident: $type:ty),*);)*) => {
+        impl<C: Send + Sync + 'static, V: Value> Tween<C, V> {$(
+            #[doc = concat!("See [`Motion::", stringify!($name), "`].")]
+            #[inline]
+            pub fn $name(self, $($argument: $type),*) -> Motion {
+                Motion::from(self).$name($($argument),*)
+            }
+        )*}
+    };
+}
+
+as_motion! {
+    delay(time: Time);
+    repeat(passes: impl Into<Repeat>);
+    repeat_yoyo(passes: impl Into<Repeat>);
+    repeat_incremental(passes: impl Into<Repeat>);
+    yoyo();
+    speed(factor: f32);
+    reverse();
+    on(entity: Entity);
 }

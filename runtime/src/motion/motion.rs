@@ -3,14 +3,18 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::driven::Effects;
-use super::lone::{AnyTween, Timing};
-use super::node::{Kind, Leaf, Node, Size};
+use smallbox::{SmallBox, smallbox, space::S32};
+
+use super::property::value::Value;
+use super::running::motions::Motions;
+use super::running::play::{Start, Started, refusal};
+use super::tree::node::{Built, Leaf, Node};
+use super::tween::curve::Shape;
+use super::tween::timing::Timing;
+use super::tween::tween::Tween;
+use crate::entity::Entity;
 use crate::error::Error;
 use crate::time::Time;
-
-/// Deeper trees would risk the stack.
-const MOST_DEPTH: u32 = 100;
 
 /// Tweens and actions, arranged in time. It is cheap to clone, and never changes.
 ///
@@ -28,13 +32,13 @@ const MOST_DEPTH: u32 = 100;
 /// # Ok::<(), animbake::Error>(())
 /// ```
 #[must_use = "a motion does nothing until it is played"]
-pub struct Motion(pub(super) Form);
+pub struct Motion(Form);
 
-#[allow(clippy::large_enum_variant, reason = "a lone tween is in place so as not to allocate")]
-pub(super) enum Form {
+#[allow(clippy::large_enum_variant, reason = "a single tween is in place so as not to allocate")]
+enum Form {
     Refused(&'static str),
     Tree(Arc<Node>),
-    Lone(AnyTween, Timing),
+    Single(AnyTween, Timing),
 }
 
 impl Motion {
@@ -52,87 +56,105 @@ impl Motion {
         match &self.0 {
             Form::Refused(problem) => Err(problem),
             Form::Tree(node) => Ok(node.duration),
-            Form::Lone(_, timing) => Ok(timing.duration()),
+            Form::Single(_, timing) => Ok(timing.duration()),
         }
     }
 
-    pub(crate) fn new(kind: Kind, duration: Time, size: Size) -> Self {
-        if size.depth >= MOST_DEPTH {
-            return Self::refused("a motion is nested more than 100 deep");
-        }
-        if size.is_too_large() {
-            return Self::too_large();
-        }
-        let size = Size { depth: size.depth + 1, weight: size.weight.max(1), ..size };
-        Self(Form::Tree(Arc::new(Node { kind, duration, size })))
+    pub(super) fn new(built: Built) -> Self {
+        Self(built.map_or_else(Form::Refused, Form::Tree))
     }
 
     pub(super) fn leaf(duration: Time, leaf: impl Leaf) -> Self {
-        Self::boxed_leaf(duration, Box::new(leaf))
-    }
-
-    pub(super) fn boxed_leaf(duration: Time, leaf: Box<dyn Leaf>) -> Self {
-        let mut size = Size {
-            slots: 1,
-            effects: if leaf.is_clip() { Effects::CLIPS } else { Effects::default() },
-            has_clips: leaf.is_clip(),
-            has_from_tweens: leaf.is_from(),
-            ..Size::default()
-        };
-        leaf.driven(&mut |driven| {
-            size.needs_entity |= driven.is_bound;
-            size.effects = size.effects.and(Effects::of_writing(driven.component));
-        });
-        Self::new(Kind::Leaf(leaf), duration, size)
+        Self::new(Node::leaf(duration, Box::new(leaf)))
     }
 
     pub(super) fn refused(problem: &'static str) -> Self {
         Self(Form::Refused(problem))
     }
 
-    pub(super) fn too_large() -> Self {
-        Self::refused(
-            "a motion has over a million parts, counting a few for each repeat and reversal; \
-             play it as several",
-        )
-    }
-
-    pub(super) fn into_node(self) -> Result<Arc<Node>, &'static str> {
+    pub(super) fn into_node(self) -> Built {
         match self.0 {
             Form::Refused(problem) => Err(problem),
             Form::Tree(node) => Ok(node),
-            Form::Lone(tween, timing) => timing.around(tween.to_leaf()).into_node(),
+            Form::Single(tween, timing) => timing.around(tween.to_leaf()),
         }
     }
 
     /// Builds on this motion, unless it was refused.
-    pub(super) fn and_then(self, build: impl FnOnce(Arc<Node>) -> Self) -> Self {
-        self.into_node().map_or_else(Self::refused, build)
+    pub(super) fn and_then(self, build: impl FnOnce(Arc<Node>) -> Built) -> Self {
+        Self::new(self.into_node().and_then(build))
     }
 
-    /// Gives a lone tween the timing that `change` makes, if any. Otherwise it does `otherwise`.
+    /// Gives a single tween the timing that `change` makes, if any. Otherwise it builds on its tree.
     #[inline]
     pub(super) fn retimed(
         mut self,
         change: impl FnOnce(Timing) -> Option<Timing>,
-        otherwise: impl FnOnce(Self) -> Self,
+        otherwise: impl FnOnce(Arc<Node>) -> Built,
     ) -> Self {
-        if let Form::Lone(_, timing) = &mut self.0
+        if let Form::Single(_, timing) = &mut self.0
             && let Some(changed) = change(*timing)
         {
             *timing = changed;
             return self;
         }
-        otherwise(self)
+        self.and_then(otherwise)
     }
 }
 
-#[cold]
-pub(crate) fn refusal(problem: &str) -> Error {
-    Error::Invalid(problem.to_owned())
+impl Start for Motion {
+    #[inline]
+    fn start(self, motions: &mut Motions, entity: Option<Entity>) -> Started {
+        match self.0 {
+            Form::Refused(problem) => Err(problem),
+            Form::Single(tween, timing) => ErasedTween::start(&*tween, timing, motions, entity),
+            Form::Tree(node) => motions.start_tree(node, entity),
+        }
+    }
 }
 
-// A lone tween's box would take this away, though nothing in it is ever pinned.
+/// A tween of any types. It is in place unless its value is larger than four numbers or so.
+type AnyTween = SmallBox<dyn ErasedTween, S32>;
+
+trait ErasedTween: Send + Sync {
+    fn duplicate(&self) -> AnyTween;
+    fn to_leaf(&self) -> Box<dyn Leaf>;
+    fn start(&self, timing: Timing, motions: &mut Motions, entity: Option<Entity>) -> Started;
+}
+
+impl<C: Send + Sync + 'static, V: Value> ErasedTween for Tween<C, V> {
+    #[inline]
+    fn duplicate(&self) -> AnyTween {
+        smallbox!(self.clone())
+    }
+
+    fn to_leaf(&self) -> Box<dyn Leaf> {
+        Box::new(self.clone())
+    }
+
+    fn start(&self, timing: Timing, motions: &mut Motions, entity: Option<Entity>) -> Started {
+        motions.start_curved(self.clone(), timing, entity)
+    }
+}
+
+impl<C: Send + Sync + 'static, V: Value> From<Tween<C, V>> for Motion {
+    #[inline]
+    fn from(tween: Tween<C, V>) -> Self {
+        match tween.duration {
+            Ok(_) if matches!(tween.curve.shape, Shape::Spring { leader: Some(_), .. }) => {
+                Self::refused("a spring that follows never ends, so it can only be played alone")
+            }
+            Ok(Some(duration)) => Self(Form::Single(tween.duplicate(), Timing::once(duration))),
+            Ok(None) => Self::refused(
+                "a tween `to` a value at a speed has no duration until it starts, so it can only \
+                 be played alone; use `from_to` or `by`, or give it a duration",
+            ),
+            Err(problem) => Self::refused(problem),
+        }
+    }
+}
+
+// A single tween's box would take this away, though nothing in it is ever pinned.
 impl Unpin for Motion {}
 
 impl Clone for Motion {
@@ -140,7 +162,7 @@ impl Clone for Motion {
         Self(match &self.0 {
             Form::Refused(problem) => Form::Refused(problem),
             Form::Tree(node) => Form::Tree(node.clone()),
-            Form::Lone(tween, timing) => Form::Lone(tween.duplicate(), *timing),
+            Form::Single(tween, timing) => Form::Single(tween.duplicate(), *timing),
         })
     }
 }

@@ -4,12 +4,14 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use super::motion::refusal;
-use super::playing::{Playing, advanced, position_at};
-use super::sweep::Signal;
-use super::target::{Source, Target};
-use super::wobble::Wobbles;
-use super::{Motion, Value};
+use super::motion::Motion;
+use super::property::driven::Effects;
+use super::property::target::Target;
+use super::property::value::Value;
+use super::running::play::refusal;
+use super::tree::playing::{Playing, advanced, position_at};
+use super::tree::sweep::{Purpose, Signal};
+use super::tween::leaf::value_of_tree;
 use crate::error::Error;
 use crate::panics;
 use crate::player::Player;
@@ -32,7 +34,6 @@ use crate::time::{Ease, Time};
 #[derive(Clone)]
 pub struct Timeline {
     playing: Playing,
-    wobbles: Wobbles,
     /// A step's markers, each with how far in it came and its place here. It is kept for its room.
     markers: Vec<((u64, usize), Arc<str>)>,
 }
@@ -45,9 +46,9 @@ impl Timeline {
     pub fn new(motion: impl Into<Motion>) -> Result<Self, Error> {
         let node = motion.into().into_node().map_err(refusal)?;
         // Every part is on the one value, whichever entity it names.
-        let is_aliased = node.size.names_entities;
+        let is_aliased = node.has(Effects::NAMES_ENTITIES);
         let playing = Playing::new(node, is_aliased, Default::default(), Ease::Linear, 0);
-        Ok(Self { playing, wobbles: Wobbles::default(), markers: Vec::new() })
+        Ok(Self { playing, markers: Vec::new() })
     }
 
     /// Moves on by `span`, or back if it is negative, and gives `on_marker` each marker passed.
@@ -85,26 +86,22 @@ impl Timeline {
 
     /// The value of the motion's unbound tweens of type `V`, or else the last `V` that it wrote.
     pub fn value<V: Value>(&self) -> Option<V> {
-        self.playing.value()
+        value_of_tree(&self.playing.memory, None)
     }
 
     fn go(&mut self, to: i64, silent: bool, target: &mut dyn Any) -> Result<(), Error> {
-        let Self { playing, wobbles, markers } = self;
+        let Self { playing, markers } = self;
         let from = playing.position;
         let listener = &mut |signal, _, position: i64| {
             if let Signal::Marker(name) = signal {
                 markers.push(((position.abs_diff(from), markers.len()), name));
             }
         };
-        let outcome = playing.go(
-            to,
-            silent,
-            Target { source: Source::One(target), entity: None },
-            wobbles,
-            listener,
-        );
+        playing.rewrite(Purpose::LiftWobbles, Target::one(target));
+        let outcome = playing.go(to, silent, Target::one(target), None, listener);
+        playing.rewrite(Purpose::AddWobbles, Target::one(target));
         if let Some(player) =
-            target.downcast_mut::<Player>().filter(|_| playing.node.size.has_clips)
+            target.downcast_mut::<Player>().filter(|_| playing.node.has(Effects::CLIPS))
         {
             player.clear_timeline();
             playing.node.visit_clips(None, &mut |leaf, placed| {

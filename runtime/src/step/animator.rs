@@ -81,7 +81,7 @@ impl<H: Host> Animator<H> {
     #[must_use]
     pub fn without_caches(mut self) -> Self {
         self.stages.crew.caches_off = true;
-        self.stages.motions.caches_off = true;
+        self.stages.motions.turn_caches_off();
         self
     }
 

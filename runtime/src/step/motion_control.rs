@@ -87,13 +87,13 @@ impl<'a, H: Host> MotionControl<'a, H> {
 
     /// Stops them where they are, and frees them.
     pub fn cancel(&mut self) {
-        self.stages.motions.cancel_selected(None);
+        self.stages.motions.cancel_selected();
     }
 
     /// Takes them back to their start, and then cancels them. A shake, a punch or a relative tween takes
     /// back only its own offset.
     pub fn revert(&mut self, world: &mut H) {
-        self.move_motions(world, |motions, world| motions.cancel_selected(Some(world)));
+        self.move_motions(world, Motions::revert_selected);
     }
 
     /// Cancels every other motion that drives a property that one of these does, on the same entity.

@@ -1,12 +1,14 @@
 //! Has each player show the clips that running motions have on it.
 
-use super::Motions;
+use super::motions::Motions;
+use super::trees::Trees;
 use crate::entity::Entity;
 use crate::math::Transform;
 use crate::modify::Modifiers;
 use crate::motions::memory::Memory;
-use crate::motions::node::Leaf;
-use crate::motions::target::Components;
+use crate::motions::property::driven::Effects;
+use crate::motions::property::target::Components;
+use crate::motions::tree::node::Leaf;
 use crate::panics;
 use crate::player::{Player, RootMotion};
 use crate::pose::Pose;
@@ -17,11 +19,10 @@ impl Motions {
     /// Within a step, the props' offsets are left to be added with all the others.
     pub(crate) fn show_clips(&mut self, world: &mut dyn Components, is_in_step: bool) -> bool {
         self.with_clips.clear();
-        for (_, pool) in &self.pools {
-            pool.visit_clip_motions(&mut |slot| {
-                self.with_clips.push(self.state.registry.handle(slot))
-            });
-        }
+        let registry = &self.state.registry;
+        self.with_clips.extend(self.state.in_turn.iter().filter(|&&handle| {
+            registry.get(handle).is_some_and(|record| record.effects.has(Effects::CLIPS))
+        }));
         self.with_clips.sort_unstable();
         self.visit_clips(&mut |_, _, _, entity| {
             world.get(entity).into_iter().for_each(Player::clear_timeline)
@@ -43,7 +44,7 @@ impl Motions {
 
     fn visit_clips(&self, visit: &mut dyn FnMut(&dyn Leaf, &Memory, usize, Entity)) {
         for (pool, index) in self.with_clips.iter().filter_map(|&handle| self.find(handle)) {
-            let Some(tree) = pool.read(index, &mut ()) else { continue };
+            let Some(tree) = Trees::get(pool, index) else { continue };
             tree.playing.node.visit_clips(pool.clock(index).entity, &mut |leaf, placed| {
                 placed
                     .entity

@@ -1,9 +1,8 @@
-//! A running motion's playhead, and what moving it has to report.
+//! A running motion's playhead.
 
 use super::handle::{MotionGroup, MotionStatus};
-use super::reports::{News, Reports};
 use crate::entity::Entity;
-use crate::motions::playing::{advanced, position_at};
+use crate::motions::tree::playing::{advanced, position_at};
 use crate::time::{Speed, Time};
 
 #[derive(Clone, Copy)]
@@ -66,6 +65,7 @@ pub(super) struct Move {
     pub from: i64,
     pub to: i64,
     pub silent: bool,
+    pub starts: bool,
     pub finishes: bool,
     /// The ticks asked for, which may go past an end.
     ticks: i64,
@@ -92,6 +92,12 @@ impl Clock {
         !self.paused && self.stage != Stage::Finished
     }
 
+    /// Whether `command` is a step, which passes it by.
+    #[inline]
+    pub fn ignores(&self, command: Command) -> bool {
+        matches!(command, Command::Step(_)) && !self.is_running()
+    }
+
     /// How far it moves in this step, if its pool is to step it.
     #[inline]
     pub fn span_with_pool(&self, spans: &Spans) -> Option<Time> {
@@ -110,7 +116,8 @@ impl Clock {
         if self.stage as u8 | u8::from(self.paused) | u8::from(self.in_turn) != 0 {
             return None;
         }
-        let (mut ticks, mut remainder) = (spans.0[usize::from(self.group.0)], self.remainder);
+        let mut ticks = spans.0[usize::from(self.group.0)];
+        let mut remainder = self.remainder;
         if self.speed != Speed::NORMAL {
             ticks = self.speed.scale(spans.of(self.group)?, &mut remainder).ticks();
         }
@@ -122,9 +129,9 @@ impl Clock {
         Some(accepted)
     }
 
-    /// Moves the clock, and reports a start. The caller writes the values, then calls `conclude`.
+    /// Moves the clock. The caller writes the values.
     #[inline]
-    pub fn begin(&mut self, command: Command, duration: Time, reports: &mut Reports) -> Move {
+    pub fn begin(&mut self, command: Command, duration: Time) -> Move {
         let from = self.position;
         let (span, backwards) = match command {
             Command::Step(span) => (
@@ -138,30 +145,23 @@ impl Clock {
                 return self.jump(position_at(time, duration), stage);
             }
             Command::Restart => {
-                (self.paused, self.speed) = (false, Speed(self.speed.0.abs()));
+                self.paused = false;
+                self.speed = Speed(self.speed.0.abs());
                 return self.jump(0, Stage::Fresh);
             }
         };
-        if self.stage == Stage::Fresh {
-            reports.push(self, News::Started, 0.0);
-        }
+        let starts = self.stage == Stage::Fresh;
         let (to, finishes) = advanced(from, span, backwards, duration);
         self.position = to;
         self.stage = if finishes { Stage::Finished } else { Stage::Playing };
-        Move { from, to, silent: false, finishes, ticks: span.ticks().abs() }
-    }
-
-    #[inline]
-    pub fn conclude(&self, made: Move, reports: &mut Reports) {
-        if made.finishes {
-            reports.push(self, News::Finished, made.share(made.to));
-        }
+        Move { from, to, silent: false, starts, finishes, ticks: span.ticks().abs() }
     }
 
     fn jump(&mut self, to: i64, stage: Stage) -> Move {
         let from = std::mem::replace(&mut self.position, to);
-        (self.stage, self.remainder) = (stage, 0);
-        Move { from, to, silent: true, finishes: false, ticks: 0 }
+        self.stage = stage;
+        self.remainder = 0;
+        Move { from, to, silent: true, starts: false, finishes: false, ticks: 0 }
     }
 
     pub fn status(&self, duration: Time) -> MotionStatus {

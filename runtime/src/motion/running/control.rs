@@ -1,33 +1,30 @@
 //! Selecting running motions, and changing those that are selected.
 
-use super::Motions;
+use std::sync::Arc;
+
 use super::clock::{Clock, Command, Stage};
 use super::handle::{MotionGroup, MotionHandle, MotionSelection, MotionTag};
-use super::pool::Context;
-use super::registry::{Life, Record};
-use crate::motions::target::Components;
+use super::motions::Motions;
+use super::registry::{Life, OnEvent, Record};
+use super::state::{OnMove, SharedState, Watcher};
+use crate::motions::property::target::Components;
 use crate::time::Speed;
 
 impl Motions {
     /// Makes `selection` the motions that the calls below act on.
     pub(crate) fn select(&mut self, selection: MotionSelection) {
-        let Self { pools, state, selected, .. } = self;
-        let (registry, chains) = (&state.registry, &state.registry.chains);
-        let clocks =
-            pools.iter().flat_map(|(_, pool)| (0..pool.len()).map(|index| pool.clock(index)));
-        let handle = |slot| registry.handle(slot);
+        let Self { pools, state: SharedState { registry, .. }, selected, .. } = self;
+        let handle = |clock: &Clock| registry.handle(clock.slot);
         selected.clear();
         match selection {
             MotionSelection::Handle(handle) => selected.extend(registry.locate(handle)),
-            MotionSelection::Entity(entity) => {
-                selected.extend(chains.on_entity(entity).map(handle))
+            MotionSelection::Entity(entity) => selected.extend(registry.on_entity(entity)),
+            MotionSelection::Tag(tag) => {
+                selected.extend(registry.lists.with_tag(tag).map(|slot| registry.handle(slot)))
             }
-            MotionSelection::Tag(tag) => selected.extend(chains.with_tag(tag).map(handle)),
-            MotionSelection::All => selected.extend(clocks.map(|clock| handle(clock.slot))),
+            MotionSelection::All => selected.extend(pools.clocks().map(handle)),
             MotionSelection::Group(group) => {
-                selected.extend(
-                    clocks.filter(|clock| clock.group == group).map(|clock| handle(clock.slot)),
-                );
+                selected.extend(pools.clocks().filter(|clock| clock.group == group).map(handle))
             }
         }
         selected.retain(|&handle| registry.is_live(handle));
@@ -40,23 +37,23 @@ impl Motions {
     }
 
     pub(crate) fn set_paused(&mut self, paused: bool) {
-        self.each_selected(|_, _, clock| clock.paused = paused);
+        self.each_selected(|_, clock| clock.paused = paused);
     }
 
     pub(crate) fn set_speed(&mut self, speed: f32) {
         let Some(speed) = Speed::new(speed) else { return };
-        self.each_selected(|_, record, clock| {
+        self.each_selected(|record, clock| {
             clock.speed = speed;
             let leads_away = if clock.position == 0 { speed.0 > 0 } else { speed.0 < 0 };
             if clock.stage == Stage::Finished && leads_away {
                 clock.stage = Stage::Playing;
-                record.flags.life = Life::UnderWay;
+                record.life = Life::UnderWay;
             }
         });
     }
 
     pub(crate) fn keep(&mut self) {
-        self.each_selected(|_, record, _| record.flags.kept = true);
+        self.each_selected(|record, _| record.kept = true);
     }
 
     pub(crate) fn set_tag(&mut self, tag: MotionTag) {
@@ -65,44 +62,63 @@ impl Motions {
 
     pub(crate) fn set_group(&mut self, group: MotionGroup) {
         self.state.group(group);
-        self.each_selected(|_, _, clock| clock.group = group);
+        self.each_selected(|_, clock| clock.group = group);
+    }
+
+    /// Has `callback` hear each of their events.
+    pub(crate) fn on_event(&mut self, callback: OnEvent) {
+        self.each_selected(|record, _| {
+            Arc::make_mut(record.callbacks.get_or_insert_default()).push(callback.clone())
+        });
+    }
+
+    /// Has `callback` hear of each step in which one of them has moved.
+    pub(crate) fn on_move(&mut self, callback: OnMove) {
+        for &handle in &self.selected {
+            let position = self.pools.clock(&self.state.registry[handle.slot]).position;
+            self.state.watchers.push(Watcher { handle, position, callback: callback.clone() });
+        }
     }
 
     /// Those that it ends are no longer selected.
     pub(crate) fn command(&mut self, world: &mut dyn Components, command: Command) {
-        (0..self.selected.len()).for_each(|place| self.touch(self.selected[place].slot));
-        let Self { pools, state, selected, reports, caches_off, .. } = self;
-        let context =
-            &mut Context { reports, wobbles: &mut state.wobbles, caches_off: *caches_off };
-        for handle in selected.iter() {
-            let record = &mut state.registry[handle.slot];
-            let (pool, index) = (&mut pools[record.pool as usize].1, record.index as usize);
-            let has_no_end = pool.is_endless(index) && pool.clock(index).speed.0 >= 0;
-            if matches!(command, Command::Complete)
-                && (record.flags.life == Life::Ended || has_no_end)
-            {
-                continue;
-            }
-            pool.command(index, command, world, context);
-            if pool.clock(index).stage != Stage::Finished {
-                record.flags.life = Life::UnderWay;
-            }
-        }
         let mut events = std::mem::take(&mut self.state.events);
-        self.settle(world, &mut |this, handle, event| events.push((this.group_of(handle), event)));
+        self.beneath_their_wobbles(world, |this, world| {
+            (0..this.selected.len())
+                .for_each(|place| this.command_one(this.selected[place], command, world));
+            this.settle(world, &mut |this, handle, event| {
+                events.push((this.group_of(handle), event))
+            });
+        });
         self.state.events = events;
         self.just_moved.clone_from(&self.selected);
         self.selected.retain(|&handle| self.state.registry.is_live(handle));
     }
 
-    pub(super) fn each_selected(
+    pub(super) fn command_one(
         &mut self,
-        mut change: impl FnMut(MotionHandle, &mut Record, &mut Clock),
+        handle: MotionHandle,
+        command: Command,
+        world: &mut dyn Components,
     ) {
-        for &handle in &self.selected {
+        self.touch(handle);
+        let record = &mut self.state.registry[handle.slot];
+        let (pool, index) = self.pools.of(record);
+        let has_no_end = pool.is_endless(index) && pool.clock(index).speed.0 >= 0;
+        if matches!(command, Command::Complete) && (record.life == Life::Ended || has_no_end) {
+            return;
+        }
+        pool.command(index, command, world, &mut self.context);
+        if pool.clock(index).stage != Stage::Finished {
+            record.life = Life::UnderWay;
+        }
+    }
+
+    fn each_selected(&mut self, mut change: impl FnMut(&mut Record, &mut Clock)) {
+        for handle in &self.selected {
             let record = &mut self.state.registry[handle.slot];
-            let clock = self.pools[record.pool as usize].1.clock_mut(record.index as usize);
-            change(handle, record, clock);
+            let clock = self.pools.clock(record);
+            change(record, clock);
         }
     }
 }

@@ -4,91 +4,73 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use super::clock::Clock;
+use super::curved_tween::Curved;
 use super::handle::{MotionHandle, MotionStatus};
-use super::lone_kinds::{Curved, LoneKind, Straight, Timed};
-use super::pool::{Pool, PoolKey, concrete};
+use super::motions::Motions;
+use super::pool::Pool;
 use super::registry::Entry;
-use super::sprung::Sprung;
-use super::trees::{NamedEntities, RunningTree, Trees};
-use super::tweens::{RunningTween, Tweens};
-use super::{Motions, SharedState};
+use super::single_tween::{SingleTween, Straight, TweenKind};
+use super::spring::{Follower, Springing};
+use super::state::SharedState;
+use super::trees::Trees;
+use super::tweens::Tweens;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::motions::curve::{Curve, Line, Shape};
-use crate::motions::driven::Effects;
-use crate::motions::lone::{Stretch, Timing};
-use crate::motions::motion::{Form, refusal};
-use crate::motions::node::Node;
-use crate::motions::tween::{Binding, Length};
-use crate::motions::{ClipPart, Motion, Tween, Value};
+use crate::motions::property::driven::Effects;
+use crate::motions::property::value::Value;
+use crate::motions::segment::Segment;
+use crate::motions::tree::node::{Node, Size};
+use crate::motions::tween::curve::{Line, Shape};
+use crate::motions::tween::timing::Timing;
+use crate::motions::tween::tween::{Binding, Tween};
 use crate::time::{Ease, NamedEase, Time};
 
 const NO_ENTITY: &str = "the motion writes to a component, so it needs an entity: \
                          play it on one, or give that part one with `on`";
 
-type Started = Result<MotionHandle, &'static str>;
+pub(crate) type Started = Result<MotionHandle, &'static str>;
 
-/// What [`Animator::play`](crate::Animator::play) takes: a [`Tween`], a [`ClipPart`] or a [`Motion`], or a reference to one.
-pub trait Playable: sealed::Start {}
-impl<T: sealed::Start> Playable for T {}
+/// What [`Animator::play`](crate::Animator::play) takes: a [`Tween`], a [`ClipPart`](crate::motion::ClipPart)
+/// or a [`Motion`](crate::motion::Motion), or a reference to one.
+pub trait Playable: Start {}
+impl<T: Start> Playable for T {}
 
-mod sealed {
-    use super::{Entity, Motions, Started};
-
-    pub trait Start {
-        fn start(self, motions: &mut Motions, entity: Option<Entity>) -> Started;
-    }
+/// No user can name it, which seals [`Playable`].
+pub trait Start {
+    fn start(self, motions: &mut Motions, entity: Option<Entity>) -> Started;
 }
 
-impl<C: Send + Sync + 'static, V: Value> sealed::Start for Tween<C, V> {
+impl<C: Send + Sync + 'static, V: Value> Start for Tween<C, V> {
     /// Inlined, the usual tween goes straight from its builder's arguments into its pool.
     #[inline(always)]
     fn start(self, motions: &mut Motions, entity: Option<Entity>) -> Started {
-        let Self { binding, curve, length } = self;
-        let line = curve.as_line(&curve.to, motions.state.default_ease).filter(|_| !curve.is_from);
-        match (length?, line) {
-            (Length::Time(duration), Some(line)) if duration > Time::ZERO => {
-                let stretch = Stretch { length: duration.ticks(), ..Stretch::NONE };
-                motions.start_lone(
-                    entity,
-                    binding,
-                    stretch,
-                    line,
-                    Straight { finds_start: curve.from.is_none() },
-                )
+        let duration = self.duration?.unwrap_or(Time::MAX);
+        let is_plain = duration > Time::ZERO && self.speed.is_none() && !self.curve.is_from;
+        match self.curve.as_line(&self.curve.to, motions.state.default_ease).filter(|_| is_plain) {
+            Some(line) => {
+                let kind = Straight { finds_start: self.curve.from.is_none(), first_start: None };
+                motions.start_single(entity, self.binding, Effects::default(), duration, line, kind)
             }
-            (length, _) => motions.start_curved(entity, binding, curve, length),
+            None => motions.start_spring_or_curved(self, duration, entity),
         }
     }
 }
 
-impl sealed::Start for Motion {
-    #[inline]
-    fn start(self, motions: &mut Motions, entity: Option<Entity>) -> Started {
-        match self.0 {
-            Form::Refused(problem) => Err(problem),
-            Form::Lone(tween, timing) => tween.start(timing, motions, entity),
-            Form::Tree(node) => motions.start_tree(node, entity),
-        }
-    }
-}
-
-impl sealed::Start for ClipPart {
-    fn start(self, motions: &mut Motions, entity: Option<Entity>) -> Started {
-        Motion::from(self).start(motions, entity)
-    }
-}
-
-impl<T: sealed::Start + Clone> sealed::Start for &T {
+impl<T: Start + Clone> Start for &T {
     #[inline]
     fn start(self, motions: &mut Motions, entity: Option<Entity>) -> Started {
         self.clone().start(motions, entity)
     }
 }
 
-/// What stands in for the line of a tween that has no stretch.
-fn no_line<V: Value>(curve: &Curve<V>) -> Line<V> {
-    Line { from: curve.to.clone(), to: curve.to.clone(), ease: NamedEase::Linear }
+#[cold]
+pub(crate) fn refusal(problem: &str) -> Error {
+    Error::Invalid(problem.to_owned())
+}
+
+/// What stands in for a line until a tween has found its start.
+fn resting_at<V: Value>(value: &V) -> Line<V> {
+    Line { from: value.clone(), to: value.clone(), ease: NamedEase::Linear }
 }
 
 impl Motions {
@@ -114,63 +96,70 @@ impl Motions {
     pub(crate) fn value<V: Value>(&self, handle: MotionHandle) -> Option<V> {
         let (pool, index) = self.find(handle)?;
         // Most values that are read are those of straight unbound tweens, and this way is inlined.
-        if let Some(pool) = (pool as &dyn Any).downcast_ref::<Tweens<(), V, Straight>>() {
+        if let Some(pool) = (pool as &dyn Any).downcast_ref::<Tweens<(), V, Straight<V>>>() {
             return pool.value(index);
         }
         let mut value = None;
-        pool.read(index, &mut value).map_or(value, RunningTree::value)
+        pool.read(index, &mut value);
+        value.or_else(|| Trees::get(pool, index)?.value())
+    }
+
+    #[inline(never)]
+    fn start_spring_or_curved<C: Send + Sync + 'static, V: Value>(
+        &mut self,
+        tween: Tween<C, V>,
+        duration: Time,
+        entity: Option<Entity>,
+    ) -> Started {
+        let (&Shape::Spring { spring, zero, leader }, None) =
+            (&tween.curve.shape, tween.curve.relative)
+        else {
+            return self.start_curved(tween, Timing::once(duration), entity);
+        };
+        let line = resting_at(&tween.curve.to);
+        let springing = Springing::new(spring, zero());
+        let Some(leader) = leader else {
+            return self.start_single(
+                entity,
+                tween.binding,
+                Effects::default(),
+                duration,
+                line,
+                springing,
+            );
+        };
+        let follower = Follower::new(springing, leader, tween.curve.to);
+        self.start_single(entity, tween.binding, Effects::FOLLOWS, duration, line, follower)
     }
 
     #[inline]
-    pub(in crate::motions) fn start_timed<C: Send + Sync + 'static, V: Value>(
+    pub(crate) fn start_curved<C: Send + Sync + 'static, V: Value>(
         &mut self,
-        Tween { binding, mut curve, .. }: Tween<C, V>,
+        Tween { binding, mut curve, speed, .. }: Tween<C, V>,
         timing: Timing,
         entity: Option<Entity>,
     ) -> Started {
         curve.ease.get_or_insert(self.state.default_ease);
-        let line = no_line(&curve);
-        self.start_lone(entity, binding, Stretch::NONE, line, Timed { curve, timing, state: None })
-    }
-
-    #[inline(never)]
-    fn start_curved<C: Send + Sync + 'static, V: Value>(
-        &mut self,
-        entity: Option<Entity>,
-        binding: Binding<C, V>,
-        mut curve: Curve<V>,
-        length: Length,
-    ) -> Started {
-        curve.ease.get_or_insert(self.state.default_ease);
-        let line = no_line(&curve);
-        let (Length::Time(settles), &Shape::Spring { spring, zero, leader }, None) =
-            (length, &curve.shape, curve.relative)
-        else {
-            return self.start_lone(
-                entity,
-                binding,
-                Stretch::NONE,
-                line,
-                Curved { curve, length, state: None },
-            );
-        };
-        let leader = leader.map(|leader| (leader, curve.to));
-        let kind = Sprung { spring, zero: zero(), offset: zero(), kick: zero(), leader };
-        self.start_lone(
+        let effects = curve.effects().and(Effects::ROUND_TRIP.when(timing.returns()));
+        let line = resting_at(&curve.to);
+        self.start_single(
             entity,
             binding,
-            Stretch { length: settles.ticks(), ..Stretch::NONE },
+            effects,
+            Time::ZERO,
             line,
-            kind,
+            Curved::new(curve, timing, speed),
         )
     }
 
+    /// It plays `line` in a first segment of this `length`.
     #[inline(always)]
-    fn start_lone<C: Send + Sync + 'static, V: Value, K: LoneKind<V>>(
+    fn start_single<C: Send + Sync + 'static, V: Value, K: TweenKind<V>>(
         &mut self,
         entity: Option<Entity>,
         binding: Binding<C, V>,
-        stretch: Stretch,
+        effects: Effects,
+        length: Time,
         line: Line<V>,
         kind: K,
     ) -> Started {
@@ -179,85 +168,54 @@ impl Motions {
             Binding::Property(property) => (Some(property), line.to.clone()),
             Binding::Unbound(first) => (None, first),
         };
-        let number =
-            self.pool(Tweens::<C, V, K>::key(property), || Tweens::<C, V, K>::new(property));
-        let pool = concrete::<Tweens<C, V, K>>(&mut *self.pools[number].1);
-        let effects = Effects::of_writing(TypeId::of::<C>());
-        let (handle, clock) = self.state.enrol(Entry {
-            entity,
-            named: &[],
-            follows: kind.leader().is_some(),
-            effects,
-            pool: number,
-            index: pool.len(),
-        });
-        let property_index = property.map_or(0, |property| property.index);
-        let has_value = property.is_none() && K::STARTS_AT_ONCE;
-        pool.push(
-            RunningTween {
-                clock,
-                stretch,
-                line,
-                value,
-                property_index,
-                has_value,
-                is_entered: false,
-            },
-            kind,
+        let (pool, number) =
+            self.pools.with_key(Tweens::<C, V, K>::key(property), || Tweens::new(property));
+        let effects = effects.and(Effects::of_writing(TypeId::of::<C>()));
+        let (handle, clock) = enrol(
+            &mut self.state,
+            Entry { entity, named: &[], effects, pool: number, index: pool.len() },
         );
+        let tween = SingleTween {
+            clock,
+            segment: Segment { length: length.ticks(), ..Segment::NONE },
+            line,
+            value,
+            property_index: property.map_or(0, |property| property.index),
+            has_value: property.is_none() && kind.starts_at_once(),
+            is_entered: false,
+        };
+        pool.push(tween, kind);
         Ok(handle)
     }
 
-    fn start_tree(&mut self, node: Arc<Node>, entity: Option<Entity>) -> Started {
-        if node.size.needs_entity && entity.is_none() {
+    pub(crate) fn start_tree(&mut self, node: Arc<Node>, entity: Option<Entity>) -> Started {
+        let Size { effects, needs_entity, .. } = node.size;
+        if needs_entity && entity.is_none() {
             return Err(NO_ENTITY);
         }
         let mut named = node.named_entities();
         let is_named = entity.map(|entity| (entity, named.binary_search(&entity)));
-        let is_aliased = node.size.needs_entity && matches!(is_named, Some((_, Ok(_))));
-        if let Some((entity, Err(place))) = is_named.filter(|_| node.size.names_entities) {
+        let is_aliased = needs_entity && matches!(is_named, Some((_, Ok(_))));
+        if let Some((entity, Err(place))) = is_named.filter(|_| !named.is_empty()) {
             named.insert(place, entity);
         }
-        let number = self.pool(Trees::key(), Trees::default);
-        let pool = concrete::<Trees>(&mut *self.pools[number].1);
-        let effects = node.size.effects;
-        let (handle, clock) = self.state.enrol(Entry {
-            entity,
-            named: &named,
-            follows: false,
-            effects,
-            pool: number,
-            index: pool.len(),
-        });
-        let named: NamedEntities = node.size.names_entities.then(|| named.into());
+        let (pool, number) = self.pools.with_key(Trees::key(), Trees::default);
+        let (handle, clock) = enrol(
+            &mut self.state,
+            Entry { entity, named: &named, effects, pool: number, index: pool.len() },
+        );
+        let named = (!named.is_empty()).then(|| named.into());
         pool.push(clock, node, named, is_aliased, self.state.default_ease);
         Ok(handle)
     }
-
-    /// The number of the pool with this key, which is made if there is none.
-    #[inline(always)]
-    fn pool<P: Pool>(&mut self, key: PoolKey, new: impl FnOnce() -> P) -> usize {
-        self.pools.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
-            self.pools.push((key, Box::new(new())));
-            self.pools.len() - 1
-        })
-    }
-
-    #[inline]
-    pub(super) fn find(&self, handle: MotionHandle) -> Option<(&dyn Pool, usize)> {
-        let record = self.state.registry.get(handle)?;
-        Some((&*self.pools[record.pool as usize].1, record.index as usize))
-    }
 }
 
-impl SharedState {
-    #[inline(always)]
-    fn enrol(&mut self, entry: Entry<'_>) -> (MotionHandle, Clock) {
-        let entity = entry.entity;
-        let (handle, in_turn) = self.registry.add(entry);
-        if in_turn {
-            self.in_turn.push(handle);
-        }
-        (handle, Clock::new(entity, handle.slot, in_turn))
+#[inline(always)]
+fn enrol(state: &mut SharedState, entry: Entry<'_>) -> (MotionHandle, Clock) {
+    let entity = entry.entity;
+    let (handle, in_turn) = state.registry.add(entry);
+    if in_turn {
+        state.in_turn.push(handle);
     }
+    (handle, Clock::new(entity, handle.slot, in_turn))
 }

@@ -3,13 +3,15 @@
 use std::any::{Any, TypeId};
 
 use super::clock::{Clock, Command, Spans};
+use super::handle::MotionGroup;
 use super::reports::Reports;
-use super::trees::RunningTree;
 use crate::entity::Entity;
-use crate::motions::driven::Driven;
 use crate::motions::memory::Saved;
-use crate::motions::target::{Components, Source};
-use crate::motions::wobble::Wobbles;
+use crate::motions::property::driven::Driven;
+use crate::motions::property::property::Extent;
+use crate::motions::property::target::{Components, Source};
+use crate::motions::tree::round_trips::RoundTrips;
+use crate::motions::tree::sweep::Purpose;
 use crate::time::Time;
 
 /// Tells pools apart: by their type, and by the property that their tweens drive.
@@ -23,15 +25,20 @@ impl PartialEq for PoolKey {
     /// Word by word, since a key that has just been written is slow to read back as vectors.
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        let ([a, b, c], [x, y, z]) = (self.property, other.property);
+        let [a, b, c] = self.property;
+        let [x, y, z] = other.property;
         c == z && b == y && a == x && self.pool == other.pool
     }
 }
 
 /// What a motion needs to move, besides its components.
-pub(super) struct Context<'a> {
-    pub reports: &'a mut Reports,
-    pub wobbles: &'a mut Wobbles,
+#[derive(Default)]
+pub(super) struct Context {
+    pub reports: Reports,
+    pub round_trips: RoundTrips,
+    /// Whether the motion that is moving must heed those.
+    pub meets_round_trips: bool,
+    /// Tests set it, to compare the second ways of stepping with the first.
     pub caches_off: bool,
 }
 
@@ -40,7 +47,7 @@ pub(super) trait Pool: Any + Send + Sync {
     fn len(&self) -> usize;
 
     /// Steps those that are not stepped in turn.
-    fn step(&mut self, spans: &Spans, world: &mut dyn Components, context: &mut Context<'_>);
+    fn step(&mut self, spans: &Spans, world: &mut dyn Components, context: &mut Context);
 
     /// Carries out `command` on one.
     fn command(
@@ -48,11 +55,11 @@ pub(super) trait Pool: Any + Send + Sync {
         index: usize,
         command: Command,
         world: &mut dyn Components,
-        context: &mut Context<'_>,
+        context: &mut Context,
     );
 
-    /// Has one write over clips what its last move wrote.
-    fn write_again(&mut self, index: usize, source: Source<'_>, wobbles: &mut Wobbles);
+    /// Has one write again where it stands.
+    fn rewrite(&mut self, index: usize, purpose: Purpose, source: Source<'_>);
 
     fn clock(&self, index: usize) -> &Clock;
 
@@ -64,8 +71,8 @@ pub(super) trait Pool: Any + Send + Sync {
     /// Whether it has no end, as against one that is not yet known.
     fn is_endless(&self, index: usize) -> bool;
 
-    /// Puts its value in `slot` if that is an `Option` of its type; or, if it is a tree, gives that.
-    fn read(&self, index: usize, slot: &mut dyn Any) -> Option<&RunningTree>;
+    /// Puts a single tween's value in `slot`, if that is an `Option` of its type.
+    fn read(&self, _index: usize, _slot: &mut dyn Any) {}
 
     /// Gives `visit` all that it writes, each with its entity.
     fn visit_driven(&self, index: usize, visit: &mut dyn FnMut(Option<Entity>, Driven));
@@ -80,13 +87,13 @@ pub(super) trait Pool: Any + Send + Sync {
         None
     }
 
+    /// Has it take in how far its leader has gone since it last looked.
+    fn follow_leader(&mut self, _index: usize, _: &mut dyn Components) {}
+
     /// Gives it a new target, and tells whether it can take one of that type.
     fn set_target(&mut self, _index: usize, _target: &dyn Any) -> bool {
         false
     }
-
-    /// Gives `visit` the slot of each motion that has clips on its timeline.
-    fn visit_clip_motions(&self, _visit: &mut dyn FnMut(u32)) {}
 
     /// Returns the slot of the motion that takes its place.
     fn swap_remove(&mut self, index: usize) -> Option<u32>;
@@ -110,13 +117,13 @@ pub(super) trait Frozen: Any + Send + Sync {
     /// Adds its motions to `pool`, which has its key.
     fn restore(&self, pool: &mut dyn Pool, saved: &Saved);
 
-    /// Puts back the values that those of them drive which are `rewound`.
-    fn put_back_values(
-        &self,
-        world: &mut dyn Components,
-        saved: &Saved,
-        rewound: &dyn Fn(&Clock) -> bool,
-    );
+    /// Puts back the values that they drive, but for those in some groups.
+    fn put_back_values(&self, world: &mut dyn Components, saved: &Saved, left_out: &[MotionGroup]);
+}
+
+/// How much of a transform goes back, if some groups are left out.
+pub(super) fn extent(left_out: &[MotionGroup]) -> Extent {
+    if left_out.is_empty() { Extent::Whole } else { Extent::Property }
 }
 
 /// The pool behind a key.
@@ -126,8 +133,11 @@ pub(super) fn concrete<P: Pool>(pool: &mut dyn Pool) -> &mut P {
 }
 
 /// What `frozen` holds, which is made anew unless it is an `F`.
-pub(super) fn reuse<F: Frozen + Default>(frozen: &mut Option<Box<dyn Frozen>>) -> &mut F {
+pub(super) fn reuse<F: Frozen>(
+    frozen: &mut Option<Box<dyn Frozen>>,
+    new: impl FnOnce() -> F,
+) -> &mut F {
     frozen.take_if(|frozen| !(&**frozen as &dyn Any).is::<F>());
-    let frozen = frozen.get_or_insert_with(|| Box::new(F::default()));
+    let frozen = frozen.get_or_insert_with(|| Box::new(new()));
     (&mut **frozen as &mut dyn Any).downcast_mut().expect("it was just made an `F`")
 }

@@ -3,26 +3,28 @@
 //! A motion is stepped with its pool only if every older motion on its entity is stepped with an
 //! earlier pool. So an entity's motions write in the order they were started.
 
+use std::any::Any;
 use std::sync::Arc;
 
-use super::callbacks::OnEvent;
-use super::chains::{Chains, NONE};
+use super::event::MotionEvent;
 use super::handle::{MotionHandle, MotionTag};
+use super::lists::{Lists, NONE};
 use crate::entity::Entity;
-use crate::motions::driven::Effects;
+use crate::motions::property::driven::Effects;
 
 #[derive(Default)]
 pub(super) struct Registry {
     records: Vec<Record>,
     free: Vec<u32>,
-    pub chains: Chains,
+    pub lists: Lists,
     started: u64,
-    /// How many motions drive a pose, and how many have clips.
-    pub pose_drivers: usize,
-    pub with_clips: usize,
+    /// How many motions have a punch or a shake.
+    pub wobbling: usize,
     /// The motions that have survived a restore, in their new slots and in order.
     survivors: Vec<MotionHandle>,
 }
+
+pub(super) type OnEvent = Arc<dyn Fn(&mut dyn Any, &mut dyn Any, &MotionEvent) + Send + Sync>;
 
 #[derive(Clone)]
 pub(super) struct Record {
@@ -36,12 +38,6 @@ pub(super) struct Record {
     tag_link: u32,
     /// The part of a tick that its entity's time scale has left over.
     pub scale_remainder: u32,
-    pub flags: Flags,
-}
-
-/// Four, so that a record is 40 bytes.
-#[derive(Clone, Copy)]
-pub(super) struct Flags {
     pub in_turn: bool,
     pub effects: Effects,
     /// It outlives its finish.
@@ -49,14 +45,23 @@ pub(super) struct Flags {
     pub life: Life,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Life {
     UnderWay,
-    /// This playing of it has been reported as finished.
+    /// It has finished, and is kept.
     Ended,
-    /// It will never write again, and waits to be freed.
+    /// It has finished, and will never move again.
     Retired,
+    /// A step has reported that, and the next frees it.
+    Reported,
 }
+
+/// Motions with any of these are always stepped in turn, and so are found in that short list.
+pub(super) const ALWAYS_IN_TURN: Effects = Effects::NAMES_ENTITIES
+    .and(Effects::FOLLOWS)
+    .and(Effects::WOBBLES)
+    .and(Effects::CLIPS)
+    .and(Effects::POSE);
 
 /// A motion that is starting.
 pub(super) struct Entry<'a> {
@@ -64,8 +69,6 @@ pub(super) struct Entry<'a> {
     /// All its entities, if it names any of its own.
     pub named: &'a [Entity],
     pub effects: Effects,
-    /// Whether it reads another entity, and so comes after the pools.
-    pub follows: bool,
     pub pool: usize,
     pub index: usize,
 }
@@ -83,19 +86,21 @@ impl Registry {
 
     #[inline(always)]
     fn enter(&mut self, serial: u64, entry: Entry<'_>) -> (MotionHandle, bool) {
-        let Entry { entity, named, effects, follows, pool, index } = entry;
+        let Entry { entity, named, effects, pool, index } = entry;
         let slot = self.free.pop().unwrap_or(self.records.len() as u32);
-        self.pose_drivers += usize::from(effects.has(Effects::POSE));
-        self.with_clips += usize::from(effects.has(Effects::CLIPS));
+        self.wobbling += usize::from(effects.has(Effects::WOBBLES));
         let mut link = NONE;
         for &entity in if named.is_empty() { entity.as_slice() } else { named } {
-            link = self.chains.link_entity(entity, slot, link, effects.bears_on_sampling());
+            link = self.lists.link_entity(entity, slot, link, effects.bears_on_sampling());
         }
         // The newest of the older motions speaks for the rest, since it passed this same test.
-        let older = self.older_than(link).map(|slot| &self[slot]);
-        let in_turn = follows
-            || !named.is_empty()
-            || older.is_some_and(|older| older.flags.in_turn || older.pool as usize >= pool);
+        let in_turn = effects.has(ALWAYS_IN_TURN)
+            || self
+                .older_than(link)
+                .next()
+                .is_some_and(|older| older.in_turn || older.pool as usize >= pool)
+            || effects.has(Effects::ROUND_TRIP)
+                && self.older_than(link).any(|older| older.effects.has(Effects::ROUND_TRIP));
 
         let record = Record {
             serial,
@@ -105,7 +110,10 @@ impl Registry {
             link,
             tag_link: NONE,
             scale_remainder: 0,
-            flags: Flags { in_turn, effects, kept: false, life: Life::UnderWay },
+            in_turn,
+            effects,
+            kept: false,
+            life: Life::UnderWay,
         };
         match self.records.get_mut(slot as usize) {
             Some(free) => *free = record,
@@ -115,25 +123,12 @@ impl Registry {
     }
 
     /// Adds the motion that is in `slot` of `other`, under the same handle.
-    pub fn readmit(
-        &mut self,
-        other: &Self,
-        slot: u32,
-        entity: Option<Entity>,
-        named: &[Entity],
-        index: usize,
-    ) -> (MotionHandle, bool) {
-        let Record { serial, callbacks, pool, tag_link, scale_remainder, flags, .. } =
-            other[slot].clone();
-        let Flags { in_turn: follows, effects, .. } = flags;
-        let (handle, in_turn) = self
-            .enter(serial, Entry { entity, named, effects, follows, pool: pool as usize, index });
-        let record = &mut self[handle.slot];
-        (record.callbacks, record.scale_remainder, record.flags) =
-            (callbacks, scale_remainder, Flags { in_turn, ..flags });
-        other.chains.tag_of(tag_link).into_iter().for_each(|tag| self.set_tag(handle.slot, tag));
-        if flags.life == Life::Retired {
-            self.retire(handle.slot);
+    pub fn readmit(&mut self, other: &Self, slot: u32, entry: Entry<'_>) -> (MotionHandle, bool) {
+        let (handle, in_turn) = self.enter(other[slot].serial, entry);
+        let Record { index, link, .. } = self[handle.slot];
+        self[handle.slot] = Record { index, link, tag_link: NONE, in_turn, ..other[slot].clone() };
+        if let Some(tag) = other.lists.tag_of(other[slot].tag_link) {
+            self.set_tag(handle.slot, tag);
         }
         self.survivors.insert(self.survivors.partition_point(|&earlier| earlier < handle), handle);
         (handle, in_turn)
@@ -144,10 +139,8 @@ impl Registry {
     }
 
     fn survivor(&self, serial: u64) -> Option<MotionHandle> {
-        Some(
-            self.survivors
-                [self.survivors.binary_search_by_key(&serial, |handle| handle.serial).ok()?],
-        )
+        let place = self.survivors.binary_search_by_key(&serial, |handle| handle.serial).ok()?;
+        Some(self.survivors[place])
     }
 
     /// The same handle with the slot that its motion is in now, if that is there.
@@ -161,59 +154,52 @@ impl Registry {
         Some(handle).filter(is_there).or_else(|| self.survivor(handle.serial).filter(is_there))
     }
 
-    #[inline]
-    fn older_than(&self, link: u32) -> Option<u32> {
-        let older = |link: u32| self.chains.get(link).map(|link| link.older);
-        let links = std::iter::successors(older(link), |&link| older(link));
-        let mut slots = links.map_while(|link| Some(self.chains.get(link)?.slot));
-        slots.find(|&slot| self[slot].flags.life != Life::Retired)
+    /// The motions on one entity that are older than that of `link`, and can still move, from the newest.
+    #[inline(always)]
+    fn older_than(&self, link: u32) -> impl Iterator<Item = &Record> {
+        self.lists
+            .older_than(link)
+            .map(|slot| &self[slot])
+            .filter(|record| record.life < Life::Retired)
     }
 
     /// Whether no motion on its entity is older.
     pub fn is_oldest(&self, slot: u32) -> bool {
-        self.older_than(self[slot].link).is_none()
-    }
-
-    pub fn set_tag(&mut self, slot: u32, tag: MotionTag) {
-        self.chains.unlink_tag(self[slot].tag_link);
-        self[slot].tag_link = self.chains.link_tag(tag, slot);
-    }
-
-    /// Marks a motion that will never move again.
-    pub fn retire(&mut self, slot: u32) {
-        self[slot].flags.life = Life::Retired;
+        self.older_than(self[slot].link).next().is_none()
     }
 
     /// The entities of the motion in `slot`.
     pub fn entities(&self, slot: u32) -> impl Iterator<Item = Entity> {
-        self.chains.entities(self[slot].link)
+        self.lists.entities(self[slot].link)
     }
 
-    /// The slots that hold a motion.
-    pub fn slots(&self) -> impl Iterator<Item = u32> {
-        (0..self.records.len() as u32).filter(|&slot| self[slot].serial != 0)
+    /// The other motions on those, if both they and it make round trips.
+    pub fn other_round_trips(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let makes_one = |slot: u32| self[slot].effects.has(Effects::ROUND_TRIP);
+        let entities = self.entities(slot).take_while(move |_| makes_one(slot));
+        let neighbours = entities.flat_map(|entity| self.lists.on_entity(entity));
+        neighbours.filter(move |&other| other != slot && makes_one(other))
     }
 
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.records.len() - self.free.len()
+    pub fn set_tag(&mut self, slot: u32, tag: MotionTag) {
+        self.lists.unlink_tag(self[slot].tag_link);
+        self[slot].tag_link = self.lists.link_tag(tag, slot);
     }
 
     pub fn free(&mut self, slot: u32) {
-        let Record { link, tag_link, flags: Flags { effects, .. }, .. } = self[slot];
-        self.chains.unlink_entities(link, effects.bears_on_sampling());
-        self.chains.unlink_tag(tag_link);
-        self.pose_drivers -= usize::from(effects.has(Effects::POSE));
-        self.with_clips -= usize::from(effects.has(Effects::CLIPS));
+        let Record { link, tag_link, effects, .. } = self[slot];
+        self.lists.unlink_entities(link, effects.bears_on_sampling());
+        self.lists.unlink_tag(tag_link);
+        self.wobbling -= usize::from(effects.has(Effects::WOBBLES));
         self[slot].serial = 0;
         self[slot].callbacks = None;
         self.free.push(slot);
     }
 
-    /// Whether no motion is running or waiting to be freed.
+    /// How many motions are running or waiting to be freed.
     #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.free.len() == self.records.len()
+    pub fn len(&self) -> usize {
+        self.records.len() - self.free.len()
     }
 
     #[inline]
@@ -223,12 +209,17 @@ impl Registry {
 
     /// Whether the motion is there and has not retired.
     pub fn is_live(&self, handle: MotionHandle) -> bool {
-        self.get(handle).is_some_and(|record| record.flags.life != Life::Retired)
+        self.get(handle).is_some_and(|record| record.life < Life::Retired)
     }
 
     #[inline]
     pub fn handle(&self, slot: u32) -> MotionHandle {
         MotionHandle { serial: self[slot].serial, slot }
+    }
+
+    /// The motions on `entity`, from the newest.
+    pub fn on_entity(&self, entity: Entity) -> impl Iterator<Item = MotionHandle> {
+        self.lists.on_entity(entity).map(|slot| self.handle(slot))
     }
 
     /// Forgets every motion. No handle is ever given out again.
@@ -238,17 +229,16 @@ impl Registry {
 
     pub fn copy_from(
         &mut self,
-        Self { records, free, chains, started, pose_drivers, with_clips, survivors }: &Self,
+        Self { records, free, lists, started, wobbling, survivors }: &Self,
     ) {
-        self.pose_drivers = *pose_drivers;
-        self.with_clips = *with_clips;
         self.records.clone_from(records);
         // The free list is at its longest when the fewest motions run.
         self.free.clear();
         self.free.reserve(records.len());
         self.free.extend_from_slice(free);
-        self.chains.copy_from(chains);
+        self.lists.copy_from(lists);
         self.started = *started;
+        self.wobbling = *wobbling;
         self.survivors.clone_from(survivors);
     }
 }

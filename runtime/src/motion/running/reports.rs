@@ -1,8 +1,10 @@
 //! What a step sees, to be acted on afterwards in order of time.
 
-use super::clock::{Clock, Move};
+use super::clock::{Clock, Command, Move};
+use super::handle::MotionHandle;
 use crate::entity::Entity;
-use crate::motions::sweep::Signal;
+use crate::motions::tree::sweep::Signal;
+use crate::time::Time;
 
 #[derive(Default)]
 pub(super) struct Reports {
@@ -19,7 +21,7 @@ pub(super) struct Report {
     share: f32,
     pub slot: u32,
     /// Of its motion. It is filled in before sorting.
-    pub serial: u64,
+    serial: u64,
     pub entity: Option<Entity>,
     place: u32,
     /// One of the constants, or else an index of the details.
@@ -34,6 +36,11 @@ impl Report {
     #[inline(always)]
     fn order(&self) -> (u32, u64, u32) {
         (self.share.to_bits(), self.serial, self.place)
+    }
+
+    #[inline(always)]
+    pub fn handle(&self) -> MotionHandle {
+        MotionHandle { serial: self.serial, slot: self.slot }
     }
 
     /// Whether it is the start of a motion with no callbacks.
@@ -77,6 +84,23 @@ impl Reports {
         });
     }
 
+    /// Moves a clock, and reports a start. The caller writes the values, and then calls `conclude`.
+    #[inline]
+    pub fn begin(&mut self, clock: &mut Clock, command: Command, duration: Time) -> Move {
+        let made = clock.begin(command, duration);
+        if made.starts {
+            self.push(clock, News::Started, 0.0);
+        }
+        made
+    }
+
+    #[inline]
+    pub fn conclude(&mut self, clock: &Clock, made: Move) {
+        if made.finishes {
+            self.push(clock, News::Finished, made.share(made.to));
+        }
+    }
+
     /// Listens to the sweep that `run` makes for one move of a clock, and then concludes that move.
     #[inline]
     pub fn sweep(
@@ -98,7 +122,7 @@ impl Reports {
         }
         self.signals = signals;
         match outcome {
-            Ok(()) => clock.conclude(made, self),
+            Ok(()) => self.conclude(clock, made),
             Err(missing) => self.push(clock, News::Lost(missing), share),
         }
     }
@@ -107,7 +131,8 @@ impl Reports {
     /// a slot, and whether it has callbacks.
     #[inline]
     pub fn sort(&mut self, look_up: impl Fn(u32) -> (u64, bool)) {
-        let (mut is_sorted, mut last) = (true, (0, 0, 0));
+        let mut is_sorted = true;
+        let mut last = (0, 0, 0);
         for report in &mut self.list {
             let (serial, has_callbacks) = look_up(report.slot);
             report.serial = serial;

@@ -5,11 +5,14 @@
 
 use super::clock::Clock;
 use super::handle::MotionGroup;
+use super::motions::{Motions, Survivor};
 use super::pool::{Frozen, PoolKey};
-use super::registry::Life;
-use super::{Motions, SharedState};
+use super::registry::{Entry, Life, Record};
+use super::state::SharedState;
 use crate::motions::memory::Saved;
-use crate::motions::target::Components;
+use crate::motions::property::driven::Effects;
+use crate::motions::property::target::Components;
+use crate::motions::tree::sweep::Purpose;
 
 #[derive(Default)]
 pub(crate) struct MotionsSnapshot {
@@ -31,36 +34,37 @@ impl Motions {
         state.copy_from(&self.state);
         keys.clear();
         saved.clear();
-        pools.resize_with(self.pools.len(), || None);
-        for ((key, pool), frozen) in self.pools.iter().zip(pools) {
+        pools.resize_with(self.pools.0.len(), || None);
+        for ((key, pool), frozen) in self.pools.0.iter().zip(pools) {
             keys.push(*key);
             pool.capture(frozen, world, saved);
         }
     }
 
     pub(crate) fn restore(&mut self, world: &mut dyn Components, snapshot: &MotionsSnapshot) {
+        self.lift_rewound_wobbles(world);
         let mut present = std::mem::take(&mut self.before_restore);
         if self.left_out.is_empty() {
-            self.pools.iter_mut().for_each(|(_, pool)| pool.clear());
+            self.pools.clear();
         } else {
             std::mem::swap(&mut present, &mut self.state);
             self.drop_all_but_survivors();
         }
         self.state.copy_from(&snapshot.state);
+        self.just_moved.clear();
+        let pools = &mut self.pools.0;
         for (number, (key, frozen)) in
             snapshot.keys.iter().zip(snapshot.pools.iter().flatten()).enumerate()
         {
             // Another animator's pools may be in another order.
-            if self.pools.get(number).is_none_or(|(known, _)| known != key) {
-                self.pools.truncate(number);
-                self.pools.push((*key, frozen.empty_pool()));
+            if pools.get(number).is_none_or(|(known, _)| known != key) {
+                pools.truncate(number);
+                pools.push((*key, frozen.empty_pool()));
             }
-            frozen.put_back_values(world, &snapshot.saved, &|clock| {
-                !self.left_out.contains(&clock.group)
-            });
+            frozen.put_back_values(world, &snapshot.saved, &self.left_out);
         }
-        let survivors = self.list_survivors(&present);
-        for ((_, pool), frozen) in self.pools.iter_mut().zip(snapshot.pools.iter().flatten()) {
+        self.list_survivors(&present);
+        for ((_, pool), frozen) in self.pools.0.iter_mut().zip(snapshot.pools.iter().flatten()) {
             let survivors = pool.len();
             frozen.restore(&mut **pool, &snapshot.saved);
             for index in (survivors..pool.len()).filter(|_| survivors > 0) {
@@ -68,14 +72,25 @@ impl Motions {
             }
         }
         if !self.left_out.is_empty() {
-            self.take_in_survivors(&present, survivors);
+            self.drop_copies_of_survivors();
+            self.take_in_survivors(&present);
         }
         self.before_restore = present;
-        self.review_waiters();
+        self.waiters.review(&self.state.registry);
+    }
+
+    /// The snapshot holds no value for a punch that began after it, so that must take itself back.
+    fn lift_rewound_wobbles(&mut self, world: &mut dyn Components) {
+        self.writers.extend(self.state.with_effect(Effects::WOBBLES));
+        while let Some(handle) = self.writers.pop() {
+            if !self.left_out.contains(&self.group_of(handle)) {
+                self.rewrite(handle, Purpose::LiftWobbles, world);
+            }
+        }
     }
 
     fn drop_all_but_survivors(&mut self) {
-        for (_, pool) in &mut self.pools {
+        for (_, pool) in &mut self.pools.0 {
             for index in (0..pool.len()).rev() {
                 if !self.left_out.contains(&pool.clock(index).group) {
                     pool.swap_remove(index);
@@ -85,124 +100,76 @@ impl Motions {
     }
 
     /// All that are in the pools, in the order that they were started.
-    fn list_survivors(&mut self, present: &SharedState) -> Vec<Survivor> {
-        let mut survivors = std::mem::take(&mut self.survivors);
-        for (number, (_, pool)) in self.pools.iter().enumerate() {
+    fn list_survivors(&mut self, present: &SharedState) {
+        for (number, (_, pool)) in self.pools.0.iter().enumerate() {
             let serial = |index| present.registry[pool.clock(index).slot].serial;
-            survivors.extend((0..pool.len()).map(|index| Survivor {
+            self.survivors.extend((0..pool.len()).map(|index| Survivor {
                 serial: serial(index),
                 pool: number,
                 index,
             }));
         }
-        survivors.sort_unstable_by_key(|survivor| survivor.serial);
-        survivors
+        self.survivors.sort_unstable_by_key(|survivor| survivor.serial);
     }
 
-    fn take_in_survivors(&mut self, present: &SharedState, mut survivors: Vec<Survivor>) {
-        // First the snapshot's copies, while every clock past the survivors has its slot in the registry.
-        let is_survivor =
-            |serial| survivors.binary_search_by_key(&serial, |own: &Survivor| own.serial).is_ok();
-        for number in 0..self.pools.len() {
-            let first = survivors.iter().filter(|survivor| survivor.pool == number).count();
-            for index in (first..self.pools[number].1.len()).rev() {
-                let Clock { group, slot, .. } = *self.pools[number].1.clock(index);
-                if self.left_out.contains(&group) || is_survivor(self.state.registry[slot].serial) {
-                    self.pools[number].1.visit_driven(index, &mut |entity, driven| {
-                        self.state.wobbles.forget(entity, driven)
-                    });
+    /// Drops those from the snapshot, with every handle of them, before the survivors come in under the same.
+    fn drop_copies_of_survivors(&mut self) {
+        for number in 0..self.pools.0.len() {
+            let first = self.survivors.iter().filter(|survivor| survivor.pool == number).count();
+            for index in (first..self.pools.0[number].1.len()).rev() {
+                let Clock { group, slot, .. } = *self.pools.0[number].1.clock(index);
+                if self.left_out.contains(&group)
+                    || has_serial(&self.survivors, self.state.registry[slot].serial)
+                {
                     self.free(slot);
                 }
             }
         }
-        let Self { pools, state, left_out, .. } = self;
-        state.forget_the_freed();
-        state.take_groups(present, left_out);
-
-        for Survivor { pool: number, index, .. } in survivors.drain(..) {
-            let pool = &mut pools[number].1;
-            let Clock { entity, slot, .. } = *pool.clock(index);
-            let (handle, in_turn) = state.registry.readmit(
-                &present.registry,
-                slot,
-                entity,
-                pool.named_entities(index),
-                index,
-            );
-            let clock = pool.clock_mut(index);
-            (clock.slot, clock.in_turn) = (handle.slot, in_turn);
-            state.in_turn.extend(in_turn.then_some(handle));
-            if state.registry[handle.slot].flags.life == Life::Retired {
-                let is_reported = present.retired[..present.reported].contains(&handle);
-                state.retired.insert(if is_reported { 0 } else { state.retired.len() }, handle);
-                state.reported += usize::from(is_reported);
-            }
-            state.watchers.extend(
-                present.watchers.iter().filter(|watcher| watcher.handle == handle).cloned(),
-            );
-            pool.visit_driven(index, &mut |entity, driven| {
-                state.wobbles.take_from(&present.wobbles, entity, driven)
-            });
-        }
-        self.survivors = survivors;
-    }
-}
-
-pub(super) struct Survivor {
-    serial: u64,
-    pool: usize,
-    index: usize,
-}
-
-impl SharedState {
-    /// A derived `clone_from` would not reuse the lists.
-    fn copy_from(&mut self, other: &Self) {
-        let Self {
-            registry,
-            default_ease,
-            groups,
-            wobbles,
-            in_turn,
-            retired,
-            reported,
-            events,
-            due,
-            watchers,
-        } = other;
-        self.registry.copy_from(registry);
-        self.default_ease = *default_ease;
-        self.reported = *reported;
-        self.groups.clone_from(groups);
-        self.wobbles.copy_from(wobbles);
-        self.in_turn.clone_from(in_turn);
-        self.retired.clone_from(retired);
-        self.events.clone_from(events);
-        self.due.clone_from(due);
-        self.watchers.clone_from(watchers);
-    }
-
-    /// Drops every handle of a motion that is no longer there, before a survivor comes in under the same.
-    fn forget_the_freed(&mut self) {
-        let registry = &mut self.registry;
+        let SharedState { registry, retired, in_turn, watchers, .. } = &mut self.state;
         registry.forget_the_freed();
         let is_there = |&handle: &_| registry.get(handle).is_some();
-        self.reported =
-            self.retired[..self.reported].iter().filter(|handle| is_there(handle)).count();
-        self.retired.retain(is_there);
-        self.in_turn.retain(is_there);
-        self.watchers.retain(|watcher| is_there(&watcher.handle));
+        retired.retain(is_there);
+        in_turn.retain(is_there);
+        watchers.retain(|watcher| is_there(&watcher.handle));
     }
 
-    /// Takes the clocks of some `groups` from `present`, and what they have yet to report and call.
-    fn take_groups(&mut self, present: &Self, groups: &[MotionGroup]) {
-        for &group in groups {
-            *self.group(group) =
+    /// Takes them from `present`, with their groups' clocks and what those have yet to report and call.
+    fn take_in_survivors(&mut self, present: &SharedState) {
+        let Self { pools, state, left_out, survivors, .. } = self;
+        for &group in left_out.iter() {
+            *state.group(group) =
                 present.groups.get(usize::from(group.0)).copied().unwrap_or_default();
         }
-        self.events.retain(|(group, _)| !groups.contains(group));
-        self.events
-            .extend(present.events.iter().filter(|(group, _)| groups.contains(group)).cloned());
-        self.due.retain(|(group, _)| !groups.contains(group));
-        self.due.extend(present.due.iter().filter(|(group, _)| groups.contains(group)).cloned());
+        take_groups(&mut state.events, &present.events, left_out);
+        take_groups(&mut state.due, &present.due, left_out);
+        let watchers =
+            present.watchers.iter().filter(|watcher| has_serial(survivors, watcher.handle.serial));
+        state.watchers.extend(watchers.cloned());
+
+        for Survivor { pool: number, index, .. } in survivors.drain(..) {
+            let pool = &mut pools.0[number].1;
+            let Clock { entity, slot, .. } = *pool.clock(index);
+            let Record { effects, life, .. } = present.registry[slot];
+            let entry =
+                Entry { entity, named: pool.named_entities(index), effects, pool: number, index };
+            let (handle, in_turn) = state.registry.readmit(&present.registry, slot, entry);
+            let clock = pool.clock_mut(index);
+            *clock = Clock { slot: handle.slot, in_turn, ..*clock };
+            state.in_turn.extend(in_turn.then_some(handle));
+            state.retired.extend((life >= Life::Retired).then_some(handle));
+        }
     }
+}
+
+fn has_serial(survivors: &[Survivor], serial: u64) -> bool {
+    survivors.binary_search_by_key(&serial, |survivor| survivor.serial).is_ok()
+}
+
+fn take_groups<T: Clone>(
+    list: &mut Vec<(MotionGroup, T)>,
+    from: &[(MotionGroup, T)],
+    groups: &[MotionGroup],
+) {
+    list.retain(|(group, _)| !groups.contains(group));
+    list.extend(from.iter().filter(|(group, _)| groups.contains(group)).cloned());
 }

@@ -1,18 +1,11 @@
 //! Which entities motions drive, and which of them a call outside a step has touched.
 #![allow(dead_code, reason = "the step is about to use them")]
 
-use super::Motions;
-use super::handle::MotionHandle;
+use super::handle::{MotionGroup, MotionHandle};
+use super::motions::{Motions, Touched};
+use super::registry::Registry;
 use crate::entity::Entity;
-use crate::motions::driven::Effects;
-
-/// An entity that motions may have written to.
-#[derive(Clone, Copy)]
-pub(crate) struct Touched {
-    pub entity: Entity,
-    /// Whether that may have been to its player, its pose or its modifiers.
-    pub bears_on_pose: bool,
-}
+use crate::motions::property::driven::Effects;
 
 impl Motions {
     /// How many there are. One that has finished counts until the next step, here and below.
@@ -23,38 +16,38 @@ impl Motions {
 
     #[inline]
     pub(crate) fn drives(&self, entity: Entity) -> bool {
-        self.state.registry.chains.on_entity(entity).next().is_some()
+        self.state.registry.lists.on_entity(entity).next().is_some()
     }
 
     /// Gives `visit` each entity of each motion.
     pub(crate) fn visit_entities(&self, visit: impl FnMut(Entity)) {
-        let registry = &self.state.registry;
-        registry.slots().flat_map(|slot| registry.entities(slot)).for_each(visit);
+        self.pools
+            .clocks()
+            .flat_map(|clock| self.state.registry.entities(clock.slot))
+            .for_each(visit);
     }
 
     /// The same, for the motions that write to a pose.
     pub(crate) fn visit_pose_drivers(&self, visit: impl FnMut(Entity)) {
-        self.visit_entities_with(Effects::POSE, self.state.registry.pose_drivers, visit);
+        self.visit_entities_with(Effects::POSE, visit);
     }
 
     /// The same, for the motions that have clips on their timelines.
     pub(crate) fn visit_clip_entities(&self, visit: impl FnMut(Entity)) {
-        self.visit_entities_with(Effects::CLIPS, self.state.registry.with_clips, visit);
+        self.visit_entities_with(Effects::CLIPS, visit);
     }
 
-    fn visit_entities_with(&self, effect: Effects, count: usize, visit: impl FnMut(Entity)) {
-        let registry = &self.state.registry;
-        let slots = registry.slots().filter(|&slot| registry[slot].flags.effects.has(effect));
-        slots.take(count).flat_map(|slot| registry.entities(slot)).for_each(visit);
+    fn visit_entities_with(&self, effect: Effects, visit: impl FnMut(Entity)) {
+        let motions = self.state.with_effect(effect);
+        motions.flat_map(|handle| self.state.registry.entities(handle.slot)).for_each(visit);
     }
 
     /// Fills `list` with the motions on `entity` that have clips on their timelines, in order of starting.
     pub(crate) fn list_clip_motions(&self, entity: Entity, list: &mut Vec<MotionHandle>) {
         let registry = &self.state.registry;
-        let slots = registry.chains.on_entity(entity);
-        let slots = slots.filter(|&slot| registry[slot].flags.effects.has(Effects::CLIPS));
+        let has_clips = |handle: &MotionHandle| registry[handle.slot].effects.has(Effects::CLIPS);
         list.clear();
-        list.extend(slots.map(|slot| registry.handle(slot)));
+        list.extend(registry.on_entity(entity).filter(has_clips));
         list.sort_unstable();
     }
 
@@ -67,11 +60,18 @@ impl Motions {
         list.dedup_by_key(|touched| touched.entity);
     }
 
-    /// Notes the entities of the motion in `slot`.
-    pub(super) fn touch(&mut self, slot: u32) {
-        let registry = &self.state.registry;
-        let bears_on_pose = registry[slot].flags.effects != Effects::default();
-        self.touched
-            .extend(registry.entities(slot).map(|entity| Touched { entity, bears_on_pose }));
+    pub(super) fn touch_group(&mut self, group: MotionGroup) {
+        let moving = self.pools.clocks().filter(|clock| clock.group == group && clock.is_running());
+        self.touched.extend(moving.flat_map(|clock| touched_by(&self.state.registry, clock.slot)));
     }
+
+    pub(super) fn touch(&mut self, handle: MotionHandle) {
+        self.touched.extend(touched_by(&self.state.registry, handle.slot));
+    }
+}
+
+fn touched_by(registry: &Registry, slot: u32) -> impl Iterator<Item = Touched> {
+    let bears_on_pose =
+        registry[slot].effects.has(Effects::PLAYER.and(Effects::POSE).and(Effects::MODIFIERS));
+    registry.entities(slot).map(move |entity| Touched { entity, bears_on_pose })
 }

@@ -1,22 +1,23 @@
-//! The pool of motions that are more than a lone tween.
+//! The pool of motions that are more than a single tween.
 
 use std::any::{Any, TypeId};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::clock::{Clock, Command, Spans};
-use super::pool::{Context, Frozen, Pool, PoolKey, concrete, reuse};
+use super::handle::MotionGroup;
+use super::pool::{Context, Frozen, Pool, PoolKey, concrete, extent, reuse};
 use super::reports::News;
 use crate::entity::Entity;
-use crate::motions::Value;
-use crate::motions::driven::Driven;
 use crate::motions::memory::{Memory, Saved};
-use crate::motions::node::{Kind, Leaf, Node, Placed};
-use crate::motions::part::Stops;
-use crate::motions::playing::Playing;
-use crate::motions::steady::Steady;
-use crate::motions::target::{Components, Source, Target};
-use crate::motions::wobble::Wobbles;
+use crate::motions::property::driven::Driven;
+use crate::motions::property::target::{Components, Source, Target};
+use crate::motions::property::value::Value;
+use crate::motions::tree::active_tween::ActiveTween;
+use crate::motions::tree::node::{Node, Placed};
+use crate::motions::tree::playing::Playing;
+use crate::motions::tree::sweep::{Purpose, Stops};
+use crate::motions::tween::leaf::value_of_tree;
 use crate::panics;
 use crate::time::{Ease, Time};
 
@@ -32,17 +33,22 @@ pub(super) struct Trees {
 /// All of a motion's entities, if it names any of its own.
 pub(super) type NamedEntities = Option<Arc<[Entity]>>;
 
-/// What a steady step reads comes first, so as to touch few cache lines.
+/// What a step of its active tween reads comes first, so as to touch few cache lines.
 #[repr(C)]
 pub(super) struct RunningTree {
     clock: Clock,
     /// While there is one, `playing` may be behind the clock.
-    steady: Option<Steady>,
+    active: Option<ActiveTween>,
     named: NamedEntities,
     pub playing: Playing,
 }
 
 impl Trees {
+    /// The motion at `index` of `pool`, if it is a tree.
+    pub fn get(pool: &dyn Pool, index: usize) -> Option<&RunningTree> {
+        Some(&(pool as &dyn Any).downcast_ref::<Self>()?.running[index])
+    }
+
     pub fn key() -> PoolKey {
         PoolKey { property: [0; 3], pool: TypeId::of::<Self>() }
     }
@@ -58,7 +64,7 @@ impl Trees {
         let memory = self.spare.pop().unwrap_or_default();
         let playing = Playing::new(node, is_aliased, memory, ease, clock.position);
         let index = self.running.len();
-        self.running.push(RunningTree { clock, steady: None, named, playing });
+        self.running.push(RunningTree { clock, active: None, named, playing });
         &mut self.running[index].playing.memory
     }
 
@@ -73,22 +79,22 @@ impl Trees {
 impl RunningTree {
     /// The value of its unbound tweens of type `V`, or else the last `V` that it wrote.
     pub fn value<V: Value>(&self) -> Option<V> {
-        let mut steady_value = None;
-        if let Some(steady) = &self.steady
-            && let Some(progress) = steady.progress(self.clock.position >> 1)
+        let mut value = None;
+        if let Some(active) = &self.active
+            && let Some(progress) = active.progress(self.clock.position >> 1)
         {
-            steady.line.read(progress, &mut steady_value);
+            active.line.read(progress, &mut value);
         }
-        self.playing.unbound().or(steady_value).or_else(|| self.playing.value())
+        value_of_tree(&self.playing.memory, value)
     }
 
-    /// Takes a steady step with its pool, or else returns false and changes nothing.
+    /// Steps its active tween with its pool, or else returns false and changes nothing.
     #[inline(always)]
-    fn step_steadily(&mut self, spans: &Spans, world: &mut dyn Components) -> bool {
-        let Some(steady) = &self.steady else { return false };
+    fn step_active_tween(&mut self, spans: &Spans, world: &mut dyn Components) -> bool {
+        let Some(active) = &self.active else { return false };
         let write = |tick| {
-            let progress = steady.progress(tick)?;
-            panics::guard(|| steady.line.write(progress, world, steady.entity))
+            let progress = active.progress(tick)?;
+            panics::guard(|| active.line.write(progress, world, active.entity))
                 .unwrap_or(true)
                 .then_some(())
         };
@@ -96,25 +102,26 @@ impl RunningTree {
     }
 
     #[inline(never)]
-    fn command(&mut self, command: Command, world: &mut dyn Components, context: &mut Context<'_>) {
-        let Self { clock, steady, named, playing } = self;
+    fn command(&mut self, command: Command, world: &mut dyn Components, context: &mut Context) {
+        let Self { clock, active, named, playing } = self;
         let entities = named.as_deref().unwrap_or(clock.entity.as_slice());
         if entities.iter().any(|&entity| !world.contains(entity)) {
             return context.reports.push(clock, News::Lost("entity"), 0.0);
         }
-        if matches!(command, Command::Step(_)) && !clock.is_running() {
+        if clock.ignores(command) {
             return;
         }
-        if let Some(steady) = steady.take() {
-            steady.catch_up(playing, clock.position);
+        if let Some(active) = active.take() {
+            active.catch_up(playing, clock.position);
         }
-        let made = clock.begin(command, playing.node.duration, context.reports);
+        let made = context.reports.begin(clock, command, playing.node.duration);
         let target = Target { source: Source::World(world), entity: clock.entity };
+        let round_trips = context.meets_round_trips.then_some(&mut context.round_trips);
         context.reports.sweep(clock, made, |listener| {
-            playing.go(made.to, made.silent, target, context.wobbles, listener)
+            playing.go(made.to, made.silent, target, round_trips, listener)
         });
         if !context.caches_off && !clock.in_turn && clock.is_running() && made.from <= made.to {
-            *steady = Steady::find(playing, clock.entity);
+            *active = ActiveTween::find(playing, clock.entity);
         }
     }
 }
@@ -124,9 +131,9 @@ impl Pool for Trees {
         self.running.len()
     }
 
-    fn step(&mut self, spans: &Spans, world: &mut dyn Components, context: &mut Context<'_>) {
+    fn step(&mut self, spans: &Spans, world: &mut dyn Components, context: &mut Context) {
         for running in &mut self.running {
-            if !running.step_steadily(spans, world)
+            if !running.step_active_tween(spans, world)
                 && let Some(span) = running.clock.span_with_pool(spans)
             {
                 running.command(Command::Step(span), world, context);
@@ -139,15 +146,15 @@ impl Pool for Trees {
         index: usize,
         command: Command,
         world: &mut dyn Components,
-        context: &mut Context<'_>,
+        context: &mut Context,
     ) {
         self.running[index].command(command, world, context);
     }
 
-    fn write_again(&mut self, index: usize, source: Source<'_>, wobbles: &mut Wobbles) {
-        let RunningTree { clock, steady, playing, .. } = &mut self.running[index];
-        steady.iter().for_each(|steady| steady.catch_up(playing, clock.position));
-        playing.write_again(Target { source, entity: clock.entity }, wobbles);
+    fn rewrite(&mut self, index: usize, purpose: Purpose, source: Source<'_>) {
+        let RunningTree { clock, active, playing, .. } = &mut self.running[index];
+        active.iter().for_each(|active| active.catch_up(playing, clock.position));
+        playing.rewrite(purpose, Target { source, entity: clock.entity });
     }
 
     fn clock(&self, index: usize) -> &Clock {
@@ -166,10 +173,6 @@ impl Pool for Trees {
         self.duration(index) == Time::MAX
     }
 
-    fn read(&self, index: usize, _: &mut dyn Any) -> Option<&RunningTree> {
-        Some(&self.running[index])
-    }
-
     fn visit_driven(&self, index: usize, visit: &mut dyn FnMut(Option<Entity>, Driven)) {
         let RunningTree { clock, playing, .. } = &self.running[index];
         playing.node.visit_driven(clock.entity, visit);
@@ -177,13 +180,6 @@ impl Pool for Trees {
 
     fn named_entities(&self, index: usize) -> &[Entity] {
         self.running[index].named.as_deref().unwrap_or_default()
-    }
-
-    fn visit_clip_motions(&self, visit: &mut dyn FnMut(u32)) {
-        self.running
-            .iter()
-            .filter(|tree| tree.playing.node.size.has_clips)
-            .for_each(|tree| visit(tree.clock.slot));
     }
 
     fn swap_remove(&mut self, index: usize) -> Option<u32> {
@@ -205,36 +201,26 @@ impl Pool for Trees {
         world: &mut dyn Components,
         saved: &mut Saved,
     ) {
-        let FrozenTrees(frozen) = reuse(frozen);
+        let FrozenTrees(frozen) = reuse(frozen, FrozenTrees::default);
         frozen.clear();
-        frozen.extend(self.running.iter().map(|RunningTree { clock, steady, named, playing }| {
-            let (memory, first_place) = (saved.store(&playing.memory), saved.next_place());
-            each_leaf(&playing.node, clock, world, |leaf, target| leaf.save(target, saved));
+        frozen.extend(self.running.iter().map(|RunningTree { clock, active, named, playing }| {
+            let memory = saved.store(&playing.memory);
+            let first_place = saved.next_place();
+            playing.node.visit_leaves(clock.entity, &mut |leaf, Placed { entity, .. }| {
+                leaf.save(&mut Target { source: Source::World(world), entity }, saved)
+            });
             FrozenTree {
                 clock: *clock,
                 node: playing.node.clone(),
                 named: named.clone(),
                 is_aliased: playing.stops == Stops::All,
-                is_steady: steady.is_some(),
+                has_active: active.is_some(),
                 ease: playing.ease,
                 memory,
                 first_place,
             }
         }));
     }
-}
-
-fn each_leaf(
-    node: &Node,
-    clock: &Clock,
-    world: &mut dyn Components,
-    mut visit: impl FnMut(&dyn Leaf, &mut Target<'_>),
-) {
-    node.walk(clock.entity, &mut |Placed { node, entity, .. }| {
-        if let Kind::Leaf(leaf) = &node.kind {
-            visit(&**leaf, &mut Target { source: Source::World(world), entity });
-        }
-    });
 }
 
 #[derive(Default)]
@@ -245,7 +231,7 @@ struct FrozenTree {
     node: Arc<Node>,
     named: NamedEntities,
     is_aliased: bool,
-    is_steady: bool,
+    has_active: bool,
     ease: Ease,
     memory: Range<usize>,
     first_place: usize,
@@ -267,23 +253,23 @@ impl Frozen for FrozenTrees {
                 tree.ease,
             );
             saved.load(tree.memory.clone(), memory);
-            // Its memory lacks the value that it last wrote steadily.
-            if let Some(running) = pool.running.last_mut().filter(|_| tree.is_steady) {
-                running.steady = Steady::find(&mut running.playing, tree.clock.entity);
+            // Its memory lacks the value that it last wrote as its active tween.
+            if let Some(running) = pool.running.last_mut().filter(|_| tree.has_active) {
+                running.active = ActiveTween::find(&mut running.playing, tree.clock.entity);
             }
         }
     }
 
-    fn put_back_values(
-        &self,
-        world: &mut dyn Components,
-        saved: &Saved,
-        rewound: &dyn Fn(&Clock) -> bool,
-    ) {
-        for tree in self.0.iter().filter(|tree| rewound(&tree.clock)) {
+    fn put_back_values(&self, world: &mut dyn Components, saved: &Saved, left_out: &[MotionGroup]) {
+        for tree in self.0.iter().filter(|tree| !left_out.contains(&tree.clock.group)) {
             let mut place = tree.first_place;
-            each_leaf(&tree.node, &tree.clock, world, |leaf, target| {
-                leaf.load(target, saved, place);
+            tree.node.visit_leaves(tree.clock.entity, &mut |leaf, Placed { entity, .. }| {
+                leaf.load(
+                    &mut Target { source: Source::World(world), entity },
+                    saved,
+                    place,
+                    extent(left_out),
+                );
                 place += 1;
             });
         }

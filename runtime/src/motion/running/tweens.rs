@@ -1,22 +1,20 @@
-//! The pool of lone tweens of one kind and one property.
+//! The pool of single tweens of one kind and one property. A snapshot holds a copy of it.
 
 use std::any::{Any, TypeId, type_name};
 
 use super::clock::{Clock, Command, Spans, Stage};
-use super::lone_kinds::LoneKind;
-use super::pool::{Context, Frozen, Pool, PoolKey, concrete, reuse};
+use super::handle::MotionGroup;
+use super::pool::{Context, Frozen, Pool, PoolKey, concrete, extent, reuse};
 use super::reports::News;
-use super::trees::RunningTree;
+use super::single_tween::{SingleTween, TweenKind};
 use super::view::ViewCache;
 use crate::entity::Entity;
-use crate::motions::curve::{Line, progress};
-use crate::motions::driven::{Driven, Writes};
-use crate::motions::lone::Stretch;
 use crate::motions::memory::Saved;
-use crate::motions::property::Place;
-use crate::motions::target::{Components, Source, Target};
-use crate::motions::wobble::Wobbles;
-use crate::motions::{Property, Value};
+use crate::motions::property::driven::Driven;
+use crate::motions::property::property::{Place, Property};
+use crate::motions::property::target::{Components, Source, Target};
+use crate::motions::property::value::Value;
+use crate::motions::tree::sweep::Purpose;
 use crate::panics;
 use crate::time::Time;
 
@@ -24,29 +22,16 @@ pub(super) struct Tweens<C: Send + Sync + 'static, V, K> {
     /// `None` for unbound tweens.
     property: Option<Property<C, V>>,
     view: ViewCache<C>,
-    running: Vec<RunningTween<V>>,
+    running: Vec<SingleTween<V>>,
     /// One for each of `running`.
     kinds: Vec<K>,
     /// Scratch: those whose component a step did not find.
     unfound: Vec<usize>,
+    /// In a snapshot: where the values that they drive are saved.
+    first_place: usize,
 }
 
-/// The part of a lone tween that every step reads.
-#[derive(Clone)]
-pub(super) struct RunningTween<V> {
-    pub clock: Clock,
-    /// A cache: while the clock stays inside this, a step only writes `line`, or waits. Each move that
-    /// leaves it has the tween's kind fill both again.
-    pub stretch: Stretch,
-    pub line: Line<V>,
-    /// The last that it wrote, or what it found. For an unbound tween inside its stretch, it may be stale.
-    pub value: V,
-    pub property_index: u32,
-    pub has_value: bool,
-    pub is_entered: bool,
-}
-
-impl<C: Send + Sync + 'static, V: Value, K: LoneKind<V>> Tweens<C, V, K> {
+impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Tweens<C, V, K> {
     #[inline]
     pub fn key(property: Option<Property<C, V>>) -> PoolKey {
         PoolKey {
@@ -56,192 +41,72 @@ impl<C: Send + Sync + 'static, V: Value, K: LoneKind<V>> Tweens<C, V, K> {
     }
 
     pub fn new(property: Option<Property<C, V>>) -> Self {
+        let view = ViewCache::new();
         Self {
             property,
-            view: ViewCache::new(),
+            view,
             running: Vec::new(),
             kinds: Vec::new(),
             unfound: Vec::new(),
+            first_place: 0,
         }
     }
 
     #[inline(always)]
     pub fn value(&self, index: usize) -> Option<V> {
-        let running = &self.running[index];
-        running.has_value.then(|| running.current_value(&self.kinds[index]))
+        let tween = &self.running[index];
+        tween.has_value.then(|| tween.current_value(&self.kinds[index]))
     }
 
     #[inline]
-    pub fn push(&mut self, running: RunningTween<V>, kind: K) {
-        self.running.push(running);
+    pub fn push(&mut self, tween: SingleTween<V>, kind: K) {
+        self.running.push(tween);
         self.kinds.push(kind);
     }
-}
 
-/// What a tween writes to.
-enum Binding<'a, C, V> {
-    Bound(&'a mut C, Property<C, V>),
-    Unbound,
-    /// Its entity lacks the component.
-    Missing,
-}
-
-impl<V: Value> RunningTween<V> {
-    /// Takes the usual step, with its pool and with nothing to report, or else returns false.
-    #[inline(always)]
-    fn step_in_stretch(
-        &mut self,
-        kind: &impl LoneKind<V>,
-        spans: &Spans,
-        set: impl FnOnce(u32, V),
-    ) -> bool {
-        let stretch = &self.stretch;
-        let Some(local) = self.clock.advance_within(spans, |tick| stretch.local(tick)) else {
-            return false;
-        };
-        if !stretch.waits {
-            let progress = progress(local, stretch.length);
-            panics::guard(|| {
-                self.value = kind.value_in_stretch(self, progress);
-                set(self.property_index, self.value.clone());
-            });
-        }
-        true
-    }
-
-    /// Reports its start, if its first step will then be a usual one.
-    #[inline(always)]
-    fn start_in_stretch<C>(
-        &mut self,
-        kind: &mut impl LoneKind<V>,
-        spans: &Spans,
-        property: Property<C, V>,
-        component: &C,
-        context: &mut Context<'_>,
-    ) {
-        let mut started = Clock { stage: Stage::Playing, ..self.clock };
-        if started.advance_within(spans, |tick| self.stretch.local(tick)).is_some()
-            && let Some(found) = panics::guard(|| property.get(component))
-        {
-            self.enter(kind, found);
-            self.clock.stage = Stage::Playing;
-            context.reports.push(&self.clock, News::Started, 0.0);
-        }
-    }
-
-    #[inline(always)]
-    fn enter(&mut self, kind: &mut impl LoneKind<V>, found: V) {
-        self.value = found;
-        self.has_value = true;
-        self.is_entered = true;
-        kind.enter(self);
-    }
-
-    /// The usual step of an unbound tween, which leaves its value to be worked out when that is read.
-    #[inline(always)]
-    fn step_unread(&mut self, spans: &Spans) -> bool {
-        let stretch = &self.stretch;
-        self.clock.advance_within(spans, |tick| stretch.local(tick)).is_some()
-    }
-
-    #[inline(always)]
-    fn current_value(&self, kind: &impl LoneKind<V>) -> V {
-        match self.stretch.local(self.clock.position >> 1) {
-            Some(local) if !self.stretch.waits => {
-                kind.value_in_stretch(self, progress(local, self.stretch.length))
-            }
-            _ => self.value.clone(),
-        }
-    }
-
-    fn catch_up(&mut self, kind: &impl LoneKind<V>) {
-        panics::guard(|| self.value = self.current_value(kind));
-    }
-
-    #[inline(never)]
-    fn command<C: 'static, K: LoneKind<V>>(
-        &mut self,
-        kind: &mut K,
-        binding: Binding<'_, C, V>,
-        command: Command,
-        context: &mut Context<'_>,
-    ) {
-        if matches!(command, Command::Step(_)) && !self.clock.is_running() {
-            return;
-        }
-        if matches!(binding, Binding::Unbound) {
-            self.catch_up(kind);
-        }
-        let mut unbound = self.value.clone();
-        let place = match binding {
-            Binding::Bound(component, property) => {
-                Some(Place::Bound(component, property.with_index(self.property_index)))
-            }
-            Binding::Unbound => Some(Place::Unbound(&mut unbound)),
-            Binding::Missing => None,
-        };
-        if K::STARTS_AT_ONCE && !self.is_entered {
-            // A getter that panicked is asked again in the next step.
-            let Some(found) = place.as_ref().and_then(|place| panics::guard(|| place.get())) else {
-                return;
-            };
-            self.enter(kind, found);
-        }
-        let duration = kind.duration(self);
-        let made = self.clock.begin(command, duration, context.reports);
-        kind.write(self, place, made, context);
+    /// The entity and the property that one of them drives, if it is bound.
+    #[inline]
+    fn binding(&self, index: usize) -> Option<(Entity, Property<C, V>)> {
+        let tween = &self.running[index];
+        Some((tween.clock.entity?, self.property?.with_index(tween.property_index)))
     }
 }
 
-impl<C: Send + Sync + 'static, V: Value, K: LoneKind<V>> Pool for Tweens<C, V, K> {
+impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Pool for Tweens<C, V, K> {
     fn len(&self) -> usize {
         self.running.len()
     }
 
-    fn step(&mut self, spans: &Spans, world: &mut dyn Components, context: &mut Context<'_>) {
-        let Self { property, view, running, kinds, unfound } = self;
+    fn step(&mut self, spans: &Spans, world: &mut dyn Components, context: &mut Context) {
+        let Self { property, view, running, kinds, unfound, .. } = self;
         let caching = !context.caches_off;
         if let Some(property) = *property {
             let mut view = view.view(world);
-            for (index, (running, kind)) in running.iter_mut().zip(kinds).enumerate() {
-                let Some(component) = running.clock.entity.and_then(|entity| view.get(entity))
-                else {
+            for (index, (tween, kind)) in running.iter_mut().zip(kinds).enumerate() {
+                let Some(component) = tween.clock.entity.and_then(|entity| view.get(entity)) else {
                     unfound.push(index);
                     continue;
                 };
-                if caching
-                    && K::STARTS_AT_ONCE
-                    && running.clock.stage == Stage::Fresh
-                    && !running.is_entered
-                {
-                    running.start_in_stretch(
-                        kind,
-                        spans,
-                        property.with_index(running.property_index),
-                        component,
-                        context,
-                    );
+                if caching && tween.clock.stage == Stage::Fresh && !tween.is_entered {
+                    let get = |index| property.with_index(index).get(component);
+                    tween.start_in_segment(kind, spans, get, &mut context.reports);
                 }
                 let set = |index, value| property.with_index(index).set(component, value);
-                if !(caching && running.step_in_stretch(kind, spans, set))
-                    && let Some(span) = running.clock.span_with_pool(spans)
+                if !(caching && tween.step_in_segment(kind, spans, set))
+                    && let Some(span) = tween.clock.span_with_pool(spans)
                 {
-                    running.command(
-                        kind,
-                        Binding::Bound(component, property),
-                        Command::Step(span),
-                        context,
-                    );
+                    let place = Place::Bound(component, property.with_index(tween.property_index));
+                    tween.command(kind, Some(place), Command::Step(span), context);
                 }
             }
         } else {
-            for (index, (running, kind)) in running.iter_mut().zip(kinds).enumerate() {
-                if running.clock.entity.is_some_and(|entity| !world.contains(entity)) {
+            for (index, (tween, kind)) in running.iter_mut().zip(kinds).enumerate() {
+                if tween.clock.entity.is_some_and(|entity| !world.contains(entity)) {
                     unfound.push(index);
-                } else if !(caching && running.step_unread(spans))
-                    && let Some(span) = running.clock.span_with_pool(spans)
+                } else if !(caching && tween.step_unread(spans))
+                    && let Some(span) = tween.clock.span_with_pool(spans)
                 {
-                    running.command::<C, K>(kind, Binding::Unbound, Command::Step(span), context);
+                    tween.command_unbound::<C>(kind, Command::Step(span), context);
                 }
             }
         }
@@ -257,40 +122,53 @@ impl<C: Send + Sync + 'static, V: Value, K: LoneKind<V>> Pool for Tweens<C, V, K
         index: usize,
         command: Command,
         world: &mut dyn Components,
-        context: &mut Context<'_>,
+        context: &mut Context,
     ) {
-        let running = &mut self.running[index];
-        if let (Some(leader), Some(property)) = (self.kinds[index].leader(), self.property) {
-            let Some(component) = world.get::<C>(leader) else {
-                return context.reports.push(&running.clock, News::Lost(type_name::<C>()), 0.0);
-            };
-            panics::guard(|| {
-                let target = Some(property.with_index(running.property_index).get(component));
-                target
-                    .filter(|target| target.eq(target))
-                    .map(|target| self.kinds[index].set_target(running, target))
-            });
+        let binding = self.binding(index);
+        let tween = &mut self.running[index];
+        let kind = &mut self.kinds[index];
+        let is_there = tween.clock.entity.is_none_or(|entity| world.contains(entity))
+            && kind.leader().is_none_or(|leader| world.get::<C>(leader).is_some());
+        let moves = !tween.clock.ignores(command);
+        match binding.map(|(entity, property)| Some(Place::Bound(world.get(entity)?, property))) {
+            None if is_there => tween.command_unbound::<C>(kind, command, context),
+            Some(place) if is_there && (place.is_some() || !kind.starts_at_once()) => {
+                tween.command(kind, place, command, context)
+            }
+            _ => return context.reports.push(&tween.clock, News::Lost(type_name::<C>()), 0.0),
         }
-        let exists = running.clock.entity.is_none_or(|entity| world.contains(entity));
-        let binding = match self.property {
-            None => Binding::Unbound,
-            Some(property) => component(world, &running.clock)
-                .map_or(Binding::Missing, |own| Binding::Bound(own, property)),
-        };
-        match !exists || K::STARTS_AT_ONCE && matches!(binding, Binding::Missing) {
-            true => context.reports.push(&running.clock, News::Lost(type_name::<C>()), 0.0),
-            false => running.command(&mut self.kinds[index], binding, command, context),
+        if moves {
+            self.follow_leader(index, world);
         }
     }
 
-    fn write_again(&mut self, index: usize, source: Source<'_>, _: &mut Wobbles) {
-        let running = &self.running[index];
-        let mut target = Target { source, entity: running.clock.entity };
-        if let (Some(property), Some(component), 1..) =
-            (self.property, target.get(), running.clock.position)
-        {
-            let place = Place::Bound(component, property.with_index(running.property_index));
-            panics::guard(|| self.kinds[index].write_again(running, place));
+    #[inline]
+    fn follow_leader(&mut self, index: usize, world: &mut dyn Components) {
+        let Some(leader) = self.kinds[index].leader() else { return };
+        let Some((entity, property)) = self.binding(index) else { return };
+        let tween = &mut self.running[index];
+        panics::guard(|| {
+            let value = property.get(world.get(leader)?);
+            let written = tween.value.clone();
+            let component = world.get(entity)?;
+            // A later motion may have written since, and wins.
+            let is_last_writer = property
+                .nearest(property.get(component), &written)
+                .distance(&written)
+                .is_none_or(|gap| gap < 1e-5);
+            let has_changed = self.kinds[index].follow(tween, property, value);
+            (has_changed && is_last_writer).then(|| property.set(component, tween.value.clone()))
+        });
+    }
+
+    fn rewrite(&mut self, index: usize, purpose: Purpose, source: Source<'_>) {
+        let Some((entity, property)) = self.binding(index) else { return };
+        let tween = &mut self.running[index];
+        let mut target = Target { source, entity: Some(entity) };
+        if let Some(component) = target.get().filter(|_| tween.clock.position > 0) {
+            panics::guard(|| {
+                self.kinds[index].rewrite(tween, purpose, Place::Bound(component, property))
+            });
         }
     }
 
@@ -315,37 +193,31 @@ impl<C: Send + Sync + 'static, V: Value, K: LoneKind<V>> Pool for Tweens<C, V, K
     }
 
     fn set_target(&mut self, index: usize, target: &dyn Any) -> bool {
-        let (kind, running) = (&mut self.kinds[index], &mut self.running[index]);
-        running.catch_up(kind);
-        target.downcast_ref::<V>().is_some_and(|target| {
-            kind.leader().is_none() && kind.set_target(running, target.clone())
-        })
+        let tween = &mut self.running[index];
+        let kind = &mut self.kinds[index];
+        tween.value = tween.current_value(kind);
+        target.downcast_ref::<V>().is_some_and(|target| kind.set_target(tween, target.clone()))
     }
 
-    fn read(&self, index: usize, slot: &mut dyn Any) -> Option<&RunningTree> {
-        *slot.downcast_mut()? = self.value(index);
-        None
+    fn read(&self, index: usize, slot: &mut dyn Any) {
+        if let Some(slot) = slot.downcast_mut() {
+            *slot = self.value(index);
+        }
     }
 
     fn visit_driven(&self, index: usize, visit: &mut dyn FnMut(Option<Entity>, Driven)) {
-        let running = &self.running[index];
-        if let Some(property) = self.property {
-            let property = Some(property.with_index(running.property_index).id());
-            let driven = Driven {
-                component: TypeId::of::<C>(),
-                is_bound: true,
-                property,
-                writes: Writes::Anything,
-                is_wobble: self.kinds[index].is_wobble(),
-            };
-            visit(running.clock.entity, driven);
+        if let Some((entity, property)) = self.binding(index) {
+            visit(
+                Some(entity),
+                Driven { property: Some(property.id()), ..Driven::anywhere_in::<C>() },
+            );
         }
     }
 
     fn swap_remove(&mut self, index: usize) -> Option<u32> {
         self.running.swap_remove(index);
         self.kinds.swap_remove(index);
-        self.running.get(index).map(|running| running.clock.slot)
+        self.running.get(index).map(|tween| tween.clock.slot)
     }
 
     fn clear(&mut self) {
@@ -359,67 +231,32 @@ impl<C: Send + Sync + 'static, V: Value, K: LoneKind<V>> Pool for Tweens<C, V, K
         world: &mut dyn Components,
         saved: &mut Saved,
     ) {
-        let frozen = reuse::<FrozenTweens<C, V, K>>(frozen);
-        frozen.property = self.property;
-        frozen.first_place = saved.next_place();
-        frozen.running.clone_from(&self.running);
-        frozen.kinds.clone_from(&self.kinds);
-        let Some(property) = self.property else { return };
-        for running in &self.running {
-            property
-                .with_index(running.property_index)
-                .save(component(world, &running.clock), saved);
+        let copy = reuse(frozen, || Self::new(None));
+        copy.property = self.property;
+        copy.first_place = saved.next_place();
+        copy.running.clone_from(&self.running);
+        copy.kinds.clone_from(&self.kinds);
+        for (entity, property) in (0..self.len()).map_while(|index| self.binding(index)) {
+            property.save(world.get(entity), saved);
         }
     }
 }
 
-#[inline]
-fn component<'a, C: Send + Sync + 'static>(
-    world: &'a mut dyn Components,
-    clock: &Clock,
-) -> Option<&'a mut C> {
-    world.get(clock.entity?)
-}
-
-struct FrozenTweens<C, V, K> {
-    property: Option<Property<C, V>>,
-    running: Vec<RunningTween<V>>,
-    kinds: Vec<K>,
-    first_place: usize,
-}
-
-impl<C, V, K> Default for FrozenTweens<C, V, K> {
-    fn default() -> Self {
-        Self { property: None, running: Vec::new(), kinds: Vec::new(), first_place: 0 }
-    }
-}
-
-impl<C: Send + Sync + 'static, V: Value, K: LoneKind<V>> Frozen for FrozenTweens<C, V, K> {
+impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Frozen for Tweens<C, V, K> {
     fn empty_pool(&self) -> Box<dyn Pool> {
-        Box::new(Tweens::<C, V, K>::new(self.property))
+        Box::new(Self::new(self.property))
     }
 
     fn restore(&self, pool: &mut dyn Pool, _: &Saved) {
-        let pool = concrete::<Tweens<C, V, K>>(pool);
+        let pool = concrete::<Self>(pool);
         pool.running.extend_from_slice(&self.running);
         pool.kinds.extend_from_slice(&self.kinds);
     }
 
-    fn put_back_values(
-        &self,
-        world: &mut dyn Components,
-        saved: &Saved,
-        rewound: &dyn Fn(&Clock) -> bool,
-    ) {
-        let Some(property) = self.property else { return };
-        for (place, running) in
-            (self.first_place..).zip(&self.running).filter(|(_, running)| rewound(&running.clock))
-        {
-            property.with_index(running.property_index).load(
-                component(world, &running.clock),
-                saved,
-                place,
-            );
+    fn put_back_values(&self, world: &mut dyn Components, saved: &Saved, left_out: &[MotionGroup]) {
+        for index in (0..self.len()).filter(|&index| !left_out.contains(&self.clock(index).group)) {
+            let Some((entity, property)) = self.binding(index) else { return };
+            property.load(world.get(entity), saved, self.first_place + index, extent(left_out));
         }
     }
 }

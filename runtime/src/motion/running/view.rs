@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use crate::entity::Entity;
-use crate::motions::target::Components;
+use crate::motions::property::target::Components;
 
 /// A cache of where each of hecs's archetypes keeps `C`. hecs fills it, and makes it again when the
-/// world has gained an archetype or is another. It makes lone tweens twice as fast.
+/// world has gained an archetype or is another. It makes single tweens twice as fast.
 pub(super) struct ViewCache<C: Send + Sync + 'static> {
     #[cfg(feature = "ecs")]
     query: hecs::PreparedQuery<&'static mut C>,

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Poll, Waker};
 
-use super::Motions;
 use super::event::Cancellation;
 use super::handle::MotionHandle;
-use super::registry::Life;
+use super::registry::{Life, Registry};
 
 type Outcome = Result<(), Cancellation>;
 
@@ -21,15 +20,16 @@ struct Waiting {
 #[derive(Default)]
 pub(super) struct Waiters(BTreeMap<MotionHandle, Vec<Arc<Mutex<Waiting>>>>);
 
-impl Motions {
-    pub(crate) fn finished(
+impl Waiters {
+    pub fn wait(
         &mut self,
         handle: MotionHandle,
-    ) -> impl Future<Output = Result<(), Cancellation>> + Send + Sync + Unpin + use<> {
-        let outcome = self.outcome(handle);
+        registry: &Registry,
+    ) -> impl Future<Output = Outcome> + Send + Sync + Unpin + use<> {
+        let outcome = outcome(handle, registry);
         let waiting = Arc::new(Mutex::new(Waiting { outcome, waker: None }));
         if outcome.is_none() {
-            let futures = self.waiters.0.entry(handle).or_default();
+            let futures = self.0.entry(handle).or_default();
             // Dropped futures are cleared out only when the list would grow, which keeps this quick.
             if futures.len() == futures.capacity() {
                 futures.retain(|waiting| Arc::strong_count(waiting) > 1);
@@ -44,25 +44,13 @@ impl Motions {
         })
     }
 
-    /// `None` while the motion has yet to end.
-    fn outcome(&self, handle: MotionHandle) -> Option<Outcome> {
-        match self.state.registry.get(handle) {
-            Some(record) => (record.flags.life != Life::UnderWay).then_some(Ok(())),
-            None => Some(Err(Cancellation::Gone)),
-        }
-    }
-
     /// Ends the waits for motions that are no longer under way.
-    pub(super) fn review_waiters(&mut self) {
-        let mut waiters = std::mem::take(&mut self.waiters.0);
-        waiters.retain(|&handle, futures| {
-            self.outcome(handle).map(|outcome| wake(futures, outcome)).is_none()
+    pub fn review(&mut self, registry: &Registry) {
+        self.0.retain(|&handle, futures| {
+            outcome(handle, registry).map(|outcome| wake(futures, outcome)).is_none()
         });
-        self.waiters.0 = waiters;
     }
-}
 
-impl Waiters {
     pub fn resolve(&mut self, handle: MotionHandle, outcome: Outcome) {
         if let Some(futures) = self.0.remove(&handle) {
             wake(&futures, outcome);
@@ -73,6 +61,14 @@ impl Waiters {
 impl Drop for Waiters {
     fn drop(&mut self) {
         self.0.values().for_each(|futures| wake(futures, Err(Cancellation::Gone)));
+    }
+}
+
+/// `None` while the motion has yet to end.
+fn outcome(handle: MotionHandle, registry: &Registry) -> Option<Outcome> {
+    match registry.get(handle) {
+        Some(record) => (record.life != Life::UnderWay).then_some(Ok(())),
+        None => Some(Err(Cancellation::Gone)),
     }
 }
 

@@ -1,0 +1,238 @@
+//! Any single tween that is more than a line: relative, shaped, at a speed, delayed or repeated.
+
+use std::any::type_name;
+
+use super::clock::Move;
+use super::pool::Context;
+use super::reports::{News, Reports};
+use super::single_tween::{SingleTween, TweenKind};
+use crate::entity::Entity;
+use crate::motions::memory::Memory;
+use crate::motions::property::property::Place;
+use crate::motions::property::target::{Source, Target};
+use crate::motions::property::value::Value;
+use crate::motions::segment::Segment;
+use crate::motions::tree::sweep::{
+    Crossing, Listener, Manner, Purpose, Signal, Surroundings, Sweep, end,
+};
+use crate::motions::tween::curve::{Curve, Shape, State, Writer};
+use crate::motions::tween::timing::Timing;
+use crate::motions::tween::tween::time_at_speed;
+use crate::panics;
+use crate::time::{Ease, Time};
+
+#[derive(Clone)]
+pub(super) struct Curved<V> {
+    curve: Curve<V>,
+    /// Its length is [`Time::MAX`] until a speed has been turned into a time.
+    timing: Timing,
+    speed: Option<f32>,
+    state: Option<State<V>>,
+    /// The start that its curve had, once it has had a new target.
+    first_from: Option<Option<V>>,
+}
+
+impl<V: Value> Curved<V> {
+    #[inline]
+    pub fn new(curve: Curve<V>, timing: Timing, speed: Option<f32>) -> Self {
+        Self { curve, timing, speed, state: None, first_from: None }
+    }
+
+    /// Gives a tween at a speed the time that it takes from its start, if that is known.
+    fn keep_speed(&mut self) {
+        let start = self.curve.from.as_ref().or(self.state.as_ref().map(|state| &state.before));
+        if let (Some(speed), Some(start)) = (self.speed, start) {
+            // A pass of no length could not be repeated for ever.
+            let least = Time::from_ticks((self.timing.passes > 1).into());
+            self.timing.length = time_at_speed(self.curve.distance(start), speed).max(least);
+        }
+    }
+
+    /// Sweeps it as its tree would be swept. It has no `place` if its entity lacks the component.
+    fn sweep<C: 'static>(
+        &mut self,
+        entity: Option<Entity>,
+        place: Option<Place<'_, C, V>>,
+        mut surroundings: Surroundings<'_>,
+        crossing: Crossing,
+        listener: Listener<'_>,
+    ) -> Result<(), &'static str> {
+        let Self { curve, timing, state, .. } = self;
+        let mut writer =
+            place.map(|place| Writer { curve, duration: timing.length, entity, place });
+        let Surroundings { purpose, goal, .. } = surroundings;
+        if let Some(writer) =
+            writer.as_mut().filter(|_| curve.is_from && crossing.from == 0 && goal > 0)
+        {
+            panics::guard(|| writer.prime(state, &surroundings, true));
+        }
+        let mut write = |sweep: &mut Sweep<'_>, crossing| match &mut writer {
+            Some(writer) => _ = panics::guard(|| writer.cross(state, &mut surroundings, crossing)),
+            None => sweep.missing = Some(type_name::<C>()),
+        };
+        let target = Target { source: Source::One(&mut ()), entity };
+        let memory = &mut Memory::default();
+        let mut sweep = Sweep::new(target, memory, Surroundings::new(purpose, goal), listener);
+        match purpose {
+            Purpose::Move => sweep.run(&timing.part(&mut write), crossing),
+            _ => sweep.rewrite(&timing.part(&mut write), goal),
+        }
+        sweep.missing.map_or(Ok(()), Err)
+    }
+
+    /// Goes from one tick of the tween itself to another, with nothing else on the way.
+    #[inline]
+    fn cross<C: 'static>(
+        &mut self,
+        place: Place<'_, C, V>,
+        mut surroundings: Surroundings<'_>,
+        ticks: [i64; 2],
+    ) {
+        let mut writer =
+            Writer { curve: &self.curve, duration: self.timing.length, entity: None, place };
+        let [from, to] = ticks.map(|tick| 2 * tick + 1);
+        let crossing = Crossing { from, to, manner: Manner::default() };
+        panics::guard(|| writer.cross(&mut self.state, &mut surroundings, crossing));
+    }
+
+    /// Takes a move with no sweep, if it stays inside one pass, or goes from inside one pass of a straight tween
+    /// to inside the next. That takes GAIN_CURVED of the time. `segment` is the one that it ends in.
+    #[inline]
+    fn move_directly<C: 'static>(
+        &mut self,
+        tween: &SingleTween<V>,
+        place: Place<'_, C, V>,
+        made: Move,
+        segment: Segment,
+        reports: &mut Reports,
+    ) -> Option<()> {
+        let inside = |segment: Segment, position: i64| {
+            segment.local(position >> 1).filter(|_| !segment.waits)
+        };
+        let to = inside(segment, made.to)?;
+        let from = inside(segment, made.from).or_else(|| {
+            let (pass, start) = self.timing.next_pass(made.from >> 1);
+            let comes_round = !made.silent && self.timing.next_pass(made.to >> 1).0 == pass + 1;
+            inside(tween.segment, made.from).filter(|_| comes_round)?;
+            reports.push(
+                &tween.clock,
+                News::Signal(Signal::Looped(pass as u64)),
+                made.share(2 * start),
+            );
+            Some(to)
+        })?;
+        self.cross(place, Surroundings::new(Purpose::Move, made.to), [from, to]);
+        Some(())
+    }
+}
+
+impl<V: Value> TweenKind<V> for Curved<V> {
+    fn starts_at_once(&self) -> bool {
+        self.timing.delay + self.timing.delay_in_pass == Time::ZERO
+    }
+
+    #[inline]
+    fn duration(&self, _: &SingleTween<V>) -> Time {
+        self.timing.duration()
+    }
+
+    fn is_endless(&self) -> bool {
+        self.timing.duration() == Time::MAX && (self.speed.is_none() || self.timing.passes > 1)
+    }
+
+    fn enter(&mut self, tween: &mut SingleTween<V>) {
+        if let (Some(speed), Time::MAX) = (self.speed, self.timing.length) {
+            let distance = panics::guard(|| self.curve.distance(&tween.value)).flatten();
+            self.timing.length = time_at_speed(distance, speed);
+        }
+    }
+
+    fn set_target(&mut self, tween: &mut SingleTween<V>, target: V) -> bool {
+        let Self { curve, timing, .. } = self;
+        if curve.relative.is_some() || curve.is_from || matches!(curve.shape, Shape::Path(_)) {
+            return false;
+        }
+        if target == curve.to {
+            return true;
+        }
+        let start = 2 * (timing.delay + timing.delay_in_pass).ticks() + 1;
+        if tween.clock.position >= start {
+            self.first_from.get_or_insert(curve.from.replace(tween.value.clone()));
+            tween.clock.position = start;
+        }
+        curve.to = target;
+        tween.segment = Segment::NONE;
+        self.keep_speed();
+        true
+    }
+
+    fn rewind(&mut self, tween: &mut SingleTween<V>) {
+        if let Some(from) = self.first_from.take() {
+            self.curve.from = from;
+            self.keep_speed();
+            // It may have become shorter than what it has played.
+            tween.clock.position = tween.clock.position.min(end(self.timing.duration()));
+        }
+    }
+
+    fn write<C: 'static>(
+        &mut self,
+        tween: &mut SingleTween<V>,
+        mut place: Option<Place<'_, C, V>>,
+        made: Move,
+        context: &mut Context,
+    ) {
+        let Move { from, to, silent, .. } = made;
+        let Context { reports, round_trips, meets_round_trips, caches_off } = context;
+        let segment = self.timing.segment(to >> 1);
+        let direct =
+            place.as_mut().filter(|_| !*caches_off && !*meets_round_trips).map(Place::reborrow);
+        if direct
+            .and_then(|place| self.move_directly(tween, place, made, segment, reports))
+            .is_none()
+        {
+            let round_trips = meets_round_trips.then_some(round_trips);
+            let surroundings = Surroundings { round_trips, ..Surroundings::new(Purpose::Move, to) };
+            let manner = Manner { silent, keep_start: to == 0, ..Manner::default() };
+            reports.sweep(&tween.clock, made, |listener| {
+                self.sweep(
+                    tween.clock.entity,
+                    place,
+                    surroundings,
+                    Crossing { from, to, manner },
+                    listener,
+                )
+            });
+        }
+
+        if let Some(state) = self.state.as_ref().filter(|state| state.written_at == to) {
+            tween.value.clone_from(&state.written);
+            tween.has_value = true;
+        }
+        let line =
+            self.state.as_ref().and_then(|state| self.curve.as_line(&state.before, Ease::Linear));
+        tween.segment = if segment.waits || line.is_some() { segment } else { Segment::NONE };
+        if let Some(line) = line {
+            tween.line = line;
+        }
+    }
+
+    fn rewrite<C: 'static>(
+        &mut self,
+        tween: &mut SingleTween<V>,
+        purpose: Purpose,
+        mut place: Place<'_, C, V>,
+    ) {
+        let at = tween.clock.position;
+        let surroundings = Surroundings::new(purpose, at);
+        let is_on_line = !tween.segment.waits && tween.segment.local(at >> 1).is_some();
+        if purpose == Purpose::OverClips && is_on_line {
+            return place.set(tween.value.clone());
+        }
+        let crossing = Crossing { from: at, to: at, manner: Manner::default() };
+        _ = self.sweep(None, Some(place), surroundings, crossing, &mut |_, _, _| {});
+        if let Some(state) = self.state.as_ref().filter(|_| purpose == Purpose::AddWobbles) {
+            tween.value.clone_from(&state.written);
+        }
+    }
+}

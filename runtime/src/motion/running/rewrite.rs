@@ -1,0 +1,97 @@
+//! Has motions write again where they stand: over clips, and with punches and shakes on top.
+
+use super::handle::MotionHandle;
+use super::motions::Motions;
+use super::state::SharedState;
+use crate::entity::Entity;
+use crate::motions::property::driven::Effects;
+use crate::motions::property::target::{Components, Source};
+use crate::motions::tree::sweep::Purpose;
+
+impl Motions {
+    /// Writes again what motions last wrote to `entities`, whose clips have just overwritten it: to the
+    /// pose of one that has a pose, and otherwise to its transform. The entities are in order.
+    ///
+    /// A relative tween adds its whole change so far. Nothing is reported, and no clock moves.
+    #[allow(dead_code, reason = "the step is about to use it")]
+    pub(crate) fn write_over_clips(&mut self, world: &mut dyn Components, entities: &[Entity]) {
+        let Self { pools, state: SharedState { registry, .. }, just_moved, writers, .. } = self;
+        writers.extend(entities.iter().flat_map(|&entity| registry.on_entity(entity)));
+        writers.sort_unstable();
+        writers.dedup();
+        for handle in writers.iter() {
+            let (pool, index) = pools.of(&registry[handle.slot]);
+            if pool.clock(index).is_running() || just_moved.binary_search(handle).is_ok() {
+                pool.rewrite(index, Purpose::OverClips, Source::OverClips(world, entities));
+            }
+        }
+        for record in writers.drain(..).map(|handle| &registry[handle.slot]) {
+            if record.effects.has(Effects::WOBBLES) {
+                let (pool, index) = pools.of(record);
+                pool.rewrite(index, Purpose::AddWobbles, Source::OverClips(world, entities));
+            }
+        }
+    }
+
+    /// Does `work` while every punch and shake is lifted off its value.
+    #[inline]
+    pub(super) fn beneath_all_wobbles(
+        &mut self,
+        world: &mut dyn Components,
+        work: impl FnOnce(&mut Self, &mut dyn Components),
+    ) {
+        if self.state.registry.wobbling > 0 {
+            self.writers.extend(self.state.with_effect(Effects::WOBBLES));
+        }
+        self.beneath_writers(world, work);
+    }
+
+    /// The same, for those on the entities of the selected motions.
+    pub(super) fn beneath_their_wobbles(
+        &mut self,
+        world: &mut dyn Components,
+        work: impl FnOnce(&mut Self, &mut dyn Components),
+    ) {
+        let registry = &self.state.registry;
+        if registry.wobbling > 0 {
+            let entities = self.selected.iter().flat_map(|handle| registry.entities(handle.slot));
+            let neighbours = entities.flat_map(|entity| registry.on_entity(entity));
+            self.writers.extend(
+                neighbours.filter(|handle| registry[handle.slot].effects.has(Effects::WOBBLES)),
+            );
+            self.writers.sort_unstable();
+            self.writers.dedup();
+        }
+        self.beneath_writers(world, work);
+    }
+
+    #[inline]
+    fn beneath_writers(
+        &mut self,
+        world: &mut dyn Components,
+        work: impl FnOnce(&mut Self, &mut dyn Components),
+    ) {
+        for place in (0..self.writers.len()).rev() {
+            self.rewrite(self.writers[place], Purpose::LiftWobbles, world);
+        }
+        work(self, world);
+        for place in 0..self.writers.len() {
+            self.rewrite(self.writers[place], Purpose::AddWobbles, world);
+        }
+        self.writers.clear();
+    }
+
+    pub(super) fn rewrite(
+        &mut self,
+        handle: MotionHandle,
+        purpose: Purpose,
+        world: &mut dyn Components,
+    ) {
+        if let Some(record) =
+            self.state.registry.get(handle).filter(|record| purpose.concerns(record.effects))
+        {
+            let (pool, index) = self.pools.of(record);
+            pool.rewrite(index, purpose, Source::World(world));
+        }
+    }
+}

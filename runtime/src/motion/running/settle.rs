@@ -1,0 +1,133 @@
+//! Acts on what moving motions has reported: events, callbacks, finishing and cancelling.
+
+use super::event::{Cancellation, Happening, MotionEvent, MotionEventKind};
+use super::handle::{MotionGroup, MotionHandle};
+use super::motions::Motions;
+use super::registry::Life;
+use super::reports::News;
+use super::state::Due;
+use crate::entity::Entity;
+use crate::motions::property::target::Components;
+use crate::motions::tree::sweep::Signal;
+
+impl Motions {
+    /// Acts on the reports, in order of time and then of starting.
+    #[inline]
+    pub(super) fn settle(
+        &mut self,
+        world: &dyn Components,
+        emit: &mut impl FnMut(&Self, MotionHandle, Happening),
+    ) {
+        let registry = &self.state.registry;
+        self.context
+            .reports
+            .sort(|slot| (registry[slot].serial, registry[slot].callbacks.is_some()));
+        for place in 0..self.context.reports.list.len() {
+            let report = self.context.reports.list[place];
+            let handle = report.handle();
+            // Most reports are of a start, which nothing more comes of.
+            if report.is_plain_start() {
+                let event =
+                    MotionEvent { handle, entity: report.entity, kind: MotionEventKind::Started };
+                emit(self, handle, Happening::Motion(event));
+            } else if let Some(news) = self.context.reports.take_news(&report)
+                && let Some(happening) = self.act_on(handle, report.entity, news, world)
+            {
+                emit(self, handle, happening);
+            }
+        }
+        self.context.reports.clear();
+    }
+
+    #[inline(never)]
+    fn act_on(
+        &mut self,
+        handle: MotionHandle,
+        entity: Option<Entity>,
+        news: News,
+        world: &dyn Components,
+    ) -> Option<Happening> {
+        let kind = match news {
+            News::Started => MotionEventKind::Started,
+            News::Finished => {
+                self.finish(handle);
+                MotionEventKind::Finished
+            }
+            News::Signal(Signal::Looped(pass)) => MotionEventKind::Looped(pass),
+            News::Signal(Signal::Marker(name)) => MotionEventKind::Marker(name),
+            News::Signal(Signal::Clip(event)) => return Some(Happening::Clip(entity?, event)),
+            News::Signal(Signal::Cue(cue)) => {
+                let group = self.group_of(handle);
+                self.state.due.push((group, Due::Cue(cue, entity)));
+                return None;
+            }
+            News::Lost(component) => {
+                let (pool, index) = self.find(handle)?;
+                let leader = pool.leader(index);
+                let mut entities = pool.named_entities(index).iter().chain(&entity).chain(&leader);
+                let cause = match entities.all(|&entity| world.contains(entity)) {
+                    true => Cancellation::MissingComponent(component),
+                    false => Cancellation::Despawned,
+                };
+                return self.cancel(handle, cause);
+            }
+        };
+        Some(self.announce(MotionEvent { handle, entity, kind }))
+    }
+
+    /// Makes the callbacks for `event` due.
+    fn announce(&mut self, event: MotionEvent) -> Happening {
+        if let Some(callbacks) = &self.state.registry[event.handle.slot].callbacks {
+            let group = self.group_of(event.handle);
+            self.state.due.extend(
+                callbacks.iter().map(|call| (group, Due::Event(call.clone(), event.clone()))),
+            );
+        }
+        Happening::Motion(event)
+    }
+
+    fn finish(&mut self, handle: MotionHandle) {
+        self.waiters.resolve(handle, Ok(()));
+        self.just_moved.push(handle);
+        let record = &mut self.state.registry[handle.slot];
+        record.life = if record.kept { Life::Ended } else { Life::Retired };
+        if !record.kept {
+            self.state.retired.push(handle);
+        }
+    }
+
+    /// Frees a motion that is there, and gives its last event. One that has finished gets no second ending.
+    pub(super) fn cancel(
+        &mut self,
+        handle: MotionHandle,
+        cause: Cancellation,
+    ) -> Option<Happening> {
+        let record = &self.state.registry[handle.slot];
+        let entity = self.pools.clock(record).entity;
+        let event = (record.life == Life::UnderWay).then(|| {
+            self.waiters.resolve(handle, Err(cause));
+            self.announce(MotionEvent { handle, entity, kind: MotionEventKind::Cancelled(cause) })
+        });
+        self.free(handle.slot);
+        event
+    }
+
+    pub(super) fn group_of(&self, handle: MotionHandle) -> MotionGroup {
+        self.find(handle).map_or(MotionGroup(0), |(pool, index)| pool.clock(index).group)
+    }
+
+    #[inline]
+    pub(crate) fn has_due(&self) -> bool {
+        !self.state.due.is_empty()
+    }
+
+    pub(crate) fn take_due(&mut self) -> Vec<(MotionGroup, Due)> {
+        std::mem::take(&mut self.state.due)
+    }
+
+    /// Takes back the list, empty, for its room. What has come due meanwhile moves into it.
+    pub(crate) fn give_back(&mut self, mut due: Vec<(MotionGroup, Due)>) {
+        due.append(&mut self.state.due);
+        self.state.due = due;
+    }
+}

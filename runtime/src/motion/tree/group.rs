@@ -1,0 +1,119 @@
+//! Children at offsets: what sequences, delays, waits and the like all come down to.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use super::node::{Branch, Built, ChildAt, Kind, Node, Size};
+use super::part::Delayed;
+use super::sweep::{Crossing, Part, Stops, Sweep};
+use super::track::{Child, Schedule};
+use crate::time::Time;
+
+/// None of its children is a group.
+#[derive(Default)]
+pub(crate) struct Group {
+    /// In the order that they were added.
+    children: Vec<Child>,
+    /// A cache of how they are swept. The first use fills it, and adding a child empties it.
+    schedule: OnceLock<Schedule>,
+}
+
+impl Group {
+    pub fn wait(time: Time) -> Built {
+        Node::branch(Self::default(), time, Size::default())
+    }
+
+    pub fn build(parts: impl IntoIterator<Item = (Time, Built)>) -> Built {
+        let mut children = Vec::new();
+        let mut duration = Time::ZERO;
+        let mut size = Size::default();
+        for (offset, node) in parts {
+            let mut node = node?;
+            check_offset(offset)?;
+            duration = duration.max(offset + node.duration);
+            let slot = size.slots;
+            let inner = node.size;
+            size = size.beside(inner).check()?;
+            // Taking over the first part's list makes a run of `insert` calls linear.
+            let may_take = children.is_empty() && offset == Time::ZERO;
+            if let Some(Node { kind: Kind::Branch(first), .. }) =
+                Arc::get_mut(&mut node).filter(|_| may_take)
+                && let Some(first) = (&mut **first as &mut dyn Any).downcast_mut::<Self>()
+            {
+                children = std::mem::take(&mut first.children);
+            }
+            let Some(nested) = Self::of(&node) else {
+                size.depth = size.depth.max(inner.depth);
+                children.push(Child::new(Delayed::new(offset, node), slot));
+                continue;
+            };
+            size.depth = size.depth.max(inner.depth - 1);
+            children.extend(nested.children.iter().map(|child| {
+                let offset = offset + Time::from_ticks(child.part.start / 2);
+                Child::new(Delayed::new(offset, child.part.inner.clone()), slot + child.slot)
+            }));
+        }
+        Node::branch(Self { children, schedule: OnceLock::new() }, duration, size)
+    }
+
+    fn of(node: &Node) -> Option<&Self> {
+        let Kind::Branch(branch) = &node.kind else { return None };
+        (&**branch as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    fn schedule(&self) -> &Schedule {
+        self.schedule.get_or_init(|| Schedule::new(&self.children))
+    }
+}
+
+impl Branch for Group {
+    fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
+        let schedule = self.schedule();
+        match schedule.tracks.is_empty() || stops == Stops::All {
+            true => schedule.all.stop(from, to, stops),
+            false => to,
+        }
+    }
+
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
+        let schedule = self.schedule();
+        match schedule.tracks.is_empty() || sweep.stops == Stops::All {
+            true => schedule.all.cross(sweep, slot, crossing),
+            false => schedule.cross_tracks(sweep, slot, crossing),
+        }
+    }
+
+    fn child_count(&self) -> usize {
+        self.children.len()
+    }
+
+    fn child(&self, index: usize) -> (&Node, usize) {
+        let child = &self.schedule().all.children[index];
+        (&child.part.inner, child.slot)
+    }
+
+    fn only_child_at(&self, tick: i64) -> Option<ChildAt<'_>> {
+        let schedule = Some(self.schedule()).filter(|schedule| schedule.tracks.is_empty())?;
+        let [low, high] = [2 * tick, 2 * tick + 1];
+        let mut running =
+            schedule.all.near(low, high).iter().filter(|child| child.part.is_touched(low, high));
+        let Child { part, slot, .. } = running.next().filter(|_| running.next().is_none())?;
+        Some(ChildAt {
+            node: &part.inner,
+            slot: *slot,
+            tick: tick - part.start / 2,
+            mirrored: false,
+        })
+    }
+}
+
+pub(crate) fn check_offset(offset: Time) -> Result<(), &'static str> {
+    match offset {
+        Time::MAX => {
+            Err("nothing can follow an endless motion; play the two together, or count its passes")
+        }
+        _ if offset < Time::ZERO => Err("a delay, gap or time of insertion is negative"),
+        _ => Ok(()),
+    }
+}

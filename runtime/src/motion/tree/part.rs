@@ -1,0 +1,96 @@
+//! The plainest parts that a sweep moves over: one with nothing inside, a shared one and a delayed one.
+
+use std::sync::Arc;
+
+use super::sweep::{Crossing, Part, Stops, Sweep, end};
+use crate::time::Time;
+
+/// The first stop of a part with nothing inside it.
+#[inline]
+pub(crate) fn leaf_stop(duration: Time, from: i64, to: i64) -> i64 {
+    let end = end(duration);
+    match from < to {
+        true => to.min([1, end - 1].into_iter().find(|&at| at > from).unwrap_or(end)).max(from),
+        false => to.max([end - 1, 1].into_iter().find(|&at| at < from).unwrap_or(0)).min(from),
+    }
+}
+
+impl<P: Part> Part for Arc<P> {
+    #[inline]
+    fn duration(&self) -> Time {
+        P::duration(self)
+    }
+
+    #[inline]
+    fn weight(&self) -> u64 {
+        P::weight(self)
+    }
+
+    #[inline]
+    fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
+        P::stop(self, from, to, stops)
+    }
+
+    #[inline]
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
+        P::cross(self, sweep, slot, crossing);
+    }
+}
+
+/// A part that starts some time in.
+#[derive(Clone)]
+pub(crate) struct Delayed<P> {
+    pub inner: P,
+    /// The positions at which the part is untouched and done.
+    pub start: i64,
+    pub end: i64,
+}
+
+impl<P: Part> Delayed<P> {
+    #[inline]
+    pub fn new(delay: Time, inner: P) -> Self {
+        Self { start: delay.ticks() * 2, end: end(delay + inner.duration()), inner }
+    }
+
+    #[inline]
+    pub fn local(&self, position: i64) -> i64 {
+        position.max(self.start).min(self.end) - self.start
+    }
+
+    /// Whether a move between two positions, the lower first, has anything to do with it.
+    #[inline]
+    pub fn is_touched(&self, low: i64, high: i64) -> bool {
+        self.start < high && self.end > low
+    }
+}
+
+impl<P: Part> Part for Delayed<P> {
+    fn duration(&self) -> Time {
+        Time::from_ticks(self.end / 2)
+    }
+
+    fn weight(&self) -> u64 {
+        self.inner.weight()
+    }
+
+    #[inline]
+    fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
+        let (enters, leaves) = (self.local(from), self.local(to));
+        match (enters == leaves, self.start + enters == from) {
+            (true, _) => to,
+            (false, true) => self.start + self.inner.stop(enters, leaves, stops),
+            (false, false) => self.start + enters,
+        }
+    }
+
+    #[inline]
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, Crossing { from, to, manner }: Crossing) {
+        if self.is_touched(from.min(to), from.max(to)) {
+            sweep.cross(
+                &self.inner,
+                slot,
+                Crossing { from: self.local(from), to: self.local(to), manner },
+            );
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! A node played several times: restarting, there and back, or each pass adding to the last.
+
+use std::sync::Arc;
+
+use super::group::Group;
+use super::node::{Branch, Built, ChildAt, Node, Size};
+use super::sweep::{Crossing, Manner, Part, Signal, Stops, Sweep, end};
+use crate::motions::property::driven::Effects;
+use crate::time::{Repeat, Time};
+
+/// A leap over more passes than this plays only those at its two ends.
+const MOST_PLAYED: i64 = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LoopMode {
+    Restart,
+    Yoyo,
+    Incremental,
+}
+
+pub(crate) struct Passes<P> {
+    inner: P,
+    last: i64,
+    mode: LoopMode,
+}
+
+/// How many passes `repeat` asks for, of a part of this duration.
+pub(crate) fn count_passes(duration: Time, repeat: Repeat) -> Result<i64, &'static str> {
+    match repeat {
+        _ if duration == Time::MAX => Err("an endless motion cannot be repeated"),
+        Repeat::Times(count) => Ok(count.into()),
+        Repeat::Forever if duration == Time::ZERO => {
+            Err("a motion that takes no time cannot be repeated for ever; add a wait to it")
+        }
+        Repeat::Forever => Ok(i64::MAX),
+    }
+}
+
+impl LoopMode {
+    /// Whether so many passes end where they began.
+    #[inline]
+    pub fn returns_after(self, passes: i64) -> bool {
+        self == Self::Yoyo && passes % 2 == 0
+    }
+}
+
+impl Passes<Arc<Node>> {
+    pub fn build(inner: Arc<Node>, repeat: Repeat, mode: LoopMode) -> Built {
+        let count = count_passes(inner.duration, repeat)?;
+        if count == 0 {
+            return Group::wait(Time::ZERO);
+        }
+        let effects = inner.size.effects.and(Effects::ROUND_TRIP.when(mode.returns_after(count)));
+        let passes = Self::new(inner, count, mode);
+        let duration = passes.duration();
+        let size = Size { weight: passes.weight(), effects, ..passes.inner.size };
+        Node::branch(passes, duration, size)
+    }
+}
+
+impl Branch for Passes<Arc<Node>> {
+    fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
+        Part::stop(self, from, to, stops)
+    }
+
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
+        Part::cross(self, sweep, slot, crossing);
+    }
+
+    fn child(&self, _: usize) -> (&Node, usize) {
+        (&self.inner, 0)
+    }
+
+    fn only_child_at(&self, tick: i64) -> Option<ChildAt<'_>> {
+        let length = self.inner.duration.ticks();
+        let pass = tick.checked_div(length)?;
+        let inside = tick % length;
+        let is_plain = inside > 0 && (pass == 0 || self.mode != LoopMode::Incremental);
+        let mirrored = self.is_mirrored(pass);
+        let tick = if mirrored { length - inside } else { inside };
+        is_plain.then_some(ChildAt { node: &self.inner, slot: 0, tick, mirrored })
+    }
+}
+
+impl<P: Part> Passes<P> {
+    pub(crate) fn new(inner: P, count: i64, mode: LoopMode) -> Self {
+        Self { inner, last: count - 1, mode }
+    }
+
+    /// The positions from the start of one pass to the start of the next.
+    fn stride(&self) -> i64 {
+        self.inner.duration().ticks() * 2
+    }
+
+    fn is_mirrored(&self, pass: i64) -> bool {
+        self.mode == LoopMode::Yoyo && pass % 2 == 1
+    }
+
+    /// Has the effect of so many whole passes, which only incremental ones have.
+    fn skip(&self, sweep: &mut Sweep<'_>, slot: usize, count: u64, forwards: bool, manner: Manner) {
+        if self.mode == LoopMode::Incremental {
+            let passes = count.saturating_mul(manner.passes.max(1));
+            let manner = Manner { incremented: true, passes, ..manner.unseen() };
+            let end = end(self.inner.duration());
+            let (from, to) = if forwards { (0, end) } else { (end, 0) };
+            sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
+        }
+    }
+
+    fn cross_pass(&self, sweep: &mut Sweep<'_>, slot: usize, pass: i64, crossing: Crossing) {
+        let Crossing { from, to, manner: outer } = crossing;
+        let returns = outer.returns || self.mode.returns_after(self.last + 1);
+        let manner = Manner { repeated: true, returns, ..outer };
+        if pass == 0 {
+            return sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
+        }
+        let enters = from == 0 && to > 0;
+        let leaves = to == 0 && from > 0;
+        let end = end(self.inner.duration());
+        let manner = Manner { keep_start: false, ..manner };
+
+        if enters && !outer.repeated {
+            sweep.report(Signal::Looped(pass as u64), manner);
+        }
+        match self.mode {
+            LoopMode::Restart => {
+                if enters {
+                    sweep.sweep(
+                        &self.inner,
+                        slot,
+                        Crossing { from: end, to: 0, manner: manner.unseen() },
+                    );
+                }
+                sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
+                if leaves {
+                    sweep.sweep(
+                        &self.inner,
+                        slot,
+                        Crossing { from: 0, to: end, manner: manner.unseen() },
+                    );
+                }
+            }
+            LoopMode::Incremental => {
+                let manner = Manner { incremented: true, ..manner };
+                sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
+            }
+            LoopMode::Yoyo => {
+                let inner =
+                    |position| if self.is_mirrored(pass) { end - position } else { position };
+                let mut play = |from, to, manner| {
+                    let crossing = Crossing { from: inner(from), to: inner(to), manner };
+                    sweep.sweep_keeping_start(&self.inner, slot, crossing);
+                };
+                // What stands at the turn is reported by the pass before, and only by that.
+                if enters {
+                    play(0, 1, manner.unseen());
+                }
+                if from.max(to) > 1 || from == to {
+                    play(from.max(1), to.max(1), manner);
+                }
+                if leaves {
+                    play(1, 0, manner.unseen());
+                }
+            }
+        }
+        if leaves && !outer.repeated {
+            sweep.report(Signal::Looped(pass as u64 - 1), manner);
+        }
+    }
+}
+
+impl<P: Part> Part for Passes<P> {
+    fn duration(&self) -> Time {
+        self.inner.duration() * (self.last + 1)
+    }
+
+    fn weight(&self) -> u64 {
+        let count = self.last + 1;
+        let played = if self.stride() == 0 { count } else { count.min(MOST_PLAYED) } as u64;
+        self.inner.weight() * if self.mode == LoopMode::Restart { played * 2 - 1 } else { played }
+    }
+
+    fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
+        let (stride, direction) = (self.stride(), (to - from).signum());
+        if stride == 0 {
+            return to;
+        }
+        // The half tick in which one pass ends and the next begins is a crossing of its own.
+        let low = from.min(from + direction);
+        if low % stride == 0 {
+            return from + direction;
+        }
+        let (pass, start) = (low / stride, low - low % stride);
+        let (from, to) = (from - start, (to - start).clamp(1, stride));
+        let end = stride + 1;
+        start
+            + match self.is_mirrored(pass) {
+                true => end - self.inner.stop(end - from, end - to, stops),
+                false => self.inner.stop(from, to, stops),
+            }
+    }
+
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
+        let Crossing { from, to, manner } = crossing;
+        let (stride, forwards) = (self.stride(), from <= to);
+        let pass_at = |position: i64| ((position - 1).max(0) / stride).min(self.last);
+        let (first, last) = match stride {
+            0 if forwards => (0, self.last),
+            0 => (self.last, 0),
+            _ => (pass_at(from), pass_at(to)),
+        };
+        let direction = (last - first).signum();
+
+        let mut pass = first;
+        loop {
+            let local = |position: i64| (position - pass * stride).clamp(0, stride + 1);
+            self.cross_pass(
+                sweep,
+                slot,
+                pass,
+                Crossing { from: local(from), to: local(to), manner },
+            );
+            if pass == last {
+                return;
+            }
+            // An even number, so that a yoyo comes out facing the same way.
+            let skipped = ((last - pass).abs() - 2) & !1;
+            if stride > 0 && (last - pass).abs() >= MOST_PLAYED {
+                self.skip(sweep, slot, skipped as u64, forwards, manner);
+                pass += skipped * direction;
+            }
+            pass += direction;
+        }
+    }
+}

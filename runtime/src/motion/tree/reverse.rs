@@ -1,0 +1,45 @@
+//! A node played from its end to its start.
+
+use std::sync::Arc;
+
+use super::node::{Branch, Built, Node, Size};
+use super::sweep::{Crossing, Manner, Part, Stops, Sweep, end};
+
+pub(crate) struct Reverse(Arc<Node>);
+
+impl Reverse {
+    pub fn build(inner: Arc<Node>) -> Built {
+        if inner.is_endless() {
+            return Err("an endless motion has no end to be reversed from");
+        }
+        let duration = inner.duration;
+        // Played backwards, a tween `from` a value starts at the value that it finds.
+        let size = Size { weight: inner.size.weight * 2, has_from_tweens: false, ..inner.size };
+        Node::branch(Self(inner), duration, size)
+    }
+}
+
+impl Branch for Reverse {
+    fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
+        let end = end(self.0.duration);
+        end - self.0.stop(end - from, end - to, stops)
+    }
+
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, Crossing { from, to, manner }: Crossing) {
+        let Self(inner) = self;
+        let end = end(inner.duration);
+        // Absolute tweens learn their starts by going forwards first.
+        let priming = Manner { priming: true, ..manner.unseen() };
+        if from == 0 && !manner.incremented {
+            sweep.sweep(inner, slot, Crossing { from: 0, to: end, manner: priming });
+        }
+        sweep.sweep_keeping_start(inner, slot, Crossing { from: end - from, to: end - to, manner });
+        if to == 0 && !manner.incremented && (!manner.keep_start || end == 1) {
+            sweep.sweep(inner, slot, Crossing { from: end, to: 0, manner: priming });
+        }
+    }
+
+    fn child(&self, _: usize) -> (&Node, usize) {
+        (&self.0, 0)
+    }
+}

@@ -1,0 +1,304 @@
+//! Moves a playhead over a motion, crossing everything on the way in order of time.
+//!
+//! Positions count half ticks: `2t` is just before whatever happens at tick `t`, and `2t + 1` just
+//! after. So a node of duration `d` is untouched at 0 and done at `2d + 1`, even an instant has two
+//! sides, and mirroring a position reverses a node exactly.
+//!
+//! A sweep stops on both sides of every start and end in the tree. Between two stops the order of
+//! the leaves does not matter, which is why one large step equals many small ones.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::round_trips::RoundTrips;
+use crate::entity::Entity;
+use crate::motions::memory::Memory;
+use crate::motions::property::driven::Effects;
+use crate::motions::property::target::Target;
+use crate::player::ClipEvent;
+use crate::time::{Ease, Time};
+
+/// The stops that a sweep makes, beyond those that its node's size accounts for, before it leaps
+/// the rest of the way. It bounds the work of a step over very many passes.
+const SPARE_STOPS: u64 = 1 << 14;
+
+/// The position at which a node of this duration is done.
+#[inline]
+pub(crate) fn end(duration: Time) -> i64 {
+    duration.ticks() * 2 + 1
+}
+
+/// A move of the playhead, in one node's own positions.
+#[derive(Clone, Copy)]
+pub(crate) struct Crossing {
+    pub from: i64,
+    pub to: i64,
+    pub manner: Manner,
+}
+
+/// What the nodes above ask of a crossing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Manner {
+    /// Values are written, but nothing is reported.
+    pub silent: bool,
+    /// A reversed node is being taken to its end, where relative tweens will find their own base.
+    pub priming: bool,
+    /// This is a later pass of an incremental repeat, in which every tween is relative.
+    pub incremented: bool,
+    /// Playing backwards ends here, so tweens stay at their start and are not undone.
+    pub keep_start: bool,
+    /// Some node above repeats, and reports the loops.
+    pub repeated: bool,
+    /// Some node above plays there and back, and so ends where it began.
+    pub returns: bool,
+    /// There is known to be no stop on the way.
+    pub direct: bool,
+    /// If above 1, the crossing stands for so many incremental passes.
+    pub passes: u64,
+}
+
+impl Manner {
+    /// For moves that the tree makes on its own, such as a rewind.
+    pub fn unseen(self) -> Self {
+        Self { silent: true, keep_start: false, direct: false, ..self }
+    }
+}
+
+/// A node of a tree, or a piece of a single tween, which has no tree but is delayed and repeated by the
+/// same code.
+pub(crate) trait Part {
+    /// [`Time::MAX`] if it is endless.
+    fn duration(&self) -> Time;
+
+    /// The most leaves that one leap from end to end can cross.
+    fn weight(&self) -> u64;
+
+    /// The first stop after `from` on the way to `to`, which is another position; or else `to`.
+    fn stop(&self, from: i64, to: i64, stops: Stops) -> i64;
+
+    /// Goes straight to the far side. An empty crossing makes running tweens write again.
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing);
+}
+
+/// Which stops are asked for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Stops {
+    /// A large group may keep those of its children to itself.
+    #[default]
+    Outer,
+    /// Every start and end, since something else writes the same values meanwhile.
+    All,
+}
+
+/// Why a motion is swept.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// Its playhead moves. For all the rest it stands still, and nothing is reported.
+    Move,
+    /// A clip has overwritten what its last move wrote.
+    OverClips,
+    /// Punches and shakes lie on top of whatever else writes their values. They are lifted off, from the
+    /// newest, before any motion moves, and are added again afterwards.
+    LiftWobbles,
+    AddWobbles,
+    /// Tweens that would have ended where they began are being replaced, and go there at once.
+    EndRoundTrips,
+}
+
+impl Purpose {
+    /// Whether a motion with these effects has anything to do for it.
+    #[inline]
+    pub fn concerns(self, effects: Effects) -> bool {
+        match self {
+            Self::Move | Self::OverClips => true,
+            Self::LiftWobbles | Self::AddWobbles => effects.has(Effects::WOBBLES),
+            Self::EndRoundTrips => effects.has(Effects::ROUND_TRIP),
+        }
+    }
+}
+
+/// What all the leaves of one sweep share.
+pub(crate) struct Surroundings<'a> {
+    pub purpose: Purpose,
+    /// For tweens that have none.
+    pub ease: Ease,
+    /// The position of the whole motion at which the sweep ends.
+    pub goal: i64,
+    /// Only if another motion on the same entity makes a round trip too.
+    pub round_trips: Option<&'a mut RoundTrips>,
+}
+
+impl Surroundings<'_> {
+    #[inline]
+    pub fn new(purpose: Purpose, goal: i64) -> Self {
+        Self { purpose, ease: Ease::Linear, goal, round_trips: None }
+    }
+}
+
+/// A callback for after the step. It takes the animator and the world, whose types only the step knows.
+pub(crate) type Cue = Arc<dyn Fn(&mut dyn Any, &mut dyn Any, Option<Entity>) + Send + Sync>;
+
+/// Something that a sweep passed.
+#[derive(Clone)]
+pub(crate) enum Signal {
+    /// The playhead went into this pass.
+    Looped(u64),
+    Marker(Arc<str>),
+    Cue(Cue),
+    Clip(ClipEvent),
+}
+
+/// Hears each signal, with the entity that it concerns and the position of the whole motion.
+///
+/// The tracks of a large group are swept one after another, so signals must be sorted by position.
+pub(crate) type Listener<'a> = &'a mut dyn FnMut(Signal, Option<Entity>, i64);
+
+pub(crate) struct Sweep<'a> {
+    pub target: Target<'a>,
+    pub memory: &'a mut Memory,
+    pub surroundings: Surroundings<'a>,
+    pub stops: Stops,
+    pub listener: Listener<'a>,
+    /// The first type of component that a leaf did not find.
+    pub missing: Option<&'static str>,
+    /// The positions of the whole motion that the crossing under way goes between.
+    positions: [i64; 2],
+    /// Shared by nested sweeps, whose own allowances would otherwise multiply.
+    stops_left: u64,
+}
+
+impl<'a> Sweep<'a> {
+    #[inline]
+    pub fn new(
+        target: Target<'a>,
+        memory: &'a mut Memory,
+        surroundings: Surroundings<'a>,
+        listener: Listener<'a>,
+    ) -> Self {
+        let stops = Stops::Outer;
+        Self {
+            target,
+            memory,
+            surroundings,
+            stops,
+            listener,
+            missing: None,
+            positions: [0; 2],
+            stops_left: 0,
+        }
+    }
+
+    /// Sweeps a whole motion.
+    #[inline]
+    pub fn run(&mut self, root: &impl Part, crossing: Crossing) {
+        self.stops_left = 64 * allowance(root);
+        let as_it_is = |position| Some(position);
+        if crossing.manner.keep_start && crossing.from > 1 {
+            let manner = Manner { keep_start: false, ..crossing.manner };
+            self.stop_by_stop(root, 0, Crossing { to: 1, manner, ..crossing }, as_it_is);
+            return self.stop_by_stop(root, 0, Crossing { from: 1, ..crossing }, as_it_is);
+        }
+        self.stop_by_stop(root, 0, crossing, as_it_is);
+    }
+
+    /// Has the leaves of a whole motion that stands at `position` write again, for any purpose but a move.
+    pub fn rewrite(&mut self, root: &impl Part, position: i64) {
+        // Over a clip, relative tweens make their whole change again. Otherwise only those under way matter.
+        let from = if self.surroundings.purpose == Purpose::OverClips { 0 } else { position };
+        self.cross(root, 0, Crossing { from, to: position, manner: Manner::default().unseen() });
+    }
+
+    /// Whether children that run together are crossed from the first to the last.
+    #[inline]
+    pub fn goes_in_order(&self, crossing: Crossing) -> bool {
+        crossing.from <= crossing.to && self.surroundings.purpose != Purpose::LiftWobbles
+    }
+
+    pub(crate) fn sweep(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
+        self.stop_by_stop(part, slot, crossing, |_| None);
+    }
+
+    /// Sweeps a part whose stops the whole motion does not make, so their times are worked out here.
+    pub(crate) fn sweep_apart(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
+        let outer @ [start, end] = self.positions;
+        let (from, length) = (crossing.from, i128::from(crossing.to - crossing.from));
+        let in_whole = |position: i64| {
+            let done =
+                (i128::from(position - from) * i128::from(end - start)).checked_div(length)?;
+            Some(start + done as i64)
+        };
+        let manner = Manner { direct: false, ..crossing.manner };
+        self.stop_by_stop(part, slot, Crossing { manner, ..crossing }, in_whole);
+        self.positions = outer;
+    }
+
+    /// Sweeps a node that is played backwards, so that reaching its start is a way of ending.
+    pub(crate) fn sweep_keeping_start(
+        &mut self,
+        node: &impl Part,
+        slot: usize,
+        crossing: Crossing,
+    ) {
+        let Crossing { from, to, manner } = crossing;
+        let plain = Manner { keep_start: false, ..manner };
+        if to > 0 || from == 0 {
+            return self.sweep(node, slot, Crossing { from, to, manner: plain });
+        }
+        if from > 1 {
+            self.sweep(node, slot, Crossing { from, to: 1, manner: plain });
+        }
+        self.sweep(
+            node,
+            slot,
+            Crossing { from: 1, to: 0, manner: Manner { keep_start: true, ..manner } },
+        );
+    }
+
+    /// `in_whole` gives the whole motion's position for one of the part's, if that is to be kept up.
+    #[inline]
+    fn stop_by_stop(
+        &mut self,
+        part: &impl Part,
+        slot: usize,
+        crossing: Crossing,
+        in_whole: impl Fn(i64) -> Option<i64>,
+    ) {
+        let Crossing { mut from, to, manner } = crossing;
+        let mut allowed = if manner.direct { 0 } else { allowance(part) };
+        loop {
+            let mut stop = to;
+            if allowed > 0 && self.stops_left > 0 && from.abs_diff(to) > 1 {
+                allowed -= 1;
+                self.stops_left -= 1;
+                stop = part.stop(from, to, self.stops);
+            }
+            if let (Some(from), Some(stop)) = (in_whole(from), in_whole(stop)) {
+                self.positions = [from, stop];
+            }
+            self.cross(part, slot, Crossing { from, to: stop, manner });
+            if stop == to || self.missing.is_some() {
+                return;
+            }
+            from = stop;
+        }
+    }
+
+    /// Crosses `part`, unless the playhead only stands at one of its ends.
+    #[inline]
+    pub(crate) fn cross(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
+        let Crossing { from, to, .. } = crossing;
+        if from != to || (to != 0 && to != end(part.duration())) {
+            part.cross(self, slot, crossing);
+        }
+    }
+
+    pub(crate) fn report(&mut self, signal: Signal, manner: Manner) {
+        if !manner.silent {
+            (self.listener)(signal, self.target.entity, self.positions[1]);
+        }
+    }
+}
+
+fn allowance(part: &impl Part) -> u64 {
+    SPARE_STOPS + 8 * part.weight()
+}

@@ -1,0 +1,175 @@
+//! Tweens that do not go straight: punch, shake, jump, turns and angles, and scale by a factor.
+
+use std::f32::consts::{PI, TAU};
+
+use super::curve::{Settings, Shape, line};
+use super::tween::{Pace, Tween, TweenBuilder};
+use crate::math::vec3;
+use crate::motions::property::rotation::Rotation;
+use crate::motions::property::value::Value;
+use crate::time::{Ease, Time};
+
+impl<C, V: Value + Default> TweenBuilder<C, V> {
+    /// Kicks the value by `strength`, and lets it swing to rest where it was.
+    ///
+    /// Out and back is one swing. It is relative, and ignores the default ease.
+    pub fn punch(self, strength: V, swings: u32, duration: Time) -> Tween<C, V> {
+        let settings = Settings { count: swings, ..Settings::default() };
+        self.wobble(strength, Shape::Wobble(punch, settings), duration)
+            .require(swings > 0, "a punch needs at least one swing")
+    }
+
+    /// Shakes each axis within `strength`, less and less, and ends where it began.
+    ///
+    /// It changes course `swings` times, in a way that `seed` fixes. It is relative, and ignores
+    /// the default ease.
+    pub fn shake(self, strength: V, swings: u32, seed: u32, duration: Time) -> Tween<C, V> {
+        let settings = Settings { vector: [swings as f32; 3], count: seed, ..Settings::default() };
+        self.wobble(strength, Shape::Wobble(shake, settings), duration)
+            .require(swings > 0, "a shake needs at least one swing")
+    }
+
+    fn wobble(self, strength: V, shape: Shape<V>, duration: Time) -> Tween<C, V> {
+        self.build(None, strength, shape, duration.into(), V::distance)
+            .relative()
+            .ease(Ease::Linear)
+    }
+}
+
+fn punch<V: Value>(rest: &V, strength: &V, settings: Settings, progress: f32) -> V {
+    let swings = settings.count as f32;
+    // The first crest is at full strength.
+    let fade = ((1.0 - progress) / (1.0 - 0.5 / swings)).min(1.0);
+    line(rest, strength, libm::sinf(progress * swings * PI) * fade)
+}
+
+fn shake<V: Value>(rest: &V, strength: &V, settings: Settings, progress: f32) -> V {
+    if progress <= 0.0 || progress >= 1.0 {
+        return rest.clone();
+    }
+    let intervals = settings.vector[0] + 1.0;
+    let (knot, between) = ((progress * intervals) as u32, (progress * intervals).fract());
+    let smooth = between * between * (3.0 - 2.0 * between);
+    rest.towards_each(strength, |axis| {
+        let offset = |knot: u32| match knot {
+            0 => 0.0,
+            _ => noise(settings.count, knot, axis) * (1.0 - knot as f32 / intervals),
+        };
+        offset(knot).towards(&offset(knot.saturating_add(1)), smooth)
+    })
+}
+
+/// A number from -1 to 1, by SplitMix64's finaliser.
+fn noise(seed: u32, knot: u32, axis: usize) -> f32 {
+    let stream = (axis as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mut bits = (u64::from(seed) << 32 | u64::from(knot)).wrapping_add(stream);
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    (bits >> 40) as f32 / (1 << 23) as f32 - 1.0
+}
+
+impl<C, const N: usize> TweenBuilder<C, [f32; N]> {
+    /// To `end` in `hops` parabolas, each `height` above the straight line, along y.
+    ///
+    /// Add [`relative`](Tween::relative) to jump by `end`.
+    pub fn jump(
+        self,
+        end: [f32; N],
+        height: f32,
+        hops: u32,
+        pace: impl Into<Pace>,
+    ) -> Tween<C, [f32; N]> {
+        let mut tween = self.to(end, pace);
+        tween.curve.shape = Shape::Formula(
+            jump,
+            Settings { vector: [height; 3], count: hops, ..Settings::default() },
+        );
+        tween
+            .require(N >= 2, "a jump needs a value with a y axis")
+            .require(height.is_finite(), "a jump's height is not finite")
+    }
+
+    /// Multiplies each axis by its `factor`. It is relative, so several of them multiply.
+    pub fn scale_by(self, factor: [f32; N], duration: Time) -> Tween<C, [f32; N]> {
+        let mut tween = self.from_to([1.0; N], factor, duration);
+        tween.curve.relative = Some(|value, from, to| {
+            // Scaling by zero cannot be undone.
+            std::array::from_fn(
+                |i| if from[i] == 0.0 { value[i] } else { value[i] * to[i] / from[i] },
+            )
+        });
+        tween
+    }
+}
+
+fn jump<const N: usize>(
+    start: &[f32; N],
+    end: &[f32; N],
+    settings: Settings,
+    progress: f32,
+) -> [f32; N] {
+    let mut value = line(start, end, progress);
+    let hop = (progress.clamp(0.0, 1.0) * settings.count as f32).fract();
+    if let Some(y) = value.get_mut(1) {
+        *y += 4.0 * settings.vector[0] * hop * (1.0 - hop);
+    }
+    value
+}
+
+impl<C> TweenBuilder<C, Rotation> {
+    /// Turns by `radians` about `axis`, in the parent's space. It is relative, and may go round
+    /// any number of times.
+    pub fn turn(
+        self,
+        axis: impl Into<[f32; 3]>,
+        radians: f32,
+        pace: impl Into<Pace>,
+    ) -> Tween<C, Rotation> {
+        let axis = vec3::direction(axis.into());
+        let settings = Settings {
+            vector: vec3::scale(axis.unwrap_or_default(), radians),
+            ..Settings::default()
+        };
+        let shape = Shape::Formula(turn, settings);
+        let still = Rotation::default();
+        self.build(Some(still), still, shape, pace.into(), |_, _| Some(radians.abs()))
+            .relative()
+            .require(axis.is_some(), "a turn's axis has no direction")
+            .require(radians.is_finite(), "a turn's angle is not finite")
+    }
+}
+
+fn turn(_: &Rotation, _: &Rotation, settings: Settings, progress: f32) -> Rotation {
+    Rotation::about(settings.vector, vec3::length(settings.vector) * progress)
+}
+
+impl<C> TweenBuilder<C, f32> {
+    /// To an angle in radians, the short way round.
+    pub fn to_angle(self, radians: f32, pace: impl Into<Pace>) -> Tween<C, f32> {
+        self.angle(radians, pace.into(), |&start, &end, _, progress| match progress {
+            1.0 => end,
+            _ => start + ((end - start) - TAU * ((end - start) / TAU).round()) * progress,
+        })
+    }
+
+    /// To an angle in radians that may lie past a full turn. The angle found counts as from 0 to 2π.
+    ///
+    /// So from a quarter turn, `spin_to(2.0 * TAU, ..)` makes one turn and three quarters.
+    pub fn spin_to(self, radians: f32, pace: impl Into<Pace>) -> Tween<C, f32> {
+        self.angle(radians, pace.into(), |&start, end, _, progress| {
+            // An angle that has been rounded to just under none is not nearly a full turn.
+            line(&(start - TAU * (start / TAU + 1e-5).floor()), end, progress)
+        })
+    }
+
+    fn angle(
+        self,
+        radians: f32,
+        pace: Pace,
+        formula: fn(&f32, &f32, Settings, f32) -> f32,
+    ) -> Tween<C, f32> {
+        let shape = Shape::Formula(formula, Settings { is_angle: true, ..Settings::default() });
+        self.build(None, radians, shape, pace, f32::distance)
+            .require(radians.is_finite(), "an angle is not finite")
+    }
+}
