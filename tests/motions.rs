@@ -8,8 +8,12 @@ mod control;
 mod cutscenes;
 #[path = "motions/eases.rs"]
 mod eases;
+#[path = "motions/following.rs"]
+mod following;
 #[path = "motions/interrupting.rs"]
 mod interrupting;
+#[path = "motions/overlapping.rs"]
+mod overlapping;
 #[path = "motions/players.rs"]
 mod players;
 #[path = "motions/random.rs"]

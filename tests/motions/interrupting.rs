@@ -174,3 +174,58 @@ fn an_unbound_value_is_current_whenever_it_is_read() {
     game.run(0.5, 10);
     assert_eq!(game.animator.value(handle), Some(2.5f32));
 }
+
+#[test]
+fn a_tween_that_got_new_targets_is_reverted_to_where_it_first_started() {
+    let slide = || tween(X).to(10.0, secs(1));
+    for form in 0..5 {
+        let (mut game, entity) = cube(2.0);
+        let handle = match form {
+            0 => game.play(entity, slide()),
+            1 => game.play(entity, slide().ease(Ease::Custom(|progress| progress))),
+            2 => game.play(entity, slide().delay(secs(0.1))),
+            3 => game.play(entity, tween(X).to(10.0, per_second(3.0))),
+            _ => game.play(entity, tween(X).spring_to(10.0, Spring::new(secs(1), 0.3))),
+        };
+        for target in [20.0f32, 7.0] {
+            game.run(0.3, 10);
+            game.animator.motions(handle).set_target(target).unwrap();
+        }
+        game.run(0.2, 10);
+        game.animator.motions(handle).revert(&mut game.world);
+        assert_eq!(game.place(entity)[0], 2.0, "{form}");
+    }
+}
+
+#[test]
+fn a_tween_at_a_speed_keeps_it_for_a_new_target() {
+    let pace = per_second(2.0);
+    for (tween, reached) in [
+        (tween(X).to(4.0, pace), 2.0),
+        (tween(X).from_to(0.0, 4.0, pace), 2.0),
+        (tween(X).to(0.0, pace), 0.0),
+    ] {
+        for seconds in [None, Some(1.0)] {
+            let (mut game, entity) = cube(0.0);
+            let handle = game.play(entity, &tween);
+            game.animator.motions(handle).keep();
+            seconds.into_iter().for_each(|seconds| _ = game.run(seconds, 10));
+            game.animator.motions(handle).set_target(-20.0f32).unwrap();
+            game.run(3.0, 10);
+            assert_near([game.place(entity)[0]], [seconds.map_or(0.0, |_| reached) - 6.0], 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_time_scale_slows_a_motion_that_names_its_entity() {
+    let (mut game, other) = cube(0.0);
+    let slowed = [(); 3].map(|()| game.world.spawn((Transform::IDENTITY, TimeScale::new(0.25))));
+    let slide = |entity| tween(X).to(8.0, secs(2)).on(entity);
+    game.play(None, slide(slowed[0]));
+    game.play(other, slide(slowed[1]));
+    game.play(None, together![slide(slowed[2]), slide(other)]);
+    game.run(1.0, 10);
+    assert_eq!(slowed.map(|entity| game.place(entity)[0]), [1.0; 3]);
+    assert_eq!(game.place(other)[0], 1.0, "the parts of one motion keep pace");
+}

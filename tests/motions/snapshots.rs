@@ -156,3 +156,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_an_uncaptured_tween_wrote_stays_beside_what_a_captured_one_rewinds() {
+    for motion in [tween(X).to(8.0, secs(4)).into(), sequence![tween(X).to(8.0, secs(4))]] {
+        let mut scene = Scene::playing(motion);
+        scene.animator.set_group_captured(MotionGroup(1), false);
+        let menu = scene.play(together![
+            tween(TRANSLATION_Y).to(3.0, secs(2)),
+            tween(SCALE).to([2.0; 3], secs(2))
+        ]);
+        scene.animator.motions(menu).set_group(MotionGroup(1));
+        scene.step(secs(1));
+        let snapshot = capture(&mut scene);
+        scene.xs::<3>(0.5);
+        scene.animator.restore(&mut scene.world, &snapshot);
+        assert_eq!(
+            scene.transform(),
+            Transform::new([2.0, 3.0, 0.0], glam::Quat::IDENTITY, [2.0; 3])
+        );
+    }
+}

@@ -107,8 +107,8 @@ fn a_spring_follows_another_entity_until_that_is_despawned() {
     let handle = game.play(camera, tween(X).follow(hero, -5.0, Spring::physical(100.0, 20.0)));
     game.play(hero, tween(X).to(6.0, secs(3)));
     game.run(3.0, 60);
-    // It lags by damping over stiffness, less the half step by which each target is early.
-    assert_near([game.place(camera)[0]], [6.0 - 5.0 - 2.0 * (0.2 - 0.5 / 60.0)], 1e-3);
+    // It lags by damping over stiffness.
+    assert_near([game.place(camera)[0]], [6.0 - 5.0 - 2.0 * 0.2], 1e-3);
     game.animator.motions(hero).cancel();
     game.run(9.0, 60);
     assert_eq!(game.place(camera)[0], 1.0);

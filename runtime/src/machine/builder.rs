@@ -1,7 +1,7 @@
 //! Defines a machine.
 
 use std::any::Any;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::graph::{Graph, Keys, Node, Rule, Transition};
@@ -37,18 +37,16 @@ impl Machine {
 
     /// The same, with `data` for its rules to see. Each clone of the machine has its own copy.
     pub fn builder_with<K: StateKey, D>(default: K, data: D) -> MachineBuilder<K, D> {
-        let (layers, states, successors, rules, transitions, parameters, others) =
-            Default::default();
         MachineBuilder {
             default,
             data,
-            layers,
-            states,
-            successors,
-            rules,
-            transitions,
-            parameters,
-            others,
+            layers: Vec::new(),
+            states: Vec::new(),
+            successors: Vec::new(),
+            rules: Vec::new(),
+            transitions: Vec::new(),
+            parameters: Vec::new(),
+            others: Vec::new(),
         }
     }
 }
@@ -155,24 +153,29 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
 
     /// The machine with those of its layers, each with only its own names and with none resolved.
     fn build_on(self, base: &Layer) -> Result<Machine, Error> {
-        let keys: Vec<K> = self.states.iter().map(|(key, _)| *key).collect();
+        let keys: Arc<[K]> = self.states.iter().map(|(key, _)| *key).collect();
+        let names: Vec<String> = keys.iter().map(|key| format!("{key:?}")).collect();
+        // A key need not be `Hash`, but its name finds it as quickly.
+        let mut indices = HashMap::new();
+        for (index, name) in (0..).zip(&names) {
+            if indices.insert(name, index).is_some() {
+                return Err(Error::Invalid(format!("the state {name} is defined twice")));
+            }
+        }
         let index = |key: K| {
             let why = || format!("the state {key:?} is used but not defined; add it with `state`");
-            let index = keys.iter().position(|known| *known == key);
-            index.map(|index| index as u32).ok_or_else(|| Error::Invalid(why()))
+            indices.get(&format!("{key:?}")).copied().ok_or_else(|| Error::Invalid(why()))
         };
         let default = index(self.default)?;
         self.check_states(default as usize, base)?;
-        let node = |(_, state)| {
-            let (successor, can_enter, can_exit, transitions) = Default::default();
-            Node { state, successor, can_enter, can_exit, transitions }
-        };
-        let mut nodes: Vec<Node> = self.states.into_iter().map(node).collect();
+        let mut nodes: Vec<Node> =
+            self.states.into_iter().map(|(_, state)| Node::new(state)).collect();
         for (state, next) in self.successors {
             nodes[index(state)? as usize].successor = Some(index(next)?);
         }
         for (state, entering, rule) in self.rules {
-            let (node, keys) = (&mut nodes[index(state)? as usize], keys.clone());
+            let node = &mut nodes[index(state)? as usize];
+            let keys = keys.clone();
             let rule: Rule = Arc::new(move |from, to, data: &dyn Any| {
                 let ask =
                     |data| panics::guard(|| rule(keys[from as usize], keys[to as usize], data));
@@ -180,18 +183,17 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             });
             if entering { &mut node.can_enter } else { &mut node.can_exit }.push(rule);
         }
-        for (from, to, when) in self.transitions {
-            let (from, to) = (from.map(index).transpose()?, index(to)?);
-            let transition = Transition { to, when, from_any: from.is_none() };
-            let leaves = |state: u32| from.map_or(state != to, |from| from == state);
-            for (_, node) in (0..).zip(&mut nodes).filter(|(state, _)| leaves(*state)) {
-                node.transitions.push(transition.clone());
-            }
+        let mut from_any = Vec::new();
+        for (order, (from, to, when)) in self.transitions.into_iter().enumerate() {
+            let list = match from {
+                Some(from) => &mut nodes[index(from)? as usize].transitions,
+                None => &mut from_any,
+            };
+            list.push(Transition { to: index(to)?, when, order });
         }
-        let names = keys.iter().map(|key| format!("{key:?}")).collect();
-        let keys = Arc::new(Keys { list: Box::new(keys), names, default });
+        let keys = Arc::new(Keys { list: Box::new(keys.to_vec()), names, default });
         let names = Some(Arc::new(ParameterNames { numbers: self.parameters, flags: Vec::new() }));
-        let graph = Graph { keys, layers: self.layers, base_layer: 0, names, nodes };
+        let graph = Graph { keys, layers: self.layers, base_layer: 0, names, nodes, from_any };
         let mut machine = Machine::new(graph, Box::new(self.data));
         for (layer, other) in self.others {
             add_layer_machine(&mut machine, layer, other?)?;
@@ -200,14 +202,8 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
     }
 
     fn check_states(&self, default: usize, base: &Layer) -> Result<(), Error> {
-        let mut names = HashSet::new();
         for (index, (key, state)) in self.states.iter().enumerate() {
             let refuse = |why: &str| Err(Error::Invalid(format!("the state {key:?} {why}")));
-            if !names.insert(format!("{key:?}"))
-                || self.states[..index].iter().any(|(earlier, _)| earlier == key)
-            {
-                return refuse("is defined twice");
-            }
             if index == default && state.layer != 0 {
                 return refuse("is the default, so it must play on the base layer");
             }
@@ -274,12 +270,12 @@ fn complete(graph: &mut Graph, rig: &Rig, names: &mut ParameterNames) -> Result<
             events.iter().filter(|marker| marker.end().is_some()).map(|marker| marker.name());
         for transition in &mut node.transitions {
             transition.when.resolve(names)?;
-            for name in transition.when.windows().filter(|_| !transition.from_any) {
+            for name in transition.when.windows() {
                 let about_state =
                     |error| Error::Invalid(format!("in the clip of the state {key}, {error}"));
                 error::find("window", name, windows.clone()).map_err(about_state)?;
             }
         }
     }
-    Ok(())
+    graph.from_any.iter_mut().try_for_each(|transition| transition.when.resolve(names))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Bound;
 
-use super::graph::Node;
+use super::graph::{Node, Transition};
 use super::when::Condition;
 use super::{Machine, When};
 use crate::player::Subject;
@@ -21,8 +21,11 @@ impl Machine {
 
     /// `prefix` keeps its nodes apart from those of other layers' machines.
     fn draw(&self, prefix: &str, lines: &mut Vec<String>) {
-        let (graph, default) = (&self.graph, self.graph.keys.default);
-        let mut from_any = Vec::new();
+        let graph = &self.graph;
+        let default = graph.keys.default;
+        let arrow = |Transition { to, when, .. }: &Transition| {
+            format!("-> {prefix}s{to} [label={}];", quoted(&conditions(when)))
+        };
         for (index, node) in (0..).zip(&graph.nodes) {
             let label = quoted(&describe(graph.keys.name(index), node, graph.base_layer));
             let border = if index == default { ", peripheries=2" } else { "" };
@@ -35,17 +38,15 @@ impl Machine {
                     "{prefix}s{index} -> {prefix}s{next} [label=\"ends\", style=dashed];"
                 ));
             }
-            for transition in &node.transitions {
-                let label = quoted(&conditions(&transition.when));
-                let arrow = format!("-> {prefix}s{} [label={label}];", transition.to);
-                match transition.from_any {
-                    false => lines.push(format!("{prefix}s{index} {arrow}")),
-                    true if !from_any.contains(&arrow) => from_any.push(arrow),
-                    true => {}
-                }
-            }
+            lines.extend(
+                node.transitions
+                    .iter()
+                    .map(|transition| format!("{prefix}s{index} {}", arrow(transition))),
+            );
         }
-        lines.extend(from_any.into_iter().map(|arrow| format!("{prefix}any {arrow}")));
+        lines.extend(
+            graph.from_any.iter().map(|transition| format!("{prefix}any {}", arrow(transition))),
+        );
     }
 }
 

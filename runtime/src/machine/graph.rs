@@ -32,6 +32,8 @@ pub(crate) struct Graph {
     /// Only the first machine has them, and only if there are any.
     pub(super) names: Option<Arc<ParameterNames>>,
     pub(super) nodes: Vec<Node>,
+    /// The transitions that leave every state but the one that they lead to.
+    pub(super) from_any: Vec<Transition>,
 }
 
 #[derive(Clone)]
@@ -40,15 +42,27 @@ pub(super) struct Node {
     pub successor: Option<u32>,
     pub can_enter: Vec<Rule>,
     pub can_exit: Vec<Rule>,
-    /// Its own and those from any state, in the order that they were given.
     pub transitions: Vec<Transition>,
+}
+
+impl Node {
+    pub fn new(state: State) -> Self {
+        Self {
+            state,
+            successor: None,
+            can_enter: Vec::new(),
+            can_exit: Vec::new(),
+            transitions: Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone)]
 pub(super) struct Transition {
     pub to: u32,
     pub when: When,
-    pub from_any: bool,
+    /// Its place among all of the machine's, as they were given.
+    pub order: usize,
 }
 
 /// The states' keys. It is apart from the graph so that an event keeps no clip alive.

@@ -68,7 +68,8 @@ pub enum Refusal {
 
 impl Machine {
     pub(super) fn new(graph: Graph, data: Box<dyn Data>) -> Self {
-        let (current, graph) = (graph.keys.default, Arc::new(graph));
+        let current = graph.keys.default;
+        let graph = Arc::new(graph);
         let entered = [current].into_iter().collect();
         Self { graph, current, shown: None, entered, buffered: None, data, next_layer: None }
     }
@@ -185,7 +186,8 @@ impl Machine {
     }
 
     pub(super) fn allows(&self, next: u32) -> Result<(), Refusal> {
-        let (from, to) = (&self.node().state, &self.graph.node(next).state);
+        let from = &self.node().state;
+        let to = &self.graph.node(next).state;
         match next == self.current {
             true if !from.interrupts_itself => Err(Refusal::Itself),
             false if from.priority > 0 && to.priority <= from.priority => Err(Refusal::Priority),
@@ -215,15 +217,21 @@ impl Machine {
 
 impl Clone for Machine {
     fn clone(&self) -> Self {
-        let (graph, entered, data) =
-            (self.graph.clone(), self.entered.clone(), (*self.data).boxed());
-        Self { graph, entered, data, next_layer: self.next_layer.clone(), ..*self }
+        Self {
+            graph: self.graph.clone(),
+            entered: self.entered.clone(),
+            data: (*self.data).boxed(),
+            next_layer: self.next_layer.clone(),
+            ..*self
+        }
     }
 
     /// Keeps its data's box, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
         let Self { graph, current, shown, entered, buffered, data, next_layer } = other;
-        (self.current, self.shown, self.buffered) = (*current, *shown, *buffered);
+        self.current = *current;
+        self.shown = *shown;
+        self.buffered = *buffered;
         self.graph.clone_from(graph);
         self.entered.clone_from(entered);
         self.next_layer.clone_from(next_layer);

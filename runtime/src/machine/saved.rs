@@ -1,13 +1,13 @@
 //! A machine's place as plain data. Changing a type here changes the saved format.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Machine;
 use crate::error::{self, Error};
 use crate::time::Time;
 use crate::versioned::deserialize_versioned;
 
-/// Version 2 added `layers`. A machine with none is still saved as version 1.
+/// Version 2 added `layers`.
 const VERSION: u32 = 2;
 
 /// Where a [`Machine`] stands, for any serde format. States go by their `Debug` text.
@@ -15,12 +15,12 @@ const VERSION: u32 = 2;
 /// It holds neither the definition nor your data. Save the machine's player with it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct SavedMachine {
+    #[serde(serialize_with = "write_version")]
     version: u32,
     shown: Option<String>,
     entered: Vec<String>,
     buffered: Option<(String, Time)>,
     /// The machines of its other layers.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     layers: Vec<SavedMachine>,
 }
 
@@ -29,13 +29,16 @@ deserialize_versioned!(SavedMachine {
     layers: Vec<SavedMachine>
 });
 
+/// One that was read from an older version is written with all of this one's fields.
+fn write_version<S: Serializer>(version: &u32, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u32(VERSION.max(*version))
+}
+
 impl Machine {
     /// Its state, its changes since the last step, and its buffered request.
     pub fn save(&self) -> SavedMachine {
-        let layers: Vec<_> = self.layers().skip(1).map(Self::save_one).collect();
         SavedMachine {
-            version: if layers.is_empty() { 1 } else { VERSION },
-            layers,
+            layers: self.layers().skip(1).map(Self::save_one).collect(),
             ..self.save_one()
         }
     }
@@ -43,7 +46,7 @@ impl Machine {
     fn save_one(&self) -> SavedMachine {
         let name = |state: u32| self.graph.keys.name(state).to_owned();
         SavedMachine {
-            version: 1,
+            version: VERSION,
             shown: self.shown.map(name),
             entered: self.entered.iter().copied().map(name).collect(),
             buffered: self.buffered.map(|(state, patience)| (name(state), patience)),

@@ -2,7 +2,7 @@
 
 use super::graph::Transition;
 use super::when::Progress;
-use super::{Machine, MachineEvent, State, StateEvent, StateEventKind};
+use super::{Machine, MachineEvent, State, StateEvent, StateEventKind, When};
 use crate::asset::RootDelta;
 use crate::panics;
 use crate::player::{ClipEvent, ClipEventKind, Look, Player, RootMotionSum, Subject};
@@ -56,10 +56,12 @@ impl Machine {
             return player.advance(span, root_motion, &mut |event| emit(MachineEvent::Clip(event)));
         }
 
-        let (mut left, mut stops) = (span, 0);
+        let mut left = span;
+        let mut stops = 0;
         while left > Time::ZERO {
             // The machines that stop first, as a bit each. Any past the 64th stops when that one does.
-            let (mut part, mut stopping) = (left, 0u64);
+            let mut stopping = 0u64;
+            let mut part = left;
             for (index, machine) in self.layers().enumerate().filter(|_| stops < MOST_STOPS) {
                 if let Some(stop) = machine.next_stop(player, part) {
                     stopping = if stop < part { 0 } else { stopping } | bit(index);
@@ -166,7 +168,7 @@ impl Machine {
         {
             consider(finish);
         }
-        for transition in &self.node().transitions {
+        for transition in self.node().transitions.iter().chain(self.transitions_from_any()) {
             transition.when.moments(player, &progress, |goal| {
                 if !clock.has_reached(goal) {
                     consider(goal);
@@ -218,7 +220,9 @@ impl Machine {
                 self.buffered = None;
                 next
             }
-            _ if self.node().transitions.is_empty() => return false,
+            _ if self.node().transitions.is_empty() && self.graph.from_any.is_empty() => {
+                return false;
+            }
             _ => {
                 let progress = self.progress(player);
                 let Some(transition) = self.due_transition(player, progress.as_ref()) else {
@@ -235,11 +239,21 @@ impl Machine {
 
     #[inline]
     fn due_transition(&self, player: &Player, progress: Option<&Progress>) -> Option<&Transition> {
-        self.node().transitions.iter().find(|Transition { to, when, from_any }| {
-            when.parameters_allow(player)
-                && when.time_allows(progress)
-                && if *from_any { self.allows(*to) } else { self.rules_allow(*to) }.is_ok()
-        })
+        let holds = |when: &When| when.parameters_allow(player) && when.time_allows(progress);
+        let own = self
+            .node()
+            .transitions
+            .iter()
+            .find(|own| holds(&own.when) && self.rules_allow(own.to).is_ok());
+        let mut earlier = self
+            .transitions_from_any()
+            .take_while(|any| own.is_none_or(|own| any.order < own.order));
+        earlier.find(|any| holds(&any.when) && self.allows(any.to).is_ok()).or(own)
+    }
+
+    #[inline(always)]
+    fn transitions_from_any(&self) -> impl Iterator<Item = &Transition> {
+        self.graph.from_any.iter().filter(|transition| transition.to != self.current)
     }
 
     /// Gives the player each state that was entered since the last step.
@@ -274,7 +288,8 @@ impl Machine {
         let previous = previous.map(|previous| &self.graph.node(previous).state);
         let layer_of = |state| self.layer_of(state, player).filter(|&layer| Some(layer) != spared);
         let left = previous.filter(|previous| previous.layer != 0 && previous.layer != state.layer);
-        let (left, layer) = (left.and_then(layer_of), layer_of(state));
+        let left = left.and_then(layer_of);
+        let layer = layer_of(state);
         // The builder checked layers and clips, so only a player of another rig is refused.
         if let Some(left) = left {
             let _ = player.start_looking(look, left, None, state.fade);
