@@ -109,3 +109,15 @@ fn a_punch_that_began_after_a_capture_is_gone_after_the_restore() {
     scene.animator.restore(&mut scene.world, &snapshot);
     assert_eq!(scene.transform(), Transform::IDENTITY);
 }
+
+#[test]
+fn a_restore_takes_no_punch_off_a_value_that_the_game_has_rewound() {
+    let mut scene = Scene::playing(wait(secs(9)));
+    let mut snapshot = Snapshot::default();
+    scene.animator.capture(&mut scene.world, &mut snapshot);
+    scene.play(tween(X).punch(1.0, 1, secs(1)));
+    scene.step(secs(0.5));
+    scene.set_x(0.0);
+    scene.animator.restore(&mut scene.world, &snapshot);
+    assert_eq!(scene.x(), 0.0);
+}

@@ -248,6 +248,35 @@ fn hooks_run_in_order_and_may_despawn() {
 }
 
 #[test]
+fn the_first_transition_given_is_taken_whether_it_leaves_one_state_or_any() {
+    let go = || When::above(0, 0.5);
+    let own_first = fighter().transition(Idle, Move, go()).transition_from_any(Attack, go());
+    let any_first = fighter().transition_from_any(Attack, go()).transition(Idle, Move, go());
+    for (builder, entered) in [(own_first, Move), (any_first, Attack)] {
+        let mut driven = Driven::new(builder);
+        driven.player.set_parameter(0, 1.0);
+        assert_eq!(driven.step(0.1), format!("Exit(Idle) Enter({entered:?})"));
+    }
+}
+
+#[test]
+fn a_machine_with_a_transition_from_any_state_to_each_holds_each_once() {
+    let [idle, ..] = states();
+    let builder = (0..20_000u32).fold(Machine::builder(0u32), |builder, key| {
+        builder
+            .state(key, idle.clone())
+            .transition_from_any(key, When::above(0, 0.5))
+            .can_enter(key, |_, next, ()| next == 777)
+    });
+    let mut machine = builder.build().unwrap();
+    assert_eq!(machine.to_dot().matches("->").count(), 20_000);
+    let mut player = machine.player();
+    player.set_parameter(0, 1.0);
+    machine.step(&mut player, secs(0.1), |_| {});
+    assert!(machine.is_in(777u32));
+}
+
+#[test]
 fn the_graph_shows_states_and_arrows_with_names_as_text() {
     let [idle, _, attack, _] = states();
     let builder = Machine::builder("a\\").state("a\\", idle).state("b", attack.priority(3));

@@ -1,44 +1,52 @@
 //! Motions that drive a player: starting a clip, and its layer weights and parameters.
 
 use std::any::type_name;
+use std::sync::Arc;
 
 use super::clip_part::WRONG_PLAYER;
 use super::motion::Motion;
 use super::property::driven::Driven;
 use super::property::property::Property;
+use super::property::target::Source;
 use super::tree::node::Leaf;
-use super::tree::sweep::{Crossing, Sweep};
+use super::tree::sweep::{Crossing, Signal, Sweep};
 use crate::player::{Fade, Playback, Player};
 use crate::time::Time;
 
-/// The weight of one of a [`Player`]'s layers. A tween of it shows from the next step's pose on.
+/// The weight of one of a [`Player`]'s layers.
 pub const fn layer_weight(layer: usize) -> Property<Player, f32> {
     Property::indexed(layer, Player::layer_weight, Player::set_layer_weight).at_path("layer_weight")
 }
 
-/// One of a [`Player`]'s parameters. A tween of it shows from the next step's pose on.
+/// One of a [`Player`]'s parameters.
 pub const fn parameter(index: usize) -> Property<Player, f32> {
     Property::indexed(index, Player::parameter, Player::set_parameter).at_path("parameter")
 }
 
 /// Fades the entity's [`Player`] to `playback`, whenever it is played over. It takes no time.
 ///
-/// The clip starts with the next step, so that none of its events is missed. Seeking neither starts
-/// nor stops it. If the player cannot play it, the motion is cancelled as for a missing component.
+/// The clip starts at that very moment, however large the step. Seeking neither starts nor stops it.
+/// If the player cannot play it, the motion is cancelled as for a missing component.
 pub fn play_clip(playback: impl Into<Playback>, fade: impl Into<Fade>) -> Motion {
-    Motion::leaf(Time::ZERO, PlayClip(playback.into(), fade.into()))
+    Motion::leaf(Time::ZERO, PlayClip(Arc::new((playback.into(), fade.into()))))
 }
 
-struct PlayClip(Playback, Fade);
+struct PlayClip(Arc<(Playback, Fade)>);
 
 impl Leaf for PlayClip {
     fn cross(&self, sweep: &mut Sweep<'_>, _: usize, _: Time, crossing: Crossing) {
         if crossing.manner.silent {
             return;
         }
+        let (playback, fade) = &*self.0;
+        let is_on_timeline = matches!(sweep.target.source, Source::One(_));
         let missing = match sweep.target.get::<Player>() {
-            Some(player) => player.start(0, Some(&self.0), self.1).err().map(|_| WRONG_PLAYER),
             None => Some(type_name::<Player>()),
+            Some(player) if is_on_timeline => {
+                player.start(0, Some(playback), *fade).err().map(|_| WRONG_PLAYER)
+            }
+            // Only the step knows how much of its time is left.
+            Some(_) => return sweep.report(Signal::PlayClip(self.0.clone()), crossing.manner),
         };
         sweep.missing = sweep.missing.or(missing);
     }

@@ -90,7 +90,7 @@ impl<'a, H: Host> MotionControl<'a, H> {
         self.stages.motions.cancel_selected();
     }
 
-    /// Takes them back to their start, and then cancels them. A shake, a punch or a relative tween takes
+    /// Takes them back to where they first started, and then cancels them. A shake, a punch or a relative tween takes
     /// back only its own offset.
     pub fn revert(&mut self, world: &mut H) {
         self.move_motions(world, Motions::revert_selected);
@@ -105,8 +105,8 @@ impl<'a, H: Host> MotionControl<'a, H> {
         self.move_motions(world, Motions::replace_others)
     }
 
-    /// Sends them from where they are to `target`. A spring keeps its speed, and a tween takes its whole
-    /// duration again. The target that one has already changes nothing, so this may be called in every frame.
+    /// Sends them from where they are to `target`. A spring keeps its speed, as does a tween that was given one;
+    /// any other takes its whole duration again. The target that one has already changes nothing, so this may be called in every frame.
     ///
     /// A spring that has settled is gone, unless it was [kept](Self::keep); then this starts it again.
     ///

@@ -177,7 +177,7 @@ impl Clock {
 
 impl Move {
     /// How far through the step `position` was reached.
-    pub fn share(&self, position: i64) -> f32 {
-        ((position / 2 - self.from / 2).abs() as f64 / self.ticks.max(1) as f64) as f32
+    pub fn share(&self, position: i64) -> f64 {
+        (position / 2 - self.from / 2).abs() as f64 / self.ticks.max(1) as f64
     }
 }

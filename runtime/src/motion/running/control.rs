@@ -86,7 +86,7 @@ impl Motions {
         self.beneath_their_wobbles(world, |this, world| {
             (0..this.selected.len())
                 .for_each(|place| this.command_one(this.selected[place], command, world));
-            this.settle(world, &mut |this, handle, event| {
+            this.settle(world, &|_| None, &mut |this, handle, event| {
                 events.push((this.group_of(handle), event))
             });
         });

@@ -114,11 +114,8 @@ impl<V: Value> Curved<V> {
             let (pass, start) = self.timing.next_pass(made.from >> 1);
             let comes_round = !made.silent && self.timing.next_pass(made.to >> 1).0 == pass + 1;
             inside(tween.segment, made.from).filter(|_| comes_round)?;
-            reports.push(
-                &tween.clock,
-                News::Signal(Signal::Looped(pass as u64)),
-                made.share(2 * start),
-            );
+            let share = made.share(2 * start);
+            reports.push(&tween.clock, News::Signal(Signal::Looped(pass as u64), share), share);
             Some(to)
         })?;
         self.cross(place, Surroundings::new(Purpose::Move, made.to), [from, to]);
@@ -225,12 +222,19 @@ impl<V: Value> TweenKind<V> for Curved<V> {
     ) {
         let at = tween.clock.position;
         let surroundings = Surroundings::new(purpose, at);
-        let is_on_line = !tween.segment.waits && tween.segment.local(at >> 1).is_some();
-        if purpose == Purpose::OverClips && is_on_line {
-            return place.set(tween.value.clone());
+        let inside = |segment: Segment| segment.local(at >> 1).filter(|_| !segment.waits);
+        match (purpose, inside(self.timing.segment(at >> 1))) {
+            (Purpose::OverClips, _) if inside(tween.segment).is_some() => {
+                place.set(tween.value.clone())
+            }
+            (Purpose::LiftWobbles | Purpose::AddWobbles, Some(tick)) => {
+                self.cross(place, surroundings, [tick; 2])
+            }
+            _ => {
+                let crossing = Crossing { from: at, to: at, manner: Manner::default() };
+                _ = self.sweep(None, Some(place), surroundings, crossing, &mut |_, _, _| {});
+            }
         }
-        let crossing = Crossing { from: at, to: at, manner: Manner::default() };
-        _ = self.sweep(None, Some(place), surroundings, crossing, &mut |_, _, _| {});
         if let Some(state) = self.state.as_ref().filter(|_| purpose == Purpose::AddWobbles) {
             tween.value.clone_from(&state.written);
         }

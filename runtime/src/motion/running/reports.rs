@@ -53,19 +53,20 @@ impl Report {
 pub(super) enum News {
     Started,
     Finished,
-    Signal(Signal),
+    /// With how far through the step it came, to the tick.
+    Signal(Signal, f64),
     /// An entity was despawned, or lacks a component of this type.
     Lost(&'static str),
 }
 
 impl Reports {
     #[inline]
-    pub fn push(&mut self, clock: &Clock, news: News, share: f32) {
+    pub fn push(&mut self, clock: &Clock, news: News, share: f64) {
         self.push_on(clock.entity, clock.slot, news, share);
     }
 
     #[inline]
-    fn push_on(&mut self, entity: Option<Entity>, slot: u32, news: News, share: f32) {
+    fn push_on(&mut self, entity: Option<Entity>, slot: u32, news: News, share: f64) {
         let news = match news {
             News::Started => STARTED,
             News::Finished => FINISHED,
@@ -75,7 +76,7 @@ impl Reports {
             }
         };
         self.list.push(Report {
-            share,
+            share: share as f32,
             slot,
             serial: 0,
             entity,
@@ -118,7 +119,7 @@ impl Reports {
             .sort_unstable_by_key(|&((position, place), ..)| (position.abs_diff(made.from), place));
         for ((position, _), signal, entity) in signals.drain(..) {
             share = made.share(position);
-            self.push_on(entity, clock.slot, News::Signal(signal), share);
+            self.push_on(entity, clock.slot, News::Signal(signal, share), share);
         }
         self.signals = signals;
         match outcome {

@@ -7,15 +7,22 @@ use super::registry::Life;
 use super::reports::News;
 use super::state::Due;
 use crate::entity::Entity;
+use crate::motions::clip_part::WRONG_PLAYER;
 use crate::motions::property::target::Components;
 use crate::motions::tree::sweep::Signal;
+use crate::player::Player;
+use crate::time::Time;
+
+/// How far an entity's player is about to advance, over the time that motions have just played.
+type AdvanceOf<'a> = &'a dyn Fn(Entity) -> Option<Time>;
 
 impl Motions {
     /// Acts on the reports, in order of time and then of starting.
     #[inline]
     pub(super) fn settle(
         &mut self,
-        world: &dyn Components,
+        world: &mut dyn Components,
+        advance_of: AdvanceOf<'_>,
         emit: &mut impl FnMut(&Self, MotionHandle, Happening),
     ) {
         let registry = &self.state.registry;
@@ -31,7 +38,7 @@ impl Motions {
                     MotionEvent { handle, entity: report.entity, kind: MotionEventKind::Started };
                 emit(self, handle, Happening::Motion(event));
             } else if let Some(news) = self.context.reports.take_news(&report)
-                && let Some(happening) = self.act_on(handle, report.entity, news, world)
+                && let Some(happening) = self.act_on(handle, report.entity, news, world, advance_of)
             {
                 emit(self, handle, happening);
             }
@@ -45,21 +52,39 @@ impl Motions {
         handle: MotionHandle,
         entity: Option<Entity>,
         news: News,
-        world: &dyn Components,
+        world: &mut dyn Components,
+        advance_of: AdvanceOf<'_>,
     ) -> Option<Happening> {
+        // An earlier report may have cancelled it.
+        self.state.registry.get(handle)?;
         let kind = match news {
             News::Started => MotionEventKind::Started,
             News::Finished => {
                 self.finish(handle);
                 MotionEventKind::Finished
             }
-            News::Signal(Signal::Looped(pass)) => MotionEventKind::Looped(pass),
-            News::Signal(Signal::Marker(name)) => MotionEventKind::Marker(name),
-            News::Signal(Signal::Clip(event)) => return Some(Happening::Clip(entity?, event)),
-            News::Signal(Signal::Cue(cue)) => {
+            News::Signal(Signal::Looped(pass), _) => MotionEventKind::Looped(pass),
+            News::Signal(Signal::Marker(name), _) => MotionEventKind::Marker(name),
+            News::Signal(Signal::Clip(event), _) => return Some(Happening::Clip(entity?, event)),
+            News::Signal(Signal::Cue(cue), _) => {
                 let group = self.group_of(handle);
                 self.state.due.push((group, Due::Cue(cue, entity)));
                 return None;
+            }
+            News::Signal(Signal::PlayClip(cue), share) => {
+                let (playback, fade) = &*cue;
+                let player = world.get::<Player>(entity?)?;
+                let outcome = match advance_of(entity?) {
+                    Some(span) => {
+                        let left =
+                            Time::from_ticks((span.ticks() as f64 * (1.0 - share)).round() as i64);
+                        _ = left; // SCHEDULE
+                        player.start(0, Some(playback), *fade)
+                    }
+                    None => player.start(0, Some(playback), *fade),
+                };
+                outcome.err()?;
+                return self.cancel(handle, Cancellation::MissingComponent(WRONG_PLAYER));
             }
             News::Lost(component) => {
                 let (pool, index) = self.find(handle)?;

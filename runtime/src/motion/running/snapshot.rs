@@ -84,7 +84,7 @@ impl Motions {
         self.writers.extend(self.state.with_effect(Effects::WOBBLES));
         while let Some(handle) = self.writers.pop() {
             if !self.left_out.contains(&self.group_of(handle)) {
-                self.rewrite(handle, Purpose::LiftWobbles, world);
+                self.rewrite(handle, Purpose::RewindWobbles, world);
             }
         }
     }

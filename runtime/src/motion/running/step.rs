@@ -78,7 +78,11 @@ impl Motions {
                 pool.step(spans, world, &mut this.context);
             }
             this.step_in_turn(world, spans, scales);
-            this.settle(world, &mut |_, _, event| emit(event));
+            let advance_of = |entity| {
+                let scale = scale_in(scales, entity).unwrap_or(Speed::NORMAL);
+                (only.is_none() && span > Time::ZERO).then(|| scale.scale(span, &mut 0))
+            };
+            this.settle(world, &advance_of, &mut |_, _, event| emit(event));
         });
         self.just_moved.sort_unstable();
         self.queue_watchers();
@@ -198,7 +202,7 @@ fn scale_of(pool: &dyn Pool, index: usize, scales: Scales<'_>) -> Speed {
     if scales.is_empty() {
         return Speed::NORMAL;
     }
-    let of = |entity| Some(scales[scales.binary_search_by_key(&entity, |scale| scale.0).ok()?].1);
+    let of = |entity| scale_in(scales, entity);
     let named =
         pool.named_entities(index).iter().map(|&entity| of(entity).unwrap_or(Speed::NORMAL));
     pool.clock(index)
@@ -206,4 +210,8 @@ fn scale_of(pool: &dyn Pool, index: usize, scales: Scales<'_>) -> Speed {
         .and_then(of)
         .or_else(|| named.min_by_key(|scale| scale.0))
         .unwrap_or(Speed::NORMAL)
+}
+
+fn scale_in(scales: Scales<'_>, entity: Entity) -> Option<Speed> {
+    Some(scales[scales.binary_search_by_key(&entity, |scale| scale.0).ok()?].1)
 }

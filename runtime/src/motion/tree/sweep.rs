@@ -15,7 +15,7 @@ use crate::entity::Entity;
 use crate::motions::memory::Memory;
 use crate::motions::property::driven::Effects;
 use crate::motions::property::target::Target;
-use crate::player::ClipEvent;
+use crate::player::{ClipEvent, Fade, Playback};
 use crate::time::{Ease, Time};
 
 /// The stops that a sweep makes, beyond those that its node's size accounts for, before it leaps
@@ -101,6 +101,8 @@ pub(crate) enum Purpose {
     /// newest, before any motion moves, and are added again afterwards.
     LiftWobbles,
     AddWobbles,
+    /// They are lifted for a restore, but not off a value that the game has rewound already.
+    RewindWobbles,
     /// Tweens that would have ended where they began are being replaced, and go there at once.
     EndRoundTrips,
 }
@@ -111,7 +113,9 @@ impl Purpose {
     pub fn concerns(self, effects: Effects) -> bool {
         match self {
             Self::Move | Self::OverClips => true,
-            Self::LiftWobbles | Self::AddWobbles => effects.has(Effects::WOBBLES),
+            Self::LiftWobbles | Self::AddWobbles | Self::RewindWobbles => {
+                effects.has(Effects::WOBBLES)
+            }
             Self::EndRoundTrips => effects.has(Effects::ROUND_TRIP),
         }
     }
@@ -146,6 +150,7 @@ pub(crate) enum Signal {
     Marker(Arc<str>),
     Cue(Cue),
     Clip(ClipEvent),
+    PlayClip(Arc<(Playback, Fade)>),
 }
 
 /// Hears each signal, with the entity that it concerns and the position of the whole motion.
@@ -211,7 +216,8 @@ impl<'a> Sweep<'a> {
     /// Whether children that run together are crossed from the first to the last.
     #[inline]
     pub fn goes_in_order(&self, crossing: Crossing) -> bool {
-        crossing.from <= crossing.to && self.surroundings.purpose != Purpose::LiftWobbles
+        crossing.from <= crossing.to
+            && !matches!(self.surroundings.purpose, Purpose::LiftWobbles | Purpose::RewindWobbles)
     }
 
     pub(crate) fn sweep(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {

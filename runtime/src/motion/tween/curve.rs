@@ -218,8 +218,9 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
             (Purpose::AddWobbles, Some(state)) if lies_on_top => {
                 self.write(state, ease, Crossing { from: 0, to, manner: Manner::default() });
             }
+            (Purpose::RewindWobbles, Some(state)) if self.place.get() != state.written => {}
             // From the tick at which it was added, this gives back the very value that was beneath.
-            (Purpose::LiftWobbles, Some(state)) if lies_on_top => {
+            (Purpose::LiftWobbles | Purpose::RewindWobbles, Some(state)) if lies_on_top => {
                 self.write(state, ease, Crossing { from: to, to: 0, manner: Manner::default() });
             }
             _ if lies_on_top => {}

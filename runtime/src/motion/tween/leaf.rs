@@ -67,7 +67,10 @@ impl<C: Send + Sync + 'static, V: Value> Leaf for Tween<C, V> {
     fn serves(&self, purpose: Purpose) -> bool {
         self.is_bound()
             && self.curve.is_wobble()
-                == matches!(purpose, Purpose::LiftWobbles | Purpose::AddWobbles)
+                == matches!(
+                    purpose,
+                    Purpose::LiftWobbles | Purpose::AddWobbles | Purpose::RewindWobbles
+                )
     }
 
     fn effects(&self) -> Effects {

@@ -12,7 +12,7 @@ use crate::time::{Ease, Time};
 impl<C, V: Value + Default> TweenBuilder<C, V> {
     /// Kicks the value by `strength`, and lets it swing to rest where it was.
     ///
-    /// Out and back is one swing. It is relative, and ignores the default ease.
+    /// Out and back is one swing. It lies on top of any other motion's value, and ignores the default ease.
     pub fn punch(self, strength: V, swings: u32, duration: Time) -> Tween<C, V> {
         let settings = Settings { count: swings, ..Settings::default() };
         self.wobble(strength, Shape::Wobble(punch, settings), duration)
@@ -21,8 +21,8 @@ impl<C, V: Value + Default> TweenBuilder<C, V> {
 
     /// Shakes each axis within `strength`, less and less, and ends where it began.
     ///
-    /// It changes course `swings` times, in a way that `seed` fixes. It is relative, and ignores
-    /// the default ease.
+    /// It changes course `swings` times, in a way that `seed` fixes. It lies on top of any other
+    /// motion's value, and ignores the default ease.
     pub fn shake(self, strength: V, swings: u32, seed: u32, duration: Time) -> Tween<C, V> {
         let settings = Settings { vector: [swings as f32; 3], count: seed, ..Settings::default() };
         self.wobble(strength, Shape::Wobble(shake, settings), duration)
