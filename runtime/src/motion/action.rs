@@ -3,10 +3,9 @@
 use std::any::type_name;
 
 use super::motion::Motion;
-use super::property::driven::Driven;
+use super::property::Driven;
 use super::segment::progress;
-use super::tree::node::Leaf;
-use super::tree::sweep::{Crossing, Purpose, Surroundings, Sweep, end};
+use super::tree::{Crossing, Leaf, Purpose, Surroundings, Sweep, end};
 use crate::time::Time;
 
 /// An action of your own, which [`action`] turns into a motion.

@@ -7,9 +7,8 @@ use std::any::type_name;
 
 use super::clip_part::{ClipPart, WRONG_PLAYER};
 use super::memory::Memory;
-use super::property::driven::Driven;
-use super::tree::node::Leaf;
-use super::tree::sweep::{Crossing, Signal, Sweep, end};
+use super::property::Driven;
+use super::tree::{Crossing, Leaf, Signal, Sweep, end};
 use crate::asset::{ExactRootDelta, RootDelta};
 use crate::math::Transform;
 use crate::player::{ClipEvent, Player, RootMotion, TimelineClip, root_motion_of_move};

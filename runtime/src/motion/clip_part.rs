@@ -16,7 +16,8 @@ use crate::time::Time;
 /// use animbake::secs;
 /// # let library = animbake::Library::open("../fixtures/baked/humanoid.animblob")?;
 ///
-/// let (walk, wave) = (library.clip("walk")?, library.clip("wave")?);
+/// let walk = library.clip("walk")?;
+/// let wave = library.clip("wave")?;
 /// let greeting = sequence![clip(&walk).duration(secs(3)), clip(&wave).fade_in(secs(0.2)).fade_out(secs(0.3))];
 /// # Ok::<(), animbake::Error>(())
 /// ```

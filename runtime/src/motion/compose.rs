@@ -3,17 +3,9 @@
 use std::sync::Arc;
 
 use super::motion::Motion;
-use super::property::driven::Effects;
-use super::property::property::Property;
-use super::property::standard::Visible;
-use super::property::value::Value;
-use super::tree::group::Group;
-use super::tree::node::{Kind, Node, Size};
-use super::tree::repeat::{LoopMode, Passes};
-use super::tree::reverse::Reverse;
-use super::tree::sweep::{Cue, Signal};
-use super::tree::time_warp::TimeWarp;
-use super::tween::tween::{Tween, tween};
+use super::property::{Effects, Property, Value, Visible};
+use super::tree::{Cue, Group, Kind, LoopMode, Node, Passes, Reverse, Signal, Size, TimeWarp};
+use super::tween::{Tween, tween};
 use crate::entity::Entity;
 use crate::time::{Ease, Repeat, Time};
 

@@ -5,13 +5,11 @@ use std::sync::Arc;
 
 use smallbox::{SmallBox, smallbox, space::S32};
 
-use super::property::value::Value;
+use super::property::Value;
 use super::running::motions::Motions;
 use super::running::play::{Start, Started, refusal};
-use super::tree::node::{Built, Leaf, Node};
-use super::tween::curve::Shape;
-use super::tween::timing::Timing;
-use super::tween::tween::Tween;
+use super::tree::{Built, Leaf, Node};
+use super::tween::{Shape, Timing, Tween};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::time::Time;

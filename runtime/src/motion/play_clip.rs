@@ -5,11 +5,8 @@ use std::sync::Arc;
 
 use super::clip_part::WRONG_PLAYER;
 use super::motion::Motion;
-use super::property::driven::Driven;
-use super::property::property::Property;
-use super::property::target::Source;
-use super::tree::node::Leaf;
-use super::tree::sweep::{Crossing, Signal, Sweep};
+use super::property::{Driven, Property, Source};
+use super::tree::{Crossing, Leaf, Signal, Sweep};
 use crate::player::{Fade, Playback, Player};
 use crate::time::Time;
 

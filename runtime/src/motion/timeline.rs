@@ -5,13 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::motion::Motion;
-use super::property::driven::Effects;
-use super::property::target::Target;
-use super::property::value::Value;
+use super::property::{Effects, Target, Value};
 use super::running::play::refusal;
-use super::tree::playing::{Playing, advanced, position_at};
-use super::tree::sweep::{Purpose, Signal};
-use super::tween::leaf::value_of_tree;
+use super::tree::{Playing, Purpose, Signal, advanced, position_at};
+use super::tween::value_of_tree;
 use crate::error::Error;
 use crate::panics;
 use crate::player::Player;

@@ -23,7 +23,8 @@ use crate::time::Time;
 /// ```
 /// # #[cfg(feature = "ecs")] {
 /// use animbake::{Animator, hecs::World, motion::tween_value, secs};
-/// # let (mut world, mut animator) = (World::new(), Animator::new());
+/// # let mut world = World::new();
+/// # let mut animator = Animator::new();
 ///
 /// let count = animator.play(None, tween_value(0.0_f32).to(8.0, secs(1.0)))?;
 /// animator.motions(count).pause().seek(&mut world, secs(0.5));

@@ -1,7 +1,6 @@
 //! State machines.
 
 use std::fmt::Debug;
-use std::hash::Hash;
 
 use animbake::hecs::{Entity, World};
 use animbake::{Animator, Clip, ClipEvent, DefaultState, Error, Event, Fade, Layer, Machine};
@@ -49,7 +48,6 @@ fn a_machine_answers_requests_and_reports_its_changes() -> Result<(), Error> {
         Machine::can_set => fn(&Machine, Mode) -> Answer;
         Machine::can_reset => fn(&Machine, Mode) -> Answer;
         Machine::buffer => fn(&mut Machine, Mode, Time) -> Answer;
-        Machine::clear_buffer => fn(&mut Machine);
         Machine::data::<u32> => fn(&Machine) -> Option<&u32>;
         Machine::data_mut::<u32> => fn(&mut Machine) -> Option<&mut u32>;
         Machine::to_dot => fn(&Machine) -> String;
@@ -66,9 +64,7 @@ fn a_machine_answers_requests_and_reports_its_changes() -> Result<(), Error> {
     implement!(Mode, DefaultState, u8, &'static str => StateKey);
     implement!(Machine, State, When, StateEvent, MachineEvent => Clone + Debug + Send + Sync);
     implement!(StateEvent, MachineEvent, SavedMachine => Clone + Debug + PartialEq);
-    implement!(When => Default);
     implement!(Refusal => Copy + Eq + std::error::Error);
-    implement!(StateEventKind => Copy + Debug + Eq + Hash);
 
     let mut machine: Machine = Machine::builder_with(Mode::Walk, 0u32)
         .state(Mode::Walk, State::new(robot().clip("walk")?))

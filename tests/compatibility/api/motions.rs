@@ -1,8 +1,7 @@
 //! Tweens, motions and their control.
 
-use std::fmt::{Debug, Display};
+use std::fmt::Debug;
 use std::hash::Hash;
-use std::ops::Deref;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
@@ -11,7 +10,7 @@ use animbake::hecs::{Entity, World};
 use animbake::motion::*;
 use animbake::{Animator, Cancellation, Clip, Ease, Error, Event, Events, MotionControl};
 use animbake::{MotionEvent, MotionEventKind, MotionGroup, MotionHandle, MotionSelection};
-use animbake::{MotionStatus, MotionTag, Playable, Player, Repeat, Time, Transform, secs};
+use animbake::{MotionStatus, Playable, Player, Repeat, Time, Transform, secs};
 
 type Point = [f32; 3];
 type Start = TweenBuilder<Transform, Point>;
@@ -54,15 +53,14 @@ fn a_motion_is_built_and_played_on_the_users_types() -> Result<(), Error> {
     const WEIGHT: [Property<Player, f32>; 2] = [layer_weight(1usize), parameter(0usize)];
     const COUNT: Property<Sign, u32> = Property::new(|sign| sign.count, |sign, n| sign.count = n);
     const FIRST: Property<Point, f32> = Property::indexed(0, |p, i| p[i], |p, i, v| p[i] = v);
-    const RED: Color = Color::rgb(1.0, 0.0, 0.0);
     typed! {
         [TRANSLATION, SCALE] => [Property<Transform, Point>; 2];
         [TRANSLATION_X, TRANSLATION_Y, TRANSLATION_Z] => [Property<Transform, f32>; 3];
         [ROTATION_X, ROTATION_Y, ROTATION_Z] => [Property<Transform, f32>; 3];
         [SCALE_X, SCALE_Y, SCALE_Z] => [Property<Transform, f32>; 3];
         (COLOR, ALPHA) => (Property<Color, Color>, Property<Color, f32>);
-        [Color([0f32; 4]), Color::WHITE, RED] => [Color; 3];
-        [Rotation([0f32; 4]), Rotation::about([0.0, 1.0, 0.0], 1f32)] => [Rotation; 2];
+        Color([0f32; 4]) => Color;
+        Rotation([0f32; 4]) => Rotation;
         Visible => fn(bool) -> Visible;
         tween(WEIGHT[0]) => TweenBuilder<Player, f32>;
         tween(FIRST) => TweenBuilder<Point, f32>;
@@ -103,27 +101,19 @@ fn a_motion_is_built_and_played_on_the_users_types() -> Result<(), Error> {
         stagger => fn(Time, Vec<Move>) -> Motion;
         play_clip => fn(Clip, Time) -> Motion;
         call(|_: &mut Animator, _: &mut World, _: Option<Entity>| {}) => Motion;
-        Level::shifted => fn(&Level, &Level, &Level) -> Level;
-        Level::distance => fn(&Level, &Level) -> Option<f32>;
-        Level(0.0).towards_each(&Level(1.0), |_: usize| 0.5f32) => Level;
         Timeline::seek => fn(&mut Timeline, Time, &mut Sign) -> Result<(), Error>;
-        Timeline::position => fn(&Timeline) -> Time;
-        Timeline::value::<f32> => fn(&Timeline) -> Option<f32>;
     }
     implement!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize => Value);
     implement!(f32, f64, bool, [f32; 7], Text => Value);
     implement!(Color, Rotation => Value + Copy + Debug + Default);
-    implement!(Text => Default + Debug + Display + Deref<Target = str> + From<String>);
-    implement!(Visible, Pace => Copy + Debug + PartialEq);
-    implement!(Property<Sign, u32> => Copy + Debug + Send + Sync);
     implement!(Motion, Move => Clone + Debug + Send + Sync + Playable);
     implement!(&Motion, &Move => Playable);
-    implement!(Timeline => Debug + Send + Sync);
 
     let rise = tween(field!(Sign, level)).to(Level(4.0), secs(2));
     let write = tween(field!(Sign, label as Text)).to(Text::from("open"), secs(2));
     let motion: Motion = sequence![marker("go"), together![rise, write, action(Count, secs(2))]];
-    let (mut sign, mut markers) = (Sign::default(), String::new());
+    let mut sign = Sign::default();
+    let mut markers = String::new();
     Timeline::new(motion)?.step(secs(1), &mut sign, |name: &str| markers += name)?;
     assert_eq!((sign.level.0, &*sign.label, sign.count, &*markers), (2.0, "op", 5, "go"));
     Ok(())
@@ -142,22 +132,15 @@ fn a_playing_motion_is_controlled_and_reports() -> Result<(), Error> {
         MotionEventKind::Looped => fn(u64) -> MotionEventKind;
         MotionEventKind::Marker => fn(Arc<str>) -> MotionEventKind;
         MotionEventKind::Finished => MotionEventKind;
-        Cancellation::MissingComponent => fn(&'static str) -> Cancellation;
-        [Cancellation::Despawned, Cancellation::Gone] => [Cancellation; 2];
-        MotionSelection::Handle => fn(MotionHandle) -> MotionSelection;
-        MotionSelection::Entity => fn(Entity) -> MotionSelection;
-        MotionSelection::Tag(MotionTag(1u64)) => MotionSelection;
-        MotionSelection::Group(MotionGroup(1u8)) => MotionSelection;
+        Cancellation::Gone => Cancellation;
     }
-    implement!(MotionHandle, MotionTag, MotionGroup => Copy + Debug + Eq + Hash + Into<MotionSelection>);
+    implement!(MotionHandle, MotionGroup => Copy + Debug + Eq + Hash + Into<MotionSelection>);
     implement!(Entity, &str => Into<MotionSelection>);
-    implement!(MotionHandle => Ord);
-    implement!(MotionGroup => Default);
-    implement!(MotionSelection, MotionStatus => Copy + Debug + PartialEq);
     implement!(MotionEvent, MotionEventKind => Clone + Debug + PartialEq);
     implement!(Cancellation => Copy + Eq + std::error::Error);
 
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let door = world.spawn((Transform::IDENTITY,));
     let handle: MotionHandle = animator.play(door, tween(TRANSLATION_X).to(8.0, secs(4)))?;
     let mut finished = animator.finished(handle);

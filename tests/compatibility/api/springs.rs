@@ -37,11 +37,11 @@ fn a_spring_is_retargeted_replaced_and_reverted() -> Result<(), Error> {
         Animator::set_group_captured => fn(&mut Animator, MotionGroup, bool);
     }
     implement!(f32, [f32; 2], Vector, [f32; 4], Color, Rotation => SpringValue);
-    implement!(Spring => Copy + Debug + Send + Sync);
     implement!(Route<3>, ClipPart, Timeline => Clone + Debug + Send + Sync);
     implement!(ClipPart => Into<Motion>);
 
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let cube = world.spawn((Transform::IDENTITY,));
     let spring =
         animator.play(cube, tween(TRANSLATION_X).spring_to(5.0, Spring::physical(100.0, 20.0)))?;

@@ -2,7 +2,7 @@
 
 use super::handle::{MotionGroup, MotionStatus};
 use crate::entity::Entity;
-use crate::motions::tree::playing::{advanced, position_at};
+use crate::motions::tree::{advanced, position_at};
 use crate::time::{Speed, Time};
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use super::handle::{MotionGroup, MotionHandle, MotionSelection, MotionTag};
 use super::motions::Motions;
 use super::registry::{Life, OnEvent, Record};
 use super::state::{OnMove, SharedState, Watcher};
-use crate::motions::property::target::Components;
+use crate::motions::property::Components;
 use crate::time::Speed;
 
 impl Motions {

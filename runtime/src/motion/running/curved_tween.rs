@@ -8,16 +8,10 @@ use super::reports::{News, Reports};
 use super::single_tween::{SingleTween, TweenKind};
 use crate::entity::Entity;
 use crate::motions::memory::Memory;
-use crate::motions::property::property::Place;
-use crate::motions::property::target::{Source, Target};
-use crate::motions::property::value::Value;
+use crate::motions::property::{Place, Source, Target, Value};
 use crate::motions::segment::Segment;
-use crate::motions::tree::sweep::{
-    Crossing, Listener, Manner, Purpose, Signal, Surroundings, Sweep, end,
-};
-use crate::motions::tween::curve::{Curve, Shape, State, Writer};
-use crate::motions::tween::timing::Timing;
-use crate::motions::tween::tween::time_at_speed;
+use crate::motions::tree::{Crossing, Listener, Manner, Purpose, Signal, Surroundings, Sweep, end};
+use crate::motions::tween::{Curve, Shape, State, Timing, Writer, time_at_speed};
 use crate::panics;
 use crate::time::{Ease, Time};
 

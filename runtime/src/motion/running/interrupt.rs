@@ -7,10 +7,8 @@ use super::motions::Motions;
 use super::registry::Life;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::motions::property::driven::{Driven, Effects};
-use crate::motions::property::target::Components;
-use crate::motions::property::value::Value;
-use crate::motions::tree::sweep::Purpose;
+use crate::motions::property::{Components, Driven, Effects, Value};
+use crate::motions::tree::Purpose;
 use crate::panics;
 use crate::time::Time;
 

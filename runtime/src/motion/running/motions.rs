@@ -8,7 +8,7 @@ use super::registry::Record;
 use super::state::SharedState;
 use super::waiters::Waiters;
 use crate::entity::Entity;
-use crate::motions::property::driven::Driven;
+use crate::motions::property::Driven;
 
 /// It is `pub` only so that the sealed half of [`Playable`](super::Playable) can name it.
 #[derive(Default)]

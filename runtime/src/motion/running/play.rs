@@ -16,13 +16,10 @@ use super::trees::Trees;
 use super::tweens::Tweens;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::motions::property::driven::Effects;
-use crate::motions::property::value::Value;
+use crate::motions::property::{Effects, Value};
 use crate::motions::segment::Segment;
-use crate::motions::tree::node::{Node, Size};
-use crate::motions::tween::curve::{Line, Shape};
-use crate::motions::tween::timing::Timing;
-use crate::motions::tween::tween::{Binding, Tween};
+use crate::motions::tree::{Node, Size};
+use crate::motions::tween::{Binding, Curve, Line, Shape, Timing, Tween};
 use crate::time::{Ease, NamedEase, Time};
 
 const NO_ENTITY: &str = "the motion writes to a component, so it needs an entity: \
@@ -111,8 +108,8 @@ impl Motions {
         duration: Time,
         entity: Option<Entity>,
     ) -> Started {
-        let (&Shape::Spring { spring, zero, leader }, None) =
-            (&tween.curve.shape, tween.curve.relative)
+        let Curve { shape: Shape::Spring { spring, zero, leader }, relative: None, .. } =
+            tween.curve
         else {
             return self.start_curved(tween, Timing::once(duration), entity);
         };

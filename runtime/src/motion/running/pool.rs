@@ -7,11 +7,8 @@ use super::handle::MotionGroup;
 use super::reports::Reports;
 use crate::entity::Entity;
 use crate::motions::memory::Saved;
-use crate::motions::property::driven::Driven;
-use crate::motions::property::property::Extent;
-use crate::motions::property::target::{Components, Source};
-use crate::motions::tree::round_trips::RoundTrips;
-use crate::motions::tree::sweep::Purpose;
+use crate::motions::property::{Components, Driven, Extent, Source};
+use crate::motions::tree::{Purpose, RoundTrips};
 use crate::time::Time;
 
 /// Tells pools apart: by their type, and by the property that their tweens drive.

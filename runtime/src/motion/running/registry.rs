@@ -10,7 +10,7 @@ use super::event::MotionEvent;
 use super::handle::{MotionHandle, MotionTag};
 use super::lists::{Lists, NONE};
 use crate::entity::Entity;
-use crate::motions::property::driven::Effects;
+use crate::motions::property::Effects;
 
 #[derive(Default)]
 pub(super) struct Registry {

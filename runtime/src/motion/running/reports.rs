@@ -3,7 +3,7 @@
 use super::clock::{Clock, Command, Move};
 use super::handle::MotionHandle;
 use crate::entity::Entity;
-use crate::motions::tree::sweep::Signal;
+use crate::motions::tree::Signal;
 use crate::time::Time;
 
 #[derive(Default)]

@@ -4,9 +4,8 @@ use super::handle::MotionHandle;
 use super::motions::Motions;
 use super::state::SharedState;
 use crate::entity::Entity;
-use crate::motions::property::driven::Effects;
-use crate::motions::property::target::{Components, Source};
-use crate::motions::tree::sweep::Purpose;
+use crate::motions::property::{Components, Effects, Source};
+use crate::motions::tree::Purpose;
 
 impl Motions {
     /// Writes again what motions last wrote to `entities`, whose clips have just overwritten it: to the

@@ -8,8 +8,8 @@ use super::reports::News;
 use super::state::Due;
 use crate::entity::Entity;
 use crate::motions::clip_part::WRONG_PLAYER;
-use crate::motions::property::target::Components;
-use crate::motions::tree::sweep::Signal;
+use crate::motions::property::Components;
+use crate::motions::tree::Signal;
 use crate::player::Player;
 use crate::time::Time;
 

@@ -4,11 +4,10 @@ use super::clock::{Clock, Command, Move, Spans, Stage};
 use super::pool::Context;
 use super::reports::{News, Reports};
 use crate::entity::Entity;
-use crate::motions::property::property::{Place, Property};
-use crate::motions::property::value::Value;
+use crate::motions::property::{Place, Property, Value};
 use crate::motions::segment::{Segment, progress};
-use crate::motions::tree::sweep::Purpose;
-use crate::motions::tween::curve::Line;
+use crate::motions::tree::Purpose;
+use crate::motions::tween::Line;
 use crate::panics;
 use crate::time::Time;
 

@@ -10,9 +10,8 @@ use super::pool::{Frozen, PoolKey};
 use super::registry::{Entry, Life, Record};
 use super::state::SharedState;
 use crate::motions::memory::Saved;
-use crate::motions::property::driven::Effects;
-use crate::motions::property::target::Components;
-use crate::motions::tree::sweep::Purpose;
+use crate::motions::property::{Components, Effects};
+use crate::motions::tree::Purpose;
 
 #[derive(Default)]
 pub(crate) struct MotionsSnapshot {

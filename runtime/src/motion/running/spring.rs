@@ -4,9 +4,8 @@ use super::clock::Move;
 use super::pool::Context;
 use super::single_tween::{SingleTween, TweenKind};
 use crate::entity::Entity;
-use crate::motions::property::property::{Place, Property};
-use crate::motions::property::value::Value;
-use crate::motions::tween::spring::Spring;
+use crate::motions::property::{Place, Property, Value};
+use crate::motions::tween::Spring;
 use crate::panics;
 use crate::time::Time;
 

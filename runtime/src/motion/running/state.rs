@@ -10,8 +10,8 @@ use super::event::{Happening, MotionEvent};
 use super::handle::{MotionGroup, MotionHandle};
 use super::registry::{OnEvent, Registry};
 use crate::entity::Entity;
-use crate::motions::property::driven::Effects;
-use crate::motions::tree::sweep::Cue;
+use crate::motions::property::Effects;
+use crate::motions::tree::Cue;
 use crate::time::{Ease, Speed};
 
 /// A snapshot copies it with the pools.

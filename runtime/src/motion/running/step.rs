@@ -9,8 +9,7 @@ use super::pool::Pool;
 use super::registry::{ALWAYS_IN_TURN, Life};
 use super::state::{Due, SharedState};
 use crate::entity::Entity;
-use crate::motions::property::driven::Effects;
-use crate::motions::property::target::Components;
+use crate::motions::property::{Components, Effects};
 use crate::time::{Speed, Time};
 
 /// The entities whose time is scaled, in order.

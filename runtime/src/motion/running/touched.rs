@@ -5,7 +5,7 @@ use super::handle::{MotionGroup, MotionHandle};
 use super::motions::{Motions, Touched};
 use super::registry::Registry;
 use crate::entity::Entity;
-use crate::motions::property::driven::Effects;
+use crate::motions::property::Effects;
 
 impl Motions {
     /// How many there are. One that has finished counts until the next step, here and below.

@@ -10,14 +10,9 @@ use super::pool::{Context, Frozen, Pool, PoolKey, concrete, extent, reuse};
 use super::reports::News;
 use crate::entity::Entity;
 use crate::motions::memory::{Memory, Saved};
-use crate::motions::property::driven::Driven;
-use crate::motions::property::target::{Components, Source, Target};
-use crate::motions::property::value::Value;
-use crate::motions::tree::active_tween::ActiveTween;
-use crate::motions::tree::node::{Node, Placed};
-use crate::motions::tree::playing::Playing;
-use crate::motions::tree::sweep::{Purpose, Stops};
-use crate::motions::tween::leaf::value_of_tree;
+use crate::motions::property::{Components, Driven, Source, Target, Value};
+use crate::motions::tree::{ActiveTween, Node, Placed, Playing, Purpose, Stops};
+use crate::motions::tween::value_of_tree;
 use crate::panics;
 use crate::time::{Ease, Time};
 

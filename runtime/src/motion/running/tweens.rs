@@ -10,11 +10,8 @@ use super::single_tween::{SingleTween, TweenKind};
 use super::view::ViewCache;
 use crate::entity::Entity;
 use crate::motions::memory::Saved;
-use crate::motions::property::driven::Driven;
-use crate::motions::property::property::{Place, Property};
-use crate::motions::property::target::{Components, Source, Target};
-use crate::motions::property::value::Value;
-use crate::motions::tree::sweep::Purpose;
+use crate::motions::property::{Components, Driven, Place, Property, Source, Target, Value};
+use crate::motions::tree::Purpose;
 use crate::panics;
 use crate::time::Time;
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::entity::Entity;
-use crate::motions::property::target::Components;
+use crate::motions::property::Components;
 
 /// A cache of where each of hecs's archetypes keeps `C`. hecs fills it, and makes it again when the
 /// world has gained an archetype or is another. It makes single tweens twice as fast.

@@ -11,3 +11,16 @@ pub(super) mod round_trips;
 pub(super) mod sweep;
 pub(super) mod time_warp;
 mod track;
+
+pub(super) use active_tween::ActiveTween;
+pub(super) use group::{Group, check_offset};
+pub(super) use node::{AnyLine, Built, ErasedLine, Kind, Leaf, Node, Placed, Size};
+pub(super) use part::{Delayed, leaf_stop};
+pub(super) use playing::{Playing, advanced, position_at};
+pub(super) use repeat::{LoopMode, Passes, count_passes};
+pub(super) use reverse::Reverse;
+pub(super) use round_trips::RoundTrips;
+pub(super) use sweep::{
+    Crossing, Cue, Listener, Manner, Part, Purpose, Signal, Stops, Surroundings, Sweep, end,
+};
+pub(super) use time_warp::TimeWarp;

@@ -6,7 +6,7 @@ use super::node::Node;
 use super::round_trips::RoundTrips;
 use super::sweep::{Crossing, Listener, Manner, Part, Purpose, Stops, Surroundings, Sweep, end};
 use crate::motions::memory::Memory;
-use crate::motions::property::target::Target;
+use crate::motions::property::Target;
 use crate::time::{Ease, Time};
 
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::group::Group;
 use super::node::{Branch, Built, ChildAt, Node, Size};
 use super::sweep::{Crossing, Manner, Part, Signal, Stops, Sweep, end};
-use crate::motions::property::driven::Effects;
+use crate::motions::property::Effects;
 use crate::time::{Repeat, Time};
 
 /// A leap over more passes than this plays only those at its two ends.
@@ -181,7 +181,8 @@ impl<P: Part> Part for Passes<P> {
     }
 
     fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
-        let (stride, direction) = (self.stride(), (to - from).signum());
+        let stride = self.stride();
+        let direction = (to - from).signum();
         if stride == 0 {
             return to;
         }
@@ -190,7 +191,8 @@ impl<P: Part> Part for Passes<P> {
         if low % stride == 0 {
             return from + direction;
         }
-        let (pass, start) = (low / stride, low - low % stride);
+        let pass = low / stride;
+        let start = low - low % stride;
         let (from, to) = (from - start, (to - start).clamp(1, stride));
         let end = stride + 1;
         start
@@ -202,7 +204,8 @@ impl<P: Part> Part for Passes<P> {
 
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
         let Crossing { from, to, manner } = crossing;
-        let (stride, forwards) = (self.stride(), from <= to);
+        let stride = self.stride();
+        let forwards = from <= to;
         let pass_at = |position: i64| ((position - 1).max(0) / stride).min(self.last);
         let (first, last) = match stride {
             0 if forwards => (0, self.last),

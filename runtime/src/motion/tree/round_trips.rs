@@ -8,9 +8,7 @@ use std::collections::HashMap;
 
 use crate::entity::Entity;
 use crate::motions::memory::Memory;
-use crate::motions::property::driven::PropertyId;
-use crate::motions::property::property::Place;
-use crate::motions::property::value::Value;
+use crate::motions::property::{Place, PropertyId, Value};
 
 /// What the round trips of this step have written so far.
 #[derive(Default)]

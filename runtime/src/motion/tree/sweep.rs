@@ -13,8 +13,7 @@ use std::sync::Arc;
 use super::round_trips::RoundTrips;
 use crate::entity::Entity;
 use crate::motions::memory::Memory;
-use crate::motions::property::driven::Effects;
-use crate::motions::property::target::Target;
+use crate::motions::property::{Effects, Target};
 use crate::player::{ClipEvent, Fade, Playback};
 use crate::time::{Ease, Time};
 
@@ -227,7 +226,8 @@ impl<'a> Sweep<'a> {
     /// Sweeps a part whose stops the whole motion does not make, so their times are worked out here.
     pub(crate) fn sweep_apart(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
         let outer @ [start, end] = self.positions;
-        let (from, length) = (crossing.from, i128::from(crossing.to - crossing.from));
+        let from = crossing.from;
+        let length = i128::from(crossing.to - crossing.from);
         let in_whole = |position: i64| {
             let done =
                 (i128::from(position - from) * i128::from(end - start)).checked_div(length)?;

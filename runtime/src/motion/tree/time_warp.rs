@@ -65,7 +65,8 @@ impl TimeWarp {
 
     /// The inner node's position.
     fn map(&self, position: i64) -> i64 {
-        let (outer_end, inner_end) = (end(self.duration), end(self.inner.duration));
+        let outer_end = end(self.duration);
+        let inner_end = end(self.inner.duration);
         if position <= 1 {
             return position;
         }
@@ -94,7 +95,8 @@ impl Branch for TimeWarp {
     }
 
     fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
-        let (forwards, end) = (from < to, end(self.duration));
+        let forwards = from < to;
+        let end = end(self.duration);
         let turns = match &self.map {
             Map::Ratio(..) => &[][..],
             Map::Ease(_, turns) => turns,

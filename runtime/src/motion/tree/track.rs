@@ -12,7 +12,7 @@ use super::node::{Kind, MOST_WEIGHT, Node};
 use super::part::Delayed;
 use super::sweep::{Crossing, Part, Stops, Sweep};
 use crate::entity::Entity;
-use crate::motions::property::driven::{Driven, PropertyName, Writes};
+use crate::motions::property::{Driven, PropertyName, Writes};
 use crate::time::Time;
 
 /// A group with fewer leaves is quickest as one track.

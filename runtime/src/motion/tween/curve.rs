@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use super::spring::Spring;
 use crate::entity::Entity;
-use crate::motions::property::driven::Effects;
-use crate::motions::property::property::Place;
-use crate::motions::property::value::Value;
+use crate::motions::property::{Effects, Place, Value};
 use crate::motions::segment::progress;
-use crate::motions::tree::sweep::{Crossing, Manner, Purpose, Surroundings, end};
+use crate::motions::tree::{Crossing, Manner, Purpose, Surroundings, end};
 use crate::time::{Ease, NamedEase, Time};
 
 /// Applies to its first argument the change from its second to its third.

@@ -8,12 +8,10 @@ use super::curve::{Line, State, Writer};
 use super::tween::{Binding, Tween};
 use crate::entity::Entity;
 use crate::motions::memory::{Memory, Saved};
-use crate::motions::property::driven::{Driven, Effects, Writes};
-use crate::motions::property::property::{Extent, Place, Property};
-use crate::motions::property::target::{Components, Target};
-use crate::motions::property::value::Value;
-use crate::motions::tree::node::{AnyLine, ErasedLine, Leaf};
-use crate::motions::tree::sweep::{Crossing, Purpose, Surroundings, Sweep};
+use crate::motions::property::{
+    Components, Driven, Effects, Extent, Place, Property, Target, Value, Writes,
+};
+use crate::motions::tree::{AnyLine, Crossing, ErasedLine, Leaf, Purpose, Surroundings, Sweep};
 use crate::time::{Ease, Time};
 
 /// The value that a motion's unbound tweens of one type share.

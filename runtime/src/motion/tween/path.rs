@@ -5,7 +5,7 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use super::curve::{PathShape, line};
-use crate::motions::property::value::Value;
+use crate::motions::property::Value;
 
 /// How many chords measure each segment. One that depends on where the tween starts is measured at
 /// every step, so that starting allocates nothing, and has fewer.

@@ -6,9 +6,7 @@ use super::curve::{PathShape, Shape};
 use super::path::{Path, PathForm, Waypoints};
 use super::tween::{Pace, Tween, TweenBuilder, tween};
 use crate::math::{Quat, Transform, Vec3, quat, vec3};
-use crate::motions::property::driven::PLACE_PATH;
-use crate::motions::property::property::Property;
-use crate::motions::property::value::Value;
+use crate::motions::property::{PLACE_PATH, Property, Value};
 
 /// A path through some points, for [`along`](TweenBuilder::along) or [`face_along`].
 ///
@@ -109,7 +107,8 @@ pub fn face_along(
     up: impl Into<[f32; 3]>,
     pace: impl Into<Pace>,
 ) -> Tween<Transform, Transform> {
-    let (forward, up) = (forward.into(), up.into());
+    let forward = forward.into();
+    let up = up.into();
     let has_axes = vec3::direction(vec3::cross(forward, up)).is_some();
     match Path::new(route.0) {
         Ok(path) => {

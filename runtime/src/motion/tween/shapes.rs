@@ -5,8 +5,7 @@ use std::f32::consts::{PI, TAU};
 use super::curve::{Settings, Shape, line};
 use super::tween::{Pace, Tween, TweenBuilder};
 use crate::math::vec3;
-use crate::motions::property::rotation::Rotation;
-use crate::motions::property::value::Value;
+use crate::motions::property::{Rotation, Value};
 use crate::time::{Ease, Time};
 
 impl<C, V: Value + Default> TweenBuilder<C, V> {
@@ -48,7 +47,8 @@ fn shake<V: Value>(rest: &V, strength: &V, settings: Settings, progress: f32) ->
         return rest.clone();
     }
     let intervals = settings.vector[0] + 1.0;
-    let (knot, between) = ((progress * intervals) as u32, (progress * intervals).fract());
+    let knot = (progress * intervals) as u32;
+    let between = (progress * intervals).fract();
     let smooth = between * between * (3.0 - 2.0 * between);
     rest.towards_each(strength, |axis| {
         let offset = |knot: u32| match knot {

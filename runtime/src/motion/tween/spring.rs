@@ -5,8 +5,7 @@ use std::f32::consts::{LN_2, LOG2_E, PI, TAU};
 use super::curve::Shape;
 use super::tween::{Tween, TweenBuilder};
 use crate::entity::Entity;
-use crate::motions::property::rotation::Rotation;
-use crate::motions::property::value::{Color, Value};
+use crate::motions::property::{Color, Rotation, Value};
 use crate::time::{Ease, Time, secs};
 
 /// How a value springs to its target. Give it to [`spring_to`](TweenBuilder::spring_to).
@@ -73,16 +72,15 @@ impl Spring {
     pub(crate) fn response(&self, seconds: f32) -> [f32; 2] {
         let Self { frequency, decay, wave, .. } = *self;
         let (even, odd) = if wave > 0.0 {
-            let (fade, (sin, cos)) = (fade(decay * seconds), sin_cos(wave * seconds));
+            let fade = fade(decay * seconds);
+            let (sin, cos) = sin_cos(wave * seconds);
             (fade * cos, fade * sin / wave)
         } else if wave == 0.0 {
             let fade = fade(decay * seconds);
             (fade, fade * seconds)
         } else {
-            let (slow, fast) = (
-                fade(frequency * frequency / (decay - wave) * seconds),
-                fade((decay - wave) * seconds),
-            );
+            let slow = fade(frequency * frequency / (decay - wave) * seconds);
+            let fast = fade((decay - wave) * seconds);
             (0.5 * (slow + fast), 0.5 * (fast - slow) / wave)
         };
         [even + decay * odd, odd]
@@ -168,7 +166,8 @@ fn fade(x: f32) -> f32 {
 fn sin_cos(radians: f32) -> (f32, f32) {
     let turns = radians * (1.0 / TAU);
     let half = (turns - ((turns + ROUND) - ROUND)) * PI;
-    let (x, xx) = (half * half, half * half * (half * half));
+    let x = half * half;
+    let xx = x * x;
     let sin = half
         * ((1.0 - x * (1.0 / 6.0))
             + xx * ((1.0 / 120.0 - x * (1.0 / 5040.0))

@@ -3,11 +3,10 @@
 use std::cell::RefCell;
 
 use crate::motions::segment::Segment;
-use crate::motions::tree::group::{Group, check_offset};
-use crate::motions::tree::node::{Built, Leaf, Node};
-use crate::motions::tree::part::{Delayed, leaf_stop};
-use crate::motions::tree::repeat::{LoopMode, Passes, count_passes};
-use crate::motions::tree::sweep::{Crossing, Part, Stops, Sweep};
+use crate::motions::tree::{
+    Built, Crossing, Delayed, Group, Leaf, LoopMode, Node, Part, Passes, Stops, Sweep,
+    check_offset, count_passes, leaf_stop,
+};
 use crate::time::{Repeat, Time};
 
 /// A wait, and then passes that each have a wait and the tween.

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use super::curve::{Curve, Shape};
-use crate::motions::property::property::Property;
-use crate::motions::property::value::Value;
+use crate::motions::property::{Property, Value};
 use crate::time::{Ease, Time, secs};
 
 /// Begins a tween of `property`.
