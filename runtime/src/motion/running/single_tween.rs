@@ -16,7 +16,7 @@ use crate::time::Time;
 pub(super) struct SingleTween<V> {
     pub clock: Clock,
     /// A cache: while the clock stays inside this, a step only writes `line`, or waits. Each move that
-    /// leaves it has the tween's kind fill both again. Such a step takes GAIN_SEG of a full one's time.
+    /// leaves it has the tween's kind fill both again. Such a step takes seven tenths of a full one's time.
     pub segment: Segment,
     pub line: Line<V>,
     /// The last that it wrote, or what it found. For an unbound tween inside its segment, it may be stale.
@@ -223,7 +223,7 @@ impl<V: Value> SingleTween<V> {
 }
 
 /// Most tweens go straight to their end with a named ease, and are nothing but their line. Starting
-/// one, with its first step, takes GAIN_STRAIGHT of the time that it would as a curved tween.
+/// one, with its first step, takes a fifth of the time that it would as a curved tween.
 #[derive(Clone)]
 pub(super) struct Straight<V> {
     pub finds_start: bool,

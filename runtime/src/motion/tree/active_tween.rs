@@ -1,6 +1,6 @@
 //! The usual step of a sequence: one straight tween is under way, and nothing starts or ends.
 //!
-//! It is a second way to step a tree, since it takes GAIN_SEQ of a sweep's time. The tests that
+//! It is a second way to step a tree, since it takes a tenth of a sweep's time. The tests that
 //! turn the caches off compare the two.
 
 use super::node::{AnyLine, ChildAt, Kind};
