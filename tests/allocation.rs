@@ -31,8 +31,12 @@ fn scene(animator: &mut Animator) -> World {
         player.set_parameter(0, 0.5);
         player.seek(phase);
         let drawn = (Pose::new(&rig), Skin::new(&rig), Transform::IDENTITY);
-        let hero =
-            world.spawn((player, machine.clone(), RootMotion::applied(), Ik::new([look.clone()])));
+        let hero = world.spawn((
+            player,
+            machine.clone(),
+            RootMotion::applied(),
+            Modifiers::new().with(look.clone()),
+        ));
         world.insert(hero, drawn).unwrap();
         animator.play(hero, tween(SCALE).to([2.0; 3], secs(1000))).unwrap();
         world.spawn((Attachment::new(hero, 3), Transform::IDENTITY));

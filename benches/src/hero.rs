@@ -108,8 +108,8 @@ impl Hero {
     }
 
     /// Two legs and a look-at, with targets of its own.
-    pub fn ik(&self, index: usize) -> Result<Ik> {
-        let mut goals = Vec::new();
+    pub fn ik(&self, index: usize) -> Result<Modifiers> {
+        let mut goals = Modifiers::new();
         for ([thigh, shin, foot], side) in self.names.legs.into_iter().zip([1.0, -1.0]) {
             let target = [
                 0.12 * side + 0.1 * jitter(index, 0),
@@ -120,7 +120,7 @@ impl Hero {
             leg.pole = Some([0.1 * side, 0.5, 3.0]);
             goals.push(leg);
         }
-        Ok(Ik::new(goals.into_iter().chain([self.look(index)?])))
+        Ok(goals.with(self.look(index)?))
     }
 
     /// Foot placement, a look-at that is spread over the spine, and two spring chains of four nodes.

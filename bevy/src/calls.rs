@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::animated::{Animated, Call};
 use crate::blob::{Blob, BlobClip};
 use crate::clips::Clips;
-use crate::components::{Ik, Machine, Modifiers, Player, Pose};
+use crate::components::{Machine, Modifiers, Player, Pose};
 use crate::libraries::Libraries;
 use crate::play::{ClipName, Play};
 use crate::report::{Reporter, name_of};
@@ -68,7 +68,7 @@ fn start(entity: &mut EntityWorldMut, rig: &Rig) {
     let is_prop = animated.is_prop;
 
     if entity.get::<Player>().is_some_and(|player| player.rig() != *rig) {
-        entity.remove::<(Player, Machine, Modifiers, Ik)>();
+        entity.remove::<(Player, Machine, Modifiers)>();
     }
     if !entity.contains::<Player>() {
         let player = entity.get::<Machine>().map(|machine| machine.player());

@@ -22,8 +22,6 @@ components! {
     Machine,
     /// IK, feet on the ground, spring bones and other changes to the [`Pose`] after blending.
     Modifiers,
-    /// IK goals in model space.
-    Ik,
     /// Moves the entity's `Transform` by its clips, or reports how far they would.
     RootMotion,
     /// Bends root motion to end at a target.

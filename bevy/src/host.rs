@@ -7,7 +7,7 @@ use animbake::host::{ComponentType, Table};
 use bevy::prelude::*;
 use bytemuck::TransparentWrapper;
 
-use crate::components::{Ik, Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
+use crate::components::{Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
 use crate::convert::{bevy_transform, from_bevy, runtime_transform, to_bevy};
 use crate::loan::Loan;
 
@@ -128,7 +128,6 @@ host! {
     root_motions: RootMotion,
     root_warps: RootWarp,
     modifiers: Modifiers,
-    iks: Ik,
 }
 
 /// Only the rows that differ count as changed, so Bevy propagates no others.

@@ -54,7 +54,7 @@ pub use animbake;
 pub use blob::{Blob, BlobClip};
 pub use bound_node::BoundNode;
 pub use clips::Clips;
-pub use components::{Ik, Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
+pub use components::{Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
 pub use convert::{from_bevy, to_bevy};
 pub use culling::AlwaysPosed;
 pub use events::{ClipEvent, MotionEvent, StateEvent};
@@ -71,7 +71,7 @@ pub mod prelude {
     pub use crate::{AlwaysPosed, Animated, Attachment, Blob, Clips, JointEntities, Play};
     pub use crate::{Animator, AnimbakePlugin, AnimbakeSystems, PlayMotion, animbake};
     pub use crate::{ClipEvent, MotionEvent, StateEvent};
-    pub use crate::{Ik, Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
+    pub use crate::{Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
 }
 
 #[cfg(doctest)]

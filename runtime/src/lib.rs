@@ -40,6 +40,8 @@ mod glam;
 
 mod threads;
 
+mod simd;
+
 mod time;
 
 mod blob;
@@ -51,11 +53,15 @@ mod asset;
 
 mod pose;
 
+mod program;
+
 mod eval;
 
 mod modify;
 
 mod player;
+
+mod sampler;
 
 mod machine;
 
@@ -75,20 +81,20 @@ pub use asset::{Clip, Library, Marker, Retarget, Rig, RootDelta};
 #[doc(hidden)]
 pub use blob::write;
 pub use error::{BlobProblem, Error};
-pub use eval::Simd;
 #[cfg(feature = "ecs")]
 pub use hecs;
 pub use machine::{DefaultState, Machine, MachineBuilder, Refusal, State, StateKey, When};
 pub use machine::{MachineEvent, StateEvent, StateEventKind};
 pub use math::{Matrix, Transform};
-pub use modify::{FootPlacement, Ik, IkGoal, Modifier, Modifiers, NodeEdit};
-pub use modify::{PoseOverride, SpringChain, SpringState};
+pub use modify::public::*;
 pub use motions::running::{Cancellation, MotionEvent, MotionEventKind, MotionGroup, MotionHandle};
 pub use motions::running::{MotionSelection, MotionStatus, MotionTag, Playable};
 pub use player::{BlendSpace, ClipEvent, ClipEventKind, Fade, Layer, Playback, Player, Playing};
-pub use player::{RootMotion, RootWarp, Sampler};
+pub use player::{RootMotion, RootWarp};
 pub use pose::{Detail, Mask, Pose, Skin};
 pub use reload::{LibraryFile, Reload};
+pub use sampler::Sampler;
+pub use simd::Simd;
 pub use step::{Animator, Attachment, BoundNode, Event, Events, MotionControl, SharedPose};
 pub use step::{Snapshot, TimeScale};
 pub use time::{Ease, Repeat, Time, secs};

@@ -42,10 +42,10 @@ impl Threads for Rayon {
 }
 
 /// The threads that a step may use, if any.
-pub(crate) struct Workers(pub Option<Arc<dyn Threads>>);
+pub(crate) struct Pool(pub Option<Arc<dyn Threads>>);
 
 #[allow(clippy::derivable_impls, reason = "it is only without rayon")]
-impl Default for Workers {
+impl Default for Pool {
     fn default() -> Self {
         #[cfg(feature = "rayon")]
         return Self(Some(Arc::new(Rayon(None))));
@@ -66,7 +66,7 @@ const LARGEST_CHUNK: usize = 16_384;
 /// Chunks are a multiple of the widest batch.
 const CHUNK_STEP: usize = 16;
 
-impl Workers {
+impl Pool {
     /// How many threads are worth waking for work that would take one about `nanoseconds`.
     #[inline]
     pub fn worth(&self, nanoseconds: usize) -> usize {

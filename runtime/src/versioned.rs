@@ -1,9 +1,9 @@
-//! Saves whose later versions have a field more.
+//! Saves whose later versions each have a field more.
 
-/// Implements `Deserialize` for a struct whose `version` comes first, and whose last field is there
-/// only from version 2 on. Formats that go by position cannot tell that a field is missing.
+/// Implements `Deserialize` for a struct whose `version` comes first, and whose last fields are there
+/// only from version 2 on, from version 3 on, and so on. Formats that go by position cannot tell that a field is missing.
 macro_rules! deserialize_versioned {
-    ($name:ident { version, $($field:ident: $type:ty),* ; $added:ident: $added_type:ty }) => {
+    ($name:ident { version, $($field:ident: $type:ty),* ; $($added:ident: $added_type:ty);+ }) => {
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 use serde::de::{Error, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer};
@@ -12,8 +12,7 @@ macro_rules! deserialize_versioned {
                 struct ByName {
                     version: u32,
                     $($field: $type,)*
-                    #[serde(default)]
-                    $added: $added_type,
+                    $(#[serde(default)] $added: $added_type,)+
                 }
 
                 struct Fields;
@@ -26,20 +25,21 @@ macro_rules! deserialize_versioned {
                     }
 
                     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<$name, A::Error> {
-                        let ByName { version, $($field,)* $added } =
+                        let ByName { version, $($field,)* $($added,)+ } =
                             serde::Deserialize::deserialize(MapAccessDeserializer::new(map))?;
-                        Ok($name { version, $($field,)* $added })
+                        Ok($name { version, $($field,)* $($added,)+ })
                     }
 
                     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<$name, A::Error> {
                         let version: u32 = seq.next_element()?.ok_or(Error::missing_field("version"))?;
                         $(let $field = seq.next_element()?.ok_or(Error::missing_field(stringify!($field)))?;)*
-                        let $added = if version > 1 { seq.next_element()? } else { None };
-                        Ok($name { version, $($field,)* $added: $added.unwrap_or_default() })
+                        let mut later = 1..version;
+                        $(let $added = if later.next().is_some() { seq.next_element()? } else { None };)+
+                        Ok($name { version, $($field,)* $($added: $added.unwrap_or_default(),)+ })
                     }
                 }
 
-                let fields = &["version", $(stringify!($field),)* stringify!($added)];
+                let fields = &["version", $(stringify!($field),)* $(stringify!($added),)+];
                 deserializer.deserialize_struct(stringify!($name), fields, Fields)
             }
         }

@@ -126,7 +126,7 @@ fn a_look_is_in_world_space_and_does_not_build_up() {
     let (mut world, mut animator) = (World::new(), Animator::new());
     let body = character(&mut world, Transform::at([0.0, 0.0, 5.0]));
     let look = IkGoal::look_at(&arm().rig(), "hand", [0.0, 0.0, 1.0]).unwrap();
-    world.insert_one(body, Ik::new([look.towards([3.0, 2.0, 5.0], 0.5)])).unwrap();
+    world.insert_one(body, Modifiers::new().with(look.towards([3.0, 2.0, 5.0], 0.5))).unwrap();
     for culled in [false, false, true] {
         world.get::<&mut Pose>(body).unwrap().set_culled(culled);
         animator.step(&mut world, Time::ZERO);

@@ -15,7 +15,7 @@ fn a_pose_that_is_no_longer_culled_catches_up_with_no_time_passing() {
         let mut pose = Pose::new(&rig);
         pose.set_culled(is_culled);
         let player = Player::new(library.clip("run").unwrap());
-        world.spawn((player, pose, Skin::new(&rig), Ik::new([gaze.clone()])))
+        world.spawn((player, pose, Skin::new(&rig), Modifiers::new().with(gaze.clone())))
     });
     let swords = [seen, revealed].map(|carrier| {
         world.spawn((Attachment::new(carrier, rig.node("hand_r").unwrap()), Transform::IDENTITY))

@@ -59,7 +59,10 @@ fn a_saved_character_plays_on_as_one_never_saved_does() -> Result<(), Error> {
     assert!(loaded.0.is_in("move") && loaded.0.is_in("wave"));
     assert!(loaded.1.number("speed")? == 0.75 && loaded.1.flag("fit")? && !loaded.1.flag("greet")?);
 
-    let [loaded, live] = [loaded, busy(&robot)?].map(|parts| play(parts, 8).1);
+    // When this was saved, the legs' transition also moved the waving arm, and so its spring.
+    let mut live = busy(&robot)?;
+    live.2.get_mut::<SpringChain>(0).unwrap().set_state(&swing);
+    let [loaded, live] = [loaded, live].map(|parts| play(parts, 8).1);
     for (loaded, live) in loaded.matrices().iter().zip(live.matrices()) {
         assert_near(loaded.to_cols_array(), live.to_cols_array(), 1e-4);
     }

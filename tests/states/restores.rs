@@ -11,10 +11,10 @@ fn walker(game: &mut Game) -> (Entity, Rig) {
     (game.character(Player::new(library.clip("walk").unwrap()), ()), library.rig())
 }
 
-fn leg_ik(rig: &Rig) -> Ik {
-    Ik::new([IkGoal::two_bone(rig, "thigh_l", "shin_l", "foot_l")
-        .unwrap()
-        .towards([0.1, 0.4, 0.2], 1.0)])
+fn leg_ik(rig: &Rig) -> Modifiers {
+    Modifiers::new().with(
+        IkGoal::two_bone(rig, "thigh_l", "shin_l", "foot_l").unwrap().towards([0.1, 0.4, 0.2], 1.0),
+    )
 }
 
 /// Checks that a restore after `meanwhile` shows the captured pose, and that `calls` then do as they did.
@@ -153,8 +153,9 @@ fn a_stopped_prop_goes_back_to_where_it_stood() {
 fn a_prop_goes_back_to_what_a_cancelled_motion_wrote() {
     let ([four, _], mut game) = (props(), Game::default());
     let prop = game.world.spawn((Player::new(four), Transform::IDENTITY));
-    game.play(prop, sequence![set(TRANSLATION_X, 5.0), tween(ALPHA).to(0.0, secs(1))]);
+    game.play(prop, tween(TRANSLATION_X).from_to(5.0, 5.0, secs(1)));
     step(&mut game);
+    game.animator.motions(prop).cancel();
     let snapshot = game.capture();
     step(&mut game);
     assert_eq!(game.place(prop)[0], 4.0);

@@ -70,7 +70,6 @@ fn the_public_items_keep_their_types() {
         Pose => fn(animbake::Pose) -> Pose;
         Machine => fn(animbake::Machine) -> Machine;
         Modifiers => fn(animbake::Modifiers) -> Modifiers;
-        Ik => fn(animbake::Ik) -> Ik;
         RootWarp => fn(animbake::RootWarp) -> RootWarp;
         Machine::with_player => fn(animbake::Machine) -> (Machine, Player);
         [RootMotion::applied, RootMotion::reported] => [fn() -> RootMotion; 2];

@@ -28,38 +28,32 @@ use crate::time::{Length, Time};
 #[derive(Clone)]
 pub struct Clip(Arc<ClipData>);
 
+/// What every step reads comes first, so as to touch few cache lines.
+#[repr(C)]
 struct ClipData {
-    id: u64,
     timing: Timing,
-    additive: bool,
-    prop_node: usize,
     rig: Rig,
+    blob: Arc<Blob>,
+    index: usize,
     plan: Plan,
+    id: u64,
+    additive: bool,
     markers: Markers,
     /// How its rows, which are another rig's, are read.
     retarget: Option<Retarget>,
     /// The baked clip that its rows were worked out from, and how.
     original: Option<(Clip, Retarget)>,
-    blob: Arc<Blob>,
-    index: usize,
 }
 
 impl ClipData {
     fn new(blob: &Arc<Blob>, index: usize, source: &Rig, to: Option<&Retarget>) -> Self {
         let stored = &blob.sections().clips[index];
         let (plan, rig) = (Plan::new(stored, source, to), to.map_or(source, Retarget::rig));
-        let first = |has: &dyn Fn(usize) -> bool| {
-            (0..rig.node_count()).find(|&node| rig.layout().of_node(node).into_iter().any(has))
-        };
-        let prop_node = first(&|quad| plan.moving.has[quad])
-            .or_else(|| first(&|quad| plan.changed[quad]))
-            .or_else(|| first(&|quad| plan.animated[quad][0]));
         let marks = blob.sections().marks.get(index).map(owned::<Marks>);
         Self {
             id: super::unique_id(),
             timing: Timing::new(stored),
             additive: stored.additive,
-            prop_node: prop_node.unwrap_or(0),
             rig: rig.clone(),
             plan,
             markers: Markers::new(marks.unwrap_or_default()),
@@ -227,7 +221,7 @@ impl Clip {
     /// The node whose transform a prop takes.
     #[inline(always)]
     pub(crate) fn prop_node(&self) -> usize {
-        self.0.prop_node
+        self.plan().prop_node
     }
 
     pub(crate) fn retarget(&self) -> Option<&Retarget> {
@@ -258,7 +252,7 @@ impl Clip {
 
     #[inline(always)]
     pub(crate) fn rows(&self) -> &[u32_le] {
-        &self.stored().rows
+        self.0.blob.sections().rows[self.0.index]
     }
 
     #[inline(always)]

@@ -1,11 +1,13 @@
-//! How a local pose lies in memory: every value in groups of four, which SIMD moves whole.
+//! How a local pose lies in memory: every value in quads, and the quads in blocks.
 
+use std::ops::Range;
+
+use super::blocks::Block;
 use crate::blob::layout::{NODE_CHANNELS, ROTATION, SCALE};
-use crate::math::{Transform, quat};
+use crate::math::{Quad, Transform, quat};
 
-pub(crate) type Quad = [f32; 4];
-
-/// A rig's quads are its rotations, translations and scales, then its floats four to a quad.
+/// A rig's quads are its rotations, translations and scales, then its floats four to a quad. Each
+/// of those four runs is padded to whole blocks.
 ///
 /// A cell is one number of a quad: cell `4 * quad + component`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,22 +17,33 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// How many blocks hold rotations. As many hold translations, and scales.
+    #[inline(always)]
+    pub fn node_blocks(self) -> usize {
+        self.nodes.div_ceil(Block::QUADS)
+    }
+
+    #[inline(always)]
+    pub fn blocks(self) -> usize {
+        3 * self.node_blocks() + self.floats.div_ceil(4 * Block::QUADS)
+    }
+
     #[inline(always)]
     pub fn quads(self) -> usize {
-        3 * self.nodes + self.floats.div_ceil(4)
+        Block::QUADS * self.blocks()
+    }
+
+    /// The blocks of the rotations, and all the others.
+    #[inline(always)]
+    pub fn rotations_and_others(self) -> [Range<usize>; 2] {
+        [0..self.node_blocks(), self.node_blocks()..self.blocks()]
     }
 
     /// The quads of a node's rotation, translation and scale.
     #[inline(always)]
     pub fn of_node(self, node: usize) -> [usize; 3] {
-        [node, self.nodes + node, 2 * self.nodes + node]
-    }
-
-    /// The node that a quad belongs to, unless it holds floats.
-    #[inline(always)]
-    pub fn node_of(self, quad: usize) -> Option<usize> {
-        let starts = [0, self.nodes, 2 * self.nodes];
-        starts.into_iter().map(|start| quad.wrapping_sub(start)).find(|&node| node < self.nodes)
+        let run = Block::QUADS * self.node_blocks();
+        [node, run + node, 2 * run + node]
     }
 
     #[inline(always)]
@@ -40,11 +53,11 @@ impl Layout {
 
     #[inline(always)]
     pub fn is_scale(self, quad: usize) -> bool {
-        (2 * self.nodes..3 * self.nodes).contains(&quad)
+        (2 * self.node_blocks()..3 * self.node_blocks()).contains(&(quad / Block::QUADS))
     }
 
     pub fn float_cell(self, float: usize) -> usize {
-        12 * self.nodes + float
+        12 * Block::QUADS * self.node_blocks() + float
     }
 
     /// The cell of a channel as the blob numbers them.
@@ -85,7 +98,9 @@ impl Layout {
     /// The pose that changes nothing when added to another.
     pub fn no_change(self) -> Vec<Quad> {
         let mut quads = vec![[0.0; 4]; self.quads()];
-        (0..self.nodes).for_each(|node| self.set_transform(&mut quads, node, Transform::IDENTITY));
+        for node in 0..Block::QUADS * self.node_blocks() {
+            self.set_transform(&mut quads, node, Transform::IDENTITY);
+        }
         quads
     }
 }

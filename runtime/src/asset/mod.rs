@@ -1,35 +1,35 @@
 //! Cheap shared handles into a blob: the library, its rig and its clips.
 
+mod blocks;
 mod clip;
 mod hierarchy;
 mod layout;
 mod library;
-mod live_set;
 mod markers;
 mod plan;
 mod probes;
 mod resample;
+mod rest_pose;
 mod retarget;
 mod rig;
 mod root_delta;
 mod routes;
-mod still_pose;
 mod timing;
 
+pub(crate) use blocks::{Block, BlockSet};
 pub use clip::Clip;
-pub(crate) use hierarchy::{Hierarchy, Visit};
-pub(crate) use layout::{Layout, Quad};
+pub(crate) use hierarchy::Hierarchy;
+pub(crate) use layout::Layout;
 pub(crate) use library::BlobId;
 pub use library::Library;
-pub(crate) use live_set::{LiveSet, NodeBits, Work};
 pub use markers::Marker;
 pub(crate) use markers::Side;
-pub(crate) use plan::{PackedQuad, RawChannel};
+pub(crate) use plan::{LooseChannel, PACKED_WORDS, PackedPair};
 pub use retarget::Retarget;
 pub use rig::Rig;
 pub(crate) use root_delta::ExactRootDelta;
 pub use root_delta::RootDelta;
-pub(crate) use still_pose::StillPose;
+pub(crate) use timing::Moment;
 
 /// For hashes that stand for their contents. Its key is random, so no file can force a collision.
 pub(crate) fn hasher() -> impl std::hash::Hasher {

@@ -1,52 +1,81 @@
 //! How to read one clip's rows, worked out once from its packed description.
 
-use fixedbitset::FixedBitSet;
 use rkyv::rend::u32_le;
 
-use super::{LiveSet, NodeBits, Quad, Retarget, Rig, StillPose};
+use super::blocks::{Block, BlockSet};
+use super::{Retarget, Rig};
 use crate::blob::schema::{ArchivedClip, Steps, kind, width};
 use crate::blob::{layout as rows, owned};
-use crate::math::quat;
+use crate::math::{Quad, lerp, quat};
 
+/// What every step reads comes first, so as to touch few cache lines.
+#[repr(C)]
 pub(crate) struct Plan {
     /// The values of what does not move.
-    pub still: StillPose,
-    /// The quads that change as the clip plays.
-    pub moving: LiveSet,
-    /// The quads that are not always at rest or, in an additive clip, at no change.
-    pub changed: FixedBitSet,
-    /// The nodes whose translation or scale is among those.
-    pub displaced: NodeBits,
-    /// Whether the clip animates each cell. Padding counts as animated.
-    pub animated: Box<[[bool; 4]]>,
-    /// The quads with a cell that it does not animate.
-    pub unanimated: FixedBitSet,
+    pub still: Box<[Block]>,
+    /// The blocks that are not always at rest or, in an additive clip, at no change.
+    pub changed: BlockSet,
+    /// The blocks with a cell that the clip does not animate.
+    pub unanimated: BlockSet,
     /// Words in a row.
     pub stride: usize,
-    /// One for each of the `moving` quads. Raw and stepped cells are written over these.
-    pub packed: Box<[PackedQuad]>,
-    pub raw: Box<[RawChannel]>,
+    pub packed: Box<[PackedPair]>,
+    /// These and the stepped cells are written over the packed ones.
+    pub loose: Box<[LooseChannel]>,
     pub stepped: Box<[Stepped]>,
+    /// Whether the clip animates each cell. Padding counts as animated.
+    pub animated: Box<[[bool; 4]]>,
+    /// Whether each quad is a reason for its block to be `changed`.
+    pub changed_quads: Box<[bool]>,
+    /// The node whose transform a prop takes: the first that moves.
+    pub prop_node: usize,
 }
 
-/// Four cells, each of which is `(word & mask) * step + base`: the step does the work of a shift.
-///
-/// A constant cell has a mask of zero. The whole is one cache line.
-#[derive(Clone, Copy, Default)]
+/// How many words of a row a [`PackedPair`] can name.
+pub(crate) const PACKED_WORDS: usize = 1 << 16;
+
+/// The eight cells of two quads, each of which is `(word & mask) * step + base`. The step does the
+/// work of a shift, and a constant cell has a mask of zero. The whole is two cache lines.
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(crate) struct PackedQuad {
-    pub words: [u32; 4],
-    pub masks: [u32; 4],
-    pub steps: Quad,
-    pub bases: Quad,
+pub(crate) struct PackedPair {
+    pub words: [u16; 8],
+    /// If the number of quads is odd, the last is named twice.
+    pub quads: [u32; 2],
+    pub blocks: BlockSet,
+    pub masks: [u32; 8],
+    pub steps: [f32; 8],
+    pub bases: [f32; 8],
 }
 
-/// A cell that is `word * step + base`, where the word is an `f32` as it stands.
-pub(crate) struct RawChannel {
-    pub cell: u32,
-    pub word: u32,
-    pub step: f32,
-    pub base: f32,
+/// Half of a [`PackedPair`].
+#[derive(Clone, Copy, Default)]
+struct PackedQuad {
+    words: [u16; 4],
+    masks: [u32; 4],
+    steps: Quad,
+    bases: Quad,
+}
+
+/// A cell that is decoded alone: one whose word is an `f32`, or lies far into a very long row.
+pub(crate) struct LooseChannel {
+    pub cell: usize,
+    pub word: usize,
+    /// `None` for an `f32`.
+    mask: Option<u32>,
+    step: f32,
+    base: f32,
+}
+
+impl LooseChannel {
+    /// Its value at `share` of the way between its words in two rows.
+    #[inline]
+    pub fn between(&self, words: [u32_le; 2], share: f32) -> f32 {
+        let level = |word| self.mask.map_or(f32::from_bits(word), |mask| (word & mask) as f32);
+        let [from, to] = words.map(|word| level(word.to_native()));
+        // Unlike whole levels, floats may not lerp all the way to the last frame.
+        (if share < 1.0 { lerp(from, to, share) } else { to }) * self.step + self.base
+    }
 }
 
 /// A track that jumps, in the cells from `cell` on.
@@ -85,18 +114,11 @@ impl Plan {
     /// `source` is the rig that `clip` was baked with.
     pub(super) fn new(clip: &ArchivedClip, source: &Rig, retarget: Option<&Retarget>) -> Self {
         let rig = retarget.map_or(source, Retarget::rig);
-        let (layout, hierarchy) = (rig.layout(), rig.hierarchy());
-        let Tracks { mut still, moves, mut animated, stride, packed, raw, stepped } =
+        let layout = rig.layout();
+        let Tracks { mut still, moves, mut animated, stride, packed, loose, stepped } =
             Tracks::read(clip, source, retarget);
-        let quads = |test: &dyn Fn(usize) -> bool| {
-            let mut quads = FixedBitSet::with_capacity(layout.quads());
-            quads.extend((0..layout.quads()).filter(|&quad| test(quad)));
-            quads
-        };
-
-        let moving = LiveSet::new(quads(&|quad| moves[quad].contains(&true)), layout, hierarchy);
-        // Blended with itself, a rotation of no usable length would not keep its bits.
-        for node in (0..layout.nodes).filter(|&node| !moving.has[node]) {
+        let is_moving = |quad: usize| moves[quad].contains(&true);
+        for node in (0..layout.nodes).filter(|&node| !is_moving(node)) {
             if !quat::dot(still[node], still[node]).is_normal() {
                 still[node] = quat::IDENTITY;
             }
@@ -104,49 +126,52 @@ impl Plan {
         if !clip.additive {
             rig.round_switches(&mut still);
         }
-        let still = StillPose::new(layout, hierarchy, still);
+        // With no -0 here, blending a value with itself keeps its bits.
+        still.as_flattened_mut().iter_mut().for_each(|value| *value += 0.0);
 
-        let packed = moving.has.ones().map(|quad| {
-            let mut cells = packed[quad];
-            for cell in (0..4).filter(|&cell| !moves[quad][cell]) {
-                cells.bases[cell] = still.quads[quad][cell];
-            }
-            cells
-        });
         let neutral = neutral(clip, rig);
-        let changed = quads(&|quad| moving.has[quad] || still.quads[quad] != neutral[quad]);
-        let mut displaced = NodeBits::NONE;
-        let others = changed.ones().filter(|&quad| !layout.is_rotation(quad));
-        others.filter_map(|quad| layout.node_of(quad)).for_each(|node| displaced.insert(node));
+        let is_changed = |quad: usize| is_moving(quad) || still[quad] != neutral[quad];
+        let first = |has: &dyn Fn(usize) -> bool| {
+            (0..layout.nodes).find(|&node| layout.of_node(node).into_iter().any(has))
+        };
+        let prop_node = first(&is_moving).or(first(&is_changed)).or(first(&|q| animated[q][0]));
 
-        animated[layout.nodes..3 * layout.nodes].iter_mut().for_each(|cells| cells[3] = true);
+        for node in 0..Block::QUADS * layout.node_blocks() {
+            let quads @ [_, translation, scale] = layout.of_node(node);
+            (animated[translation][3], animated[scale][3]) = (true, true);
+            if node >= layout.nodes {
+                quads.into_iter().for_each(|quad| animated[quad] = [true; 4]);
+            }
+        }
         animated.as_flattened_mut()[layout.float_cell(layout.floats)..].fill(true);
+        let quads = || 0..layout.quads();
         Self {
-            packed: packed.collect(),
-            unanimated: quads(&|quad| animated[quad].contains(&false)),
-            animated: animated.into(),
-            still,
-            moving,
-            changed,
-            displaced,
+            still: Block::list(&still),
+            changed: BlockSet::of_quads(quads().filter(|&quad| is_changed(quad))),
+            unanimated: BlockSet::of_quads(quads().filter(|&quad| animated[quad].contains(&false))),
             stride,
-            raw: raw.into(),
+            packed: pair_up(&packed, &still),
+            loose: loose.into(),
             stepped: stepped.into(),
+            animated: animated.into(),
+            changed_quads: quads().map(is_changed).collect(),
+            prop_node: prop_node.unwrap_or(0),
         }
     }
 
     /// The quads of one baked frame, which stands at `ticks`. Playing has faster ways, in `eval`.
     pub(super) fn frame(&self, rows: &[u32_le], frame: usize, ticks: i64) -> Vec<Quad> {
-        let word = |word: u32| rows[frame * self.stride + word as usize].to_native();
-        let mut quads = self.still.quads.to_vec();
-        for (&quad, packed) in self.moving.list.iter().zip(&self.packed) {
-            let level = |i: usize| (word(packed.words[i]) & packed.masks[i]) as f32;
-            quads[quad as usize] =
-                [0, 1, 2, 3].map(|i| level(i) * packed.steps[i] + packed.bases[i]);
+        let word = |word: usize| rows[frame * self.stride + word];
+        let mut quads = Block::quads(&self.still).to_vec();
+        for pair in &self.packed {
+            for i in 0..8 {
+                let level = (word(pair.words[i].into()).to_native() & pair.masks[i]) as f32;
+                quads[pair.quads[i / 4] as usize][i % 4] = level * pair.steps[i] + pair.bases[i];
+            }
         }
         let cells = quads.as_flattened_mut();
-        for raw in &self.raw {
-            cells[raw.cell as usize] = f32::from_bits(word(raw.word)) * raw.step + raw.base;
+        for loose in &self.loose {
+            cells[loose.cell] = loose.between([word(loose.word); 2], 0.0);
         }
         for track in &self.stepped {
             cells[track.cell..][..track.width].copy_from_slice(track.at(ticks));
@@ -155,11 +180,34 @@ impl Plan {
     }
 }
 
+/// The quads with a packed cell, two by two. Their other cells take the `still` values.
+fn pair_up(packed: &[PackedQuad], still: &[Quad]) -> Box<[PackedPair]> {
+    let quads: Vec<usize> =
+        (0..packed.len()).filter(|&quad| packed[quad].masks != [0; 4]).collect();
+    let pair = |quads: &[usize]| {
+        let quads = [quads[0], quads[quads.len() - 1]];
+        let halves = quads.map(|quad| packed[quad]);
+        let base = |half: usize, at: usize| match halves[half].masks[at] {
+            0 => still[quads[half]][at],
+            _ => halves[half].bases[at],
+        };
+        PackedPair {
+            words: bytemuck::cast(halves.map(|half| half.words)),
+            quads: quads.map(|quad| quad as u32),
+            blocks: BlockSet::of_quads(quads),
+            masks: bytemuck::cast(halves.map(|half| half.masks)),
+            steps: bytemuck::cast(halves.map(|half| half.steps)),
+            bases: std::array::from_fn(|cell| base(cell / 4, cell % 4)),
+        }
+    };
+    quads.chunks(2).map(pair).collect()
+}
+
 /// What a track has where the clip holds it at rest or, if it is additive, at no change.
 fn neutral(clip: &ArchivedClip, rig: &Rig) -> Vec<Quad> {
     match clip.additive {
         true => rig.layout().no_change(),
-        false => rig.rest_pose().quads.to_vec(),
+        false => rig.rest_pose().quads().to_vec(),
     }
 }
 
@@ -170,7 +218,7 @@ struct Tracks {
     animated: Vec<[bool; 4]>,
     packed: Vec<PackedQuad>,
     stride: usize,
-    raw: Vec<RawChannel>,
+    loose: Vec<LooseChannel>,
     stepped: Vec<Stepped>,
 }
 
@@ -191,7 +239,7 @@ impl Tracks {
             animated: vec![[false; 4]; quads],
             packed: vec![PackedQuad::default(); quads],
             stride,
-            raw: Vec::new(),
+            loose: Vec::new(),
             stepped: Vec::new(),
         };
 
@@ -231,18 +279,28 @@ impl Tracks {
 
     fn add(&mut self, cell: usize, bits: u8, place: rows::Place, base: f32, step: f32) {
         let (quad, at) = (cell / 4, cell % 4);
+        let word = place.word as usize;
         self.animated[quad][at] = true;
         self.moves[quad][at] |= bits != width::CONSTANT;
         match bits {
             width::CONSTANT => self.still[quad][at] = base,
-            width::RAW => {
-                self.raw.push(RawChannel { cell: cell as u32, word: place.word, step, base });
-            }
+            width::RAW => self.loose.push(LooseChannel { cell, word, mask: None, step, base }),
             _ => {
+                let mask = u32::MAX >> (32 - bits) << place.shift;
+                let step = step / (1u32 << place.shift) as f32;
+                let Ok(word) = u16::try_from(word) else {
+                    return self.loose.push(LooseChannel {
+                        cell,
+                        word,
+                        mask: Some(mask),
+                        step,
+                        base,
+                    });
+                };
                 let packed = &mut self.packed[quad];
-                packed.words[at] = place.word;
-                packed.masks[at] = u32::MAX >> (32 - bits) << place.shift;
-                packed.steps[at] = step / (1u32 << place.shift) as f32;
+                packed.words[at] = word;
+                packed.masks[at] = mask;
+                packed.steps[at] = step;
                 packed.bases[at] = base;
             }
         }

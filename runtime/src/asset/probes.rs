@@ -31,7 +31,7 @@ pub(super) fn usage(clip: &Clip) -> Vec<Usage> {
     let layout = clip.own_rig().layout();
     let of_node = |node: usize| Usage {
         is_keyed: animates(clip, node).contains(&true),
-        moves: layout.of_node(node).into_iter().any(|quad| clip.plan().changed[quad]),
+        moves: layout.of_node(node).into_iter().any(|quad| clip.plan().changed_quads[quad]),
         slides: false,
     };
     (0..clip.own_rig().node_count()).map(of_node).collect()

@@ -5,10 +5,12 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Hierarchy, Layout, Quad, StillPose};
+use super::hierarchy::Hierarchy;
+use super::layout::Layout;
+use super::rest_pose::RestPose;
 use crate::blob::schema;
 use crate::error::Error;
-use crate::math::{Matrix, Transform};
+use crate::math::{Matrix, Quad, Transform};
 use crate::names::NameIndex;
 
 /// A hierarchy of nodes. It is a shared handle, cheap to clone.
@@ -31,7 +33,7 @@ struct RigData {
     stored: schema::Rig,
     fingerprint: u64,
     layout: Layout,
-    rest: StillPose,
+    rest: RestPose,
     hierarchy: Hierarchy,
     /// Where each of the morphs starts among the floats, then each named track, then their end.
     float_starts: Box<[usize]>,
@@ -72,7 +74,7 @@ impl Rig {
             fingerprint: fingerprint(stored),
             stored: stored.clone(),
             layout,
-            rest: StillPose::new(layout, &hierarchy, quads),
+            rest: RestPose::new(layout, &hierarchy, quads),
             hierarchy,
             float_starts,
             switches,
@@ -118,7 +120,7 @@ impl Rig {
 
     /// A node's local transform when nothing animates it.
     pub fn rest(&self, node: usize) -> Transform {
-        self.layout().transform(&self.rest_pose().quads, node)
+        self.layout().transform(self.rest_pose().quads(), node)
     }
 
     /// The diagonal of the box round the nodes' rest origins, or 1 where that is under 0.001.
@@ -163,7 +165,7 @@ impl Rig {
     }
 
     #[inline(always)]
-    pub(crate) fn rest_pose(&self) -> &StillPose {
+    pub(crate) fn rest_pose(&self) -> &RestPose {
         &self.0.rest
     }
 

@@ -15,6 +15,15 @@ pub(crate) struct Timing {
     per_last_tick: f64,
 }
 
+/// A time within a clip, as its rows see it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Moment {
+    pub ticks: i64,
+    /// The row before it, and the share of the way to the next.
+    pub frame: u32,
+    pub share: f32,
+}
+
 /// From here to 2^53 the doubles are the whole numbers, and their low bits count them.
 const WHOLE: f64 = (1u64 << 52) as f64;
 
@@ -43,6 +52,12 @@ impl Timing {
         let frame = rounded - 1.5 * WHOLE;
         let per_tick = if frame < self.last_pair { self.per_tick } else { self.per_last_tick };
         (rounded.to_bits() as u32, ((ticks - frame * self.interval) * per_tick) as f32)
+    }
+
+    #[inline(always)]
+    pub fn moment(&self, ticks: i64) -> Moment {
+        let (frame, share) = self.locate(ticks);
+        Moment { ticks, frame, share }
     }
 
     /// The ticks to show for `ticks`: if `held`, those of the frame before.

@@ -18,6 +18,8 @@ pub(crate) use storage::Storage;
 pub(crate) struct Sections<'a> {
     pub rig: schema::Rig,
     pub clips: &'a [schema::ArchivedClip],
+    /// Each clip's rows, side by side so that finding them takes no line of the cache for each clip.
+    pub rows: Box<[&'a [rkyv::rend::u32_le]]>,
     pub marks: &'a [schema::ArchivedMarks],
     pub travels: &'a [schema::ArchivedTravel],
     pub reports: &'a [schema::ArchivedReport],
@@ -39,9 +41,11 @@ impl Blob {
             let table = container::Table::read(storage.bytes())?;
             let missing = BlobProblem::Malformed("it has no rig");
             let rig = archive::<schema::ArchivedRig>(table.section(Tag::RIG).ok_or(missing)?)?;
+            let clips = list::<schema::Clip>(table.section(Tag::CLIPS))?;
             let sections = Sections {
                 rig: rkyv::deserialize::<_, Failure>(rig).map_err(|_| BROKEN_ARCHIVE)?,
-                clips: list::<schema::Clip>(table.section(Tag::CLIPS))?,
+                clips,
+                rows: clips.iter().map(|clip| clip.rows.as_slice()).collect(),
                 marks: list::<schema::Marks>(table.section(Tag::MARKS))?,
                 travels: list::<schema::Travel>(table.section(Tag::TRAVELS))?,
                 reports: list::<schema::Report>(table.section(Tag::REPORTS))?,

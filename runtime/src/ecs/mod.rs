@@ -6,7 +6,7 @@ use hecs::{Archetype, Entity, World};
 
 use crate::machine::Machine;
 use crate::math::Transform;
-use crate::modify::{Ik, Modifiers};
+use crate::modify::Modifiers;
 use crate::motions::{ComponentType, Motion};
 use crate::player::{Player, RootMotion, RootWarp};
 use crate::pose::{Pose, Skin};
@@ -70,7 +70,6 @@ lend! {
     root_motions: RootMotion,
     root_warps: RootWarp,
     modifiers: Modifiers,
-    iks: Ik,
     attachments: Attachment,
     bound_nodes: BoundNode,
 }

@@ -1,36 +1,22 @@
-//! The kernels that compute poses, and their batching.
+//! Runs programs on the CPU: decoding, blending, inertia, matrices and skins.
 //!
-//! A pose is a short program: clips are sampled and blended (or a pose is taken as it stands),
-//! modifiers change the result, and matrices and skins are made once, at the end. A [`Batcher`] puts
-//! characters whose programs have the same shape in the lanes of one batch.
+//! A character is sampled with a node in each lane, so its speed does not depend on what any other
+//! plays. The `batch_` files have a character in each lane, and are used only where that pays: for
+//! the matrices of several that share a rig, and for the whole program of those that play the same clips.
 
-mod batch;
-mod batcher;
+mod batch_decode;
+mod batch_matrices;
+mod batch_sample;
 mod blend;
-mod by_hand;
-mod cache_hints;
-mod evaluate;
-mod job;
-mod lane_pose;
-mod lanes;
-mod live;
+mod decode;
+mod evaluator;
+mod inertia;
 mod matrices;
-mod matrices_one;
-mod outputs;
-mod program;
+mod model_space;
 mod props;
-mod sample;
-mod sample_one;
-mod scratch;
-mod simd;
-mod vectors;
 
-pub(crate) use batcher::{Batcher, Footprint};
-pub(crate) use cache_hints::{prefetch, prefetch_lines, prefetch_slice};
-pub(crate) use job::{Job, ModifierRun, Modify};
-pub(crate) use lane_pose::{LanePose, Locals};
-pub(crate) use lanes::{Lanes, MOST_LANES, Values};
-pub(crate) use program::{Mode, Op, Program, Role, mix_hash};
+pub(crate) use batch_matrices::BatchMatrices;
+pub(crate) use batch_sample::{BatchSample, are_alike};
+pub(crate) use decode::prefetch_clip;
+pub(crate) use evaluator::{Evaluator, Part};
 pub(crate) use props::{PropBatches, PropQueue};
-pub(crate) use simd::Kernel;
-pub use simd::Simd;

@@ -1,11 +1,10 @@
 //! Samples props: one node of one clip, straight into a `Transform`.
 
-use super::cache_hints::{prefetch, prefetch_lines};
-use super::lanes::{Lanes, Values};
-use super::simd::Kernel;
-use super::{Batcher, sample};
-use crate::asset::Clip;
-use crate::math::{Transform, quat};
+use super::batch_decode::{decode_the_rest, transpose_rows, unpack};
+use super::evaluator::sized;
+use crate::asset::{Block, Clip, PackedPair};
+use crate::math::{Quad, Transform, quat};
+use crate::simd::{Cells, Kernel, Lanes, Simd, Values, prefetch, prefetch_lines};
 
 /// Props go through each stage of the kernel so many at a time, since one batch alone is a long
 /// chain of waiting.
@@ -18,6 +17,8 @@ const GROUPS: usize = 64;
 pub(crate) struct PropBatches {
     /// A clip's id chooses its group. They are all empty between calls.
     groups: Vec<Group>,
+    /// Room for a batch's rows.
+    words: Vec<Block>,
 }
 
 #[derive(Clone)]
@@ -29,7 +30,8 @@ struct Group {
 
 /// Takes props one by one, and writes their transforms by the end of [`finish`](Self::finish).
 pub(crate) struct PropQueue<'s, 'a> {
-    batcher: &'s mut Batcher,
+    simd: Simd,
+    words: &'s mut Vec<Block>,
     groups: &'s mut [Group; GROUPS],
     clips: [Option<&'a Clip>; GROUPS],
     /// The players that come next, for the kernel to fetch while it computes.
@@ -37,16 +39,23 @@ pub(crate) struct PropQueue<'s, 'a> {
 }
 
 impl PropBatches {
-    pub fn queue<'s, 'a>(&'s mut self, batcher: &'s mut Batcher) -> PropQueue<'s, 'a> {
+    pub fn queue<'s, 'a>(&'s mut self, simd: Simd) -> PropQueue<'s, 'a> {
         self.reserve();
         let groups = self.groups.first_chunk_mut().expect("it was just filled");
-        PropQueue { batcher, groups, clips: [None; GROUPS], upcoming: std::ptr::null() }
+        PropQueue {
+            simd,
+            words: &mut self.words,
+            groups,
+            clips: [None; GROUPS],
+            upcoming: std::ptr::null(),
+        }
     }
 
     pub fn match_size(&mut self, other: &Self) {
         if !other.groups.is_empty() {
             self.reserve();
         }
+        sized(&mut self.words, other.words.len());
     }
 
     fn reserve(&mut self) {
@@ -101,66 +110,88 @@ impl<'a> PropQueue<'_, 'a> {
         let count = std::mem::take(count);
         let Some(clip) = self.clips[index].filter(|_| count > 0) else { return };
         // Spare lanes repeat the first prop.
-        let simd = self.batcher.simd;
-        let padded = count.next_multiple_of(simd.lanes());
+        let padded = count.next_multiple_of(self.simd.lanes());
         for spare in count..padded {
             times[spare] = times[0];
             rows[spare] = rows[0];
         }
-        let (batcher, upcoming) = (&mut *self.batcher, self.upcoming);
-        simd.run(Props {
-            clip,
-            times: &times[..padded],
-            rows: &rows[..padded],
-            out,
-            batcher,
-            upcoming,
-        });
+        let (times, rows) = (&times[..padded], &rows[..padded]);
+        self.simd.run(Props { clip, times, rows, out, words: self.words, upcoming: self.upcoming });
     }
 }
 
+/// The kernel, with a prop in each lane.
 struct Props<'a> {
     clip: &'a Clip,
     /// These two fill whole batches.
     times: &'a [i64],
     rows: &'a [u32],
     out: &'a mut [Transform],
-    batcher: &'a mut Batcher,
+    words: &'a mut Vec<Block>,
     upcoming: *const [u8; 32],
 }
 
 impl Kernel for Props<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { clip, times, rows, out, batcher, mut upcoming } = self;
-        let layout = clip.own_rig().layout();
+        let Self { clip, times, rows, out, words, mut upcoming } = self;
+        let (plan, layout) = (clip.plan(), clip.own_rig().layout());
         if layout.nodes == 0 {
             return;
         }
-        let locals = batcher.result.quads::<L>(times.len() / L::COUNT * layout.quads());
-        let quads @ [rotation, translation, scale] = layout.of_node(clip.prop_node());
+        let quads = layout.of_node(plan.prop_node);
+        let packed = quads.map(|quad| {
+            let half = |pair: &PackedPair| pair.quads.iter().position(|&own| own as usize == quad);
+            plan.packed.iter().find_map(|pair| Some((pair, half(pair)?)))
+        });
+        let still = quads.map(|quad| Block::quads(&plan.still)[quad]);
+        let has_more = !plan.loose.is_empty() || !plan.stepped.is_empty();
+        let count = plan.stride.div_ceil(2);
+        let words = &mut bytemuck::cast_slice_mut(sized(words, count))[..count];
+
+        let mut frames = [0; GROUP];
+        let mut shares = [0.0; GROUP];
+        for ((frame, share), &ticks) in frames.iter_mut().zip(&mut shares).zip(times) {
+            (*frame, *share) = clip.timing().locate(ticks);
+        }
         let first = rows[0] as usize;
         let are_neighbours = rows[rows.len() - 1] as usize + 1 == first + rows.len();
         let mut fetched = out.as_ptr().wrapping_add(first);
-        for (locals, times) in
-            locals.chunks_exact_mut(layout.quads()).zip(times.chunks_exact(L::COUNT))
-        {
+        let mut locals: [Quad; 3 * GROUP] = [[0.0; 4]; 3 * GROUP];
+        let locals = bytemuck::cast_slice_mut::<_, Cells<L>>(&mut locals).as_chunks_mut::<3>().0;
+        for (batch, locals) in locals.iter_mut().enumerate().take(times.len() / L::COUNT) {
             if are_neighbours {
                 prefetch_lines(fetched, (L::COUNT * size_of::<Transform>()).div_ceil(64));
                 prefetch_lines(upcoming, L::COUNT / 2);
-                (fetched, upcoming) =
-                    (fetched.wrapping_add(L::COUNT), upcoming.wrapping_add(L::COUNT));
+                fetched = fetched.wrapping_add(L::COUNT);
+                upcoming = upcoming.wrapping_add(L::COUNT);
             }
-            for quad in quads.into_iter().filter(|&quad| !clip.plan().moving.has.contains(quad)) {
-                locals[quad] = lanes.store_quad(lanes.splat_quad(clip.plan().still.quads[quad]));
+            transpose_rows(lanes, clip, &frames[batch * L::COUNT..][..L::COUNT], words);
+            let share = lanes.load(&bytemuck::cast_slice(&shares)[batch]);
+            for part in 0..3 {
+                locals[part] = lanes.store_quad(match packed[part] {
+                    Some((pair, half)) => {
+                        unpack(lanes, pair, half, words.as_flattened(), plan.stride, share)
+                    }
+                    None => lanes.splat_quad(still[part]),
+                });
             }
-            sample::decode(lanes, clip, times, None, &mut batcher.scratch.staging, locals);
+            for lane in (0..L::COUNT).filter(|_| has_more) {
+                let at = clip.timing().moment(times[batch * L::COUNT + lane]);
+                decode_the_rest(clip, at, &mut |cell, value| {
+                    if let Some(part) = quads.iter().position(|&quad| quad == cell / 4) {
+                        L::numbers(&mut locals[part][cell % 4])[lane] = value;
+                    }
+                });
+            }
         }
+
         let out: &mut [[f32; 10]] = bytemuck::cast_slice_mut(out);
-        for (locals, rows) in locals.chunks_exact(layout.quads()).zip(rows.chunks_exact(L::COUNT)) {
-            let [x, y, z, w] = quat::unit(lanes.load_quad(&locals[rotation]));
-            let [tx, ty, tz, _] = lanes.load_quad(&locals[translation]);
-            let [sx, sy, sz, _] = lanes.load_quad(&locals[scale]);
+        for ([rotation, translation, scale], rows) in locals.iter().zip(rows.chunks_exact(L::COUNT))
+        {
+            let [x, y, z, w] = quat::unit(lanes.load_quad(rotation));
+            let [tx, ty, tz, _] = lanes.load_quad(translation);
+            let [sx, sy, sz, _] = lanes.load_quad(scale);
             // A transform is ten numbers, so three overlapping quads cover it.
             let quads = [[tx, ty, tz, x], [x, y, z, w], [w, sx, sy, sz]];
             match are_neighbours {

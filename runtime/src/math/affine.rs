@@ -20,6 +20,12 @@ pub fn from_rows<R: Real>([a, b, c]: [[R; 3]; 3], [x, y, z]: [R; 3], at: [R; 3])
     ]
 }
 
+/// The same with a scale of 1, and to the same bits.
+#[inline(always)]
+pub fn unscaled<R: Real>([a, b, c]: [[R; 3]; 3], at: [R; 3]) -> Affine<R> {
+    [[a[0], a[1], a[2], at[0]], [b[0], b[1], b[2], at[1]], [c[0], c[1], c[2], at[2]]]
+}
+
 /// The matrix that applies `inner` first.
 #[inline(always)]
 pub fn mul<R: Real>(outer: &Affine<R>, inner: &Affine<R>) -> Affine<R> {

@@ -16,3 +16,5 @@ pub use transform::Transform;
 
 pub(crate) type Vec3 = [f32; 3];
 pub(crate) type Quat = [f32; 4];
+/// Four numbers, which SIMD moves whole.
+pub(crate) type Quad = [f32; 4];

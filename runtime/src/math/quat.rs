@@ -1,6 +1,6 @@
 //! Arithmetic on quaternions. What is generic works on one, or on one in each SIMD lane.
 
-use super::{Quat, Real, Vec3, lerp, vec3};
+use super::{Quat, Real, Vec3, vec3};
 
 pub const IDENTITY: Quat = [0.0, 0.0, 0.0, 1.0];
 
@@ -28,6 +28,28 @@ pub fn dot<R: Real>(a: [R; 4], b: [R; 4]) -> R {
 #[inline(always)]
 pub fn scale<R: Real>([x, y, z, w]: [R; 4], by: R) -> [R; 4] {
     [x * by, y * by, z * by, w * by]
+}
+
+#[inline(always)]
+pub fn add<R: Real>(a: [R; 4], b: [R; 4]) -> [R; 4] {
+    [a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]]
+}
+
+#[inline(always)]
+pub fn sub<R: Real>(a: [R; 4], b: [R; 4]) -> [R; 4] {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]]
+}
+
+/// The sum of the components' sizes, which is 0 only if they all are.
+#[inline(always)]
+pub fn size<R: Real>([x, y, z, w]: [R; 4]) -> R {
+    (x.abs() + y.abs()) + (z.abs() + w.abs())
+}
+
+/// Component by component.
+#[inline(always)]
+pub fn lerp<R: Real>(a: [R; 4], b: [R; 4], share: R) -> [R; 4] {
+    add(a, scale(sub(b, a), share))
 }
 
 /// `q` at unit length. It is NaN for a quaternion with no direction.
@@ -64,13 +86,7 @@ pub fn factor_to_meet<R: Real>(a: [R; 4], b: [R; 4]) -> R {
 /// The short way from `a` to `b`, which may be of any lengths. The result is about as long as `a`.
 #[inline(always)]
 pub fn nlerp<R: Real>(a: [R; 4], b: [R; 4], share: R) -> [R; 4] {
-    let b = scale(b, factor_to_meet(a, b));
-    [
-        lerp(a[0], b[0], share),
-        lerp(a[1], b[1], share),
-        lerp(a[2], b[2], share),
-        lerp(a[3], b[3], share),
-    ]
+    lerp(a, scale(b, factor_to_meet(a, b)), share)
 }
 
 /// `axis` is of unit length.

@@ -1,32 +1,40 @@
 //! What a modifier must have to run in a batch.
 
-use fixedbitset::FixedBitSet;
-
-use crate::asset::{Quad, Rig};
-use crate::eval::{LanePose, Lanes, MOST_LANES, Values, mix_hash};
+use super::lane_pose::LanePose;
+use crate::asset::Rig;
 use crate::math::affine::{self, Affine};
-use crate::math::{Real, Transform, vec3};
+use crate::math::{Quad, Real, Transform, vec3};
+use crate::simd::{Lanes, MOST_LANES, Values};
+use crate::time::Time;
 
 /// The modifier of each lane. Spare lanes repeat the first.
 pub(super) type Each<'a, M> = [&'a M; MOST_LANES];
 
 pub(super) trait LaneModifier {
-    /// A hash of what the lanes of a batch must have in common: its kind, its nodes, and whatever else
-    /// `apply` reads from the first lane alone. `None` if it would do nothing to a pose of `rig`.
-    fn shape(&self, rig: &Rig) -> Option<u64>;
+    /// Whether it moves by itself as time passes. Such a one runs after the others, and only when the
+    /// whole pose is computed.
+    const IS_SIMULATED: bool = false;
 
-    /// Adds the quads that `apply` may set. Its shape must decide them.
-    fn mark(&self, rig: &Rig, quads: &mut FixedBitSet);
+    /// A node that it works on, unless it would do nothing to a pose of `rig`.
+    fn node(&self, rig: &Rig) -> Option<usize>;
+
+    /// Whether the two have in common all that `apply` reads from the first lane alone.
+    fn batches_with(&self, other: &Self) -> bool;
 
     /// Changes each lane's pose. No lane may affect another's bits, and all that it calls must be
     /// inlined, or it is compiled without the SIMD level's instructions.
-    fn apply<L: Lanes>(each: &Each<Self>, places: &Each<Transform>, pose: &mut LanePose<L>);
+    fn apply<L: Lanes>(batch: &mut [&mut Self], places: &Each<Transform>, pose: &mut LanePose<L>);
+
+    /// Lets `span` pass, for one that is simulated.
+    fn wait(&mut self, _span: Time) {}
 }
 
-/// A shape, from the name of a kind of modifier and its numbers.
+/// Fills the lanes with a batch.
 #[inline(always)]
-pub(super) fn shape_of(kind: &[u8; 8], numbers: impl IntoIterator<Item = u64>) -> u64 {
-    numbers.into_iter().fold(mix_hash(0, u64::from_le_bytes(*kind)), mix_hash)
+pub(super) fn in_lanes<'a, M>(batch: &'a [&mut M]) -> Each<'a, M> {
+    let mut each = [&*batch[0]; MOST_LANES];
+    each.iter_mut().zip(batch).for_each(|(own, modifier)| *own = modifier);
+    each
 }
 
 /// Four numbers of each lane's modifier.

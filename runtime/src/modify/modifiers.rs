@@ -1,8 +1,12 @@
 //! The component that holds an entity's modifiers.
 
-use super::{FootPlacement, IkGoal, NodeEdit, PoseOverride, SpringChain};
-use crate::eval::prefetch_slice;
+use super::batch::Posed;
+use super::kinds::public::NodeEdit;
+use super::kinds::{AnyModifier, Modifier, Sealed};
+use crate::asset::Rig;
 use crate::math::{Transform, quat};
+use crate::program::Op;
+use crate::simd::{Simd, prefetch_slice};
 use crate::time::Time;
 
 /// What changes an entity's [`Pose`](crate::Pose) after its clips are blended, in order.
@@ -27,65 +31,11 @@ use crate::time::Time;
 /// ```
 #[derive(Debug, Default)]
 pub struct Modifiers {
-    pub(super) list: Vec<AnyModifier>,
-    /// What motions have offset nodes by. They come first, and each goes when it changes nothing.
-    pub(super) offsets: Vec<NodeEdit>,
+    list: Vec<AnyModifier>,
+    /// What motions have offset nodes by, in order of node. They come first, and each goes when it
+    /// changes nothing.
+    offsets: Vec<AnyModifier>,
 }
-
-/// What [`Modifiers`] can hold: a [`NodeEdit`], an [`IkGoal`], a [`FootPlacement`], a [`PoseOverride`] or a
-/// [`SpringChain`].
-pub trait Modifier: Sealed {}
-
-/// It cannot be named outside the crate.
-pub trait Sealed: Sized + 'static {
-    fn wrap(self) -> AnyModifier;
-    fn peek(any: &AnyModifier) -> Option<&Self>;
-    fn peek_mut(any: &mut AnyModifier) -> Option<&mut Self>;
-}
-
-macro_rules! kinds {
-    ($($kind:ident),*) => {
-        #[derive(Debug)]
-        pub enum AnyModifier {
-            $($kind($kind),)*
-        }
-
-        impl Clone for AnyModifier {
-            fn clone(&self) -> Self {
-                match self {
-                    $(Self::$kind(own) => Self::$kind(own.clone()),)*
-                }
-            }
-
-            /// Keeps its lists' room, so that a reused snapshot allocates nothing.
-            fn clone_from(&mut self, other: &Self) {
-                match (self, other) {
-                    $((Self::$kind(own), Self::$kind(other)) => own.clone_from(other),)*
-                    (own, other) => *own = other.clone(),
-                }
-            }
-        }
-
-        $(
-            impl Modifier for $kind {}
-
-            impl Sealed for $kind {
-                fn wrap(self) -> AnyModifier {
-                    AnyModifier::$kind(self)
-                }
-
-                fn peek(any: &AnyModifier) -> Option<&Self> {
-                    if let AnyModifier::$kind(own) = any { Some(own) } else { None }
-                }
-
-                fn peek_mut(any: &mut AnyModifier) -> Option<&mut Self> {
-                    if let AnyModifier::$kind(own) = any { Some(own) } else { None }
-                }
-            }
-        )*
-    };
-}
-kinds!(NodeEdit, IkGoal, FootPlacement, PoseOverride, SpringChain);
 
 impl Modifiers {
     /// None yet.
@@ -123,17 +73,48 @@ impl Modifiers {
     /// Lets time pass for those that move by themselves.
     #[inline]
     pub(crate) fn wait(&mut self, span: Time) {
-        self.list.iter_mut().filter_map(SpringChain::peek_mut).for_each(|chain| chain.wait(span));
+        self.list.iter_mut().for_each(|modifier| modifier.wait(span));
+    }
+
+    /// Appends an op for each that acts on a pose of `rig`, and adds it to the list that the ops name.
+    #[inline]
+    pub(crate) fn push_ops<'a>(
+        &'a mut self,
+        rig: &Rig,
+        ops: &mut Vec<Op>,
+        named: &mut Vec<Option<&'a mut AnyModifier>>,
+    ) {
+        let mut end_of_unsimulated = ops.len();
+        for modifier in self.offsets.iter_mut().chain(&mut self.list) {
+            let Some((kind, node)) = modifier.kind_and_node(rig) else { continue };
+            let op = Op::Modify { modifier: named.len() as u32, kind, node };
+            if modifier.is_simulated() {
+                ops.push(op);
+            } else {
+                ops.insert(end_of_unsimulated, op);
+                end_of_unsimulated += 1;
+            }
+            named.push(Some(modifier));
+        }
+    }
+
+    /// Runs those that are not simulated on one character, and so changes none of them.
+    pub(crate) fn apply_unsimulated(&mut self, simd: Simd, posed: &mut Posed) {
+        for modifier in self.offsets.iter_mut().chain(&mut self.list) {
+            if !modifier.is_simulated() && modifier.kind_and_node(posed.rig).is_some() {
+                AnyModifier::apply(simd, &mut [modifier], posed);
+            }
+        }
+    }
+
+    fn offsets(&self) -> impl Iterator<Item = &NodeEdit> {
+        self.offsets.iter().filter_map(NodeEdit::peek)
     }
 
     /// What motions have offset `node` by.
     pub(crate) fn offset(&self, node: usize) -> Transform {
-        let edit = self
-            .offsets
-            .iter()
-            .find(|edit| edit.node == node)
-            .copied()
-            .unwrap_or(NodeEdit::offset(node));
+        let edit = self.offsets().find(|edit| edit.node == node);
+        let edit = edit.copied().unwrap_or(NodeEdit::offset(node));
         Transform {
             translation: edit.translation.unwrap_or([0.0; 3]),
             rotation: edit.rotation.unwrap_or(quat::IDENTITY),
@@ -150,17 +131,20 @@ impl Modifiers {
         edit.translation = Some(translation).filter(|&own| own != [0.0; 3]);
         edit.rotation = Some(rotation).filter(|&own| own != quat::IDENTITY);
         edit.scale = Some(scale).filter(|&own| own != [1.0; 3]);
-        self.offsets.retain(|other| other.node != node);
+        let place = self.offsets().take_while(|other| other.node < node).count();
+        if self.offsets().nth(place).is_some_and(|other| other.node == node) {
+            self.offsets.remove(place);
+        }
         if edit != NodeEdit::offset(node) {
-            self.offsets.insert(self.offsets.partition_point(|other| other.node < node), edit);
+            self.offsets.insert(place, edit.wrap());
         }
     }
 
     /// Applies the offsets, and the edits of `node`, to a prop that shows that node.
     pub(crate) fn edit_prop(&self, node: usize, transform: &mut Transform) {
-        self.offsets.iter().for_each(|edit| edit.apply_to(transform));
         let edits = self.list.iter().filter_map(NodeEdit::peek);
-        edits.filter(|edit| edit.node == node).for_each(|edit| edit.apply_to(transform));
+        let edits = self.offsets().chain(edits.filter(|edit| edit.node == node));
+        edits.for_each(|edit| edit.apply_to(transform));
     }
 }
 

@@ -2,9 +2,9 @@
 
 use crate::asset::Clip;
 use crate::error::Error;
-use crate::eval::{Mode, Role};
 use crate::math::clamp_weight;
 use crate::pose::Mask;
+use crate::program::Mode;
 
 /// How a layer goes onto those below it. Give it to [`Player::add_layer`](crate::Player::add_layer).
 ///
@@ -55,15 +55,11 @@ impl Layer {
         Self { weight: clamp_weight(weight), ..self }
     }
 
-    /// The role of its last op, where it counts for `weight` and may be the `lowest` that counts.
+    /// Its mode where it counts for `weight`, and may be the `lowest` that counts.
     #[inline(always)]
-    pub(super) fn role(&self, weight: f32, lowest: bool) -> Role<'_> {
-        let whole = lowest && weight == 1.0 && self.mask.is_none() && self.mode == Mode::Local;
-        Role {
-            mode: if whole { Mode::Whole } else { self.mode },
-            mask: self.mask.as_ref(),
-            ends_layer: true,
-        }
+    pub(super) fn mode_at(&self, weight: f32, lowest: bool) -> Mode {
+        let is_whole = lowest && weight == 1.0 && self.mask.is_none() && self.mode == Mode::Local;
+        if is_whole { Mode::Whole } else { self.mode }
     }
 
     /// Refuses a clip of deltas on a layer of whole values, and the other way round.

@@ -2,10 +2,10 @@
 
 use super::crossfade::Crossfade;
 use super::source::Source;
+use super::transition::Shift;
 use super::windows::Windows;
-use super::{ClipEvent, ClipEventKind, Fade, Layer, Subject};
+use super::{ClipEvent, ClipEventKind, Fade, Layer};
 use crate::asset::Clip;
-use crate::eval::{Op, Role};
 use crate::time::Time;
 
 /// What every step reads comes first, so as to touch few cache lines.
@@ -141,15 +141,26 @@ impl LayerState {
     /// Calls `visit` with each clip that counts, from the oldest: its source, its own ticks and its
     /// weight in the layer.
     #[inline(always)]
-    pub fn clips<'a>(&'a self, mut visit: impl FnMut(&'a Source, &'a Clip, i64, f32)) {
+    pub fn clips<'a>(
+        &'a self,
+        shift: Option<Shift>,
+        mut visit: impl FnMut(&'a Source, &'a Clip, i64, f32),
+    ) {
         let outgoing = self.outgoing();
+        let progress = match (shift, self.crossfade()) {
+            (Some(Shift { span, .. }), Some(crossfade)) if !crossfade.outgoing.is_full() => {
+                crossfade.fade.progress(crossfade.elapsed + span)
+            }
+            _ => self.progress,
+        };
         for index in 0..outgoing.len() + 1 {
             let (source, weight) = match (outgoing.get(index), &self.current) {
-                (Some(source), _) => (source, source.share * (1.0 - self.progress)),
-                (None, Some(source)) => (source, self.progress),
+                (Some(source), _) => (source, source.share * (1.0 - progress)),
+                (None, Some(source)) => (source, progress),
                 (None, None) => return,
             };
             source.clips(
+                shift.map_or(source.clock, |shift| shift.clock(source.clock, source.length)),
                 #[inline(always)]
                 |clip, ticks, share| {
                     if weight * share > 0.0 {
@@ -158,68 +169,6 @@ impl LayerState {
                 },
             );
         }
-    }
-
-    /// Appends its ops. It is the `lowest` layer if none below it has any.
-    #[inline(always)]
-    pub fn push_ops<'a>(&'a self, ops: &mut Vec<Op<'a>>, lowest: bool) {
-        if self.layer.weight == 0.0 {
-            return;
-        }
-        // The usual layer has one clip, and then there is nothing to weigh.
-        if let (false, Some(source @ Source { subject: Subject::Clip(clip), .. })) =
-            (self.fading, &self.current)
-        {
-            let (layer_weight, role) =
-                (self.layer.weight, self.layer.role(self.layer.weight, lowest));
-            let ticks = clip.timing().shown_by(&source.clock);
-            return ops.push(Op { clip, ticks, share: 1.0, layer_weight, role });
-        }
-        self.push_blend(ops, lowest);
-    }
-
-    #[inline(never)]
-    fn push_blend<'a>(&'a self, ops: &mut Vec<Op<'a>>, lowest: bool) {
-        let start = ops.len();
-        self.clips(
-            #[inline(always)]
-            |source, clip, ticks, weight| {
-                let ticks = clip.timing().shown(ticks, source.clock.held);
-                ops.push(Op { share: weight, ..Op::whole(clip, ticks) });
-            },
-        );
-        self.layer.blend(&mut ops[start..], lowest);
-    }
-}
-
-impl Layer {
-    /// Makes `ops`, whose shares hold their weights, into this layer's blend of their clips.
-    #[inline(always)]
-    pub(super) fn blend<'a>(&'a self, ops: &mut [Op<'a>], lowest: bool) {
-        if ops.len() > 2 {
-            put_heaviest_first(ops);
-        }
-        let mut total = 0.0;
-        for op in ops.iter_mut() {
-            total += op.share;
-            op.share /= total;
-        }
-        // Weights that are meant to fill the layer may miss by a rounding.
-        let weight = self.weight * if total > 0.99999 { 1.0 } else { total };
-        let (role, count) = (self.role(weight, lowest), ops.len());
-        for (index, op) in ops.iter_mut().enumerate() {
-            op.layer_weight = weight;
-            op.role = Role { ends_layer: index + 1 == count, ..role };
-        }
-    }
-}
-
-/// Rotations take the short way from the first clip's, so that must not depend on how they were listed.
-fn put_heaviest_first(ops: &mut [Op]) {
-    let order =
-        |a: &Op, b: &Op| a.share.total_cmp(&b.share).then_with(|| b.clip.name().cmp(a.clip.name()));
-    if let Some(heaviest) = (0..ops.len()).max_by(|&a, &b| order(&ops[a], &ops[b])) {
-        ops[..=heaviest].rotate_right(1);
     }
 }
 

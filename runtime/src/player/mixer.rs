@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::inertial::Inertial;
+use super::cues::Cue;
 use super::layer_state::LayerState;
 use super::source::Source;
+use super::transition::{Transition, Transitions, WHOLE_PLAYER, slot_of};
 use super::windows::Windows;
 use super::{ClipEvent, Fade, Layer, ParameterNames, Playback, Player, TimelineClip};
 use crate::asset::Rig;
 use crate::error::Error;
-use crate::eval::{Mode, Op};
+use crate::program::Mode;
 use crate::time::Time;
 
 /// What every step reads comes first, so as to touch few cache lines.
@@ -20,11 +21,14 @@ use crate::time::Time;
 pub(super) struct Mixer {
     pub rig: Rig,
     pub windows: Windows,
-    /// What motions show over the base layer. The step sets it anew after they have run.
+    /// What motions show over the base layer. It lapses unless they show it anew in each step.
     pub timeline: Vec<TimelineClip>,
+    /// The next comes last.
+    pub cues: Vec<Cue>,
     /// It is kept after a transition, so that the next allocates nothing.
-    pub inertial: Option<Box<Inertial>>,
-    pub is_inertial: bool,
+    pub transitions: Option<Box<Transitions>>,
+    pub has_transitions: bool,
+    pub is_timeline_new: bool,
     /// The base layer comes first. The usual few are in place, so a step follows no further pointer.
     pub layers: SmallVec<[LayerState; 3]>,
     pub parameters: [f32; Player::PARAMETERS],
@@ -40,8 +44,10 @@ impl Mixer {
             rig: rig.clone(),
             windows: Windows::default(),
             timeline: Vec::new(),
-            inertial: None,
-            is_inertial: false,
+            cues: Vec::new(),
+            transitions: None,
+            has_transitions: false,
+            is_timeline_new: false,
             layers: smallvec![LayerState::new(Layer::local())],
             parameters: [0.0; Player::PARAMETERS],
             flags: 0,
@@ -54,28 +60,54 @@ impl Mixer {
         self.layers.iter_mut().flat_map(LayerState::sources_mut)
     }
 
-    /// The inertial transition that is under way.
+    /// `None` unless an inertial transition is under way.
     #[inline(always)]
-    pub fn inertial(&self) -> Option<&Inertial> {
-        self.inertial.as_deref().filter(|_| self.is_inertial)
+    pub fn transitions(&self) -> Option<&Transitions> {
+        self.transitions.as_deref().filter(|_| self.has_transitions)
     }
 
-    /// Crossfades `layer` to `playback`, or to nothing.
-    pub fn fade(
-        &mut self,
+    #[inline(always)]
+    pub fn transition(&self, slot: usize) -> Option<&Transition> {
+        self.transitions()?.slots.get(slot)?.as_ref()
+    }
+
+    pub fn end_transition(&mut self, slot: usize) {
+        if let Some(transitions) = self.transitions.as_mut().filter(|_| self.has_transitions) {
+            transitions.slots.get_mut(slot).map(Option::take);
+            self.has_transitions = transitions.settle();
+        }
+    }
+
+    /// Refuses what [`fade`](Self::fade) cannot do.
+    pub fn admit(
+        &self,
         layer: usize,
         playback: Option<&Playback>,
         fade: Fade,
     ) -> Result<(), Error> {
         let missing =
             || Error::Invalid(format!("there is no layer {layer}; add it with `add_layer`"));
-        let state = self.layers.get_mut(layer).ok_or_else(missing)?;
-        if let Some(clip) = playback.map(|playback| playback.subject.clip()) {
-            // The base layer has no kind of its own, so that an additive clip can be looked at alone.
-            if layer == 0 && fade.duration <= Time::ZERO {
-                state.layer.mode = if clip.is_additive() { Mode::Additive } else { Mode::Local };
+        let state = self.layers.get(layer).ok_or_else(missing)?;
+        let Some(clip) = playback.map(|playback| playback.subject.clip()) else { return Ok(()) };
+        clip.check_rig(&self.rig)?;
+        // The base layer has no kind of its own, so that an additive clip can be looked at alone.
+        let cuts_base = layer == 0 && (fade.duration <= Time::ZERO || fade.is_inertial);
+        if cuts_base { Ok(()) } else { state.layer.admit(clip) }
+    }
+
+    /// Crossfades `layer` to `playback`, or to nothing.
+    pub fn fade(&mut self, layer: usize, playback: Option<&Playback>, fade: Fade) {
+        // A cut is to show the new clip and no more.
+        if fade.duration <= Time::ZERO {
+            self.end_transition(slot_of(layer));
+            if layer == 0 {
+                self.end_transition(WHOLE_PLAYER);
             }
-            state.layer.admit(clip)?;
+        }
+        let state = &mut self.layers[layer];
+        if let Some(playback) = playback.filter(|_| layer == 0) {
+            let is_additive = playback.subject.clip().is_additive();
+            state.layer.mode = if is_additive { Mode::Additive } else { Mode::Local };
         }
         let mut next =
             playback.map(|playback| Source::new(playback, &self.parameters, self.next_id));
@@ -83,11 +115,8 @@ impl Mixer {
         if let (true, Some(next), Some(current)) = (is_synced, &mut next, &state.current) {
             next.fall_in_with(current);
         }
-        // A cut is to show the new clip and no more.
-        self.is_inertial &= layer > 0 || fade.duration > Time::ZERO;
         self.next_id = self.next_id.wrapping_add(1);
         state.fade_to(next, fade);
-        Ok(())
     }
 
     pub fn set_parameter(&mut self, index: usize, value: f32) {
@@ -106,25 +135,9 @@ impl Mixer {
                 layer.advance(number, span, &mut self.windows, emit);
             }
             self.windows.close_left(layers, emit);
-            if let Some(inertial) =
-                self.inertial.as_mut().filter(|_| self.is_inertial && span > Time::ZERO)
-            {
-                inertial.elapsed += span;
-                inertial.show(inertial.elapsed);
-                self.is_inertial = inertial.elapsed < inertial.fade.duration;
+            if let Some(transitions) = self.transitions.as_mut().filter(|_| self.has_transitions) {
+                self.has_transitions = transitions.advance(span.max(Time::ZERO));
             }
-        }
-    }
-
-    #[inline(always)]
-    pub fn push_ops<'a>(&'a self, ops: &mut Vec<Op<'a>>) {
-        if !self.timeline.is_empty() {
-            return self.push_ops_with_timeline(ops);
-        }
-        let start = ops.len();
-        for layer in &self.layers {
-            let lowest = ops.len() == start;
-            layer.push_ops(ops, lowest);
         }
     }
 }
@@ -142,8 +155,10 @@ impl Clone for Mixer {
             rig,
             windows,
             timeline,
-            inertial,
-            is_inertial,
+            cues,
+            transitions,
+            has_transitions,
+            is_timeline_new,
             layers,
             parameters,
             flags,
@@ -154,10 +169,14 @@ impl Clone for Mixer {
         self.windows.0.clone_from(&windows.0);
         self.windows.0.reserve_exact(windows.0.capacity() - windows.0.len());
         self.timeline.clone_from(timeline);
-        if *is_inertial || self.inertial.is_none() {
-            self.inertial.clone_from(inertial);
+        self.cues.clone_from(cues);
+        match (&mut self.transitions, transitions) {
+            (Some(own), Some(other)) if *has_transitions => own.clone_from(other),
+            (Some(own), _) => own.clear(),
+            (own, other) => own.clone_from(other),
         }
-        self.is_inertial = *is_inertial;
+        self.has_transitions = *has_transitions;
+        self.is_timeline_new = *is_timeline_new;
         self.layers.clone_from(layers);
         self.parameters = *parameters;
         self.flags = *flags;

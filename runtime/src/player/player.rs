@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use super::forms::can_play_solo;
+use super::cues::Cue;
 use super::layer_state::LayerState;
-use super::local_poses::LocalPoses;
 use super::mixer::Mixer;
+use super::one_clip::can_play_solo;
 use super::packed_clock::PackedClock;
+use super::transition::{WHOLE_PLAYER, slot_of};
 use super::{ClipEvent, Fade, Layer, Look, Playback, RootMotionSum, Subject};
 use crate::asset::{Clip, Rig, RootDelta};
 use crate::error::Error;
@@ -37,7 +38,7 @@ use crate::time::Time;
 /// ```
 #[derive(Debug)]
 pub struct Player {
-    /// The clip, while one is all that it shows. `forms.rs` has the rules.
+    /// The clip, while one is all that it shows. `one_clip.rs` has the rules.
     pub(super) solo: Option<Clip>,
     /// The clock of that clip. In either form it says whether the player is paused.
     pub(super) clock: PackedClock,
@@ -68,8 +69,7 @@ impl Player {
         let mut player = Self { solo: None, clock: PackedClock::STOPPED, mixer: None };
         if !player.cut_solo(&playback) {
             let mixer = player.mixer.insert(Box::new(Mixer::new(playback.rig())));
-            // A cut on the base layer takes any playback.
-            let _ = mixer.fade(0, Some(&playback), Time::ZERO.into());
+            mixer.fade(0, Some(&playback), Time::ZERO.into());
         }
         player
     }
@@ -228,21 +228,59 @@ impl Player {
                 return Ok(());
             }
         }
-        let cut = Fade { duration: Time::ZERO, ..fade };
         let mixer = self.mixer();
-        let is_inertial = fade.is_inertial && fade.duration > Time::ZERO;
-        let inertial = match mixer.unstarted_fade_from_pose() {
-            Some(from_pose) if layer == 0 || is_inertial => Some(from_pose),
-            _ => is_inertial.then_some(fade),
-        };
-        let outcome = match inertial {
-            Some(fade) => {
-                mixer.cut_inertially(fade, look, |mixer| mixer.fade(layer, playback, cut))
+        let outcome = mixer.admit(layer, playback, fade);
+        if outcome.is_ok() {
+            let is_inertial = fade.is_inertial && fade.duration > Time::ZERO;
+            let cut = |mixer: &mut Mixer| {
+                mixer.fade(layer, playback, Fade { duration: Time::ZERO, ..fade })
+            };
+            match mixer.unstarted_fade_from_pose() {
+                Some(from_pose) if layer == 0 || is_inertial => {
+                    mixer.cut_inertially(WHOLE_PLAYER, from_pose, look, cut)
+                }
+                _ if is_inertial => mixer.cut_inertially(slot_of(layer), fade, look, cut),
+                _ => mixer.fade(layer, playback, fade),
             }
-            None => mixer.fade(layer, playback, fade),
-        };
+        }
         self.simplify();
         outcome
+    }
+
+    /// Has the base layer fade to `playback` when so much of the coming step is `left`.
+    pub(crate) fn schedule(
+        &mut self,
+        left: Time,
+        playback: &Playback,
+        fade: Fade,
+    ) -> Result<(), Error> {
+        let mixer = self.mixer();
+        mixer.admit(0, Some(playback), fade)?;
+        let place = mixer.cues.partition_point(|cue| cue.left < left);
+        mixer.cues.insert(place, Cue { left, playback: playback.clone(), fade });
+        Ok(())
+    }
+
+    /// Calls `advance` with each part of `span`, and starts the scheduled fades between the parts.
+    #[inline(always)]
+    pub(crate) fn advance_through_cues(
+        &mut self,
+        mut span: Time,
+        mut advance: impl FnMut(&mut Self, Time),
+    ) {
+        loop {
+            let cue = self
+                .mixer
+                .as_mut()
+                .filter(|_| self.solo.is_none())
+                .and_then(|mixer| mixer.cues.pop());
+            let part = cue.as_ref().map_or(span, |cue| (span - cue.left).max(Time::ZERO));
+            advance(self, part);
+            let Some(cue) = cue else { return };
+            span -= part;
+            // It was admitted as it was scheduled.
+            let _ = self.start(0, Some(&cue.playback), cue.fade);
+        }
     }
 
     /// [`seek`](Self::seek) for any layer.
@@ -298,30 +336,13 @@ impl Player {
         }
     }
 
-    /// The blended value of a named track of `N` components, such as a material's colour.
-    ///
-    /// This samples the player. A character has the same value ready in [`Pose::track`](crate::Pose::track).
-    pub fn track<const N: usize>(&self, name: &str) -> Result<[f32; N], Error> {
-        let cells = self.own_rig().track_cells(name)?;
-        if cells.len() != N {
-            let count = cells.len();
-            return Err(Error::Invalid(format!(
-                "the track {name:?} has {count} components, not {N}"
-            )));
-        }
-        Ok(LocalPoses::with(|reader, _| {
-            let numbers = reader.read(self).as_flattened();
-            std::array::from_fn(|i| numbers[cells.start + i])
-        }))
-    }
-
     /// Every clip that counts in the pose, from the lowest layer up. `Display` prints the same.
     pub fn playing(&self) -> Vec<Playing> {
         let solo =
             |clip: &Clip| Playing { layer: 0, clip: clip.clone(), time: self.time(), weight: 1.0 };
         let mut playing: Vec<_> = self.solo.iter().map(solo).collect();
         for (layer, state) in self.mixing().iter().flat_map(|mixer| &mixer.layers).enumerate() {
-            state.clips(|_, clip, ticks, weight| {
+            state.clips(None, |_, clip, ticks, weight| {
                 let (time, weight) = (Time::from_ticks(ticks), weight * state.layer.weight);
                 playing.push(Playing { layer, clip: clip.clone(), time, weight });
             });

@@ -27,12 +27,19 @@ pub struct RootMotion {
     applied: bool,
     /// What the entity's translation has lost to rounding, which far from the origin is most of a step.
     unapplied: Vec3,
+    /// That of clips on timelines, which have moved the entity already, until a step reports it.
+    unreported: RootDelta,
 }
 
 impl RootMotion {
     /// Moves and turns the entity's `Transform`.
     pub fn applied() -> Self {
-        Self { delta: RootDelta::default(), applied: true, unapplied: [0.0; 3] }
+        Self {
+            delta: RootDelta::default(),
+            applied: true,
+            unapplied: [0.0; 3],
+            unreported: RootDelta::default(),
+        }
     }
 
     /// Leaves the entity where it is, for a character controller to read the delta.
@@ -44,24 +51,24 @@ impl RootMotion {
         self.applied
     }
 
-    /// Adds to the step's root motion that of a clip on a timeline.
+    /// Adds the root motion of a clip on a timeline.
     pub(crate) fn add(&mut self, next: ExactRootDelta) {
-        let so_far = ExactRootDelta {
-            offset: self.delta.translation.map(f64::from),
-            yaw: self.delta.yaw.into(),
-        };
-        self.delta = so_far.then(next).into();
+        self.unreported = self.unreported_then(next);
     }
 
-    /// Takes a step's root motion, and moves `place` by it if it is to.
-    pub(crate) fn take(&mut self, delta: ExactRootDelta, place: Option<&mut Transform>) {
-        self.delta = delta.into();
-        let Some(place) = place.filter(|_| self.applied && self.delta != RootDelta::default())
-        else {
-            return;
-        };
+    fn unreported_then(&self, next: ExactRootDelta) -> RootDelta {
+        let RootDelta { translation, yaw } = self.unreported;
+        ExactRootDelta { offset: translation.map(f64::from), yaw: yaw.into() }.then(next).into()
+    }
+
+    /// Reports a step's root motion, and moves `place` by the player's `own` part of it if it is to.
+    pub(crate) fn take(&mut self, own: ExactRootDelta, place: Option<&mut Transform>) {
+        let (delta, none) = (RootDelta::from(own), RootDelta::default());
+        self.delta = if self.unreported == none { delta } else { self.unreported_then(own) };
+        self.unreported = none;
+        let Some(place) = place.filter(|_| self.applied && delta != none) else { return };
         let start = std::mem::take(&mut place.translation);
-        self.delta.apply(place);
+        delta.apply(place);
         for ((axis, start), unapplied) in
             place.translation.iter_mut().zip(start).zip(&mut self.unapplied)
         {

@@ -7,9 +7,9 @@ use arrayvec::ArrayVec;
 
 use super::Warping;
 use super::crossfade::CROWDED;
-use super::inertial::Inertial;
 use super::layer_state::LayerState;
 use super::mixer::Mixer;
+use super::transition::{Transition, slot_of};
 use crate::asset::{Clip, ExactRootDelta};
 use crate::time::{Clock, Length, Move, Time};
 
@@ -34,7 +34,7 @@ impl RootMotionSum<'_> {
 
     /// Adds what `mixer` will move over the coming `span`.
     pub(super) fn add_mixer(&mut self, mixer: &Mixer, span: Time) {
-        let inertial = mixer.inertial().filter(|_| span > Time::ZERO);
+        let inertial = mixer.transition(slot_of(0)).filter(|_| span > Time::ZERO);
         self.add_layer(&mixer.layers[0], 1.0 - mixer.timeline_weight(), inertial, span);
     }
 
@@ -43,7 +43,7 @@ impl RootMotionSum<'_> {
         &mut self,
         layer: &LayerState,
         shows: f32,
-        inertial: Option<&Inertial>,
+        inertial: Option<&Transition>,
         span: Time,
     ) {
         let sources = || layer.outgoing().iter().chain(&layer.current);

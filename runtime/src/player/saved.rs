@@ -13,18 +13,19 @@ use super::mixer::Mixer;
 use super::packed_clock::PackedClock;
 use super::saved_extras::{Extras, SavedInertial, SavedSpace};
 use super::source::Source;
+use super::transition::{WHOLE_PLAYER, slot_of};
 use super::windows::Window;
 use super::{BlendSpace, ClipEventKind, Fade, Layer, Player, Subject};
 use crate::asset::{Clip, Library, Marker, Rig};
 use crate::error::{Error, check_version};
-use crate::eval::Mode;
 use crate::math::clamp_weight;
 use crate::pose::Mask;
+use crate::program::Mode;
 use crate::time::{Clock, Ease, Length, Playhead, Speed, Time};
 use crate::versioned::deserialize_versioned;
 
-/// Version 2 added `extras`. A player with none is still saved as version 1.
-const VERSION: u32 = 2;
+/// Version 2 added `extras`, and version 3 `layer_transitions`.
+const VERSION: u32 = 3;
 
 /// A [`Player`] that names its clips and nodes instead of pointing at them, for any serde format.
 ///
@@ -45,12 +46,14 @@ pub struct SavedPlayer {
     paused: bool,
     parameters: Vec<f32>,
     layers: Vec<SavedLayer>,
-    #[serde(skip_serializing_if = "Extras::is_empty")]
     extras: Extras,
+    /// Each with the number of its layer.
+    layer_transitions: Vec<(usize, SavedInertial)>,
 }
 
 deserialize_versioned!(SavedPlayer {
-    version, paused: bool, parameters: Vec<f32>, layers: Vec<SavedLayer>; extras: Extras
+    version, paused: bool, parameters: Vec<f32>, layers: Vec<SavedLayer>; extras: Extras;
+    layer_transitions: Vec<(usize, SavedInertial)>
 });
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -128,6 +131,10 @@ impl Player {
             .enumerate()
             .filter_map(|(place, source)| Some((place, SavedSpace::new(source)?)))
             .collect();
+        let whole = SavedInertial::new(mixer, WHOLE_PLAYER);
+        let layer_transitions = (0..mixer.layers.len())
+            .filter_map(|layer| Some((layer, SavedInertial::new(mixer, slot_of(layer))?)))
+            .collect();
         let mixer = &*mixer;
         let layers = mixer.layers.iter().enumerate().map(|(layer, state)| {
             let open = mixer.windows.0.iter().filter(|window| window.end.layer == layer);
@@ -139,15 +146,16 @@ impl Player {
                 .collect(),
             names: mixer.names.as_deref().cloned(),
             flags: mixer.flags,
-            inertial: mixer.inertial().map(|inertial| SavedInertial::new(inertial, &mixer.rig)),
+            inertial: whole,
             spaces,
         };
         SavedPlayer {
-            version: if extras.is_empty() { 1 } else { VERSION },
+            version: VERSION,
             paused: self.is_paused(),
             parameters: mixer.parameters.to_vec(),
             layers: layers.collect(),
             extras,
+            layer_transitions,
         }
     }
 }
@@ -200,12 +208,19 @@ impl SavedPlayer {
         }
         mixer.names = self.extras.names.clone().map(Arc::new);
         mixer.flags = self.extras.flags;
-        mixer.inertial =
-            self.extras.inertial.as_ref().and_then(|saved| saved.load(rig)).map(Box::new);
-        mixer.is_inertial = mixer.inertial.is_some();
+        if let Some(saved) = &self.extras.inertial {
+            let slot = saved.slot(&mixer);
+            saved.load(&mut mixer, slot);
+        }
+        for (layer, saved) in &self.layer_transitions {
+            if *layer < mixer.layers.len() {
+                saved.load(&mut mixer, slot_of(*layer));
+            }
+        }
 
         let is_bare = mixer.layers.len() == 1
-            && self.extras.is_empty()
+            && mixer.names.is_none()
+            && mixer.flags == 0
             && mixer.parameters == [0.0; Player::PARAMETERS];
         let mut player =
             Player { solo: None, clock: PackedClock::STOPPED, mixer: Some(Box::new(mixer)) };

@@ -1,12 +1,16 @@
-//! What version 2 of a saved player added. Changing a type here changes the saved format.
+//! What versions 2 and 3 of a saved player added. Changing a type here changes the saved format.
 
 use serde::{Deserialize, Serialize};
 
-use super::inertial::Inertial;
+use super::layer_state::LayerState;
+use super::mixer::Mixer;
 use super::source::Source;
+use super::transition::{Transition, WHOLE_PLAYER, slot_of};
 use super::{Fade, ParameterNames, Subject};
-use crate::asset::{ExactRootDelta, Quad, Rig};
-use crate::modify::PoseOffset;
+use crate::asset::{Block, BlockSet, ExactRootDelta};
+use crate::eval::Evaluator;
+use crate::math::Quad;
+use crate::program::{Mode, PoseOffset};
 use crate::time::{Ease, Time};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,20 +19,10 @@ pub(super) struct Extras {
     pub game_layers: Vec<usize>,
     pub names: Option<ParameterNames>,
     pub flags: u64,
+    /// A fade from a pose or, in version 2, the one transition that a player could have.
     pub inertial: Option<SavedInertial>,
     /// For each blend space that needs it, with its place among all that play.
     pub spaces: Vec<(usize, SavedSpace)>,
-}
-
-impl Extras {
-    pub fn is_empty(&self) -> bool {
-        let Self { game_layers, names, flags, inertial, spaces } = self;
-        game_layers.is_empty()
-            && names.is_none()
-            && *flags == 0
-            && inertial.is_none()
-            && spaces.is_empty()
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,53 +60,80 @@ pub(super) struct SavedInertial {
 }
 
 impl SavedInertial {
-    pub fn new(inertial: &Inertial, rig: &Rig) -> Self {
-        let Inertial { fade, elapsed, offset, root_velocity, is_from_pose } = inertial;
-        let (count, [x, y, z]) = (rig.node_count(), root_velocity.offset);
-        let (nodes, floats): (Vec<_>, _) =
-            offset.entries().partition(|&(quad, _)| quad < 3 * count);
-        Self {
+    pub fn new(mixer: &mut Mixer, slot: usize) -> Option<Self> {
+        let Transition { fade, elapsed, root_velocity, .. } = *mixer.transition(slot)?;
+        let (rig, inertia) = (&mixer.rig, mixer.transitions.as_mut()?.inertia());
+        Evaluator::with_local(|evaluator| evaluator.serve(rig, inertia));
+        let offset = &inertia.offsets[slot];
+        let entry = |quad: usize| {
+            let block = quad / Block::QUADS;
+            let both = offset.blocks.get(block).filter(|_| offset.moved.contains(block))?;
+            Some(both.map(|block| block.0[quad % Block::QUADS]))
+                .filter(|&both| both != [[0.0; 4]; 2])
+        };
+        let layout = rig.layout();
+        let parts = (0..3).flat_map(|part| (0..layout.nodes).map(move |node| (node, part)));
+        let nodes = parts.filter_map(|(node, part)| {
+            Some((rig.name(node).into(), part as u8, entry(layout.of_node(node)[part])?))
+        });
+        let floats = (layout.float_cell(0) / 4..layout.quads()).enumerate();
+        let [x, y, z] = root_velocity.offset;
+        Some(Self {
             duration: fade.duration,
             ease: (!fade.is_inertial).then_some(fade.ease),
-            is_from_pose: *is_from_pose,
-            elapsed: *elapsed,
+            is_from_pose: slot == WHOLE_PLAYER,
+            elapsed,
             root_velocity: [x, y, z, root_velocity.yaw],
-            nodes: nodes
-                .into_iter()
-                .map(|(quad, values)| (rig.name(quad % count).into(), (quad / count) as u8, values))
-                .collect(),
-            floats: floats.into_iter().map(|(quad, values)| (quad - 3 * count, values)).collect(),
-        }
+            nodes: nodes.collect(),
+            floats: floats.filter_map(|(index, quad)| Some((index, entry(quad)?))).collect(),
+        })
     }
 
-    /// It passes over what `rig` no longer has, since the transition would soon have ended anyway.
-    pub fn load(&self, rig: &Rig) -> Option<Inertial> {
-        let (layout, [x, y, z, yaw]) = (rig.layout(), self.root_velocity);
-        if !(Time::ZERO..self.duration).contains(&self.elapsed)
-            || !self.root_velocity.iter().all(|part| part.abs() < 1e9)
-        {
-            return None;
+    /// The slot for [`Extras::inertial`]. Version 2 did not say which layer had started a transition, but
+    /// that is the highest one that hides the others at every node that has an offset.
+    pub fn slot(&self, mixer: &Mixer) -> usize {
+        let nodes = || self.nodes.iter().filter_map(|(name, ..)| mixer.rig.node(name).ok());
+        let has_started = |LayerState { layer, .. }: &LayerState| match &layer.mask {
+            Some(mask) => nodes().all(|node| mask.quad(node)[0] > 0.0),
+            None => layer.weight == 1.0 && layer.mode != Mode::Additive,
+        };
+        let layer = mixer.layers.iter().rposition(|state| !state.is_idle() && has_started(state));
+        if self.is_from_pose { WHOLE_PLAYER } else { slot_of(layer.unwrap_or(0)) }
+    }
+
+    /// It passes over what the rig no longer has, since the transition would soon have ended anyway.
+    pub fn load(&self, mixer: &mut Mixer, slot: usize) {
+        let is_under_way = (Time::ZERO..self.duration).contains(&self.elapsed);
+        if !is_under_way || !self.root_velocity.iter().all(|part| part.abs() < 1e9) {
+            return;
         }
+        let (rig, layout) = (&mixer.rig, mixer.rig.layout());
+        let transitions = mixer.transitions.get_or_insert_default();
+        transitions.reserve(mixer.layers.len(), layout);
         let nodes = self.nodes.iter().filter_map(|(name, part, values)| {
             Some((*layout.of_node(rig.node(name).ok()?).get(usize::from(*part))?, *values))
         });
         let floats = self
             .floats
             .iter()
-            .map(|&(quad, values)| (quad.saturating_add(3 * layout.nodes), values));
-        let mut inertial = Inertial {
-            fade: self
-                .ease
-                .map_or(Fade::inertial(self.duration), |ease| Fade::new(self.duration, ease)),
-            elapsed: self.elapsed,
-            offset: PoseOffset::from_entries(
-                rig,
-                nodes.chain(floats.filter(|&(quad, _)| quad < layout.quads())).collect(),
-            ),
-            root_velocity: ExactRootDelta { offset: [x, y, z], yaw },
-            is_from_pose: self.is_from_pose,
-        };
-        inertial.show(self.elapsed);
-        Some(inertial)
+            .map(|&(index, values)| (index.saturating_add(layout.float_cell(0) / 4), values));
+        let offset = &mut transitions.inertia().offsets[slot];
+        *offset = PoseOffset::default();
+        offset.reset(layout);
+        for (quad, values) in nodes.chain(floats).filter(|&(quad, _)| quad < layout.quads()) {
+            if values.as_flattened().iter().all(|number| number.abs() < PoseOffset::LARGEST) {
+                offset.moved |= BlockSet::of_quads([quad]);
+                let blocks = offset.blocks[quad / Block::QUADS].iter_mut().zip(values);
+                blocks.for_each(|(block, values)| block.0[quad % Block::QUADS] = values);
+            }
+        }
+
+        let fade =
+            self.ease.map_or(Fade::inertial(self.duration), |ease| Fade::new(self.duration, ease));
+        let [x, y, z, yaw] = self.root_velocity;
+        let transition =
+            Transition::new(fade, self.elapsed, ExactRootDelta { offset: [x, y, z], yaw });
+        transitions.slots[slot] = Some(transition);
+        mixer.has_transitions = true;
     }
 }

@@ -75,13 +75,13 @@ impl Source {
         }
     }
 
-    /// Calls `visit` with each of its clips, that clip's own ticks, and its share of this source.
+    /// Calls `visit` with each of its clips, that clip's own ticks by `clock`, and its share of this source.
     #[inline(always)]
-    pub fn clips<'a>(&'a self, mut visit: impl FnMut(&'a Clip, i64, f32)) {
-        let (_, ticks) = self.clock.fold(self.clock.playhead.position, self.length);
+    pub fn clips<'a>(&'a self, clock: Clock, mut visit: impl FnMut(&'a Clip, i64, f32)) {
+        let (_, ticks) = clock.fold(clock.playhead.position, self.length);
         match &self.subject {
             Subject::Clip(clip) => visit(clip, ticks, 1.0),
-            Subject::Space(space) => self.members(space, ticks, visit),
+            Subject::Space(space) => self.members(space, clock.playhead.position, ticks, visit),
         }
     }
 
@@ -89,6 +89,7 @@ impl Source {
     fn members<'a>(
         &self,
         space: &'a BlendSpace,
+        position: Time,
         ticks: i64,
         mut visit: impl FnMut(&'a Clip, i64, f32),
     ) {
@@ -98,7 +99,7 @@ impl Source {
             let member = space.member(index);
             let ticks = match member.is_in_cycle {
                 true => Time::from_ticks(knots.member_ticks(index, phase)),
-                false => self.own_pace(member, self.clock.playhead.position),
+                false => self.own_pace(member, position),
             };
             let loops = self.clock.is_endless() || !member.is_in_cycle;
             visit(
@@ -120,7 +121,7 @@ impl Source {
         let (_, ticks) = other.clock.fold(other.clock.playhead.position, other.length);
         let share = ticks as f64 / other.length.time.ticks().max(1) as f64;
         let mut footing = None;
-        other.clips(|clip, ticks, weight| {
+        other.clips(other.clock, |clip, ticks, weight| {
             if !clip.sync_markers().is_empty()
                 && footing.is_none_or(|(_, _, heaviest)| weight > heaviest)
             {

@@ -1,9 +1,8 @@
 //! The clips that motions show on a player, over its base layer.
 
+use super::Player;
 use super::mixer::Mixer;
-use super::{Layer, Player};
 use crate::asset::Clip;
-use crate::eval::{Mode, Op};
 
 /// One clip of a motion, as it stands in this step.
 #[derive(Clone, Debug)]
@@ -16,8 +15,6 @@ pub(crate) struct TimelineClip {
     pub has_ended: bool,
 }
 
-static OVERRIDE: Layer = Layer { mode: Mode::Local, mask: None, weight: 1.0 };
-
 impl Player {
     #[inline(always)]
     pub(crate) fn shows_timeline(&self) -> bool {
@@ -29,9 +26,18 @@ impl Player {
         self.simplify();
     }
 
+    /// Clears it unless motions have shown it anew since the last call.
+    #[inline(always)]
+    pub(crate) fn expire_timeline(&mut self) {
+        if self.shows_timeline() && !std::mem::take(&mut self.settings().is_timeline_new) {
+            self.clear_timeline();
+        }
+    }
+
     /// Shows a clip of its rig over those that started before, which keep `room` of the weight at most.
     pub(crate) fn show_on_timeline(&mut self, clip: TimelineClip, room: f32) {
         let mixer = self.mixer();
+        mixer.is_timeline_new = true;
         if clip.has_ended && mixer.timeline.iter().any(|earlier| !earlier.has_ended) {
             return;
         }
@@ -50,21 +56,5 @@ impl Mixer {
     pub(super) fn timeline_weight(&self) -> f32 {
         let total: f32 = self.timeline.iter().map(|clip| clip.weight).sum();
         if total > 0.99999 { 1.0 } else { total }
-    }
-
-    #[inline(never)]
-    pub(super) fn push_ops_with_timeline<'a>(&'a self, ops: &mut Vec<Op<'a>>) {
-        let first = ops.len();
-        if self.timeline_weight() < 1.0 {
-            self.layers[0].push_ops(ops, true);
-        }
-        let start = ops.len();
-        ops.extend(
-            self.timeline
-                .iter()
-                .map(|own| Op { share: own.weight, ..Op::whole(&own.clip, own.ticks) }),
-        );
-        OVERRIDE.blend(&mut ops[start..], start == first);
-        self.layers[1..].iter().for_each(|layer| layer.push_ops(ops, false));
     }
 }

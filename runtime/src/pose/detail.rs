@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
-
-use crate::asset::{Hierarchy, Rig, unique_id};
+use crate::asset::{BlockSet, Hierarchy, Rig};
 use crate::error::Error;
 use crate::math::Matrix;
 
@@ -14,7 +12,7 @@ use crate::math::Matrix;
 /// skinning matrix is: the mesh there follows the nearest kept ancestor rigidly, and so does an
 /// attachment. A modifier that would turn a dropped node does nothing.
 ///
-/// It is a shared handle. Make it once and clone it, since characters are batched by detail.
+/// It is a shared handle. Make it once and clone it.
 ///
 /// [`Pose::set_detail`]: crate::Pose::set_detail
 /// [`Pose::matrices`]: crate::Pose::matrices
@@ -32,9 +30,11 @@ use crate::math::Matrix;
 pub struct Detail(Arc<DetailData>);
 
 struct DetailData {
-    id: u64,
     rig: Rig,
-    quads: FixedBitSet,
+    /// Whether each cell is kept, and the blocks with any that is and with any that is not.
+    kept_cells: Box<[[bool; 4]]>,
+    kept: BlockSet,
+    dropped: BlockSet,
     /// For each dropped node: its nearest kept ancestor, and its rest transform from there.
     anchors: Vec<Option<(u32, Matrix)>>,
     hierarchy: Hierarchy,
@@ -52,25 +52,34 @@ impl Detail {
             ends[rig.node(name)?] = true;
         }
         let mut anchors: Vec<Option<(u32, Matrix)>> = vec![None; layout.nodes];
-        let mut quads = FixedBitSet::with_capacity(layout.quads());
-        quads.insert_range(..);
+        let mut kept_cells = vec![[true; 4]; layout.quads()];
         for node in 0..layout.nodes {
             let Some(parent) = rig.parent(node) else { continue };
             let above =
                 anchors[parent].or(ends[parent].then_some((parent as u32, Matrix::IDENTITY)));
-            anchors[node] =
-                above.map(|(anchor, rest)| (anchor, rest * rig.rest_pose().matrices[node]));
-            layout.of_node(node).into_iter().for_each(|quad| quads.set(quad, above.is_none()));
+            anchors[node] = above.map(|(anchor, rest)| {
+                (anchor, rest * layout.stored(rig.rest_pose().quads(), node).to_matrix())
+            });
+            layout
+                .of_node(node)
+                .into_iter()
+                .for_each(|quad| kept_cells[quad] = [above.is_none(); 4]);
         }
         let joints = rig.hierarchy().joints.iter().map(|&(node, bind)| {
             anchors[node as usize].map_or((node, bind), |(anchor, rest)| (anchor, rest * bind))
         });
         let kept: Vec<bool> = anchors.iter().map(Option::is_none).collect();
         let hierarchy = Hierarchy::new(rig.stored(), &kept, joints.collect());
+        let blocks_of = |is_kept: bool| {
+            let nodes = (0..layout.nodes).filter(|&node| kept[node] == is_kept);
+            BlockSet::of_quads(nodes.flat_map(|node| layout.of_node(node)))
+        };
+        let floats = BlockSet::of_quads(layout.float_cell(0) / 4..layout.quads());
         Ok(Self(Arc::new(DetailData {
-            id: unique_id(),
             rig: rig.clone(),
-            quads,
+            kept_cells: kept_cells.into(),
+            kept: blocks_of(true) | floats,
+            dropped: blocks_of(false),
             anchors,
             hierarchy,
         })))
@@ -80,19 +89,21 @@ impl Detail {
         &self.0.rig
     }
 
-    #[inline(always)]
-    pub(crate) fn id(&self) -> u64 {
-        self.0.id
-    }
-
     /// If `node` is dropped: its nearest kept ancestor, and its rest transform from there.
     pub(crate) fn anchor(&self, node: usize) -> Option<(usize, Matrix)> {
         self.0.anchors[node].map(|(kept, rest)| (kept as usize, rest))
     }
 
-    /// The quads that are kept.
-    pub(crate) fn quads(&self) -> &FixedBitSet {
-        &self.0.quads
+    pub(crate) fn kept_cells(&self) -> &[[bool; 4]] {
+        &self.0.kept_cells
+    }
+
+    pub(crate) fn kept_blocks(&self) -> BlockSet {
+        self.0.kept
+    }
+
+    pub(crate) fn dropped_blocks(&self) -> BlockSet {
+        self.0.dropped
     }
 
     pub(crate) fn hierarchy(&self) -> &Hierarchy {
@@ -110,6 +121,7 @@ impl PartialEq for Detail {
 
 impl std::fmt::Debug for Detail {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Detail({} of {} nodes)", self.hierarchy().visits.len(), self.0.rig.node_count())
+        let kept = self.0.anchors.iter().filter(|anchor| anchor.is_none()).count();
+        write!(f, "Detail({kept} of {} nodes)", self.0.rig.node_count())
     }
 }

@@ -1,13 +1,10 @@
 //! Which parts of a rig a layer moves.
 
-use std::hash::Hasher;
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
-
-use crate::asset::{Quad, Rig, hasher};
+use crate::asset::{Block, BlockSet, Rig};
 use crate::error::Error;
-use crate::math::clamp_weight;
+use crate::math::{Quad, clamp_weight};
 
 /// A weight from 0 to 1 for each node and named track. Morph weights go with their node.
 ///
@@ -26,26 +23,22 @@ pub struct Mask(Arc<MaskData>);
 
 #[derive(Clone, Debug)]
 struct MaskData {
-    /// A hash of the weights, so that equal masks share a batch wherever they were made.
-    id: u64,
     rig: Rig,
-    weights: Vec<Quad>,
-    /// The quads with any weight.
-    covered: FixedBitSet,
+    weights: Box<[Block]>,
+    covered: BlockSet,
 }
 
 impl Mask {
     /// A mask that has `weight` everywhere.
     pub fn new(rig: &Rig, weight: f32) -> Self {
-        Self::from_weights(rig, vec![[clamp_weight(weight); 4]; rig.layout().quads()])
+        let block = Block([[clamp_weight(weight); 4]; Block::QUADS]);
+        Self::from_weights(rig, vec![block; rig.layout().blocks()].into())
     }
 
-    fn from_weights(rig: &Rig, weights: Vec<Quad>) -> Self {
-        let mut hasher = hasher();
-        hasher.write(bytemuck::cast_slice(&weights));
-        let mut covered = FixedBitSet::with_capacity(weights.len());
-        covered.extend((0..weights.len()).filter(|&quad| weights[quad] != [0.0; 4]));
-        Self(Arc::new(MaskData { id: hasher.finish(), rig: rig.clone(), weights, covered }))
+    fn from_weights(rig: &Rig, weights: Box<[Block]>) -> Self {
+        let quads = Block::quads(&weights);
+        let covered = BlockSet::of_quads((0..quads.len()).filter(|&quad| quads[quad] != [0.0; 4]));
+        Self(Arc::new(MaskData { rig: rig.clone(), weights, covered }))
     }
 
     /// A mask of the node `root` and its descendants alone, such as the upper body.
@@ -78,7 +71,8 @@ impl Mask {
     ) -> Result<Self, Error> {
         let MaskData { rig, mut weights, .. } = Arc::unwrap_or_clone(self.0);
         for (name, weight) in tracks {
-            weights.as_flattened_mut()[rig.track_cells(name)?].fill(clamp_weight(weight));
+            Block::quads_mut(&mut weights).as_flattened_mut()[rig.track_cells(name)?]
+                .fill(clamp_weight(weight));
         }
         Ok(Self::from_weights(&rig, weights))
     }
@@ -91,8 +85,9 @@ impl Mask {
     pub(crate) fn with_nodes(self, nodes: impl IntoIterator<Item = (usize, f32)>) -> Self {
         let MaskData { rig, mut weights, .. } = Arc::unwrap_or_clone(self.0);
         for (node, weight) in nodes.into_iter().map(|(node, weight)| (node, clamp_weight(weight))) {
-            rig.layout().of_node(node).into_iter().for_each(|quad| weights[quad] = [weight; 4]);
-            weights.as_flattened_mut()[rig.weight_cells(node)].fill(weight);
+            let quads = Block::quads_mut(&mut weights);
+            rig.layout().of_node(node).into_iter().for_each(|quad| quads[quad] = [weight; 4]);
+            quads.as_flattened_mut()[rig.weight_cells(node)].fill(weight);
         }
         Self::from_weights(&rig, weights)
     }
@@ -101,19 +96,29 @@ impl Mask {
         &self.0.rig
     }
 
+    /// The blocks with any weight.
     #[inline(always)]
-    pub(crate) fn id(&self) -> u64 {
-        self.0.id
+    pub(crate) fn covered(&self) -> BlockSet {
+        self.0.covered
     }
 
-    /// The quads with any weight.
+    /// A weight for each cell.
     #[inline(always)]
-    pub(crate) fn covered(&self) -> &FixedBitSet {
-        &self.0.covered
+    pub(crate) fn weights(&self) -> &[Block] {
+        &self.0.weights
     }
 
     #[inline(always)]
     pub(crate) fn quad(&self, quad: usize) -> Quad {
-        self.0.weights[quad]
+        Block::quads(self.weights())[quad]
+    }
+}
+
+/// Two masks are equal when they have the same weights on the same rig.
+impl PartialEq for Mask {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+            || self.rig() == other.rig() && self.weights() == other.weights()
     }
 }

@@ -1,6 +1,6 @@
 //! Skinning matrices.
 
-use crate::asset::{Quad, Rig};
+use crate::asset::Rig;
 use crate::math::Matrix;
 
 /// A character's skinning matrices: each joint's model-space matrix times its inverse bind matrix.
@@ -20,8 +20,8 @@ use crate::math::Matrix;
 pub struct Skin {
     rig: Rig,
     matrices: Box<[Matrix]>,
-    /// What its pose's [`Status::shows`](super::Status::shows) was when it was last written.
-    pub(crate) shows: u64,
+    /// It has followed no pose yet.
+    pub(crate) is_new: bool,
 }
 
 impl Skin {
@@ -29,7 +29,7 @@ impl Skin {
     pub fn new(rig: &Rig) -> Self {
         let at_rest = |&(node, bind): &(u32, Matrix)| rig.rest_pose().models[node as usize] * bind;
         let matrices = rig.hierarchy().joints.iter().map(at_rest).collect();
-        Self { rig: rig.clone(), matrices, shows: 0 }
+        Self { rig: rig.clone(), matrices, is_new: true }
     }
 
     /// The matrices of every skin.
@@ -56,11 +56,12 @@ impl Skin {
 
     #[inline(always)]
     pub(crate) fn matrices_mut(&mut self) -> &mut [Matrix] {
+        self.is_new = false;
         &mut self.matrices
     }
 
-    #[inline(always)]
-    pub(crate) fn quads_mut(&mut self) -> &mut [Quad] {
-        bytemuck::cast_slice_mut::<Matrix, [Quad; 3]>(self.matrices_mut()).as_flattened_mut()
+    /// Moves it out, and leaves a skin of no joints until it is put back.
+    pub(crate) fn take(&mut self) -> Self {
+        Self { rig: self.rig.clone(), matrices: std::mem::take(&mut self.matrices), ..*self }
     }
 }

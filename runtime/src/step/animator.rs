@@ -7,9 +7,9 @@ use super::hooks::Hook;
 use super::stages::{Edits, Stages};
 use super::{Events, Host};
 use crate::entity::DefaultHost;
-use crate::eval::Simd;
 use crate::panics;
-use crate::threads::{Threads, Workers};
+use crate::simd::Simd;
+use crate::threads::{Pool, Threads};
 use crate::time::Time;
 
 /// Steps everything that is animated in a world. Use one animator for one world.
@@ -35,7 +35,7 @@ use crate::time::Time;
 /// | `Player` and [`Pose`](crate::Pose) | its pose, and its [`Skin`](crate::Skin) if it has one: it is a character |
 /// | `Player` and [`Machine`](crate::Machine) | its playbacks chosen by the machine |
 /// | `Player` and [`RootMotion`](crate::RootMotion) | its root motion, reported or applied |
-/// | `Player`, `Pose` and [`Modifiers`](crate::Modifiers) or [`Ik`](crate::Ik) | its pose changed after blending |
+/// | `Player`, `Pose` and [`Modifiers`](crate::Modifiers) | its pose changed after blending |
 /// | [`TimeScale`](crate::TimeScale) | all of that, and its motions, at another rate |
 /// | `Transform` and [`Attachment`](crate::Attachment) or [`BoundNode`](crate::BoundNode) | the transform of another entity's node |
 ///
@@ -63,15 +63,15 @@ impl<H: Host> Animator<H> {
     /// Works on `threads` from now on.
     #[must_use]
     pub fn on_threads(mut self, threads: impl Threads) -> Self {
-        self.stages.crew.workers = Workers(Some(Arc::new(threads)));
+        self.stages.workers.pool = Pool(Some(Arc::new(threads)));
         self
     }
 
     /// Works at `simd` from now on, and not at the default level. The results are the same.
     #[must_use]
     pub fn with_simd(mut self, simd: Simd) -> Self {
-        self.stages.crew.simd = simd;
-        self.stages.crew.states.clear();
+        self.stages.workers.simd = simd;
+        self.stages.workers.each.clear();
         self
     }
 
@@ -80,20 +80,20 @@ impl<H: Host> Animator<H> {
     #[doc(hidden)]
     #[must_use]
     pub fn without_caches(mut self) -> Self {
-        self.stages.crew.caches_off = true;
+        self.stages.workers.shortcuts_off = true;
         self.stages.motions.turn_caches_off();
         self
     }
 
     /// Advances everything by `span`, and returns what happened.
     ///
-    /// In order, it runs machines and clocks, sampling, motions, modifiers, matrices, attachments and
+    /// In order, it runs motions, machines and clocks, sampling, modifiers, matrices, attachments and
     /// callbacks. Once warm it allocates nothing, and small worlds stay on the calling thread.
     pub fn step(&mut self, world: &mut H, span: Time) -> Events {
         self.run(world, span, Edits::default())
     }
 
-    /// The same as [`step`](Self::step), and calls `edit` after sampling and motions.
+    /// The same as [`step`](Self::step), and calls `edit` after sampling.
     ///
     /// What it changes with [`Pose::set_local`](crate::Pose::set_local), and the goals that it
     /// sets, reach this step's IK, matrices, skins and attachments. An edit that does not depend on the
@@ -164,6 +164,6 @@ fn erased<H: 'static>(edit: impl FnOnce(&mut H)) -> impl FnMut(&mut dyn Any) {
 
 impl<H> std::fmt::Debug for Animator<H> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Animator").field("simd", &self.stages.crew.simd).finish_non_exhaustive()
+        f.debug_struct("Animator").field("simd", &self.stages.workers.simd).finish_non_exhaustive()
     }
 }

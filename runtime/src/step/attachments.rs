@@ -1,14 +1,19 @@
 //! The last stage: entities that follow a node of another entity's pose.
 
 use super::host::AnyHost;
+use crate::asset::BlockSet;
 use crate::entity::Entity;
 use crate::math::{Matrix, Transform};
+use crate::modify::{Modifiers, Posed};
+use crate::motions::running::Touched;
+use crate::player::Player;
 use crate::pose::Pose;
+use crate::sampler::{ChainSampler, Sampler};
 
 /// Puts an entity's `Transform` where a node of another entity is, in the same step.
 ///
 /// It becomes the carrier's `Transform`, if it has one, times the node's model-space matrix, times
-/// the offset. A carrier may itself be attached, up to 64 deep. If the carrier or the node is not
+/// the offset. It follows a culled carrier too. A carrier may itself be attached, up to 64 deep. If the carrier or the node is not
 /// there, or the chain is a ring, the `Transform` stays as it is.
 ///
 /// ```
@@ -90,14 +95,51 @@ pub(super) struct Attachments {
     bound: Vec<(BoundNode, Option<Transform>)>,
 }
 
-fn pose_of(host: &mut dyn AnyHost, entity: Entity) -> Option<&Pose> {
+/// The entity whose pose `entity` shows.
+fn owner(host: &mut dyn AnyHost, entity: Entity) -> Entity {
     let has_own = host.get::<Pose>(entity).is_some();
-    let owner = if has_own { entity } else { host.get::<SharedPose>(entity)?.0 };
-    Some(host.get::<Pose>(owner)?)
+    host.get::<SharedPose>(entity).filter(|_| !has_own).map_or(entity, |shared| shared.0)
+}
+
+/// A node's model-space matrix. A culled pose is out of date, so the node's own chain is computed.
+fn node_matrix(
+    host: &mut dyn AnyHost,
+    sampler: &mut Sampler,
+    entity: Entity,
+    node: usize,
+) -> Option<Matrix> {
+    let pose = host.get::<Pose>(entity)?;
+    let shown = pose.model_matrix(node)?;
+    if !pose.is_culled {
+        return Some(shown);
+    }
+    let (rig, detail) = (&pose.rig.clone(), pose.detail.clone());
+    let detail = detail.as_ref();
+    // A modifier may read any node.
+    let has_modifiers = host.get::<Modifiers>(entity).is_some();
+    let blocks =
+        if has_modifiers { BlockSet::ALL } else { ChainSampler::blocks_down_to(rig, node) };
+    let Some(player) = host.get::<Player>(entity).filter(|player| player.own_rig() == rig) else {
+        return Some(shown);
+    };
+    let Sampler { evaluator, chain, .. } = sampler;
+    chain.sample(evaluator, player, detail, blocks);
+    let place = host.get::<Transform>(entity).copied().unwrap_or_default();
+    if let Some(modifiers) = host.get::<Modifiers>(entity) {
+        let characters = [(&mut chain.locals, &place)].into_iter().collect();
+        modifiers.apply_unsimulated(evaluator.simd, &mut Posed { rig, detail, characters });
+    }
+    chain.model_matrix(rig, detail, node)
 }
 
 impl Attachments {
-    pub fn step(&mut self, host: &mut dyn AnyHost) {
+    /// Moves every follower, or `only` those that hang from the touched entities.
+    pub fn follow(
+        &mut self,
+        host: &mut dyn AnyHost,
+        sampler: &mut Sampler,
+        only: Option<&[Touched]>,
+    ) {
         self.attached.clear();
         self.bound.clear();
         host.tables(&mut |table| {
@@ -106,15 +148,19 @@ impl Attachments {
                 .extend(attached.map(|(row, attachment)| (0, table.entities()(row), *attachment)));
             self.bound.extend(table.bound_nodes.iter().map(|bound| (*bound, None)));
         });
-        if !self.bound.is_empty() {
-            self.bind_nodes(host);
-        }
-        self.sort_by_depth(host);
-        for &(_, entity, Attachment { carrier, node, offset, scaled }) in &self.attached {
-            let Some(mut node) = pose_of(host, carrier).and_then(|pose| pose.model_matrix(node))
-            else {
-                continue;
+        let is_touched = |host: &mut dyn AnyHost, entity: Entity| {
+            let has = |all: &[Touched], entity| {
+                all.binary_search_by_key(&entity, |own| own.entity).is_ok()
             };
+            only.is_none_or(|touched| has(touched, entity) || has(touched, owner(host, entity)))
+        };
+        if !self.bound.is_empty() {
+            self.bind_nodes(host, is_touched);
+        }
+        self.sort_by_depth(host, is_touched);
+        for &(_, entity, Attachment { carrier, node, offset, scaled }) in &self.attached {
+            let owner = owner(host, carrier);
+            let Some(mut node) = node_matrix(host, sampler, owner, node) else { continue };
             if !scaled {
                 node = Transform { scale: [1.0; 3], ..node.to_transform() }.to_matrix();
             }
@@ -126,23 +172,36 @@ impl Attachments {
         }
     }
 
-    /// Puts each carrier before what it carries.
-    fn sort_by_depth(&mut self, host: &mut dyn AnyHost) {
+    /// Puts each carrier before what it carries, and leaves out what hangs from nothing that has moved.
+    fn sort_by_depth(
+        &mut self,
+        host: &mut dyn AnyHost,
+        has_moved: impl Fn(&mut dyn AnyHost, Entity) -> bool,
+    ) {
         self.attached.retain_mut(|(depth, _, attachment)| {
-            let above = |at: &Entity| Some(host.get::<Attachment>(*at)?.carrier);
-            *depth =
-                std::iter::successors(Some(attachment.carrier), above).take(DEEPEST + 1).count();
-            *depth <= DEEPEST
+            let (mut above, mut is_moved) = (Some(attachment.carrier), false);
+            while let Some(carrier) = above.filter(|_| *depth <= DEEPEST) {
+                is_moved = is_moved || has_moved(host, carrier);
+                above = host.get::<Attachment>(carrier).map(|own| own.carrier);
+                *depth += 1;
+            }
+            is_moved && *depth <= DEEPEST
         });
         self.attached.sort_unstable_by_key(|(depth, ..)| *depth);
     }
 
-    fn bind_nodes(&mut self, host: &mut dyn AnyHost) {
+    fn bind_nodes(
+        &mut self,
+        host: &mut dyn AnyHost,
+        has_moved: impl Fn(&mut dyn AnyHost, Entity) -> bool,
+    ) {
         // A character's nodes are usually spawned together, so one look-up serves many.
         for nodes in self.bound.chunk_by_mut(|a, b| a.0.character == b.0.character) {
-            let Some(pose) = pose_of(host, nodes[0].0.character) else { continue };
+            let character = nodes[0].0.character;
+            let (owner, has_moved) = (owner(host, character), has_moved(host, character));
+            let Some(pose) = host.get::<Pose>(owner).filter(|_| has_moved) else { continue };
             for (BoundNode { node, .. }, local) in nodes {
-                *local = (*node < pose.own_rig().node_count()).then(|| pose.local(*node));
+                *local = (*node < pose.rig.node_count()).then(|| pose.local(*node));
             }
         }
         let mut found = self.bound.iter();

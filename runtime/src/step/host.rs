@@ -5,6 +5,8 @@ use std::any::Any;
 use super::Table;
 use crate::entity::Entity;
 use crate::motions::{ComponentType, Components};
+use crate::player::{Player, RootMotion};
+use crate::pose::Pose;
 use crate::reload::Reload;
 
 /// Whatever holds a game's components: a hecs `World`, another ECS, or plain `Vec`s.
@@ -87,6 +89,13 @@ impl dyn AnyHost {
     #[inline]
     pub fn get<C: Send + Sync + 'static>(&mut self, entity: Entity) -> Option<&mut C> {
         (self as &mut dyn Components).get(entity)
+    }
+
+    /// Whether an entity's player writes straight to its transform.
+    pub fn is_prop(&mut self, entity: Entity) -> bool {
+        self.get::<Player>(entity).is_some()
+            && self.get::<Pose>(entity).is_none()
+            && self.get::<RootMotion>(entity).is_none()
     }
 }
 

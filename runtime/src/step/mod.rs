@@ -3,17 +3,18 @@
 mod animator;
 mod attachments;
 mod events;
-mod first_pass;
 mod hooks;
 mod host;
 mod motion_control;
 mod motions;
+mod pass;
 mod pose_copies;
-mod second_pass;
 mod snapshot;
 mod stages;
 mod table;
 mod time_scale;
+mod touched;
+mod workers;
 
 pub use animator::Animator;
 pub use attachments::{Attachment, BoundNode, SharedPose};

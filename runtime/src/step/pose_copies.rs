@@ -1,107 +1,100 @@
-//! The poses and skins of a snapshot.
+//! The poses of a snapshot.
 
 use std::ops::Range;
 
-use super::Table;
 use super::host::AnyHost;
-use super::second_pass::SecondPass;
-use super::stages::Crew;
-use crate::asset::Quad;
+use super::table::Table;
+use crate::asset::{Block, BlockSet};
 use crate::entity::Entity;
-use crate::eval::Op;
-use crate::modify::recycle;
-use crate::pose::{Detail, Pose, Skin, Status};
+use crate::math::Matrix;
+use crate::pose::{Detail, Pose, Skin, Stage};
 
+/// Only the blocks that are not at rest are copied. Matrices and skins follow from those.
 #[derive(Default)]
 pub(super) struct PoseCopies {
-    /// Those that show their players and no more, with skins that show the same.
-    plain: Vec<Entity>,
-    copied: Vec<PoseCopy>,
-    quads: Vec<Quad>,
-    /// Empty between calls; only its room is kept.
-    ops: Vec<Op<'static>>,
+    poses: Vec<PoseCopy>,
+    blocks: Vec<Block>,
+    /// The skins that had yet to follow their poses.
+    skins: Vec<Matrix>,
 }
 
 struct PoseCopy {
     entity: Entity,
     /// The fingerprint of its rig.
     rig: u64,
-    status: Status,
     detail: Option<Detail>,
-    quads: Range<usize>,
-    /// With what it shows.
-    skin: Option<(Range<usize>, u64)>,
+    stage: Stage,
+    is_overdue: bool,
+    changed: BlockSet,
+    first_block: usize,
+    /// With whether it was new.
+    skin: Option<(Range<usize>, bool)>,
 }
 
 impl PoseCopies {
     pub fn clear(&mut self) {
-        self.plain.clear();
-        self.copied.clear();
-        self.quads.clear();
+        self.poses.clear();
+        self.blocks.clear();
+        self.skins.clear();
     }
 
     pub fn capture(&mut self, table: &Table<'_>) {
-        let mut ops = recycle(std::mem::take(&mut self.ops));
         for (row, pose) in table.poses.iter().enumerate() {
-            let (entity, status) = (table.entities()(row), pose.status);
-            let skin = table.skins.get(row).filter(|skin| skin.own_rig() == pose.own_rig());
-            let is_settled = !status.is_unfinished()
-                && !status.overdue
-                && skin.is_none_or(|skin| skin.shows == status.shows);
-            // The player may have changed since, by a tween or by a call.
-            ops.clear();
-            let player = table.players.get(row).filter(|_| is_settled && status.shows != 0);
-            if player.is_some_and(|player| player.fingerprint(&mut ops) == status.shows) {
-                self.plain.push(entity);
-                continue;
-            }
-            let mut keep = |quads: &[Quad]| {
-                self.quads.extend_from_slice(quads);
-                self.quads.len() - quads.len()..self.quads.len()
-            };
-            let quads = keep(pose.quads());
-            let skin = skin.map(|skin| (keep(bytemuck::cast_slice(skin.matrices())), skin.shows));
-            let (rig, detail) = (pose.own_rig().fingerprint(), pose.detail().cloned());
-            self.copied.push(PoseCopy { entity, rig, status, detail, quads, skin });
+            let Pose { rig, locals, detail, stage, is_overdue, .. } = pose;
+            let skin = table
+                .skins
+                .get(row)
+                .filter(|skin| (skin.is_new || *stage != Stage::Finished) && skin.own_rig() == rig);
+            let skin = skin.map(|skin| {
+                self.skins.extend_from_slice(skin.matrices());
+                (self.skins.len() - skin.matrices().len()..self.skins.len(), skin.is_new)
+            });
+            self.poses.push(PoseCopy {
+                entity: table.entities()(row),
+                rig: rig.fingerprint(),
+                detail: detail.clone(),
+                stage: *stage,
+                is_overdue: *is_overdue,
+                changed: locals.changed,
+                first_block: self.blocks.len(),
+                skin,
+            });
+            self.blocks.extend(
+                locals.changed.within(0..locals.blocks.len()).map(|block| locals.blocks[block]),
+            );
         }
-        self.ops = recycle(ops);
     }
 
-    /// The players must have been restored already. A pose keeps the detail that it has now, which
-    /// takes effect as if it had been set just after the capture.
-    pub fn restore(&self, host: &mut dyn AnyHost, crew: &mut Crew) {
-        let mut details = Vec::new();
-        for &entity in &self.plain {
-            let Some(pose) = host.get::<Pose>(entity) else { continue };
-            pose.status.needs_sampling = true;
-            if let Some(detail) = pose.swap_detail(None) {
-                details.push((entity, detail));
+    /// A pose keeps the detail that it has now, which takes effect as if it had been set just after
+    /// the capture.
+    pub fn restore(&self, host: &mut dyn AnyHost) {
+        for copy in &self.poses {
+            let pose =
+                host.get::<Pose>(copy.entity).filter(|pose| pose.rig.fingerprint() == copy.rig);
+            let Some(mut pose) = pose.map(Pose::take) else { continue };
+            pose.locals.rest_all_but(&pose.rig, copy.changed);
+            let blocks = copy.changed.within(0..pose.locals.blocks.len());
+            for (block, &kept) in blocks.zip(&self.blocks[copy.first_block..]) {
+                pose.locals.blocks[block] = kept;
             }
-        }
-        SecondPass::Resampling.run(host, crew);
-        for (entity, detail) in details {
-            host.get::<Pose>(entity)
-                .into_iter()
-                .for_each(|pose| pose.replace_detail(Some(detail.clone())));
-        }
-
-        for copy in &self.copied {
-            let Some(pose) = host
-                .get::<Pose>(copy.entity)
-                .filter(|pose| pose.own_rig().fingerprint() == copy.rig)
-            else {
-                continue;
-            };
-            pose.parts().quads.copy_from_slice(&self.quads[copy.quads.clone()]);
-            pose.status = copy.status;
-            let detail = pose.swap_detail(copy.detail.clone());
+            pose.matrices.forget();
+            pose.stage = copy.stage;
+            pose.is_overdue = copy.is_overdue;
+            let detail = std::mem::replace(&mut pose.detail, copy.detail.clone());
+            if let Some(skin) =
+                host.get::<Skin>(copy.entity).filter(|skin| *skin.own_rig() == pose.rig)
+            {
+                match &copy.skin {
+                    Some((kept, is_new)) => {
+                        skin.matrices_mut().copy_from_slice(&self.skins[kept.clone()]);
+                        skin.is_new = *is_new;
+                    }
+                    None => skin.update(&pose),
+                }
+            }
             pose.replace_detail(detail);
-            let skin = host
-                .get::<Skin>(copy.entity)
-                .filter(|skin| skin.own_rig().fingerprint() == copy.rig);
-            if let (Some(skin), Some((quads, shows))) = (skin, &copy.skin) {
-                skin.quads_mut().copy_from_slice(&self.quads[quads.clone()]);
-                skin.shows = *shows;
+            if let Some(place) = host.get::<Pose>(copy.entity) {
+                *place = pose;
             }
         }
     }

@@ -86,8 +86,6 @@ impl<T: Clone + Send + Sync + 'static> Copies<T> {
 impl<H: Host> Animator<H> {
     /// Copies into `snapshot` every player, machine, pose and running motion, and each `Transform` that
     /// the step writes. A snapshot that has held as much before allocates nothing.
-    ///
-    /// A pose that shows its player and no more is not copied, since it can be sampled again.
     pub fn capture(&self, world: &mut H, snapshot: &mut Snapshot) {
         self.stages.capture(world, snapshot);
     }
@@ -166,7 +164,7 @@ impl Stages {
         snapshot.root_warps.restore(host);
         snapshot.transforms.restore(host);
         snapshot.modifiers.restore(host);
-        snapshot.poses.restore(host, &mut self.crew);
+        snapshot.poses.restore(host);
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Attachment, BoundNode, TimeScale};
 use crate::entity::Entity;
 use crate::machine::Machine;
 use crate::math::Transform;
-use crate::modify::{Ik, Modifiers};
+use crate::modify::Modifiers;
 use crate::player::{Player, RootMotion, RootWarp};
 use crate::pose::{Pose, Skin};
 use crate::threads::Rows;
@@ -59,7 +59,6 @@ table! {
     poses: Pose,
     skins: Skin,
     modifiers: Modifiers,
-    iks: Ik,
     attachments: Attachment,
     bound_nodes: BoundNode,
 }
@@ -69,7 +68,10 @@ impl<'a> Table<'a> {
     /// convert them may leave that column empty.
     pub fn needs_transforms(&self) -> bool {
         let is_props = !self.players.is_empty() && self.poses.is_empty();
-        is_props || !self.root_motions.is_empty() || self.has_modifiers() || self.has_followers()
+        is_props
+            || !self.root_motions.is_empty()
+            || !self.modifiers.is_empty()
+            || self.has_followers()
     }
 
     /// What names the entity in a row.
@@ -85,25 +87,6 @@ impl<'a> Table<'a> {
             && !self.transforms.is_empty()
             && self.poses.is_empty()
             && self.root_motions.is_empty()
-    }
-
-    /// Its players, poses and skins alone, unless it has another column that bears on those.
-    #[inline(always)]
-    #[allow(clippy::result_large_err, reason = "it is inlined")]
-    pub(super) fn crowd_columns(self) -> Result<Self, Self> {
-        let has_more = !self.machines.is_empty()
-            || !self.time_scales.is_empty()
-            || !self.root_motions.is_empty();
-        if has_more || self.has_modifiers() {
-            return Err(self);
-        }
-        let Self { count, first_row, entity, players, poses, skins, .. } = self;
-        Ok(Self { first_row, players, poses, skins, ..Self::new(count, entity) })
-    }
-
-    #[inline(always)]
-    pub(super) fn has_modifiers(&self) -> bool {
-        !self.modifiers.is_empty() || !self.iks.is_empty()
     }
 
     /// Whether its transforms follow other entities' nodes.

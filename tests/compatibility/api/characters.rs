@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use animbake::hecs::{Entity, World};
 use animbake::{Animator, Attachment, BlendSpace, BoundNode, Clip, ClipEvent, ClipEventKind};
-use animbake::{Detail, Ease, Error, Event, Events, Fade, Ik, IkGoal, Layer, Library, Marker};
+use animbake::{Detail, Ease, Error, Event, Events, Fade, IkGoal, Layer, Library, Marker};
 use animbake::{Mask, Matrix, Playback, Player, Playing, Pose, Repeat, Rig, RootDelta};
 use animbake::{RootMotion, Sampler, SavedPlayer, SharedPose, Simd, Skin, Snapshot, Time};
 use animbake::{Transform, secs};
@@ -145,11 +145,9 @@ fn an_animator_moves_a_character_and_what_it_carries() -> Done {
         BoundNode::new => fn(Entity, usize) -> BoundNode;
         |bound| (bound.character, bound.node) => fn(BoundNode) -> (Entity, usize);
         SharedPose => fn(Entity) -> SharedPose;
-        Ik::new => fn([IkGoal; 2]) -> Ik;
-        |ik| ik.goals => fn(Ik) -> Vec<IkGoal>;
     }
-    implement!(Animator, Snapshot, Events, Ik => Debug + Default + Send + Sync);
-    implement!(Event, Events, Ik => Clone + Debug + PartialEq);
+    implement!(Animator, Snapshot, Events => Debug + Default + Send + Sync);
+    implement!(Event, Events => Clone + Debug + PartialEq);
     implement!(RootMotion, Attachment, BoundNode, SharedPose => Copy + Debug + PartialEq);
     implement!(BoundNode, SharedPose => Eq);
     implement!(Events => Deref<Target = [Event]>);

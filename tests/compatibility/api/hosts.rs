@@ -6,7 +6,7 @@ use std::hash::Hash;
 
 use animbake::host::{self, ComponentType, Entity, Host, Table, Threads};
 use animbake::motion::{Motion, TRANSLATION_X, tween};
-use animbake::{Animator, Attachment, BoundNode, Error, Ik, Machine, Modifiers, Player, Pose};
+use animbake::{Animator, Attachment, BoundNode, Error, Machine, Modifiers, Player, Pose};
 use animbake::{Reload, RootMotion, RootWarp, Skin, TimeScale, Transform, secs};
 
 struct Game {
@@ -21,8 +21,7 @@ impl Host for Game {
         let _: (&[Player], &[Machine], &[TimeScale]) =
             (table.players, table.machines, table.time_scales);
         let _: (&[RootMotion], &[RootWarp]) = (table.root_motions, table.root_warps);
-        let _: (&[Pose], &[Skin], &[Modifiers], &[Ik]) =
-            (table.poses, table.skins, table.modifiers, table.iks);
+        let _: (&[Pose], &[Skin], &[Modifiers]) = (table.poses, table.skins, table.modifiers);
         let _: (&[Attachment], &[BoundNode]) = (table.attachments, table.bound_nodes);
         visit(table);
     }

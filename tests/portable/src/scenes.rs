@@ -2,7 +2,7 @@
 
 use animbake::hecs::{Entity, World};
 use animbake::motion::*;
-use animbake::{Animator, BlendSpace, Ease, Fade, Ik, IkGoal, Layer, Library, Mask, Player};
+use animbake::{Animator, BlendSpace, Ease, Fade, IkGoal, Layer, Library, Mask, Modifiers, Player};
 use animbake::{Pose, RootMotion, Skin, Transform, secs};
 
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -77,7 +77,7 @@ fn ik(Character { library, world, entity, share, .. }: Character) -> Outcome {
     let (rig, target) = (library.rig(), [share + 0.4, 1.0 + share, 0.1]);
     let reach = IkGoal::two_bone(&rig, "upper_arm_l", "forearm_l", "hand_l")?.towards(target, 0.9);
     let look = IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0])?.towards(target, 0.7);
-    Ok(world.insert_one(entity, Ik::new([reach, look]))?)
+    Ok(world.insert_one(entity, Modifiers::new().with(reach).with(look))?)
 }
 
 fn root_motion(Character { world, entity, .. }: Character) -> Outcome {

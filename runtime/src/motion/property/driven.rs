@@ -123,9 +123,4 @@ impl Effects {
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
-
-    #[inline]
-    pub fn bears_on_sampling(self) -> bool {
-        self.has(Self::PLAYER.and(Self::POSE))
-    }
 }

@@ -3,42 +3,46 @@
 use super::motions::Motions;
 use super::trees::Trees;
 use crate::entity::Entity;
-use crate::math::Transform;
-use crate::modify::Modifiers;
 use crate::motions::memory::Memory;
 use crate::motions::property::{Components, Effects};
 use crate::motions::tree::Leaf;
 use crate::panics;
-use crate::player::{Player, RootMotion};
-use crate::pose::Pose;
+use crate::player::Player;
 
 impl Motions {
-    /// It writes props at once, and asks for poses to be sampled. It tells whether any motion has a clip.
-    ///
-    /// Within a step, the props' offsets are left to be added with all the others.
-    pub(crate) fn show_clips(&mut self, world: &mut dyn Components, is_in_step: bool) -> bool {
-        self.with_clips.clear();
-        let registry = &self.state.registry;
-        self.with_clips.extend(self.state.in_turn.iter().filter(|&&handle| {
-            registry.get(handle).is_some_and(|record| record.effects.has(Effects::CLIPS))
-        }));
-        self.with_clips.sort_unstable();
-        self.visit_clips(&mut |_, _, _, entity| {
-            world.get(entity).into_iter().for_each(Player::clear_timeline)
-        });
-        self.visit_clips(&mut |leaf, memory, slot, entity| {
-            let Some(player) = world.get::<Player>(entity) else { return };
-            panics::guard(|| leaf.show(memory, slot, player));
-            let shows = player.shows_timeline();
-            if let Some(pose) = world.get::<Pose>(entity) {
-                if shows || !is_in_step {
-                    pose.ask_for_sampling();
+    /// It does so for every entity, or `only` for some, which are in order.
+    pub(crate) fn show_clips(&mut self, world: &mut dyn Components, only: Option<&[Entity]>) {
+        self.list_clip_motions(only);
+        let is_wanted =
+            |entity| only.is_none_or(|entities| entities.binary_search(&entity).is_ok());
+        let mut visit_players = |visit: &dyn Fn(&dyn Leaf, &Memory, usize, &mut Player)| {
+            self.visit_clips(&mut |leaf, memory, slot, entity| {
+                if let Some(player) = is_wanted(entity).then(|| world.get(entity)).flatten() {
+                    visit(leaf, memory, slot, player);
                 }
-            } else if shows && world.get::<RootMotion>(entity).is_none() {
-                write_prop(world, entity, !is_in_step);
-            }
+            });
+        };
+        visit_players(&|_, _, _, player| player.clear_timeline());
+        visit_players(&|leaf, memory, slot, player| {
+            _ = panics::guard(|| leaf.show(memory, slot, player))
         });
-        !self.with_clips.is_empty()
+    }
+
+    /// In order of starting.
+    fn list_clip_motions(&mut self, only: Option<&[Entity]>) {
+        let registry = &self.state.registry;
+        self.with_clips.clear();
+        match only {
+            Some(entities) => {
+                let motions = entities.iter().flat_map(|&entity| registry.on_entity(entity));
+                self.with_clips.extend(
+                    motions.filter(|handle| registry[handle.slot].effects.has(Effects::CLIPS)),
+                );
+            }
+            None => self.with_clips.extend(self.state.with_effect(Effects::CLIPS)),
+        }
+        self.with_clips.sort_unstable();
+        self.with_clips.dedup();
     }
 
     fn visit_clips(&self, visit: &mut dyn FnMut(&dyn Leaf, &Memory, usize, Entity)) {
@@ -52,14 +56,4 @@ impl Motions {
             });
         }
     }
-}
-
-fn write_prop(world: &mut dyn Components, entity: Entity, with_offsets: bool) -> Option<()> {
-    let player = world.get::<Player>(entity)?;
-    let (node, mut transform) = (player.prop_node()?, player.prop_transform()?);
-    if let Some(modifiers) = world.get::<Modifiers>(entity).filter(|_| with_offsets) {
-        modifiers.edit_prop(node, &mut transform);
-    }
-    *world.get::<Transform>(entity)? = transform;
-    Some(())
 }

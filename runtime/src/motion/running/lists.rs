@@ -17,10 +17,9 @@ pub(super) struct Lists {
     /// Where each page of entity ids starts in `heads`. Pages are made as needed, so that a wild id
     /// costs little memory.
     pages: Vec<u32>,
-    heads: Vec<Head>,
+    /// The newest link of each entity.
+    heads: Vec<u32>,
     tags: HashMap<MotionTag, u32>,
-    /// How many links bear on sampling.
-    bearing: usize,
 }
 
 /// One motion in one list.
@@ -35,53 +34,26 @@ struct Link {
     sibling: u32,
 }
 
-#[derive(Clone, Copy)]
-struct Head {
-    newest: u32,
-    /// How many of these motions bear on sampling.
-    bearing: u32,
-}
-
-/// What running motions may do to an entity. It can overstate.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Involvement {
-    None,
-    /// They may move it or its targets, so its modifiers must wait for them.
-    Moves,
-    /// They may also change its player or read its pose, so it must be sampled before them.
-    BearsOnSampling,
-}
-
 impl Lists {
     /// Puts a motion first in an entity's list, and returns its link.
     #[inline(always)]
-    pub fn link_entity(
-        &mut self,
-        entity: Entity,
-        slot: u32,
-        sibling: u32,
-        bears_on_sampling: bool,
-    ) -> u32 {
+    pub fn link_entity(&mut self, entity: Entity, slot: u32, sibling: u32) -> u32 {
         let head = self.head_index(entity);
-        let older = self.heads[head].newest;
+        let older = self.heads[head];
         let link =
             self.link(Link { key: entity.to_bits().get(), slot, older, newer: NONE, sibling });
-        self.heads[head].newest = link;
-        self.heads[head].bearing += u32::from(bears_on_sampling);
-        self.bearing += usize::from(bears_on_sampling);
+        self.heads[head] = link;
         link
     }
 
     /// Takes a motion off all its entities, from its first `link` on.
-    pub fn unlink_entities(&mut self, mut link: u32, bears_on_sampling: bool) {
+    pub fn unlink_entities(&mut self, mut link: u32) {
         while let Some(entity) = self.get(link).and_then(|link| Entity::from_bits(link.key)) {
             let head = self.head_index(entity);
             let Link { older, sibling, .. } = self.unlink(link);
-            if self.heads[head].newest == link {
-                self.heads[head].newest = older;
+            if self.heads[head] == link {
+                self.heads[head] = older;
             }
-            self.heads[head].bearing -= u32::from(bears_on_sampling);
-            self.bearing -= usize::from(bears_on_sampling);
             link = sibling;
         }
     }
@@ -128,27 +100,14 @@ impl Lists {
 
     /// The slots of the motions on `entity`, from the newest.
     pub fn on_entity(&self, entity: Entity) -> impl Iterator<Item = u32> {
-        self.slots(self.head(entity).map_or(NONE, |head| head.newest), entity.to_bits().get())
+        self.slots(self.head(entity).unwrap_or(NONE), entity.to_bits().get())
     }
 
     pub fn with_tag(&self, tag: MotionTag) -> impl Iterator<Item = u32> {
         self.slots(self.tags.get(&tag).copied().unwrap_or(NONE), tag.0)
     }
 
-    #[inline]
-    pub fn involvement(&self, entity: Entity) -> Involvement {
-        match self.head(entity) {
-            None | Some(Head { newest: NONE, .. }) => Involvement::None,
-            Some(Head { bearing: 0, .. }) => Involvement::Moves,
-            Some(_) => Involvement::BearsOnSampling,
-        }
-    }
-
-    pub fn any_bears_on_sampling(&self) -> bool {
-        self.bearing > 0
-    }
-
-    pub fn copy_from(&mut self, Self { links, free, pages, heads, tags, bearing }: &Self) {
+    pub fn copy_from(&mut self, Self { links, free, pages, heads, tags }: &Self) {
         self.links.clone_from(links);
         // The free list is at its longest when the fewest motions run.
         self.free.clear();
@@ -158,7 +117,6 @@ impl Lists {
         self.heads.clone_from(heads);
         self.tags.clear();
         self.tags.extend(tags);
-        self.bearing = *bearing;
     }
 
     #[inline(always)]
@@ -193,10 +151,10 @@ impl Lists {
     }
 
     #[inline]
-    fn head(&self, entity: Entity) -> Option<&Head> {
+    fn head(&self, entity: Entity) -> Option<u32> {
         let id = entity.id() as usize;
         let start = *self.pages.get(id / PAGE % PAGES).filter(|&&start| start != NONE)?;
-        self.heads.get(start as usize + id % PAGE)
+        self.heads.get(start as usize + id % PAGE).copied()
     }
 
     #[inline]
@@ -213,6 +171,6 @@ impl Lists {
     fn add_page(&mut self, page: usize) {
         self.pages.resize(self.pages.len().max(page + 1), NONE);
         self.pages[page] = self.heads.len() as u32;
-        self.heads.resize(self.heads.len() + PAGE, Head { newest: NONE, bearing: 0 });
+        self.heads.resize(self.heads.len() + PAGE, NONE);
     }
 }

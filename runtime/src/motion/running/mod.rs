@@ -41,9 +41,6 @@ pub(crate) use clock::Command;
 pub(crate) use event::Happening;
 pub use event::{Cancellation, MotionEvent, MotionEventKind};
 pub use handle::{MotionGroup, MotionHandle, MotionSelection, MotionStatus, MotionTag};
-pub(crate) use lists::Involvement;
-pub(crate) use motions::Motions;
-#[allow(unused_imports, reason = "the step is about to use it")]
-pub(crate) use motions::Touched;
+pub(crate) use motions::{Motions, Touched};
 pub use play::Playable;
 pub(crate) use snapshot::MotionsSnapshot;

@@ -35,7 +35,6 @@ pub struct Motions {
 
 /// An entity that motions may have written to.
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "the step is about to use it")]
 pub(crate) struct Touched {
     pub entity: Entity,
     /// Whether that may have been to its player, its pose or its modifiers.

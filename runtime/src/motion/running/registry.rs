@@ -91,7 +91,7 @@ impl Registry {
         self.wobbling += usize::from(effects.has(Effects::WOBBLES));
         let mut link = NONE;
         for &entity in if named.is_empty() { entity.as_slice() } else { named } {
-            link = self.lists.link_entity(entity, slot, link, effects.bears_on_sampling());
+            link = self.lists.link_entity(entity, slot, link);
         }
         // The newest of the older motions speaks for the rest, since it passed this same test.
         let in_turn = effects.has(ALWAYS_IN_TURN)
@@ -188,7 +188,7 @@ impl Registry {
 
     pub fn free(&mut self, slot: u32) {
         let Record { link, tag_link, effects, .. } = self[slot];
-        self.lists.unlink_entities(link, effects.bears_on_sampling());
+        self.lists.unlink_entities(link);
         self.lists.unlink_tag(tag_link);
         self.wobbling -= usize::from(effects.has(Effects::WOBBLES));
         self[slot].serial = 0;

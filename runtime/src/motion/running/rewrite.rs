@@ -12,7 +12,6 @@ impl Motions {
     /// pose of one that has a pose, and otherwise to its transform. The entities are in order.
     ///
     /// A relative tween adds its whole change so far. Nothing is reported, and no clock moves.
-    #[allow(dead_code, reason = "the step is about to use it")]
     pub(crate) fn write_over_clips(&mut self, world: &mut dyn Components, entities: &[Entity]) {
         let Self { pools, state: SharedState { registry, .. }, just_moved, writers, .. } = self;
         writers.extend(entities.iter().flat_map(|&entity| registry.on_entity(entity)));

@@ -78,8 +78,7 @@ impl Motions {
                     Some(span) => {
                         let left =
                             Time::from_ticks((span.ticks() as f64 * (1.0 - share)).round() as i64);
-                        _ = left; // SCHEDULE
-                        player.start(0, Some(playback), *fade)
+                        player.schedule(left, playback, *fade)
                     }
                     None => player.start(0, Some(playback), *fade),
                 };

@@ -3,7 +3,6 @@
 use super::clock::{Clock, Command, Spans, Stage};
 use super::event::Happening;
 use super::handle::{MotionGroup, MotionHandle};
-use super::lists::Involvement;
 use super::motions::Motions;
 use super::pool::Pool;
 use super::registry::{ALWAYS_IN_TURN, Life};
@@ -29,16 +28,6 @@ impl Motions {
     #[inline]
     pub(crate) fn is_idle(&self) -> bool {
         self.count() == 0
-    }
-
-    #[inline]
-    pub(crate) fn involvement(&self, entity: Entity) -> Involvement {
-        self.state.registry.lists.involvement(entity)
-    }
-
-    /// Whether any drives a player or a pose.
-    pub(crate) fn any_bears_on_sampling(&self) -> bool {
-        self.state.registry.lists.any_bears_on_sampling()
     }
 
     /// Advances `only` one group, or else those that are not separate. It writes their targets and
@@ -91,7 +80,6 @@ impl Motions {
     }
 
     /// Has each follower take in what clips and root motion have done to its leader since it was stepped.
-    #[allow(dead_code, reason = "the step is about to use it")]
     pub(crate) fn follow_leaders(&mut self, world: &mut dyn Components, scales: Scales<'_>) {
         if self.state.with_effect(Effects::FOLLOWS).next().is_none() {
             return;

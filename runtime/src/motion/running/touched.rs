@@ -1,5 +1,4 @@
 //! Which entities motions drive, and which of them a call outside a step has touched.
-#![allow(dead_code, reason = "the step is about to use them")]
 
 use super::handle::{MotionGroup, MotionHandle};
 use super::motions::{Motions, Touched};
@@ -29,26 +28,8 @@ impl Motions {
 
     /// The same, for the motions that write to a pose.
     pub(crate) fn visit_pose_drivers(&self, visit: impl FnMut(Entity)) {
-        self.visit_entities_with(Effects::POSE, visit);
-    }
-
-    /// The same, for the motions that have clips on their timelines.
-    pub(crate) fn visit_clip_entities(&self, visit: impl FnMut(Entity)) {
-        self.visit_entities_with(Effects::CLIPS, visit);
-    }
-
-    fn visit_entities_with(&self, effect: Effects, visit: impl FnMut(Entity)) {
-        let motions = self.state.with_effect(effect);
+        let motions = self.state.with_effect(Effects::POSE);
         motions.flat_map(|handle| self.state.registry.entities(handle.slot)).for_each(visit);
-    }
-
-    /// Fills `list` with the motions on `entity` that have clips on their timelines, in order of starting.
-    pub(crate) fn list_clip_motions(&self, entity: Entity, list: &mut Vec<MotionHandle>) {
-        let registry = &self.state.registry;
-        let has_clips = |handle: &MotionHandle| registry[handle.slot].effects.has(Effects::CLIPS);
-        list.clear();
-        list.extend(registry.on_entity(entity).filter(has_clips));
-        list.sort_unstable();
     }
 
     /// Fills `list` with the entities that have been touched outside a step since the last call, in

@@ -1,0 +1,111 @@
+//! Blocks of a local pose, and sets of them, so that kernels skip whatever is at rest.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::math::Quad;
+
+/// The same part of eight nodes. It fills the widest vectors, and whole cache lines.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Block(pub [Quad; Block::QUADS]);
+
+impl Block {
+    pub const QUADS: usize = 8;
+
+    /// `quads` is a whole number of blocks.
+    pub fn list(quads: &[Quad]) -> Box<[Self]> {
+        bytemuck::pod_collect_to_vec(quads).into()
+    }
+
+    #[inline(always)]
+    pub fn quads(blocks: &[Self]) -> &[Quad] {
+        bytemuck::cast_slice(blocks)
+    }
+
+    #[inline(always)]
+    pub fn quads_mut(blocks: &mut [Self]) -> &mut [Quad] {
+        bytemuck::cast_slice_mut(blocks)
+    }
+}
+
+/// Some blocks of a pose, in one word.
+///
+/// In a rig of over 168 nodes, blocks that are 64 apart share a bit. So a set may hold more than was
+/// put in, which costs work and changes no result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BlockSet(u64);
+
+impl BlockSet {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u64::MAX);
+
+    #[inline(always)]
+    pub fn of_block(block: usize) -> Self {
+        Self(1 << (block % 64))
+    }
+
+    /// The blocks that hold any of `quads`.
+    #[inline(always)]
+    pub fn of_quads(quads: impl IntoIterator<Item = usize>) -> Self {
+        quads.into_iter().fold(Self::NONE, |set, quad| set | Self::of_block(quad / Block::QUADS))
+    }
+
+    #[inline(always)]
+    pub fn contains(self, block: usize) -> bool {
+        self & Self::of_block(block) != Self::NONE
+    }
+
+    /// Those of `blocks` that it holds, in order.
+    #[inline(always)]
+    pub fn within(self, blocks: Range<usize>) -> impl Iterator<Item = usize> {
+        let word = self.0.rotate_right(blocks.start as u32);
+        let (mut first, mut left) = (blocks.start, word);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                if left == 0 {
+                    (first, left) = (first + 64, word);
+                }
+                let block = first + left.trailing_zeros() as usize;
+                left &= left.wrapping_sub(1);
+                (block < blocks.end && word != 0).then_some(block)
+            },
+        )
+    }
+}
+
+impl BitOr for BlockSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for BlockSet {
+    #[inline(always)]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for BlockSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Not for BlockSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}

@@ -1,0 +1,69 @@
+//! Reads one clip with a character or a prop in each lane, each at its own time.
+//!
+//! It gives the bits of `decode.rs`, in under half the time.
+
+use crate::asset::{Clip, Moment, PackedPair};
+use crate::math::lerp;
+use crate::simd::{Cells, Lanes, MOST_LANES, Values};
+
+/// Each lane's row and the one after it, a word to a cell.
+#[inline(always)]
+pub(super) fn transpose_rows<L: Lanes>(
+    lanes: L,
+    clip: &Clip,
+    frames: &[u32],
+    words: &mut [Cells<L>],
+) {
+    let (stride, rows) = (clip.plan().stride, clip.rows());
+    let mut pairs: [&[[_; 4]]; MOST_LANES] = [&[]; MOST_LANES];
+    for lane in 0..L::COUNT {
+        let start = frames[lane] as usize * stride;
+        pairs[lane] = rows[start..start + 4 * words.len()].as_chunks().0;
+    }
+    for (index, cells) in words.iter_mut().enumerate() {
+        *cells = lanes.store_quad(lanes.gather(
+            #[inline(always)]
+            |lane| pairs[lane][index].map(|word| f32::from_bits(word.to_native())),
+        ));
+    }
+}
+
+/// The quad in one `half` of `pair`.
+#[inline(always)]
+pub(super) fn unpack<L: Lanes>(
+    lanes: L,
+    pair: &PackedPair,
+    half: usize,
+    words: &[L::Cell],
+    stride: usize,
+    share: L::Value,
+) -> Values<L> {
+    let mut values = [share; 4];
+    for (value, cell) in values.iter_mut().zip(4 * (half % 2)..) {
+        *value = lanes.splat(pair.bases[cell]);
+        if pair.masks[cell] != 0 {
+            let word = usize::from(pair.words[cell]);
+            let mask = lanes.splat(f32::from_bits(pair.masks[cell]));
+            let before = lanes.field(lanes.load(&words[word]), mask);
+            let after = lanes.field(lanes.load(&words[stride + word]), mask);
+            *value = lerp(before, after, share) * pair.steps[cell] + *value;
+        }
+    }
+    values
+}
+
+/// Gives `put` each loose or stepped cell of one lane, with its value.
+#[inline(never)]
+pub(super) fn decode_the_rest(clip: &Clip, at: Moment, put: &mut dyn FnMut(usize, f32)) {
+    let plan = clip.plan();
+    let rows = &clip.rows()[at.frame as usize * plan.stride..];
+    for loose in &plan.loose {
+        put(
+            loose.cell,
+            loose.between([rows[loose.word], rows[plan.stride + loose.word]], at.share),
+        );
+    }
+    for track in &plan.stepped {
+        (track.cell..).zip(track.at(at.ticks)).for_each(|(cell, &value)| put(cell, value));
+    }
+}

@@ -1,0 +1,124 @@
+//! Measures how one pose differs from another, and adds what is left of that difference.
+
+use super::blend::{parts, parts_mut};
+use crate::asset::{Block, BlockSet, Layout, Rig};
+use crate::math::{Real, quat, vec3};
+use crate::pose::Locals;
+use crate::program::{Inertia, PoseOffset};
+use crate::simd::{Kernel, Lanes};
+
+/// The kernel that adds so much of an offset's difference, and so many seconds of its rate.
+pub(super) struct AddOffset<'a> {
+    pub layout: Layout,
+    pub offset: &'a PoseOffset,
+    pub shares: [f32; 2],
+    pub pose: &'a mut Locals,
+}
+
+impl Kernel for AddOffset<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        let Self { layout, offset, shares: [share, seconds], pose } = self;
+        pose.changed |= offset.moved;
+        for block in offset.moved.within(0..layout.blocks()) {
+            let [difference, rate] = &offset.blocks[block];
+            for (part, own) in parts_mut::<L>(&mut pose.blocks[block]).iter_mut().enumerate() {
+                let difference =
+                    quat::scale(lanes.load_quad(&parts::<L>(difference)[part]), lanes.splat(share));
+                let drift =
+                    quat::scale(lanes.load_quad(&parts::<L>(rate)[part]), lanes.splat(seconds));
+                let left = quat::add(difference, drift);
+                if block >= layout.node_blocks() {
+                    *own = lanes.store_quad(quat::add(lanes.load_quad(own), left));
+                    continue;
+                }
+                let [x, y, z, _] = lanes.transpose(left);
+                let turn = [x + x, y + y, z + z, -vec3::dot([x, y, z], [x, y, z]) + 1.0];
+                *own = lanes.store_nodes(quat::mul(turn, lanes.load_nodes(own)));
+            }
+        }
+    }
+}
+
+/// The kernel that makes `offset` lead from the new pose to the old.
+pub(super) struct Measure<'a> {
+    pub rig: &'a Rig,
+    /// The old pose now and a moment later, and then the same for the new.
+    pub poses: &'a [Locals; 4],
+    pub offset: &'a mut PoseOffset,
+}
+
+impl Kernel for Measure<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        let Self { rig, poses, offset } = self;
+        let layout = rig.layout();
+        let [old, old_later, new, new_later] = poses.each_ref().map(|pose| &pose.blocks[..]);
+        offset.reset(layout);
+        let changed = poses.iter().fold(BlockSet::NONE, |set, pose| set | pose.changed);
+        for block in changed.within(0..layout.blocks()) {
+            if old[block] != new[block] || old_later[block] != new_later[block] {
+                offset.moved |= BlockSet::of_block(block);
+            }
+        }
+
+        let per_second = lanes.splat(1.0 / Inertia::MOMENT.as_secs() as f32);
+        for block in offset.moved.within(0..layout.blocks()) {
+            for part in 0..Block::QUADS / L::COUNT {
+                let mut values = [[per_second; 4]; 4];
+                for (values, pose) in values.iter_mut().zip([old, old_later, new, new_later]) {
+                    *values = lanes.load_nodes(&parts::<L>(&pose[block])[part]);
+                }
+                let [now, later] = differences(block < layout.node_blocks(), values);
+                let rate = quat::scale(quat::sub(later, now), per_second);
+                let is_sound = -(quat::size(now) + quat::size(rate)) + PoseOffset::LARGEST;
+                for (out, values) in offset.blocks[block].iter_mut().zip([now, rate]) {
+                    let values = quat::select(is_sound, values, [lanes.splat(0.0); 4]);
+                    parts_mut::<L>(out)[part] = lanes.store_nodes(values);
+                }
+            }
+        }
+        for &cell in rig.switches() {
+            let (block, cell) = (cell / (4 * Block::QUADS), cell % (4 * Block::QUADS));
+            offset.blocks[block].iter_mut().for_each(|own| own.0.as_flattened_mut()[cell] = 0.0);
+        }
+    }
+}
+
+/// What leads from the new value to the old, now and a moment later.
+#[inline(always)]
+fn differences<R: Real>(
+    are_rotations: bool,
+    [old, old_later, new, new_later]: [[R; 4]; 4],
+) -> [[R; 4]; 2] {
+    let (apart, apart_later) = (quat::sub(old, new), quat::sub(old_later, new_later));
+    if !are_rotations {
+        return [apart, apart_later];
+    }
+    let one = old[0].constant(1.0);
+    let now = quat::mul(old, quat::inverse(new));
+    let now = quat::scale(now, one.copysign(now[3]));
+    let later = quat::mul(old_later, quat::inverse(new_later));
+    let later = quat::scale(later, one.copysign(quat::dot(now, later)));
+    // A node that has not changed is left alone, and not turned by a rounding.
+    let has_changed = quat::size(apart) + quat::size(apart_later);
+    [
+        quat::select(has_changed, quarter_tangent(now), apart),
+        quat::select(has_changed, quarter_tangent(later), apart_later),
+    ]
+}
+
+#[inline(always)]
+fn quarter_tangent<R: Real>(turn: [R; 4]) -> [R; 4] {
+    vec3::padded(vec3::scale(vec3::xyz(turn), (quat::dot(turn, turn).sqrt() + turn[3]).recip()))
+}
+
+/// Makes `other`, a pose from a moment before `now`, into where that motion leads a moment after.
+pub(super) fn carry_on(layout: Layout, now: &Locals, other: &mut Locals) {
+    other.changed |= now.changed;
+    let pairs = now.quads().iter().zip(Block::quads_mut(&mut other.blocks)).enumerate();
+    for (quad, (&now, other)) in pairs.filter(|(_, (now, other))| now != other) {
+        let factor = if layout.is_rotation(quad) { quat::factor_to_meet(now, *other) } else { 1.0 };
+        *other = quat::sub(quat::scale(now, 2.0), quat::scale(*other, factor));
+    }
+}

@@ -1,0 +1,56 @@
+//! Runs one modifier of each of several characters, with a character in each lane.
+
+use std::cell::Cell;
+
+use arrayvec::ArrayVec;
+
+use super::kernel::LaneModifier;
+use super::lane_pose::LanePose;
+use crate::asset::{Block, BlockSet, Rig};
+use crate::math::Transform;
+use crate::pose::{Detail, Locals};
+use crate::simd::{Kernel, Lanes, MOST_LANES, Simd};
+
+/// The characters of a batch, which are no more than the lanes.
+pub(crate) struct Posed<'a> {
+    pub rig: &'a Rig,
+    pub detail: Option<&'a Detail>,
+    pub characters: ArrayVec<(&'a mut Locals, &'a Transform), MOST_LANES>,
+}
+
+/// `modifiers` has one for each character, and they batch with each other.
+pub(super) fn apply<M: LaneModifier>(simd: Simd, modifiers: &mut [&mut M], posed: &mut Posed) {
+    // One character would only pay for filling the other lanes.
+    let simd = if modifiers.len() == 1 { Simd::SCALAR } else { simd };
+    simd.run(Apply { modifiers, posed });
+}
+
+struct Apply<'a, 'b, 'c, M> {
+    modifiers: &'a mut [&'b mut M],
+    posed: &'a mut Posed<'c>,
+}
+
+impl<M: LaneModifier> Kernel for Apply<'_, '_, '_, M> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        let Posed { rig, detail, characters } = self.posed;
+        let mut places = [characters[0].1; MOST_LANES];
+        let mut quads: [&[_]; MOST_LANES] = [&[]; MOST_LANES];
+        let mut changed = BlockSet::NONE;
+        let count = characters.len();
+        for (lane, (locals, place)) in characters.iter_mut().enumerate() {
+            changed |= locals.changed;
+            places[lane] = place;
+            quads[lane] = Cell::from_mut(Block::quads_mut(&mut locals.blocks)).as_slice_of_cells();
+        }
+        for lane in 0..L::COUNT {
+            // With one length for all, one bounds check serves every lane.
+            quads[lane] = &quads[if lane < count { lane } else { 0 }][..quads[0].len()];
+        }
+        let mut pose =
+            LanePose { lanes, rig, detail: *detail, quads, changed, written: BlockSet::NONE };
+        M::apply(self.modifiers, &places, &mut pose);
+        let written = pose.written;
+        characters.iter_mut().for_each(|(locals, _)| locals.changed |= written);
+    }
+}

@@ -1,0 +1,225 @@
+//! Bends a limb of two bones so that its end comes to a point.
+
+use crate::asset::Rig;
+use crate::error::Error;
+use crate::math::affine::{self, Affine};
+use crate::math::{Real, quat, vec3};
+use crate::modify::kernel::path_to;
+use crate::modify::lane_pose::LanePose;
+use crate::simd::Lanes;
+
+/// The nodes from a root down to the end of a limb.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub(super) struct Limb {
+    pub path: Vec<u32>,
+    /// Where in the path its upper and middle joints are.
+    upper_at: usize,
+    middle_at: usize,
+}
+
+/// Where a limb is to go, in the space that the matrix of its parent leads to.
+pub(super) struct LimbTarget<R> {
+    pub target: [R; 3],
+    /// NaN in a lane that has none.
+    pub pole: [R; 3],
+    pub softness: R,
+    pub weight: R,
+}
+
+impl Limb {
+    pub fn new(rig: &Rig, upper: &str, middle: &str, end: &str) -> Result<Self, Error> {
+        let (upper, middle, end) = (rig.node(upper)?, rig.node(middle)?, rig.node(end)?);
+        let middle_at = depth_above(rig, middle, end)?;
+        let upper_at = depth_above(rig, upper, middle)?;
+        Ok(Self { path: path_to(rig, end), upper_at, middle_at })
+    }
+
+    /// The ancestors of its upper joint.
+    #[inline(always)]
+    pub fn above(&self) -> &[u32] {
+        &self.path[..self.upper_at]
+    }
+
+    /// The ancestors of its end.
+    #[inline(always)]
+    pub fn above_end(&self) -> &[u32] {
+        &self.path[..self.path.len() - 1]
+    }
+
+    /// Its upper joint, its middle joint and its end.
+    #[inline(always)]
+    pub fn joints(&self) -> [usize; 3] {
+        let node = |at: usize| self.path[at] as usize;
+        [node(self.upper_at), node(self.middle_at), node(self.path.len() - 1)]
+    }
+
+    /// Where those three are. `parent` is the matrix of the upper one's parent.
+    #[inline(always)]
+    pub fn positions<L: Lanes>(
+        &self,
+        pose: &LanePose<L>,
+        parent: Affine<L::Value>,
+    ) -> [[L::Value; 3]; 3] {
+        let [upper, middle, end] = self.joints();
+        let above_middle = pose.descend(parent, &self.path[self.upper_at..self.middle_at]);
+        let above_end = pose.descend(above_middle, &self.above_end()[self.middle_at..]);
+        [
+            affine::point(&parent, pose.translation(upper)),
+            affine::point(&above_middle, pose.translation(middle)),
+            affine::point(&above_end, pose.translation(end)),
+        ]
+    }
+
+    /// Turns the upper and middle joints. `parent` is the matrix of the upper one's parent.
+    ///
+    /// It works in each joint's parent's space, where a turn is right under any scale or mirror above.
+    #[inline(always)]
+    pub fn reach<L: Lanes>(
+        &self,
+        pose: &mut LanePose<L>,
+        parent: &Affine<L::Value>,
+        goal: LimbTarget<L::Value>,
+    ) {
+        let [upper, middle, end] = self.joints();
+        if !pose.keeps(middle) {
+            return;
+        }
+        let zero = pose.lanes.splat(0.0);
+        let into_parent = affine::inverse(parent);
+        let target = vec3::sub(affine::point(&into_parent, goal.target), pose.translation(upper));
+        let pole = vec3::sub(affine::point(&into_parent, goal.pole), pose.translation(upper));
+        let upper_rotation = quat::unit(pose.rotation(upper));
+
+        // From the middle joint's parent's space to that of the upper joint before it is turned.
+        let [x, y, z] = pose.scale(upper);
+        let scaled = [[x, zero, zero, zero], [zero, y, zero, zero], [zero, zero, z, zero]];
+        let to_upper = pose.descend(scaled, &self.path[self.upper_at + 1..self.middle_at]);
+        let from_upper = affine::inverse(&to_upper);
+        let knee = affine::point(&to_upper, pose.translation(middle));
+
+        // The lower bone turns in the plane of `along` and `aside`. A straight limb has no such plane,
+        // and takes the one that needs no twist to face the pole.
+        let to_middle = affine::new([zero; 3], pose.rotation(middle), pose.scale(middle));
+        let to_middle = pose.descend(to_middle, &self.above_end()[self.middle_at + 1..]);
+        let lower = affine::point(&to_middle, pose.translation(end));
+        let length = vec3::length(lower);
+        let along = vec3::unit(affine::vector(&from_upper, knee));
+        let aside = vec3::side_of(
+            lower,
+            along,
+            #[inline(always)]
+            || {
+                let pole =
+                    affine::vector(&from_upper, quat::rotate(quat::inverse(upper_rotation), pole));
+                vec3::side_of(
+                    vec3::scale(pole, zero - 1.0),
+                    along,
+                    #[inline(always)]
+                    || vec3::perpendicular(along),
+                )
+            },
+        );
+
+        let knee_circle = Circle {
+            centre: knee,
+            along: affine::vector(&to_upper, vec3::scale(along, length)),
+            aside: affine::vector(&to_upper, vec3::scale(aside, length)),
+        };
+        let (cos, sin) = knee_circle.bend_to(vec3::length(target), goal.softness);
+        let cos_before = vec3::dot(lower, along) / length;
+        let sin_before = vec3::dot(lower, aside) / length;
+        let bend = quat::about(
+            vec3::cross(along, aside),
+            cos * cos_before + sin * sin_before,
+            sin * cos_before - cos * sin_before,
+        );
+
+        // Swing the limb onto the line whole, then twist it about the line, so the knee stays a hinge.
+        let reached = knee_circle.at(cos, sin);
+        let knee_side = vec3::cross(reached, vec3::cross(knee_circle.along, knee_circle.aside));
+        let knee_side = quat::rotate(upper_rotation, vec3::unit(knee_side));
+        let line = vec3::unit(target);
+        let swing =
+            quat::between(quat::rotate(upper_rotation, vec3::unit(reached)), line, knee_side);
+        let knee_side = quat::rotate(quat::unit(swing), knee_side);
+        let wanted = vec3::side_of(
+            pole,
+            line,
+            #[inline(always)]
+            || knee_side,
+        );
+        let sin = vec3::dot(vec3::cross(knee_side, wanted), line);
+        let twist = quat::about(line, vec3::dot(knee_side, wanted), sin);
+        let turned = quat::mul(quat::mul(twist, swing), upper_rotation);
+
+        // A NaN in the upper joint spoils the middle one's weight, so that neither turns.
+        let weight = goal.weight + turned[3] * 0.0;
+        let before = pose.rotation(middle);
+        pose.set_rotation(middle, quat::nlerp(before, quat::mul(bend, before), weight));
+        pose.set_rotation(upper, quat::nlerp(upper_rotation, turned, weight));
+    }
+}
+
+/// How deep `above` is, which must be an ancestor of `below`.
+pub(super) fn depth_above(rig: &Rig, above: usize, below: usize) -> Result<usize, Error> {
+    if rig.ancestry(below).skip(1).any(|node| node == above) {
+        return Ok(rig.ancestry(above).count() - 1);
+    }
+    let (above, below) = (rig.name(above), rig.name(below));
+    let why =
+        format!("{below:?} does not descend from {above:?}; name the nodes from the top down");
+    Err(Error::Invalid(why))
+}
+
+/// Where the end of a limb can go as its middle joint bends: an ellipse, if a scale is uneven.
+struct Circle<R> {
+    centre: [R; 3],
+    /// To the end of the straight limb, and to that of the limb bent at a right angle.
+    along: [R; 3],
+    aside: [R; 3],
+}
+
+impl<R: Real> Circle<R> {
+    #[inline(always)]
+    fn at(&self, cos: R, sin: R) -> [R; 3] {
+        vec3::add_scaled(vec3::add_scaled(self.centre, self.along, cos), self.aside, sin)
+    }
+
+    /// The cosine and sine of the bend that puts the end `distance` from the upper joint, or nearest.
+    #[inline(always)]
+    fn bend_to(&self, distance: R, softness: R) -> (R, R) {
+        let (upper, lower) = (vec3::length(self.centre), vec3::length(self.along));
+        // In the last share of its reach the limb lags ever more, so that it never snaps straight.
+        let soft = (upper + lower) * softness;
+        let past = distance - (upper + lower - soft);
+        let distance = past.select(distance - past * past / (past + soft), distance);
+
+        let square = distance * distance;
+        let mut cos =
+            ((square - upper * upper - lower * lower) / (upper * lower * 2.0)).within(-1.0, 1.0);
+        let stretch = (vec3::dot(self.aside, self.aside) - lower * lower).abs();
+        let uneven = stretch + vec3::dot(self.along, self.aside).abs() - lower * lower * 5e-5;
+        if uneven.any_positive() {
+            let is_short = upper + lower - distance;
+            cos = uneven.select(is_short.select(self.bisect(square), cos), cos);
+        }
+        (cos, sine(cos))
+    }
+
+    /// The law of cosines does not hold on an ellipse.
+    #[inline(always)]
+    fn bisect(&self, square: R) -> R {
+        let (mut cos, mut stride) = (square.constant(0.0), 0.5);
+        for _ in 0..22 {
+            let end = self.at(cos, sine(cos));
+            cos = (vec3::dot(end, end) - square).select(cos - stride, cos + stride);
+            stride *= 0.5;
+        }
+        cos
+    }
+}
+
+#[inline(always)]
+fn sine<R: Real>(cos: R) -> R {
+    ((cos + 1.0) * (-cos + 1.0)).sqrt()
+}

@@ -1,0 +1,324 @@
+//! A player's two forms, and what the step, machines and reloads need of either.
+//!
+//! A player that shows one clip and nothing else is *solo*: that clip and its clock are in the player
+//! itself, and a step reads no heap. It goes solo again whenever it can, and keeps its mixer meanwhile
+//! for its parameters, its idle layers and its memory.
+
+use super::event_source::EventSource;
+use super::layer_state::LayerState;
+use super::mixer::Mixer;
+use super::packed_clock::PackedClock;
+use super::source::Source;
+use super::{ClipEvent, Fade, Layer, Playback, Player, RootMotionSum, Subject, root_motion_sum};
+use crate::asset::{Clip, Rig};
+use crate::error::Error;
+use crate::simd::{prefetch, prefetch_lines};
+use crate::time::{Clock, Length, Time};
+
+const _: () = assert!(size_of::<Player>() <= 32);
+
+/// Whether a playback needs nothing that a mixer has.
+pub(super) fn can_play_solo(clip: &Clip, clock: &Clock) -> bool {
+    !clip.is_additive() && !clip.markers().has_windows && PackedClock::can_hold(clock)
+}
+
+impl Player {
+    pub(crate) fn check_parameter(index: usize) -> Result<(), Error> {
+        let why =
+            || format!("there is no parameter {index}; they go from 0 to {}", Self::PARAMETERS - 1);
+        if index < Self::PARAMETERS { Ok(()) } else { Err(Error::Invalid(why())) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn own_rig(&self) -> &Rig {
+        match (&self.solo, &self.mixer) {
+            (Some(clip), _) => clip.own_rig(),
+            (None, Some(mixer)) => &mixer.rig,
+            (None, None) => unreachable!("a player that is not solo has a mixer"),
+        }
+    }
+
+    /// Its mixer, unless it is solo.
+    #[inline(always)]
+    pub(super) fn mixing(&self) -> Option<&Mixer> {
+        self.mixer.as_deref().filter(|_| self.solo.is_none())
+    }
+
+    /// Its mixer, whose base layer is empty while it is solo.
+    pub(super) fn settings(&mut self) -> &mut Mixer {
+        let rig = self.solo.as_ref().map(Clip::own_rig);
+        let new = || Box::new(Mixer::new(rig.expect("a player with no mixer is solo")));
+        self.mixer.get_or_insert_with(new)
+    }
+
+    /// Its mixer, with all that plays in it.
+    pub(super) fn mixer(&mut self) -> &mut Mixer {
+        self.settings();
+        let solo = self
+            .solo
+            .take()
+            .map(|clip| Source::at(Subject::Clip(clip), self.clock.get(), [0.0; 2], 0));
+        let mixer = self.settings();
+        if solo.is_some() {
+            mixer.layers[0].current = solo;
+        }
+        mixer
+    }
+
+    /// Goes solo, if one clip is all that shows.
+    #[inline(always)]
+    pub(super) fn simplify(&mut self) {
+        let Some(mixer) = &mut self.mixer else { return };
+        let [base, above @ ..] = &mut mixer.layers[..] else { return };
+        let Some(Source { subject: Subject::Clip(clip), clock, .. }) = &base.current else {
+            return;
+        };
+        let is_alone =
+            above.iter().all(LayerState::is_idle) && !base.fading && base.layer.weight == 1.0;
+        let has_more = !mixer.windows.0.is_empty()
+            || !mixer.timeline.is_empty()
+            || !mixer.cues.is_empty()
+            || mixer.has_transitions;
+        if is_alone && !has_more && can_play_solo(clip, clock) {
+            self.clock.set(*clock);
+            if let Some(Source { subject: Subject::Clip(clip), .. }) = base.current.take() {
+                self.solo = Some(clip);
+            }
+        }
+    }
+
+    /// The clock of what a layer is playing or fading to, and the length of its pass.
+    #[inline(always)]
+    pub(crate) fn clock(&self, layer: usize) -> Option<(Clock, Length)> {
+        match &self.solo {
+            Some(clip) => (layer == 0).then(|| (self.clock.get(), clip.length())),
+            None => self.source(layer).map(|source| (source.clock, source.length)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn source(&self, layer: usize) -> Option<&Source> {
+        self.mixing()?.layers.get(layer)?.current.as_ref()
+    }
+
+    /// Changes the clock of what a layer is playing or fading to, if anything.
+    #[inline]
+    pub(super) fn change_clock(&mut self, layer: usize, change: impl FnOnce(&mut Clock, Length)) {
+        if let (Some(clip), 0) = (&self.solo, layer) {
+            let mut clock = self.clock.get();
+            change(&mut clock, clip.length());
+            return self.clock.set(clock);
+        }
+        let state = self.mixer.as_mut().and_then(|mixer| mixer.layers.get_mut(layer));
+        if let Some(source) = state.and_then(|state| state.current.as_mut()) {
+            let position = source.clock.playhead.position;
+            change(&mut source.clock, source.length);
+            source
+                .heard
+                .take_if(|_| source.clock.fresh || source.clock.playhead.position != position);
+        }
+    }
+
+    /// Whether a layer is playing or fading to the subject of `playback`, for as many passes.
+    #[inline]
+    pub(crate) fn is_playing(&self, layer: usize, playback: &Playback) -> bool {
+        let is_same = match (&self.solo, &playback.subject) {
+            (Some(own), Subject::Clip(clip)) => own == clip || own.name() == clip.name(),
+            (Some(_), Subject::Space(_)) => false,
+            (None, subject) => {
+                self.source(layer).is_some_and(|source| source.subject.is_like(subject))
+            }
+        };
+        is_same && self.clock(layer).is_some_and(|(clock, _)| playback.repeats_as(&clock))
+    }
+
+    /// The same, where clips of one name from two libraries count as different.
+    pub(crate) fn is_playing_exactly(&self, layer: usize, playback: &Playback) -> bool {
+        let is_same = match (&self.solo, &playback.subject) {
+            (Some(own), Subject::Clip(clip)) => own == clip,
+            (_, subject) => self.source(layer).is_some_and(|source| source.subject == *subject),
+        };
+        is_same && self.is_playing(layer, playback)
+    }
+
+    /// Drops the windows that a pass has opened on `layer`, with no event.
+    pub(crate) fn forget_windows(&mut self, layer: usize, pass: i64) {
+        let windows = self.mixer.iter_mut().map(|mixer| &mut mixer.windows.0);
+        windows.for_each(|open| {
+            open.retain(|window| (window.end.layer, window.end.pass) != (layer, pass))
+        });
+    }
+
+    /// The number of a machine's `layer`, which is 0 for the base layer.
+    #[inline]
+    pub(crate) fn machine_layer(&self, layer: usize) -> Option<usize> {
+        let Some(above) = layer.checked_sub(1) else { return Some(0) };
+        let layers = self.mixer.as_ref()?.layers.iter().enumerate();
+        layers.filter(|(_, state)| state.is_machines).map(|(number, _)| number).nth(above)
+    }
+
+    /// Adds those of a machine's `layers` that it lacks, above any of the game's own.
+    pub(crate) fn add_machine_layers(&mut self, layers: &[Layer]) {
+        let present =
+            (1..=layers.len()).take_while(|&layer| self.machine_layer(layer).is_some()).count();
+        for layer in &layers[present..] {
+            if let Ok(number) = self.add_layer(layer.clone()) {
+                self.settings().layers[number].is_machines = true;
+            }
+        }
+    }
+
+    /// Makes room for `fades` and an open window, so that the step that first needs them allocates nothing.
+    pub(crate) fn reserve(&mut self, fades: impl Iterator<Item = Fade>) {
+        let mixer = self.settings();
+        mixer.windows.0.reserve(1);
+        for fade in fades.filter(|fade| fade.duration > Time::ZERO) {
+            match fade.is_inertial {
+                true => mixer
+                    .transitions
+                    .get_or_insert_default()
+                    .reserve(mixer.layers.len(), mixer.rig.layout()),
+                false => mixer
+                    .layers
+                    .iter_mut()
+                    .for_each(|layer| _ = layer.crossfade.get_or_insert_default()),
+            }
+        }
+    }
+
+    pub(crate) fn has_heap(&self) -> bool {
+        self.mixer.is_some()
+    }
+
+    /// Moves over to each subject that `successor` gives, at the same pass and phase.
+    pub(crate) fn swap_subjects(&mut self, mut successor: impl FnMut(&Subject) -> Option<Subject>) {
+        if let Some(clip) = &mut self.solo {
+            let mut clock = self.clock.get();
+            match successor(&Subject::Clip(clip.clone())) {
+                Some(Subject::Clip(next)) if can_play_solo(&next, &clock) => {
+                    clock.keep_phase(clip.length(), next.length());
+                    *clip = next;
+                    return self.clock.set(clock);
+                }
+                Some(_) => {}
+                None => return,
+            }
+        }
+        for source in self.mixer().sources_mut() {
+            if let Some(subject) = successor(&source.subject) {
+                let mut next = Source::at(subject, source.clock, source.point, source.id);
+                next.clock.keep_phase(source.length, next.length);
+                *source = Source { share: source.share, drift: source.drift, ..next };
+            }
+        }
+    }
+
+    /// Fetches its base layer.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        if let Some(mixer) = self.mixing() {
+            prefetch_lines(mixer, 4);
+            // A small vector keeps its length after its items.
+            prefetch((&raw const mixer.layers).wrapping_add(1).wrapping_byte_sub(1));
+        }
+    }
+
+    /// Fetches its fade and its other layers. This reads what `prefetch` fetches.
+    #[inline(always)]
+    pub(crate) fn prefetch_further(&self) {
+        let Some(mixer) = self.mixing() else { return };
+        let [base, above @ ..] = &mixer.layers[..] else { return };
+        mixer.transitions().into_iter().for_each(|transitions| prefetch_lines(transitions, 6));
+        if let Some(crossfade) = base.crossfade() {
+            prefetch_lines(crossfade, 3);
+        }
+        above.iter().take(2).for_each(|layer| prefetch_lines(layer, 3));
+    }
+
+    /// Advances it if it only loops one clip with nothing to report, and gives that clip's own ticks.
+    ///
+    /// It is the second way to step a player, since it makes props nearly twice as fast. The tests
+    /// that turn the caches off compare it with [`advance`](Self::advance).
+    #[inline(always)]
+    pub(crate) fn advance_plain_loop(&mut self, span: Time) -> Option<i64> {
+        let clip = self.solo.as_ref().filter(|clip| clip.events().is_empty())?;
+        Some(clip.length().split(self.clock.advance_plain_loop(span)?).1)
+    }
+
+    /// Advances by `span`. It works out root motion only if it is given a sum to add that to.
+    #[inline(always)]
+    pub(crate) fn advance(
+        &mut self,
+        span: Time,
+        root_motion: Option<&mut RootMotionSum>,
+        emit: &mut dyn FnMut(ClipEvent),
+    ) {
+        let span = (!self.is_paused()).then_some(span);
+        let Some(clip) = &self.solo else {
+            let Some(mixer) = &mut self.mixer else { return };
+            if let (Some(sum), Some(span)) = (root_motion, span) {
+                sum.add_mixer(mixer, span);
+            }
+            mixer.advance(span, emit);
+            return self.simplify();
+        };
+        let mut clock = self.clock.get();
+        let Some(moved) = span.and_then(|span| clock.advance(span, clip.length())) else { return };
+        self.clock.set(clock);
+        if moved.finished || !clip.events().is_empty() {
+            EventSource { clip, layer: 0, weight: 1.0 }.sweep(clock, moved, emit);
+        }
+        if let Some(sum) = root_motion {
+            sum.add(root_motion_sum::of_clip(clip, &clock, moved));
+        }
+    }
+
+    /// Its clip, while one is all that it shows.
+    #[inline(always)]
+    pub(crate) fn only_clip(&self) -> Option<&Clip> {
+        self.solo.as_ref()
+    }
+
+    /// That clip, with its own ticks.
+    #[inline(always)]
+    pub(crate) fn only_moment(&self) -> Option<(&Clip, i64)> {
+        self.only_clip().map(|clip| (clip, clip.timing().shown_by(&self.clock.get())))
+    }
+
+    /// [`advance_plain_loop`](Self::advance_plain_loop), for a player whose clip has been looked at.
+    #[inline(always)]
+    pub(crate) fn advance_plain_clock(&mut self, span: Time) -> Option<Time> {
+        self.clock.advance_plain_loop(span)
+    }
+
+    /// The node that a prop shows, unless nothing plays.
+    #[inline(never)]
+    pub(crate) fn prop_node(&self) -> Option<usize> {
+        let mixed = || {
+            if let Some(shown) = self.mixing()?.timeline.last() {
+                return Some(&shown.clip);
+            }
+            let mut layers = self.mixing()?.layers.iter();
+            let newest =
+                layers.find_map(|layer| layer.current.as_ref().or(layer.outgoing().last()));
+            Some(newest?.subject.clip())
+        };
+        let node = self.solo.as_ref().or_else(mixed)?.prop_node();
+        (node < self.own_rig().node_count()).then_some(node)
+    }
+}
+
+impl Clone for Player {
+    fn clone(&self) -> Self {
+        Self { solo: self.solo.clone(), clock: self.clock, mixer: self.mixer.clone() }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        // Comparing first spares two atomic counts, on a line that every thread shares.
+        if self.solo != other.solo {
+            self.solo.clone_from(&other.solo);
+        }
+        self.clock = other.clock;
+        self.mixer.clone_from(&other.mixer);
+    }
+}

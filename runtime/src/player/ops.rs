@@ -1,0 +1,121 @@
+//! Writes a player's program.
+
+use std::sync::Mutex;
+
+use super::layer::Layer;
+use super::layer_state::LayerState;
+use super::mixer::Mixer;
+use super::playback::Subject;
+use super::player::Player;
+use super::source::Source;
+use super::transition::{Shift, WHOLE_PLAYER, slot_of};
+use crate::asset::Clip;
+use crate::pose::Mask;
+use crate::program::{Holds, Inertia, Mode, Op, Programs};
+
+impl Player {
+    /// Appends the ops that give its pose, and gives the offsets that they may name.
+    #[inline(always)]
+    pub(crate) fn push_ops<'a>(
+        &'a self,
+        programs: &mut Programs<&'a Clip, &'a Mask>,
+    ) -> Option<&'a Mutex<Inertia>> {
+        if let Some((clip, ticks)) = self.only_moment() {
+            programs.push_clip(clip, ticks, Mode::Whole, None, 1.0);
+            return None;
+        }
+        let mixer = self.mixer.as_ref()?;
+        mixer.push_ops(programs, WHOLE_PLAYER, None);
+        Some(&mixer.transitions()?.inertia)
+    }
+}
+
+impl Mixer {
+    /// Appends the ops that end with the transition in `last_slot`, as they are now or after a `shift`.
+    #[inline(always)]
+    pub(super) fn push_ops<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>>(
+        &'a self,
+        programs: &mut Programs<C, M>,
+        last_slot: usize,
+        shift: Option<Shift>,
+    ) {
+        let start = programs.ops.len();
+        let push_inertia = |ops: &mut Vec<Op>, slot: usize| {
+            if let Some(transition) = self.transition(slot) {
+                ops.push(Op::Inertia { slot: slot as u32, shares: transition.shares_after(shift) });
+            }
+        };
+        for (number, layer) in self.layers.iter().enumerate() {
+            let is_last = slot_of(number) == last_slot;
+            let has_timeline = number == 0 && !self.timeline.is_empty() && !is_last;
+            if !has_timeline || self.timeline_weight() < 1.0 {
+                layer.push_ops(programs, programs.ops.len() == start, shift);
+                push_inertia(&mut programs.ops, slot_of(number));
+            }
+            if has_timeline {
+                let first = programs.begin_layer();
+                self.timeline
+                    .iter()
+                    .for_each(|own| programs.push_sample(&own.clip, own.ticks, own.weight));
+                programs.end_layer(first, None, |weight| {
+                    (Layer::local().mode_at(weight, first == start), weight)
+                });
+            }
+            if is_last {
+                return;
+            }
+        }
+        push_inertia(&mut programs.ops, WHOLE_PLAYER);
+    }
+}
+
+impl LayerState {
+    /// It is the `lowest` layer if none below it has any ops.
+    #[inline(always)]
+    fn push_ops<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>>(
+        &'a self,
+        programs: &mut Programs<C, M>,
+        lowest: bool,
+        shift: Option<Shift>,
+    ) {
+        let Layer { mask, weight, .. } = &self.layer;
+        match &self.current {
+            _ if *weight == 0.0 => {}
+            // The usual layer has one clip, and then there is nothing to weigh.
+            Some(Source { subject: Subject::Clip(clip), clock, .. })
+                if !self.fading && shift.is_none() =>
+            {
+                let mode = self.layer.mode_at(*weight, lowest);
+                programs.push_clip(
+                    clip,
+                    clip.timing().shown_by(clock),
+                    mode,
+                    mask.as_ref(),
+                    *weight,
+                );
+            }
+            _ => self.push_blend(programs, lowest, shift),
+        }
+    }
+
+    #[inline(never)]
+    fn push_blend<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>>(
+        &'a self,
+        programs: &mut Programs<C, M>,
+        lowest: bool,
+        shift: Option<Shift>,
+    ) {
+        let start = programs.begin_layer();
+        self.clips(
+            shift,
+            #[inline(always)]
+            |source, clip, ticks, weight| {
+                programs.push_sample(clip, clip.timing().shown(ticks, source.clock.held), weight);
+            },
+        );
+        programs.end_layer(start, self.layer.mask.as_ref(), |total| {
+            let weight = self.layer.weight * total;
+            (self.layer.mode_at(weight, lowest), weight)
+        });
+    }
+}

@@ -1,0 +1,100 @@
+//! What inertial transitions add to a pose, and the requests to measure that.
+
+use std::ops::Range;
+
+use super::programs::Programs;
+use crate::asset::{Block, BlockSet, Layout};
+use crate::pose::Locals;
+use crate::time::Time;
+
+/// One player's offsets. Starting a transition only leaves a request here, since deciding reads no
+/// pose. Whoever next computes the player serves the requests, in order.
+#[derive(Debug, Default)]
+pub(crate) struct Inertia {
+    /// One for each slot.
+    pub offsets: Vec<PoseOffset>,
+    pub requests: Vec<Request>,
+    /// Those that the requests name. They may add the offsets as earlier requests left them.
+    pub programs: Programs,
+    /// The pose of [`OldPose::Given`].
+    pub given: Locals,
+}
+
+/// Asks for the offset in `slot` to lead from the new pose to the old.
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    pub slot: usize,
+    pub old: OldPose,
+    /// Its programs, for now and for a moment later.
+    pub new: [Range<usize>; 2],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum OldPose {
+    /// Its programs, for now and for a moment later.
+    Ahead([Range<usize>; 2]),
+    /// Its programs, for now and for a moment before.
+    Behind([Range<usize>; 2]),
+    /// The game gave it, and it stands still.
+    Given,
+}
+
+/// What turns one local pose into another, and how fast that is changing.
+///
+/// A turn is held as its axis times the tangent of a quarter of its angle. That can be scaled and added
+/// like a vector, has no trouble at half a turn, and gives a quaternion with no root or division.
+#[derive(Debug, Default)]
+pub(crate) struct PoseOffset {
+    /// The difference and its rate per second. Only those of `moved` count.
+    pub blocks: Vec<[Block; 2]>,
+    pub moved: BlockSet,
+}
+
+impl PoseOffset {
+    /// A larger offset could overflow a matrix.
+    pub const LARGEST: f32 = 1e7;
+
+    /// Makes it change nothing in a pose of `layout`.
+    pub fn reset(&mut self, layout: Layout) {
+        self.blocks.resize(layout.blocks(), bytemuck::Zeroable::zeroed());
+        self.moved = BlockSet::NONE;
+    }
+}
+
+impl Inertia {
+    /// A pose's speed is measured over this long.
+    pub const MOMENT: Time = Time::hz(240);
+    /// A player that is never computed would otherwise gather requests for ever.
+    const MOST_REQUESTS: usize = 64;
+
+    /// Makes room for one more request. Past the limit it starts afresh.
+    pub fn make_room(&mut self, slots: usize) {
+        self.offsets.resize_with(slots.max(self.offsets.len()), PoseOffset::default);
+        if self.requests.len() >= Self::MOST_REQUESTS {
+            self.forget_requests();
+            self.offsets.iter_mut().for_each(|offset| offset.moved = BlockSet::NONE);
+        }
+    }
+
+    pub fn forget_requests(&mut self) {
+        self.requests.clear();
+        self.programs.clear();
+    }
+
+    /// Keeps its lists' room and gains that of `other`, so that a reused snapshot allocates nothing.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.offsets.resize_with(other.offsets.len().max(self.offsets.len()), PoseOffset::default);
+        for (own, other) in self.offsets.iter_mut().zip(&other.offsets) {
+            own.blocks.clone_from(&other.blocks);
+            own.moved = other.moved;
+        }
+        self.forget_requests();
+        self.requests.reserve_exact(other.requests.capacity());
+        self.requests.extend_from_slice(&other.requests);
+        self.programs.reserve(other.programs.ops.capacity());
+        self.programs.ops.extend_from_slice(&other.programs.ops);
+        self.programs.clips.extend_from_slice(&other.programs.clips);
+        self.programs.masks.extend_from_slice(&other.programs.masks);
+        self.given.copy_from(&other.given);
+    }
+}

@@ -1,0 +1,11 @@
+//! All that deciding hands to computing, as plain data.
+//!
+//! A player writes a short list of ops and reads no pose. Whatever runs them reads no player.
+
+mod inertia;
+mod op;
+mod programs;
+
+pub(crate) use inertia::{Inertia, OldPose, PoseOffset, Request};
+pub(crate) use op::{Mode, Op};
+pub(crate) use programs::{Holds, Program, Programs, recycle};

@@ -1,0 +1,65 @@
+//! Computes a few nodes of a player alone, with no `Pose` to put them in.
+
+use crate::asset::{BlockSet, Clip, Rig};
+use crate::eval::{Evaluator, Part};
+use crate::math::Matrix;
+use crate::player::Player;
+use crate::pose::{Detail, Locals, Mask};
+use crate::program::Programs;
+
+/// What it computes has the bits that the whole pose would.
+#[derive(Default)]
+pub(crate) struct ChainSampler {
+    pub locals: Locals,
+    /// These two are empty between calls; only their room is kept.
+    programs: Programs<&'static Clip, &'static Mask>,
+    path: Vec<usize>,
+}
+
+impl ChainSampler {
+    /// The blocks that the place of `node` depends on.
+    pub fn blocks_down_to(rig: &Rig, node: usize) -> BlockSet {
+        BlockSet::of_quads(rig.ancestry(node).flat_map(|node| rig.layout().of_node(node)))
+    }
+
+    /// Makes `blocks` of its local pose show `player`.
+    pub fn sample(
+        &mut self,
+        evaluator: &mut Evaluator,
+        player: &Player,
+        detail: Option<&Detail>,
+        blocks: BlockSet,
+    ) {
+        let rig = player.own_rig();
+        let mut programs = std::mem::take(&mut self.programs).recycle();
+        let inertia = player.push_ops(&mut programs);
+        self.locals.reset(rig);
+        let program = programs.program(0..programs.ops.len());
+        evaluator.run(program, inertia, Part { rig, detail, blocks }, &mut self.locals);
+        self.programs = programs.recycle();
+    }
+
+    /// The model-space matrix of a node in that pose.
+    pub fn model_matrix(
+        &mut self,
+        rig: &Rig,
+        detail: Option<&Detail>,
+        node: usize,
+    ) -> Option<Matrix> {
+        let anchor = detail.and_then(|detail| detail.anchor(node));
+        self.path.extend(rig.ancestry(anchor.map_or(node, |(kept, _)| kept)));
+        let local = |node| rig.layout().stored(self.locals.quads(), node).to_matrix();
+        self.path
+            .drain(..)
+            .rev()
+            .map(local)
+            .chain(anchor.map(|(_, rest)| rest))
+            .reduce(|above, own| above * own)
+    }
+
+    /// Grows to be as large as `other`.
+    pub fn match_size(&mut self, other: &Self) {
+        self.locals.match_size(&other.locals);
+        self.programs.reserve(other.programs.ops.capacity());
+    }
+}

@@ -1,0 +1,12 @@
+//! From players to poses, skins and props, with no ECS.
+
+mod chain;
+mod one_pose;
+mod props;
+mod queue;
+#[allow(clippy::module_inception, reason = "a file is named after its main type")]
+mod sampler;
+
+pub(crate) use chain::ChainSampler;
+pub(crate) use queue::Character;
+pub use sampler::Sampler;

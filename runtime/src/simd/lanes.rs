@@ -1,0 +1,131 @@
+//! What a kernel needs of SIMD, at every width. A lane holds a node, or a character.
+//!
+//! Kernels are written once over [`Lanes`], and [`One`] is their scalar twin. Everything that they
+//! call must be inlined, closures too, or it is compiled without the level's instructions.
+
+use crate::math::{Matrix, Quad, Real};
+
+pub(crate) const MOST_LANES: usize = 8;
+
+pub(crate) trait Lanes: Copy {
+    const COUNT: usize;
+    /// A number in each lane.
+    type Value: Real;
+    /// The same in memory.
+    type Cell: bytemuck::Pod;
+
+    fn splat(self, value: f32) -> Self::Value;
+    fn load(self, cell: &Self::Cell) -> Self::Value;
+    fn store(self, value: Self::Value) -> Self::Cell;
+    /// Takes both as bits, and gives `word & mask` as a number. The mask lacks the top bit.
+    fn field(self, word: Self::Value, mask: Self::Value) -> Self::Value;
+    /// From two words for each lane, to the bits of the low ones and of the high ones.
+    fn unzip(self, pair: impl Fn(usize) -> u64) -> [Self::Value; 2];
+    /// Four words of each of two rows, as the pairs that [`unzip`](Self::unzip) takes.
+    fn zip(self, low: [u32; 4], high: [u32; 4]) -> [u64; 4];
+    /// From whole quads to their components, and back. The lanes take them in the level's own order.
+    fn transpose(self, values: [Self::Value; 4]) -> [Self::Value; 4];
+    /// From a quad for each lane to four values.
+    fn gather(self, quad: impl Fn(usize) -> Quad) -> [Self::Value; 4];
+    /// From four values to a quad for each lane.
+    fn scatter(self, values: [Self::Value; 4], put: impl FnMut(usize, Quad));
+    /// Writes the bits of `outer * inner`, for one character.
+    fn product(self, outer: &Matrix, inner: &Matrix, out: &mut Matrix);
+
+    #[inline(always)]
+    fn numbers(cell: &mut Self::Cell) -> &mut [f32] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(cell))
+    }
+
+    #[inline(always)]
+    fn each(self, mut value: impl FnMut(usize) -> f32) -> Self::Value {
+        let mut cell: Self::Cell = bytemuck::Zeroable::zeroed();
+        for (lane, number) in Self::numbers(&mut cell).iter_mut().enumerate() {
+            *number = value(lane);
+        }
+        self.load(&cell)
+    }
+
+    #[inline(always)]
+    fn splat_quad(self, [x, y, z, w]: Quad) -> [Self::Value; 4] {
+        [self.splat(x), self.splat(y), self.splat(z), self.splat(w)]
+    }
+
+    #[inline(always)]
+    fn load_quad(self, [x, y, z, w]: &[Self::Cell; 4]) -> [Self::Value; 4] {
+        [self.load(x), self.load(y), self.load(z), self.load(w)]
+    }
+
+    #[inline(always)]
+    fn store_quad(self, [x, y, z, w]: [Self::Value; 4]) -> [Self::Cell; 4] {
+        [self.store(x), self.store(y), self.store(z), self.store(w)]
+    }
+
+    /// The components of quads that lie side by side, with one quad in each lane.
+    #[inline(always)]
+    fn load_nodes(self, quads: &[Self::Cell; 4]) -> [Self::Value; 4] {
+        self.transpose(self.load_quad(quads))
+    }
+
+    /// Undoes [`load_nodes`](Self::load_nodes).
+    #[inline(always)]
+    fn store_nodes(self, values: [Self::Value; 4]) -> [Self::Cell; 4] {
+        self.store_quad(self.transpose(values))
+    }
+}
+
+/// Four cells, which take as much room as a quad for each lane.
+pub(crate) type Cells<L> = [<L as Lanes>::Cell; 4];
+/// Four numbers in each lane.
+pub(crate) type Values<L> = [<L as Lanes>::Value; 4];
+
+/// One lane, in plain arithmetic.
+#[derive(Clone, Copy)]
+pub(super) struct One;
+
+impl Lanes for One {
+    const COUNT: usize = 1;
+    type Value = f32;
+    type Cell = f32;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> f32 {
+        value
+    }
+    #[inline(always)]
+    fn load(self, cell: &f32) -> f32 {
+        *cell
+    }
+    #[inline(always)]
+    fn store(self, value: f32) -> f32 {
+        value
+    }
+    #[inline(always)]
+    fn field(self, word: f32, mask: f32) -> f32 {
+        (word.to_bits() & mask.to_bits()) as i32 as f32
+    }
+    #[inline(always)]
+    fn unzip(self, pair: impl Fn(usize) -> u64) -> [f32; 2] {
+        [f32::from_bits(pair(0) as u32), f32::from_bits((pair(0) >> 32) as u32)]
+    }
+    #[inline(always)]
+    fn zip(self, low: [u32; 4], high: [u32; 4]) -> [u64; 4] {
+        std::array::from_fn(|i| u64::from(low[i]) | u64::from(high[i]) << 32)
+    }
+    #[inline(always)]
+    fn transpose(self, values: Quad) -> Quad {
+        values
+    }
+    #[inline(always)]
+    fn gather(self, quad: impl Fn(usize) -> Quad) -> Quad {
+        quad(0)
+    }
+    #[inline(always)]
+    fn scatter(self, values: Quad, mut put: impl FnMut(usize, Quad)) {
+        put(0, values);
+    }
+    #[inline(always)]
+    fn product(self, outer: &Matrix, inner: &Matrix, out: &mut Matrix) {
+        *out = *outer * *inner;
+    }
+}

@@ -1,0 +1,11 @@
+//! What kernels need of the processor: vectors at each SIMD level, and hints to its caches.
+
+mod lanes;
+mod level;
+mod prefetch;
+mod vectors;
+
+pub(crate) use lanes::{Cells, Lanes, MOST_LANES, Values};
+pub(crate) use level::Kernel;
+pub use level::Simd;
+pub(crate) use prefetch::{prefetch, prefetch_lines, prefetch_slice};

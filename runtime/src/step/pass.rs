@@ -1,0 +1,171 @@
+//! One pass over a table: machines, clocks and root motion, and then each pose or prop.
+//!
+//! A player writes its program right after it is advanced, so that its memory is fetched once.
+
+use super::table::Table;
+use super::time_scale::TimeScale;
+use super::workers::{LoggedEvent, Worker, Workers};
+use crate::entity::Entity;
+use crate::machine::{Machine, MachineEvent};
+use crate::math::Transform;
+use crate::modify::Modifiers;
+use crate::player::{Player, RootMotion, RootMotionSum, RootWarp, Warping};
+use crate::pose::{Pose, Stage};
+use crate::sampler::Character;
+use crate::threads::Rows;
+use crate::time::Time;
+
+#[derive(Clone, Copy)]
+pub(super) struct Pass {
+    /// With none no time passes, and only the poses that are overdue are sampled.
+    pub tick: Option<Tick>,
+    /// How far to take each pose. Only the game's own closures make it stop short.
+    pub until: Stage,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tick {
+    pub span: Time,
+    /// Counts steps, for poses that take turns.
+    pub turn: u32,
+}
+
+/// How many entities ahead a player's heap is fetched.
+const AHEAD: usize = 8;
+
+impl Pass {
+    /// For poses that were left unfinished, edited or overdue.
+    pub const FINISH: Self = Self { tick: None, until: Stage::Finished };
+
+    #[inline]
+    pub fn run(self, table: Table<'_>, workers: &mut Workers) {
+        if let Some(tick) = self.tick.filter(|_| table.has_props()) {
+            return workers
+                .share(table.count(), table, |worker, chunk| step_props(tick.span, chunk, worker));
+        }
+        let has_players = !table.players.is_empty();
+        let is_behind = |pose: &&Pose| {
+            pose.stage < self.until || has_players && pose.is_overdue && !pose.is_culled
+        };
+        let busy = match self.tick.is_some() && has_players {
+            true => table.count(),
+            false => table.poses.iter().filter(is_behind).count(),
+        };
+        if busy > 0 {
+            workers.share(busy, table, |worker, chunk| self.run_characters(chunk, worker));
+        }
+    }
+
+    #[inline(never)]
+    fn run_characters(self, table: Table<'_>, Worker { sampler, log, has_shortcuts }: &mut Worker) {
+        let (entity, count) = (table.entities(), table.count());
+        let Table { machines, time_scales, root_motions, root_warps, .. } = table;
+        let is_plain = machines.is_empty() && root_motions.is_empty() && *has_shortcuts;
+        let mut players = table.players.iter_mut();
+        let mut poses = table.poses.iter_mut();
+        let mut skins = table.skins.iter_mut();
+        let mut places = table.transforms.iter_mut();
+        let mut stacks = table.modifiers.iter_mut();
+        sampler.with_queue(|queue, evaluator| {
+            for row in 0..count {
+                let (mut player, mut place, mut modifiers) =
+                    (players.next(), places.next(), stacks.next());
+                if let (Some(tick), Some(player)) = (self.tick, &mut player) {
+                    prefetch_ahead(players.as_slice(), stacks.as_slice());
+                    let span = scaled(tick.span, time_scales.get_mut(row));
+                    if !is_plain || player.advance_plain_loop(span).is_none() {
+                        let warp = root_warps.get(row);
+                        let place = place.as_deref_mut();
+                        let root =
+                            root_motions.get_mut(row).map(|motion| Root { motion, warp, place });
+                        advance(player, machines.get_mut(row), root, span, &|| entity(row), log);
+                    }
+                    modifiers.iter_mut().for_each(|modifiers| modifiers.wait(span));
+                }
+
+                let (Some(pose), skin) = (poses.next(), skins.next()) else { continue };
+                let player = player.map(|player| &*player).filter(|player| {
+                    let is_due = match self.tick {
+                        // A cutscene is never seen to stutter.
+                        Some(_) if player.shows_timeline() => pose.is_due(|| 0),
+                        Some(tick) => pose.is_due(|| tick.turn.wrapping_add(entity(row).id())),
+                        None => pose.is_overdue && !pose.is_culled,
+                    };
+                    is_due && *player.own_rig() == pose.rig
+                });
+                let until =
+                    if std::mem::take(&mut pose.is_tweened) { Stage::Sampled } else { self.until };
+                pose.is_just_sampled &= self.tick.is_none();
+                if player.is_some() {
+                    pose.note_sampling(Stage::Sampled);
+                } else if pose.stage >= until {
+                    continue;
+                }
+                let place = place.map_or(&Transform::IDENTITY, |place| &*place);
+                let is_modified = pose.stage == Stage::Sampled && until > Stage::Sampled;
+                let modifiers =
+                    modifiers.filter(|_| is_modified).map(|modifiers| (modifiers, place));
+                pose.stage = until;
+                let finishes = until == Stage::Finished;
+                queue.push(evaluator, Character { pose, player, modifiers, finishes, skin });
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn prefetch_ahead(players: &[Player], modifiers: &[Modifiers]) {
+    players.get(2 * AHEAD).into_iter().for_each(Player::prefetch);
+    players.get(AHEAD).into_iter().for_each(Player::prefetch_further);
+    modifiers.get(AHEAD).into_iter().for_each(Modifiers::prefetch);
+}
+
+#[inline(never)]
+fn step_props(span: Time, table: Table<'_>, Worker { sampler, log, has_shortcuts }: &mut Worker) {
+    let entity = table.entities();
+    let Table { players, machines, time_scales, transforms, .. } = table;
+    let is_plain = machines.is_empty() && time_scales.is_empty() && *has_shortcuts;
+    sampler.step_props(players, transforms, is_plain.then_some(span), |row, player| {
+        let span = scaled(span, time_scales.get_mut(row));
+        advance(player, machines.get_mut(row), None, span, &|| entity(row), log);
+    });
+}
+
+#[inline(always)]
+fn scaled(span: Time, scale: Option<&mut TimeScale>) -> Time {
+    scale.map_or(span, |scale| scale.apply(span))
+}
+
+/// What takes an entity's root motion.
+struct Root<'a> {
+    motion: &'a mut RootMotion,
+    warp: Option<&'a RootWarp>,
+    place: Option<&'a mut Transform>,
+}
+
+#[inline(never)]
+fn advance(
+    player: &mut Player,
+    mut machine: Option<&mut Machine>,
+    root: Option<Root<'_>>,
+    span: Time,
+    entity: &dyn Fn() -> Entity,
+    log: &mut Vec<LoggedEvent>,
+) {
+    let mut emit = |event| log.push(LoggedEvent { entity: entity(), place: log.len(), event });
+    let mut sum = root.as_ref().map(|root| {
+        let place = root.place.as_deref().copied().unwrap_or_default();
+        RootMotionSum {
+            warping: root.warp.map(|warp| Warping { warp, place }),
+            ..RootMotionSum::default()
+        }
+    });
+    player.expire_timeline();
+    player.advance_through_cues(span, |player, span| match &mut machine {
+        Some(machine) => machine.advance(player, span, sum.as_mut(), &mut emit),
+        None => player.advance(span, sum.as_mut(), &mut |event| emit(MachineEvent::Clip(event))),
+    });
+    if let (Some(root), Some(sum)) = (root, sum) {
+        root.motion.take(sum.total, root.place);
+    }
+}
