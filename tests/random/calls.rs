@@ -107,7 +107,7 @@ impl Call {
         match self.action % 8 {
             0 => host.find::<TimeScale>(entity)?.set([0.0, 0.3, 1.0, 2.5][self.pick(4)]),
             1 => host.find::<RootWarp>(entity)?.set("over", [amount, 0.0, 3.0], Some(amount)),
-            2 => host.find::<Ik>(entity)?.goals[0].target = target,
+            2 => host.find::<Modifiers>(entity)?.get_mut::<IkGoal>(0)?.target = target,
             action => {
                 let modifiers = host.find::<Modifiers>(entity)?;
                 match action {
@@ -132,8 +132,8 @@ impl Call {
         let grow = tween(SCALE).to([1.0 + amount; 3], time).ease(Ease::OutBack);
         let corners = Route::lines([place, [1.0; 3]]).from_here().closed();
         let raise = Property::<Pose, f32>::new(
-            |pose| pose.local(1).translation[1],
-            |pose, height| pose.set_local(1, Transform::at([0.0, height, 0.0])),
+            |pose| pose.local(0).translation[1],
+            |pose, height| pose.set_local(0, Transform::at([0.0, height, 0.0])),
         );
         match self.action % 16 {
             0 => grow.into(),

@@ -4,33 +4,14 @@ use std::sync::LazyLock;
 
 use animbake::host::Entity;
 use animbake::*;
-use animbake_tests::{baked, fixture};
+use animbake_tests::baked;
 
 use crate::hosts::Parts;
+use crate::rigs::Species;
 
 pub const KINDS: u8 = 8;
 pub const STATES: [&str; 5] = ["idle", "move", "attack", "dead", "stagger"];
 pub const CLIPS: [&str; 5] = ["idle", "walk", "run", "wave", "attack"];
-pub const LEGS: [[&str; 3]; 2] = [["thigh_l", "shin_l", "foot_l"], ["thigh_r", "shin_r", "foot_r"]];
-
-/// Two bakes of one rig, whose clips differ in length and rate, to reload between.
-pub static LIBRARIES: LazyLock<[Library; 2]> = LazyLock::new(|| {
-    [("30", "1.0", "2.0"), ("24", "0.75", "1.5")].map(|(fps, attack, wave)| {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::copy(fixture("sources/humanoid.glb"), folder.path().join("a.glb")).unwrap();
-        let gait = "loop = true, root-motion.node = 'root', foot-contacts = ['foot_l', 'foot_r']";
-        let manifest = format!(
-            "[[asset]]\nsource = 'a.glb'\noutput = 'a.animblob'\nfps = {fps}\n[asset.clips]\n\
-             idle.loop = true\nwalk = {{ {gait} }}\nrun = {{ {gait} }}\nwave.end = {wave}\n\
-             attack = {{ end = {attack}, events = [{{ name = 'hit', time = 0.3, end = 0.6 }}] }}\n\
-             sway = {{ from = 'wave', additive = {{}} }}\n\
-             vault = {{ from = 'run', root-motion.node = 'root', events = [{{ name = 'over', time = 0.1, end = 0.5 }}] }}"
-        );
-        std::fs::write(folder.path().join("animbake.toml"), manifest).unwrap();
-        animbake_cli::build(folder.path(), folder.path()).unwrap();
-        Library::open(folder.path().join("a.animblob")).unwrap()
-    })
-});
 
 static PROPS: LazyLock<Library> = LazyLock::new(|| baked("prop"));
 
@@ -40,9 +21,9 @@ pub fn gaits(library: &Library) -> BlendSpace {
 }
 
 /// Its data counts blows, and its rule for staggering panics at the third.
-fn fighter(library: &Library) -> Machine {
+fn fighter(species: &Species, library: &Library) -> Machine {
     let state = |name: &str| State::new(library.clip(name).unwrap());
-    let upper_body = Mask::subtree(&library.rig(), "spine", 1).unwrap();
+    let upper_body = Mask::subtree(&library.rig(), &species.spine, 1).unwrap();
     let arms = Machine::builder(0u8)
         .state(0, State::empty().fade(secs(0.2)))
         .state(1, state("wave").fade(Fade::inertial(secs(0.15))))
@@ -65,34 +46,55 @@ fn fighter(library: &Library) -> Machine {
         .unwrap()
 }
 
-fn layered(library: &Library) -> Player {
+fn layered(species: &Species, library: &Library) -> Player {
     let mut player = Player::new(gaits(library));
-    let upper_body = Mask::subtree(&library.rig(), "spine", 1).unwrap();
+    let upper_body = Mask::subtree(&library.rig(), &species.spine, 1).unwrap();
     player.add_layer(Layer::model_space().masked(&upper_body)).unwrap();
     player.add_layer(Layer::additive().weight(0.5)).unwrap();
     player.fade_layer(2, library.clip("sway").unwrap().looped(), Time::ZERO).unwrap();
     player
 }
 
-fn modifiers(library: &Library, amount: f32) -> Modifiers {
+/// Plain layers, which a crowd can sample with a character in each lane.
+fn blended(species: &Species, library: &Library, phase: Time) -> Player {
+    let mut player = Player::new(gaits(library).looped().starting_at(phase));
+    player.set_parameter(0, 2.0);
+    player.fade_to(library.clip("attack").unwrap().looped(), secs(3.0)).unwrap();
+    let upper_body = Mask::subtree(&library.rig(), &species.spine, 2).unwrap();
+    player.add_layer(Layer::local().masked(&upper_body).weight(0.9)).unwrap();
+    player.fade_layer(1, library.clip("wave").unwrap().looped(), Time::ZERO).unwrap();
+    player
+}
+
+fn modifiers(species: &Species, library: &Library, amount: f32) -> Modifiers {
     let rig = library.rig();
     let mut fallen = Pose::new(&rig);
     fallen.sample(&library.clip("run").unwrap(), secs(0.2)).unwrap();
     let mut ragdoll = PoseOverride::new(&fallen);
     ragdoll.weight = 0.0;
-    let look = IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0]).unwrap().limit(1.2).unwrap();
-    let look = look.spread([("chest", 0.3), ("neck", 0.3)]).unwrap();
-    let arm = SpringChain::new(&rig, "upper_arm_l", "hand_l").unwrap();
-    Modifiers::new()
-        .with(NodeEdit::offset(rig.node("hips").unwrap()).translation([0.0, -0.1 * amount, 0.0]))
-        .with(ragdoll)
-        .with(FootPlacement::new(&rig, "hips", LEGS).unwrap())
-        .with(look.towards([amount, 2.0, 1.0], 0.8))
-        .with(arm.sphere("chest", [0.0; 3], 0.15).unwrap())
+    let mut look =
+        IkGoal::look_at(&rig, &species.head, [0.0, 0.0, 1.0]).unwrap().limit(1.2).unwrap();
+    if let Some(neck) = rig.parent(rig.node(&species.head).unwrap()) {
+        look = look.spread([(rig.name(neck), 0.3)]).unwrap();
+    }
+    let hips = NodeEdit::offset(1 % rig.node_count()).translation([0.0, -0.1 * amount, 0.0]);
+    let mut modifiers = Modifiers::new().with(hips).with(ragdoll);
+    // Not every rig has legs below one node, or bones with a length.
+    if let Some([top, _, end]) = species.limbs.last() {
+        let legs = species.limbs.iter().map(|limb| limb.each_ref().map(String::as_str));
+        let hips = rig.parent(rig.node(top).unwrap()).unwrap_or(0);
+        FootPlacement::new(&rig, rig.name(hips), legs)
+            .into_iter()
+            .for_each(|feet| modifiers.push(feet));
+        let chain = SpringChain::new(&rig, top, end)
+            .and_then(|chain| chain.sphere(&species.spine, [0.0; 3], 0.15));
+        chain.into_iter().for_each(|chain| modifiers.push(chain));
+    }
+    modifiers.with(look.towards([amount, 2.0, 1.0], 0.8))
 }
 
 /// A new entity. Those that follow another follow `other`.
-pub fn parts(kind: u8, library: &Library, amount: f32, other: Entity) -> Parts {
+pub fn parts(kind: u8, species: &Species, library: &Library, amount: f32, other: Entity) -> Parts {
     let rig = library.rig();
     let phase = secs(amount);
     let clip = library.clip(CLIPS[(amount * 40.0) as usize % 5]).unwrap();
@@ -108,25 +110,33 @@ pub fn parts(kind: u8, library: &Library, amount: f32, other: Entity) -> Parts {
         time_scales: Some(TimeScale::new(1.0)),
         root_motions: Some(RootMotion::applied()),
         root_warps: Some(RootWarp::default()),
-        modifiers: Some(modifiers(library, amount)),
-        ..character(layered(library))
+        modifiers: Some(modifiers(species, library, amount)),
+        ..character(layered(species, library))
     };
-    let [thigh, shin, foot] = LEGS[0];
-    let leg = IkGoal::two_bone(&rig, thigh, shin, foot).unwrap().towards([0.1, 0.3, amount], 1.0);
+    let mut leg = Modifiers::new();
+    if let Some([thigh, shin, foot]) = species.limbs.first() {
+        leg.push(
+            IkGoal::two_bone(&rig, thigh, shin, foot).unwrap().towards([0.1, 0.3, amount], 1.0),
+        );
+    }
     match kind % KINDS {
         0 => {
-            let machine = fighter(library);
+            let machine = fighter(species, library);
             Parts { players: Some(machine.player()), machines: Some(machine), ..travelling }
         }
         1 => travelling,
-        2 => character(plain),
-        3 => Parts { iks: Some(Ik::new([leg])), ..character(layered(library)) },
+        2 if amount < 0.6 => character(plain),
+        2 => character(blended(species, library, phase)),
+        3 => Parts { modifiers: Some(leg), ..character(layered(species, library)) },
         4 => Parts { players: Some(Player::new(PROPS.clip("spin").unwrap())), ..placed },
-        5 => Parts { attachments: Some(Attachment::new(other, 16).unscaled()), ..placed },
+        5 => Parts {
+            attachments: Some(Attachment::new(other, 16 * (amount * 9.0) as usize % 40).unscaled()),
+            ..placed
+        },
         6 => Parts { bound_nodes: Some(BoundNode::new(other, 9)), ..placed },
         _ => Parts {
             attachments: Some(Attachment::new(other, 3)),
-            iks: Some(Ik::new([leg])),
+            modifiers: Some(leg),
             ..character(plain)
         },
     }

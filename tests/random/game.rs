@@ -10,8 +10,9 @@ use animbake::motion::*;
 use animbake::*;
 
 use crate::calls::{Call, Subject};
-use crate::cast::{KINDS, LIBRARIES, parts};
+use crate::cast::{KINDS, parts};
 use crate::hosts::{Parts, Store};
+use crate::rigs::{Species, Troupe};
 
 /// For [`Game::step`].
 pub const NO_EDIT: u8 = 2;
@@ -24,7 +25,9 @@ pub struct Game<H> {
     pub inputs: Inputs,
     /// How often each motion has ended.
     pub endings: Arc<Mutex<Vec<u32>>>,
-    details: [Detail; 2],
+    troupe: Troupe,
+    /// Two for each of the troupe.
+    details: Vec<[Detail; 2]>,
 }
 
 /// What a snapshot leaves to the game to rewind.
@@ -52,30 +55,43 @@ pub struct Frame {
 }
 
 impl<H: Store> Game<H> {
-    /// One entity of each kind, and a `crowd` more of the first four kinds.
-    pub fn new(mut animator: Animator<H>, crowd: u32, may_panic: bool) -> Self {
+    /// One entity of each kind, and a `crowd` more of the first four kinds. The rigs take turns.
+    pub fn new(mut animator: Animator<H>, troupe: &Troupe, crowd: u32, may_panic: bool) -> Self {
         animator.on_exit("dead", move |_, _, _| _ = may_panic && crate::fail());
         animator.on_enter("attack", |animator, _, entity| {
             animator.play(entity, tween(SCALE_Y).punch(0.2, 2, secs(0.3))).unwrap();
         });
-        let detail = |ends| Detail::ending_at(&LIBRARIES[0].rig(), ends).unwrap();
-        let details = [detail(["shin_l", "neck"]), detail(["forearm_l", "forearm_r"])];
+        let details = troupe.iter().map(|species| {
+            let ending_at =
+                |node: &str| Detail::ending_at(&species.libraries[0].rig(), [node]).unwrap();
+            [
+                ending_at(&species.spine),
+                ending_at(species.limbs.first().map_or(&species.head, |limb| &limb[1])),
+            ]
+        });
+        let details = details.collect();
         let (host, inputs, endings) = Default::default();
-        let mut game = Self { host, animator, may_panic, inputs, endings, details };
+        let mut game =
+            Self { host, animator, may_panic, inputs, endings, troupe: troupe.clone(), details };
         (0..KINDS).for_each(|kind| game.spawn(kind, 0.3, entity(0, 0)));
-        for (n, kind) in (0..crowd).zip([0, 1, 2, 2, 3, 2].into_iter().cycle()) {
+        for (n, kind) in (0..crowd).zip([0, 1, 2, 2, 3, 2, 2].into_iter().cycle()) {
             game.spawn(kind, n as f32 / crowd as f32, entity(0, 0));
         }
         game
     }
 
-    pub fn library(&self) -> &'static Library {
-        &LIBRARIES[self.inputs.library]
+    fn species(&self, entity: Entity) -> usize {
+        (entity.id() as usize + self.troupe[self.troupe.len() - 1].spine.len()) % self.troupe.len()
+    }
+
+    pub fn library(&self, entity: Entity) -> Library {
+        self.troupe[self.species(entity)].libraries[self.inputs.library].clone()
     }
 
     fn spawn(&mut self, kind: u8, amount: f32, other: Entity) {
-        let (entity, parts) =
-            (entity(self.inputs.spawned, 0), parts(kind, self.library(), amount, other));
+        let entity = entity(self.inputs.spawned, 0);
+        let parts =
+            parts(kind, &self.troupe[self.species(entity)], &self.library(entity), amount, other);
         self.inputs.spawned += 1;
         self.inputs.cast.insert(entity, parts.clone());
         self.host.add(entity, parts);
@@ -90,7 +106,7 @@ impl<H: Store> Game<H> {
 
     pub fn make(&mut self, call: Call) {
         let (entity, other) = (self.someone(call.who), self.someone(call.choice));
-        let library = self.library();
+        let library = &self.library(entity);
         _ = self.caught(|game| match call.subject {
             Subject::Player => _ = game.host.find(entity).map(|own| call.on_player(own, library)),
             Subject::Machine => _ = call.on_machine(game, entity),
@@ -105,7 +121,11 @@ impl<H: Store> Game<H> {
                 }
                 1 => {
                     game.inputs.library ^= 1;
-                    Reload::new(library, game.library()).unwrap().host(&mut game.host);
+                    for Species { libraries, .. } in game.troupe.iter().map(|species| &**species) {
+                        let [old, new] =
+                            [1, 0].map(|other| &libraries[game.inputs.library ^ other]);
+                        Reload::new(old, new).unwrap().host(&mut game.host);
+                    }
                 }
                 _ => game.spawn(call.choice, call.amount, entity),
             },
@@ -124,10 +144,11 @@ impl<H: Store> Game<H> {
 
     fn apply_view(&mut self, entity: Entity) {
         let view = self.inputs.views.get(&entity).copied().unwrap_or_default();
+        let details = &self.details[self.species(entity)];
         if let Some(pose) = self.host.find::<Pose>(entity) {
             pose.set_culled(view.is_culled);
             pose.set_interval(view.interval);
-            pose.set_detail(view.detail.map(|detail| &self.details[detail])).unwrap();
+            pose.set_detail(view.detail.map(|detail| &details[detail])).unwrap();
         }
     }
 
@@ -141,7 +162,7 @@ impl<H: Store> Game<H> {
             (true, 0) => tween(SCALE_X).to(2.0, made.time()).ease(brittle).into(),
             (true, 1) => sequence![tween(touchy).to(2.0, made.time()), marker("after")],
             (true, 2) => call::<H>(|_, _, _| crate::fail()).delay(made.time()),
-            _ => made.motion(self.library(), other),
+            _ => made.motion(&self.library(entity), other),
         };
         let Ok(handle) = self.animator.play(entity, motion) else { return };
 
@@ -164,7 +185,7 @@ impl<H: Store> Game<H> {
         let edit = |wanted: bool, node: usize| {
             move |host: &mut H| {
                 if let Some(pose) = host.find::<Pose>(first).filter(|_| wanted) {
-                    pose.set_local(node, Transform::at([0.0, 0.2, 0.1]));
+                    pose.set_local(node % pose.rig().node_count(), Transform::at([0.0, 0.2, 0.1]));
                 }
             }
         };
@@ -211,7 +232,6 @@ impl<H: Store> Game<H> {
         self.animator.capture(&mut self.host, snapshot);
         let mut inputs = self.inputs.clone();
         for (&entity, parts) in &mut inputs.cast {
-            parts.iks = self.host.find::<Ik>(entity).cloned();
             parts.transforms = self.host.find::<Transform>(entity).copied();
         }
         inputs
@@ -225,9 +245,6 @@ impl<H: Store> Game<H> {
         for (entity, parts) in inputs.cast {
             if !now.cast.contains_key(&entity) {
                 self.host.add(entity, parts.clone());
-            }
-            if let Some((now, then)) = self.host.find(entity).zip(parts.iks) {
-                *now = then;
             }
             // A motion that starts after the capture may move any transform.
             *self.host.find(entity).unwrap() = parts.transforms.unwrap();

@@ -105,7 +105,6 @@ components! {
     poses: Pose,
     skins: Skin,
     modifiers: Modifiers,
-    iks: Ik,
     attachments: Attachment,
     bound_nodes: BoundNode,
 }

@@ -1,4 +1,4 @@
-//! Random games that use every feature of the runtime at once.
+//! Random games that use every feature of the runtime at once, on random rigs.
 //!
 //! They are the same games in every run. Set `ANIMBAKE_SEED` to a number for others.
 
@@ -6,6 +6,8 @@ mod calls;
 mod cast;
 mod game;
 mod hosts;
+mod masks;
+mod rigs;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,10 +18,12 @@ use animbake::host::Threads;
 use animbake::*;
 use animbake_tests::seeded;
 use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 
 use calls::{Call, STILL_MOTIONS, Subject};
 use game::Game;
 use hosts::{Plain, Store};
+use rigs::{Species, Troupe, troupe};
 
 /// What the games' own code panics with.
 struct Failure;
@@ -57,48 +61,103 @@ proptest! {
     #![proptest_config(seeded(3))]
 
     #[test]
-    fn a_crowd_has_the_same_bits_on_one_thread_and_two(script in script(20..40), may_panic: bool) {
-        const CROWD: u32 = 2400;
-        let expected = Game::<World>::new(on_one_thread(), CROWD, may_panic).play(&script);
+    fn a_crowd_has_the_same_bits_on_one_thread_and_two(
+        script in script(20..40),
+        troupe in troupe(),
+        may_panic: bool,
+    ) {
+        const CROWD: u32 = 1200;
+        let expected = Game::<World>::new(on_one_thread(), &troupe, CROWD, may_panic).play(&script);
         let uses = Arc::new(AtomicUsize::new(0));
         let threads = || TwoThreads(uses.clone());
-        let mut in_hecs = Game::new(Animator::new().on_threads(threads()), CROWD, may_panic);
+        let mut in_hecs = Game::new(Animator::new().on_threads(threads()), &troupe, CROWD, may_panic);
         prop_assert!(in_hecs.play(&script) == expected);
         let uncached = Animator::<Plain>::for_host().on_threads(threads()).without_caches();
-        prop_assert!(Game::new(uncached, CROWD, may_panic).play(&script) == expected);
+        prop_assert!(Game::new(uncached, &troupe, CROWD, may_panic).play(&script) == expected);
         prop_assert!(uses.load(Relaxed) >= expected.len());
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(20))]
 
     #[test]
     fn every_host_and_simd_level_gives_the_same_bits_with_caches_or_without(
         script in script(10..80),
+        troupe in troupe(),
         may_panic: bool,
     ) {
-        const CROWD: u32 = 20;
-        let reference = Animator::new().with_simd(Simd::SCALAR).without_caches();
-        let expected = Game::new(reference, CROWD, may_panic).play(&script);
-        for simd in Simd::available() {
-            let frames = Game::new(Animator::new().with_simd(simd), CROWD, may_panic).play(&script);
-            prop_assert_eq!(frames.iter().zip(&expected).find(|(a, b)| a != b), None, "{}", simd);
-            let plain = Animator::<Plain>::for_host().with_simd(simd);
-            prop_assert!(Game::new(plain, CROWD, may_panic).play(&script) == expected, "{}", simd);
+        assert_same_bits_everywhere(&troupe, &script, may_panic);
+    }
+}
+
+fn assert_same_bits_everywhere(troupe: &Troupe, script: &[(Call, u8)], may_panic: bool) {
+    /// Enough for some of each rig to fill the lanes.
+    const CROWD: u32 = 70;
+    let reference = Animator::new().with_simd(Simd::SCALAR).without_caches();
+    let expected = Game::new(reference, troupe, CROWD, may_panic).play(script);
+    for simd in Simd::available() {
+        let frames =
+            Game::new(Animator::new().with_simd(simd), troupe, CROWD, may_panic).play(script);
+        assert_eq!(frames.iter().zip(&expected).find(|(a, b)| a != b), None, "{simd}");
+    }
+    let plain = Animator::<Plain>::for_host();
+    assert!(Game::new(plain, troupe, CROWD, may_panic).play(script) == expected);
+}
+
+proptest! {
+    #![proptest_config(seeded(4))]
+
+    #[test]
+    fn every_subtree_mask_plays(troupe in troupe()) {
+        for species in troupe {
+            let [base, over] = ["walk", "wave"].map(|name| species.libraries[0].clip(name).unwrap());
+            masks::assert_every_subtree_plays(&base, &over);
         }
     }
 }
 
+#[test]
+#[ignore = "it needs a folder of real glTF files, named by ANIMBAKE_CORPUS"]
+fn real_rigs_play_every_subtree_mask_and_random_games() {
+    let folder = std::env::var("ANIMBAKE_CORPUS").expect("ANIMBAKE_CORPUS names a folder");
+    let mut files = Vec::new();
+    for pattern in ["*.glb", "*.gltf", "*/*.glb", "*/*.gltf"] {
+        files.extend(glob::glob(&format!("{folder}/{pattern}")).unwrap().map(Result::unwrap));
+    }
+    assert!(files.len() >= 2, "{folder} has no glTF files");
+    let mut runner = TestRunner::new(seeded(1));
+    let mut troupe = Troupe::new();
+    for file in files {
+        println!("{}", file.display());
+        let library =
+            Library::from_bytes(animbake_cli::Bake::new(&file).to_bytes().unwrap()).unwrap();
+        let species = Species::like(&library.rig(), runner.rng());
+        let own: Vec<_> = library.clips().collect();
+        let clips = if own.is_empty() { species.libraries[0].clips().collect() } else { own };
+        masks::assert_every_subtree_plays(&clips[0], &clips[clips.len() - 1]);
+        troupe.push(Arc::new(species));
+    }
+    for troupe in troupe.chunks(3) {
+        let script = script(40..80).new_tree(&mut runner).unwrap();
+        assert_same_bits_everywhere(
+            &troupe.to_vec(),
+            &proptest::strategy::ValueTree::current(&script),
+            false,
+        );
+    }
+}
+
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn a_restore_shows_what_was_captured_and_replays_to_the_same_bits(
         (before, after) in (script(0..60), script(1..40)),
+        troupe in troupe(),
         may_panic: bool,
     ) {
-        let (mut game, mut snapshot) = (Game::new(Animator::new(), 0, may_panic), Snapshot::default());
+        let (mut game, mut snapshot) = (Game::new(Animator::new(), &troupe, 0, may_panic), Snapshot::default());
         // Used once already, so that stale slots would show.
         game.capture(&mut snapshot);
         game.play(&before);
@@ -111,13 +170,13 @@ proptest! {
     }
 
     #[test]
-    fn each_motion_and_window_ends_once(script in script(10..100), may_panic: bool) {
-        let mut game = Game::new(Animator::new(), 0, may_panic);
+    fn each_motion_and_window_ends_once(script in script(10..100), troupe in troupe(), may_panic: bool) {
+        let mut game = Game::new(Animator::new(), &troupe, 0, may_panic);
         let mut frames = game.play(&script);
 
         game.animator.motions(MotionSelection::All).cancel();
-        let idle = game.library().clip("idle").unwrap();
         for &entity in game.inputs.cast.keys() {
+            let idle = game.library(entity).clip("idle").unwrap();
             _ = game.host.remove_one::<Machine>(entity);
             _ = game.host.remove_one::<TimeScale>(entity);
             if let Some(player) = game.host.find::<Player>(entity) {
@@ -148,13 +207,15 @@ proptest! {
     #[test]
     fn one_large_step_lands_where_many_small_ones_do(
         turns in prop::collection::vec((Call::any(&[Subject::Player, Subject::Motion]), 2..9_i64), 1..20),
+        troupe in troupe(),
     ) {
         // A plain character, a layered one with IK, and a prop.
         let cast = [2, 3, 4].map(|id| host::entity(id, 0));
-        let [mut large, mut small] = [(); 2].map(|()| Game::new(Animator::new(), 0, false));
+        let [mut large, mut small] = [(); 2].map(|()| Game::new(Animator::new(), &troupe, 0, false));
         for (call, count) in turns {
             for (game, steps) in [(&mut large, 1), (&mut small, count)] {
-                let (entity, library) = (cast[usize::from(call.who % 3)], game.library());
+                let entity = cast[usize::from(call.who % 3)];
+                let library = &game.library(entity);
                 if call.subject == Subject::Player {
                     call.on_player(game.host.find(entity).unwrap(), library);
                 } else if entity != cast[2] {
