@@ -90,7 +90,7 @@ impl<V: Value> Curved<V> {
     }
 
     /// Takes a move with no sweep, if it stays inside one pass, or goes from inside one pass of a straight tween
-    /// to inside the next. That takes less than half of the time. `segment` is the one that it ends in.
+    /// to inside the next. That takes about half of the time. `segment` is the one that it ends in.
     #[inline]
     fn move_directly<C: 'static>(
         &mut self,

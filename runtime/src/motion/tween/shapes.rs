@@ -1,12 +1,14 @@
-//! Tweens that do not go straight: punch, shake, jump, turns and angles, and scale by a factor.
+//! Tweens that do not go straight: punch, shake, jump, turns and angles, scale by a factor, and springs.
 
 use std::f32::consts::{PI, TAU};
 
 use super::curve::{Settings, Shape, line};
+use super::spring::{Spring, SpringValue};
 use super::tween::{Pace, Tween, TweenBuilder};
+use crate::entity::Entity;
 use crate::math::vec3;
 use crate::motions::property::{Rotation, Value};
-use crate::time::{Ease, Time};
+use crate::time::{Ease, Time, secs};
 
 impl<C, V: Value + Default> TweenBuilder<C, V> {
     /// Kicks the value by `strength`, and lets it swing to rest where it was.
@@ -171,5 +173,34 @@ impl<C> TweenBuilder<C, f32> {
         let shape = Shape::Formula(formula, Settings { is_angle: true, ..Settings::default() });
         self.build(None, radians, shape, pace, f32::distance)
             .require(radians.is_finite(), "an angle is not finite")
+    }
+}
+
+impl<C, V: SpringValue> TweenBuilder<C, V> {
+    /// Springs to `target`, from the value found. It ignores the default ease, and lasts until it has settled.
+    ///
+    /// Played alone, it can be given a [new target](crate::MotionControl::set_target), and keeps its speed.
+    pub fn spring_to(self, target: V, spring: Spring) -> Tween<C, V> {
+        self.spring(target, spring, None)
+    }
+
+    /// Springs for ever after the same property of `leader`, plus `offset`. It can only be played alone.
+    ///
+    /// It is cancelled if the leader is despawned, or lacks the component.
+    pub fn follow(self, leader: Entity, offset: V, spring: Spring) -> Tween<C, V> {
+        let tween = self.spring(offset, spring, Some(leader));
+        let is_bound = tween.is_bound();
+        tween.require(
+            is_bound,
+            "a spring that follows needs a property to read; start it with `tween`",
+        )
+    }
+
+    fn spring(self, target: V, spring: Spring, leader: Option<Entity>) -> Tween<C, V> {
+        let shape = Shape::Spring { spring, zero: V::default, leader };
+        self.build(None, target, shape, secs(spring.settles).into(), V::distance).ease(Ease::Linear).require(
+            !spring.settles.is_nan(),
+            "a spring must come to rest: give it a duration, stiffness and damping above zero, and a bounce between -1 and 1",
+        )
     }
 }

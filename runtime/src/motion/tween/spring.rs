@@ -2,13 +2,10 @@
 
 use std::f32::consts::{LN_2, LOG2_E, PI, TAU};
 
-use super::curve::Shape;
-use super::tween::{Tween, TweenBuilder};
-use crate::entity::Entity;
 use crate::motions::property::{Color, Rotation, Value};
-use crate::time::{Ease, Time, secs};
+use crate::time::Time;
 
-/// How a value springs to its target. Give it to [`spring_to`](TweenBuilder::spring_to).
+/// How a value springs to its target. Give it to [`spring_to`](crate::motion::TweenBuilder::spring_to).
 ///
 /// It has settled, and snaps to its target, once it stays within a ten-thousandth of the way that it had to go.
 ///
@@ -111,35 +108,6 @@ impl Spring {
         } else {
             progress.clamp(0.0, 1.0)
         }
-    }
-}
-
-impl<C, V: SpringValue> TweenBuilder<C, V> {
-    /// Springs to `target`, from the value found. It ignores the default ease, and lasts until it has settled.
-    ///
-    /// Played alone, it can be given a [new target](crate::MotionControl::set_target), and keeps its speed.
-    pub fn spring_to(self, target: V, spring: Spring) -> Tween<C, V> {
-        self.spring(target, spring, None)
-    }
-
-    /// Springs for ever after the same property of `leader`, plus `offset`. It can only be played alone.
-    ///
-    /// It is cancelled if the leader is despawned, or lacks the component.
-    pub fn follow(self, leader: Entity, offset: V, spring: Spring) -> Tween<C, V> {
-        let tween = self.spring(offset, spring, Some(leader));
-        let is_bound = tween.is_bound();
-        tween.require(
-            is_bound,
-            "a spring that follows needs a property to read; start it with `tween`",
-        )
-    }
-
-    fn spring(self, target: V, spring: Spring, leader: Option<Entity>) -> Tween<C, V> {
-        let shape = Shape::Spring { spring, zero: V::default, leader };
-        self.build(None, target, shape, secs(spring.settles).into(), V::distance).ease(Ease::Linear).require(
-            !spring.settles.is_nan(),
-            "a spring must come to rest: give it a duration, stiffness and damping above zero, and a bounce between -1 and 1",
-        )
     }
 }
 
