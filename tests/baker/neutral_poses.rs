@@ -83,7 +83,11 @@ fn a_crouch_of_the_characters_own_skeleton_keeps_its_bits_whatever_else_is_baked
 #[test]
 fn a_crouch_of_another_skeleton_is_not_taken_for_its_neutral_pose() {
     let odd = Style::odd();
+    // Its limbs have axes of their own, and its back one set for all its bones.
+    let mut built = Style::odd();
+    built.axes[..=node_named("HeadTop_End")].fill(Quat::from_rotation_z(1.0));
     let cases = [
+        (built.resting_in(&[crouch(), crouch()]), "a straight back"),
         (Style::plain().resting_in(&[crouch(), crouch()]), "whose bone axes it shares"),
         (with_other_names(Style::plain().resting_in(&[crouch(), crouch()])), "no joint turned"),
         (odd.resting_in(&[crouch(), at_ease(), at_ease(), at_ease()]), "at ease"),

@@ -283,7 +283,8 @@ fn inspect_lists_no_human_parts_for_an_animal_on_four_legs() {
     let mut crawl = Key::t_pose();
     crawl.turns[node_named("Hips")] = Quat::from_rotation_x(1.5);
     for (side, sign) in [("Left", 1.0), ("Right", -1.0)] {
-        crawl.turns[node_named(&format!("{side}UpLeg"))] = Quat::from_rotation_x(-1.5);
+        crawl.turns[node_named(&format!("{side}UpLeg"))] = Quat::from_rotation_x(-2.5);
+        crawl.turns[node_named(&format!("{side}Leg"))] = Quat::from_rotation_x(1.8);
         crawl.turns[node_named(&format!("{side}Arm"))] = Quat::from_rotation_y(-1.5 * sign);
     }
     let animal = Style::odd().resting_in(&[crawl]);

@@ -131,7 +131,8 @@ impl Retarget {
     pub fn unmatched(&self) -> impl Iterator<Item = &str> {
         let mut is_matched: Vec<bool> = self.0.nodes.iter().map(Option::is_some).collect();
         let own = &self.0.character.found.humanoid;
-        for joint in self.0.source.humanoid.joints().filter(|_| self.are_human()) {
+        let are_human = self.are_human();
+        for joint in self.0.source.humanoid.joints().filter(|_| are_human) {
             let is_shared_out = matches!(joint.part, BodyPart::Spine | BodyPart::Neck);
             is_matched[joint.node] |= is_shared_out || joint.index < own.chain(joint.part).len();
         }
@@ -140,7 +141,8 @@ impl Retarget {
     }
 
     fn are_human(&self) -> bool {
-        self.0.character.legs.is_ok() && self.0.source.humanoid.missing().is_empty()
+        let Rigs { character, source, .. } = &*self.0;
+        character.legs.is_ok() && source.humanoid.missing().is_empty() && !source.is_on_all_fours()
     }
 
     fn transfer<'a>(

@@ -8,7 +8,6 @@ use super::geometry::{DQuat, DVec3, arc, twist};
 use super::humanoid::{BodyPart, Limb, Side};
 use super::legs::Legs;
 use super::links::Link;
-use super::neutral::Neutral;
 
 /// One direction in each body: the character's, then the source's.
 type Directions = [DVec3; 2];
@@ -92,7 +91,7 @@ impl Aligner<'_> {
                 let along = to(Limb::Middle).or(to(Limb::Index)).filter(|_| palm.is_some());
                 // A wrist is seldom straight in a clip, so it is aimed by whatever shows its line.
                 let line = || self.both(|body| body.hand_line(side));
-                let is_guessed = self.bodies.iter().any(|body| body.neutral == Neutral::AtEase);
+                let is_guessed = self.bodies.iter().any(|body| body.neutral.is_estimated());
                 (along.or(onward).or_else(|| line().filter(|_| is_guessed)), palm.or(thumb))
             }
             _ if part.is_chain() => {

@@ -26,7 +26,7 @@ pub struct Body {
 }
 
 impl Body {
-    /// `None` if it stands upright in no pose of its own, nor in most of its clips.
+    /// `None` if it is built, or moves, as an animal on four legs.
     ///
     /// `probes` are poses of its clips in model space, and `like` may lend it a neutral pose.
     pub fn human<'a>(

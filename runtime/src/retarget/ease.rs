@@ -14,7 +14,7 @@ const LEAN: f64 = 0.07;
 /// An elbow or a knee shows its hinge when it is bent by so many.
 const HINGE: f64 = 0.25;
 
-/// The mean of the least strained of `poses`. `None` if it stands in none of them.
+/// The mean of the least strained of `poses`. `None` if none is a human's.
 pub fn of_clips(
     skeleton: &Skeleton,
     humanoid: &Humanoid,
@@ -22,7 +22,7 @@ pub fn of_clips(
     up: DVec3,
 ) -> Option<Vec<Placed>> {
     let standing = poses.iter().filter_map(|pose| {
-        let stance = Stance::of(humanoid, pose).filter(Stance::is_standing)?;
+        let stance = Stance::of(humanoid, pose).filter(|stance| stance.squareness > 0.0)?;
         Some((pose, stance, strain(humanoid, pose, &stance, up)))
     });
     let standing: Vec<_> = standing.filter(|pose| pose.2.is_finite()).collect();
@@ -37,7 +37,7 @@ pub fn of_clips(
     let pose = skeleton.nodes().map(of_node).collect();
     let mut figure = Figure { skeleton, humanoid, pose };
     figure.stand_up();
-    figure.spread_limbs();
+    figure.spread_limbs_over_flat_feet();
     Some(figure.pose)
 }
 
@@ -46,8 +46,21 @@ pub fn of_given(skeleton: &Skeleton, humanoid: &Humanoid, pose: &[Placed]) -> Op
     let stance = Stance::of(humanoid, pose).filter(Stance::is_standing)?;
     let up = stance::snap_up(stance.up, DMat3::IDENTITY);
     let mut figure = Figure { skeleton, humanoid, pose: in_body_space(pose, &stance, up) };
-    figure.spread_limbs();
+    figure.spread_limbs_over_flat_feet();
     Some(figure.pose)
+}
+
+/// A pose whose trunk lies along `up`, and whose feet may be off the floor.
+pub fn with_limbs_spread(
+    skeleton: &Skeleton,
+    humanoid: &Humanoid,
+    pose: &[Placed],
+    stance: &Stance,
+    up: DVec3,
+) -> Vec<Placed> {
+    let mut figure = Figure { skeleton, humanoid, pose: in_body_space(pose, stance, up) };
+    figure.spread_limbs();
+    figure.pose
 }
 
 /// About how many radians a pose is from standing still.
@@ -115,11 +128,16 @@ impl Figure<'_> {
     fn spread_limbs(&mut self) {
         for side in Side::BOTH {
             self.aim_limb(side, Limb::ARM, DVec3::X * side.sign(), DVec3::Z);
-            let foot = self.humanoid.limb(side, Limb::Foot).map(|foot| (foot, self.pose[foot]));
             self.aim_limb(side, Limb::LEG, -DVec3::Y, -DVec3::Z);
-            // It stood flat, and must still.
-            if let Some((foot, before)) = foot {
-                let back = before.rotation * self.pose[foot].rotation.conjugate();
+        }
+    }
+
+    fn spread_limbs_over_flat_feet(&mut self) {
+        let before = self.pose.clone();
+        self.spread_limbs();
+        for side in Side::BOTH {
+            if let Some(foot) = self.humanoid.limb(side, Limb::Foot) {
+                let back = before[foot].rotation * self.pose[foot].rotation.conjugate();
                 self.turn(BodyPart::Limb(side, Limb::Foot), back);
             }
         }

@@ -4,6 +4,7 @@ use super::contacts::Travel;
 use super::geometry::{DMat3, DQuat, DVec3};
 use super::planting::Planting;
 use super::skeleton::{Local, Placed};
+use super::track::Track;
 use super::transfer::Transfer;
 use crate::time::Time;
 
@@ -23,16 +24,6 @@ pub struct NodeTracks {
     pub translation: Track<3>,
     pub rotation: Track<4>,
     pub scale: Track<3>,
-}
-
-pub enum Track<const N: usize> {
-    /// It stays as it rests.
-    Absent,
-    Constant([f32; N]),
-    /// It only jumps, to each value at its time.
-    Steps(Vec<(Time, [f32; N])>),
-    /// A value for each time.
-    Moving(Vec<[f32; N]>),
 }
 
 /// The tracks of each of the character's nodes. `None` if a pose overflows.
@@ -194,49 +185,6 @@ impl Keys {
         let slight = SCALE_NOISE * rest.scale.length();
         if self.scales.iter().all(|&scale| rest.scale.distance(scale.into()) <= slight) {
             self.scales.clear();
-        }
-    }
-}
-
-impl<const N: usize> Track<N> {
-    /// `None` if a value is not finite.
-    fn new(values: Vec<[f32; N]>, times: &[Time], noise: f64) -> Option<Self> {
-        if !values.as_flattened().iter().all(|number| number.is_finite()) {
-            return None;
-        }
-        let Some(&first) = values.first() else { return Some(Self::Absent) };
-        let mut steps = vec![(times[0], first)];
-        for (frame, value) in values.iter().enumerate() {
-            let held = steps[steps.len() - 1].1;
-            if (0..N).all(|i| f64::from(value[i] - held[i]).abs() <= noise) {
-                continue;
-            }
-            if frame == 0 || (times[frame] - times[frame - 1]).ticks() > 1 {
-                return Some(Self::Moving(values));
-            }
-            steps.push((times[frame], *value));
-        }
-        Some(if steps.len() == 1 { Self::Constant(first) } else { Self::Steps(steps) })
-    }
-
-    /// Its value at the first time.
-    pub fn first(&self) -> Option<[f32; N]> {
-        match self {
-            Self::Absent => None,
-            Self::Constant(value) => Some(*value),
-            Self::Steps(steps) => Some(steps[0].1),
-            Self::Moving(values) => Some(values[0]),
-        }
-    }
-
-    pub fn map(self, change: impl Fn([f32; N]) -> [f32; N]) -> Self {
-        match self {
-            Self::Absent => Self::Absent,
-            Self::Constant(value) => Self::Constant(change(value)),
-            Self::Steps(steps) => {
-                Self::Steps(steps.into_iter().map(|(at, v)| (at, change(v))).collect())
-            }
-            Self::Moving(values) => Self::Moving(values.into_iter().map(change).collect()),
         }
     }
 }

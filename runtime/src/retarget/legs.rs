@@ -80,7 +80,7 @@ impl Legs {
         let is_flat = matches!(body.neutral, Neutral::Given | Neutral::Borrowed)
             || authored.is_some() && stride <= 0.05 * length;
         if !is_flat {
-            let kindred = hints.kindred_poses.filter(|_| body.neutral == Neutral::AtEase);
+            let kindred = hints.kindred_poses.filter(|_| body.neutral.is_estimated());
             let poses = standing(kindred.map_or(probes, |poses| poses()));
             let floor = authored.or(low_among(poses.iter().map(|pose| lower_ankle(pose))));
             for leg in &mut sides {

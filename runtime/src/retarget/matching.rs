@@ -2,11 +2,12 @@
 
 use super::body::Body;
 use super::find;
-use super::humanoid::{BodyPart, Humanoid, Joint, Limb};
+use super::geometry::DVec3;
+use super::humanoid::{BodyPart, Humanoid, Joint, Limb, Side};
 use super::legs::Legs;
 use super::neutral::Hints;
 use super::skeleton::{Placed, Skeleton};
-use super::stance::Stance;
+use super::stance::{self, Stance};
 use crate::time::Time;
 
 /// It bounds the time and memory that probing a rig of very many nodes costs.
@@ -80,26 +81,18 @@ impl Match {
     /// Whether it is built to stand with its trunk level, on its arms as well as its legs.
     pub fn is_on_all_fours(&self) -> bool {
         let pose = &self.skeleton.at_rest;
-        let reach = |[upper, lower, end]: [Limb; 3]| {
-            let ends = self.humanoid.pair(end).or(self.humanoid.pair(lower));
-            let limbs = self.humanoid.pair(upper).zip(ends).map(|(starts, ends)| {
-                [0, 1].map(|side| pose[ends[side]].position() - pose[starts[side]].position())
-            });
-            limbs.map(|[left, right]| (left + right).normalize_or_zero()).unwrap_or_default()
+        if self.humanoid.pair(Limb::UpperArm).is_some() {
+            return stance::is_on_all_fours(&self.humanoid, pose, DVec3::Y)
+                && self.human(Hints::default(), None).is_err();
+        }
+        // All four may be called legs. Then the spine lies across those that were found.
+        let direction = |from: Option<usize>, to: Option<usize>| {
+            (pose[to?].position() - pose[from?].position()).try_normalize()
         };
-        let Some(stance) = Stance::of(&self.humanoid, pose) else {
-            // All four may be called legs. Then the spine lies across those that were found.
-            let place = |node: &usize| pose[*node].position();
-            let hips = self.humanoid.chain(BodyPart::Hips).first().map(place);
-            let chest = self.humanoid.chain(BodyPart::Spine).last().map(place);
-            let trunk = hips.zip(chest).and_then(|(hips, chest)| (chest - hips).try_normalize());
-            let legs = reach(Limb::LEG).try_normalize();
-            return trunk.zip(legs).is_some_and(|(trunk, legs)| trunk.dot(legs).abs() < 0.6);
-        };
-        stance.uprightness < 0.6
-            && stance.squareness > 0.0
-            && reach(Limb::ARM).dot(reach(Limb::LEG)) > 0.5
-            && self.human(Hints::default(), None).is_err()
+        let chest = self.humanoid.chain(BodyPart::Spine).last().copied();
+        let trunk = direction(self.humanoid.node(BodyPart::Hips), chest);
+        let [hip, knee, _] = Limb::LEG.map(|limb| self.humanoid.limb(Side::Left, limb));
+        trunk.zip(direction(hip, knee)).is_some_and(|(trunk, thigh)| trunk.dot(thigh).abs() < 0.6)
     }
 
     /// A bone map may give a limb's bones out of order, or one of them on the wrong side.

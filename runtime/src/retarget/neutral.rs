@@ -6,9 +6,9 @@
 use super::bind_pose;
 use super::ease;
 use super::geometry::{DAffine3, DQuat, DVec3};
-use super::humanoid::{BodyPart, Humanoid, Limb};
+use super::humanoid::{BodyPart, Humanoid, Joint, Limb};
 use super::skeleton::{Local, Placed, Skeleton};
-use super::stance::Stance;
+use super::stance::{self, Stance};
 
 /// Where a neutral pose came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub enum Neutral {
     Borrowed,
     /// No joint is turned.
     Zero,
+    /// Its back and neck are straight, as their bones' axes tell.
+    Straight,
     /// How it stands at ease in its clips.
     AtEase,
 }
@@ -59,10 +61,20 @@ const HEAD: f64 = 0.766;
 const BUILT: f64 = 0.02;
 const CAPTURED: f64 = 0.4;
 
+/// Radians. No joint of a back bends by the first for long, and the bones of a straight one lie within
+/// the second of its line.
+const BENT: f64 = 0.9;
+const IN_LINE: f64 = 0.3;
+
 impl Neutral {
     /// Whether the pose stands where the rig's maker put it.
     pub fn is_authored(self) -> bool {
         matches!(self, Self::Bind | Self::Rest)
+    }
+
+    /// Whether its limbs were worked out from the clips.
+    pub fn is_estimated(self) -> bool {
+        matches!(self, Self::Straight | Self::AtEase)
     }
 
     pub fn description(self) -> &'static str {
@@ -72,6 +84,7 @@ impl Neutral {
             Self::Rest => "its rest pose",
             Self::Borrowed => "the character's neutral pose, whose bone axes it shares",
             Self::Zero => "its pose with no joint turned",
+            Self::Straight => "one with a straight back, as its bones' axes tell",
             Self::AtEase => "how it stands at ease in its clips",
         }
     }
@@ -88,7 +101,7 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// `None` if it stands upright in no pose of its own, nor in most of its clips.
+    /// `None` if it is built, or moves, as an animal on four legs.
     pub fn best<'a>(
         &self,
         probes: &'a [Vec<Placed>],
@@ -113,12 +126,23 @@ impl Search<'_> {
             let node = joint.node;
             node <= self.top || skeleton.rest[node].rotation.angle_between(DQuat::IDENTITY) < 1e-3
         });
-        let at_ease = || {
+        let estimated = || {
             let poses = hints.kindred_poses.map_or(probes, |poses| poses());
+            // A rig with a skin has shown how it is built. One with none may only crouch in its clips.
+            let may_crouch = !poses.is_empty() && skeleton.skins.is_empty();
             let poses = if poses.is_empty() { std::slice::from_ref(rest) } else { poses };
-            let standing = poses.iter().filter(|pose| self.stands(pose)).count();
-            let pose = ease::of_clips(skeleton, humanoid, poses, self.up)?;
-            (2 * standing > poses.len()).then(|| self.candidate(&pose, Neutral::AtEase))
+            let is_human = |pose: &&Vec<Placed>| match may_crouch {
+                true => !stance::is_on_all_fours(humanoid, pose, self.up),
+                false => self.stands(pose),
+            };
+            if 2 * poses.iter().filter(is_human).count() <= poses.len() {
+                return None;
+            }
+            let (pose, kind) = match self.straightened(poses) {
+                Some(pose) => (pose, Neutral::Straight),
+                None => (ease::of_clips(skeleton, humanoid, poses, self.up)?, Neutral::AtEase),
+            };
+            Some(self.candidate(&pose, kind))
         };
         // A rest pose whose sides differ may be no more than the first frame of a clip.
         bound()
@@ -126,7 +150,7 @@ impl Search<'_> {
             .or_else(|| neutral(&self.borrowed(lender?)?, Neutral::Borrowed, CAPTURED))
             .or_else(|| neutral(&zero, Neutral::Zero, CAPTURED))
             .or_else(|| neutral(rest, Neutral::Rest, CAPTURED))
-            .or_else(at_ease)
+            .or_else(estimated)
     }
 
     /// The candidate's pose, with the bones' own lengths.
@@ -167,6 +191,38 @@ impl Search<'_> {
             locals[self.top].turn_to(&parent.unwrap_or(Placed::turned(DQuat::IDENTITY)), rotation);
         }
         skeleton.place(&locals, DQuat::IDENTITY)
+    }
+
+    /// In most rigs that were built by hand, a back is straight when none of its joints is turned.
+    /// The limbs are as they are on the whole in `poses`.
+    fn straightened(&self, poses: &[Vec<Placed>]) -> Option<Vec<Placed>> {
+        let Self { skeleton, humanoid, top, .. } = *self;
+        let is_held =
+            |joint: Joint| joint.hangs_from.is_none_or(|_| skeleton.is_below(joint.node, top));
+        let head = humanoid.node(BodyPart::Head).filter(|_| humanoid.joints().all(is_held))?;
+        let mean = |node: usize| {
+            let parent = skeleton.parents[node]?;
+            let flip = skeleton.rest[node].flip().conjugate();
+            let local =
+                |pose: &Vec<Placed>| pose[parent].rotation.conjugate() * pose[node].rotation * flip;
+            Some(DQuat::mean(poses.iter().map(local), skeleton.rest[node].rotation))
+        };
+        let back = skeleton.path(top, head);
+        let is_near =
+            |&node: &usize| mean(node).is_some_and(|it| it.angle_between(DQuat::IDENTITY) < BENT);
+        let rotation = |node| if back.contains(&node) { Some(DQuat::IDENTITY) } else { mean(node) };
+        let pose = self.with_rotations(rotation, None);
+
+        let line = pose[head].position() - pose[top].position();
+        let is_in_line = |&node: &usize| {
+            let parent = skeleton.parents[node].unwrap_or(top);
+            let bone = pose[node].position() - pose[parent].position();
+            bone.length() < 0.05 * line.length() || bone.angle_between(line) < IN_LINE
+        };
+        let stance = Stance::of(humanoid, &pose).filter(|stance| stance.squareness > 0.95)?;
+        let is_straight = back.iter().all(is_near) && back.iter().all(is_in_line);
+        let up = line.try_normalize().filter(|_| is_straight)?;
+        Some(ease::with_limbs_spread(skeleton, humanoid, &pose, &stance, up))
     }
 
     /// The lender's pose, if it has every part by the same name and each bone along the same axis.

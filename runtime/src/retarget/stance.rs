@@ -50,6 +50,19 @@ impl Stance {
     }
 }
 
+/// Whether its trunk lies across its legs, with its hands as low as its feet.
+pub fn is_on_all_fours(humanoid: &Humanoid, pose: &[Placed], up: DVec3) -> bool {
+    let Some(stance) = Stance::of(humanoid, pose) else { return false };
+    let height = |[_, lower, end]: [Limb; 3]| {
+        let ends = humanoid.pair(end).or(humanoid.pair(lower)).unwrap_or_default();
+        pose[ends[0]].position().midpoint(pose[ends[1]].position()).dot(up)
+    };
+    let feet = height(Limb::LEG);
+    stance.uprightness < 0.6
+        && stance.squareness > 0.0
+        && height(Limb::ARM) - feet < 0.35 * (stance.hips.dot(up) - feet)
+}
+
 /// The axis among `axes`, or its opposite, that is nearest to `direction`.
 pub fn nearest_axis(direction: DVec3, axes: DMat3) -> DVec3 {
     let axes = axes.0.map(DVec3::normalize_or_zero);
