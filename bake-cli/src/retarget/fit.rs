@@ -1,13 +1,11 @@
 //! Tells whether a clip file is of the character's own skeleton.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use animbake::retargeting::{Character, Comparison, Hints, Humanoid, Match, Source};
 
 use super::bone_map::BoneMap;
-use super::{rigs, unmatched};
-use crate::Error;
+use super::rigs;
 use crate::import::Scene;
 use crate::import::bind::Binding;
 
@@ -15,8 +13,7 @@ use crate::import::bind::Binding;
 pub enum Fit {
     Binds,
     Retargets,
-    #[allow(dead_code, reason = "for `init`")]
-    Cannot(Error),
+    Cannot,
 }
 
 pub fn fit(character: &Scene, file: &Scene) -> Fit {
@@ -31,10 +28,7 @@ pub fn fit(character: &Scene, file: &Scene) -> Fit {
     let own = Character::new(own);
     let found = &probed(file);
     let source = Source { found, hints: Hints::default(), pairs: &[], usage: &rigs::usage(file) };
-    match own.transfer(&source) {
-        Ok(_) => Fit::Retargets,
-        Err(why) => Fit::Cannot(unmatched::error(Path::new("file"), &own, found, why)),
-    }
+    if own.transfer(&source).is_ok() { Fit::Retargets } else { Fit::Cannot }
 }
 
 /// Why binding by name would be wrong, if it would.
