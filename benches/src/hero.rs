@@ -145,11 +145,11 @@ impl Hero {
     }
 }
 
-fn at_phase(clip: &Clip, index: usize) -> Playback {
+pub fn at_phase(clip: &Clip, index: usize) -> Playback {
     clip.looped().starting_at(secs(clip.duration().as_secs() * phase(index)))
 }
 
 /// A number from -0.5 to 0.5.
-fn jitter(index: usize, salt: usize) -> f32 {
+pub fn jitter(index: usize, salt: usize) -> f32 {
     phase(31 * index + salt + 5_555_555) as f32 - 0.5
 }

@@ -7,6 +7,7 @@ mod blobs;
 mod characters;
 mod costs;
 mod fbx;
+mod game;
 mod hero;
 mod memory;
 mod motions;
@@ -27,11 +28,14 @@ use clap::{ArgAction, Parser, ValueEnum};
 
 const PROP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/sources/prop.glb");
 const HUMANOID: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/sources/humanoid.glb");
+const HERO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/sources/hero.glb");
 /// With this set, the program is the `animbake` command, for the suites that time a whole process.
 const AS_COMMAND: &str = "ANIMBAKE_BENCH_AS_COMMAND";
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Suite {
+    /// A game's mixed world, warm and cold
+    Game,
     /// Layers, IK, edits, transitions and spring bones, each beside a simpler character
     Characters,
     /// Mixed crowds, machines, snapshots, and each size beside the memory floor
@@ -59,6 +63,9 @@ enum Suite {
 struct Args {
     /// The suites to run; all of them by default
     suites: Vec<Suite>,
+    /// A character of the game's world; may be given several times
+    #[arg(long, value_name = "FILE", default_values = [HUMANOID, HERO])]
+    game: Vec<PathBuf>,
     /// A source file, the clip to play, and one to blend with it; may be given several times
     #[arg(long, num_args = 3, value_names = ["FILE", "CLIP", "OTHER"], default_values = [HUMANOID, "walk", "run"])]
     character: Vec<String>,
@@ -114,6 +121,7 @@ fn main() -> Result<ExitCode> {
 
 fn run(suite: Suite, args: &Args) -> Result<()> {
     match suite {
+        Suite::Game => game::run(args),
         Suite::Characters => characters::run(args),
         Suite::Scenes => scenes::run(args),
         Suite::Motions => motions::run(),
