@@ -35,7 +35,7 @@ pub struct Args {
     /// How many threads to use [default: one a core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// auto, scalar, or a level that this processor has: sse2, avx2, avx512, neon
+    /// auto, scalar, or a level that this processor has: sse2, avx2, neon
     #[arg(long, value_name = "LEVEL", default_value = "auto")]
     simd: Simd,
 }
