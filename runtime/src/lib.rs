@@ -65,8 +65,6 @@ mod sampler;
 
 mod machine;
 
-// The name `motion` is taken by the public module below, which also has an item of `ecs`.
-#[path = "motion/mod.rs"]
 mod motions;
 
 mod reload;

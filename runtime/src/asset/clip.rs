@@ -7,8 +7,9 @@ use rkyv::rend::u32_le;
 
 use super::markers::Markers;
 use super::plan::Plan;
+use super::rig_pair::RigPair;
 use super::timing::Timing;
-use super::{ExactRootDelta, Marker, Retarget, Rig, RootDelta};
+use super::{ExactRootDelta, Marker, Rig, RootDelta};
 use crate::blob::schema::{self, ArchivedClip, Marks, Report};
 use crate::blob::{Blob, owned};
 use crate::error::Error;
@@ -40,15 +41,16 @@ struct ClipData {
     additive: bool,
     markers: Markers,
     /// How its rows, which are another rig's, are read.
-    retarget: Option<Retarget>,
+    retarget: Option<Arc<RigPair>>,
     /// The baked clip that its rows were worked out from, and how.
-    original: Option<(Clip, Retarget)>,
+    original: Option<(Clip, Arc<RigPair>)>,
 }
 
 impl ClipData {
-    fn new(blob: &Arc<Blob>, index: usize, source: &Rig, to: Option<&Retarget>) -> Self {
+    fn new(blob: &Arc<Blob>, index: usize, source: &Rig, to: Option<&Arc<RigPair>>) -> Self {
         let stored = &blob.sections().clips[index];
-        let (plan, rig) = (Plan::new(stored, source, to), to.map_or(source, Retarget::rig));
+        let plan = Plan::new(stored, source, to.map(Arc::as_ref));
+        let rig = to.map_or(source, |pair| &pair.to);
         let marks = blob.sections().marks.get(index).map(owned::<Marks>);
         Self {
             id: super::unique_id(),
@@ -67,13 +69,18 @@ impl ClipData {
 
 impl Clip {
     /// `source` is the blob's own rig.
-    pub(super) fn new(blob: &Arc<Blob>, index: usize, source: &Rig, to: Option<&Retarget>) -> Self {
+    pub(super) fn new(
+        blob: &Arc<Blob>,
+        index: usize,
+        source: &Rig,
+        to: Option<&Arc<RigPair>>,
+    ) -> Self {
         Self(Arc::new(ClipData::new(blob, index, source, to)))
     }
 
     /// The one clip of `blob`, which `retarget` made of this.
-    pub(super) fn resampled(&self, blob: Blob, retarget: &Retarget) -> Self {
-        let data = ClipData::new(&Arc::new(blob), 0, retarget.rig(), None);
+    pub(super) fn resampled(&self, blob: Blob, retarget: &Arc<RigPair>) -> Self {
+        let data = ClipData::new(&Arc::new(blob), 0, &retarget.to, None);
         Self(Arc::new(ClipData { original: Some((self.clone(), retarget.clone())), ..data }))
     }
 
@@ -160,7 +167,7 @@ impl Clip {
     /// planted feet move back, which the baker measures if it knows the feet. Otherwise it is zero.
     pub fn ground_velocity(&self) -> [f32; 3] {
         let gait = self.0.blob.sections().gaits.get(self.0.index).map(owned::<schema::Gait>);
-        let scale = self.0.retarget.as_ref().map_or(1.0, Retarget::scale);
+        let scale = self.0.retarget.as_ref().map_or(1.0, |pair| pair.scale);
         if let Some([x, z]) =
             gait.map(|gait| gait.velocity).filter(|&velocity| velocity != [0.0; 2])
         {
@@ -188,7 +195,7 @@ impl Clip {
             let value = |frame: &[rkyv::rend::f32_le; 4]| f64::from(frame[i].to_native());
             crate::math::lerp(value(before), value(after), share.into())
         };
-        let scale = self.0.retarget.as_ref().map_or(1.0, |to| f64::from(to.scale()));
+        let scale = self.0.retarget.as_ref().map_or(1.0, |to| f64::from(to.scale));
         ExactRootDelta { offset: [0, 1, 2].map(|i| at(i) * scale), yaw: at(3) }
     }
 
@@ -224,7 +231,7 @@ impl Clip {
         self.plan().prop_node
     }
 
-    pub(crate) fn retarget(&self) -> Option<&Retarget> {
+    pub(super) fn rig_pair(&self) -> Option<&Arc<RigPair>> {
         self.0.retarget.as_ref().or(self.0.original.as_ref().map(|(_, retarget)| retarget))
     }
 
@@ -309,7 +316,7 @@ impl Clip {
     pub fn root_motion_source(&self) -> Option<(usize, [bool; 4])> {
         let travel = self.travel()?;
         let node = travel.node.to_native() as usize;
-        let node = self.0.retarget.as_ref().map_or(Some(node), |to| to.node(node))?;
+        let node = self.0.retarget.as_ref().map_or(Some(node), |pair| pair.nodes[node])?;
         Some((node, travel.axes))
     }
 }

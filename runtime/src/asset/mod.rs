@@ -12,6 +12,7 @@ mod resample;
 mod rest_pose;
 mod retarget;
 mod rig;
+mod rig_pair;
 mod root_delta;
 mod routes;
 mod timing;

@@ -2,8 +2,10 @@
 
 use rkyv::rend::u32_le;
 
+use super::Rig;
 use super::blocks::{Block, BlockSet};
-use super::{Retarget, Rig};
+use super::rig_pair::RigPair;
+use super::routes::Route;
 use crate::blob::schema::{ArchivedClip, Steps, kind, width};
 use crate::blob::{layout as rows, owned};
 use crate::math::{Quad, lerp, quat};
@@ -92,31 +94,13 @@ impl Stepped {
     }
 }
 
-/// Where a stored cell goes, and how its value changes on the way.
-#[derive(Clone, Copy)]
-pub(super) struct Route {
-    pub cell: usize,
-    pub scale: f32,
-    pub offset: f32,
-}
-
-impl Route {
-    pub fn to(cell: usize) -> Self {
-        Self { cell, scale: 1.0, offset: 0.0 }
-    }
-
-    fn apply(self, value: f32) -> f32 {
-        value * self.scale + self.offset
-    }
-}
-
 impl Plan {
     /// `source` is the rig that `clip` was baked with.
-    pub(super) fn new(clip: &ArchivedClip, source: &Rig, retarget: Option<&Retarget>) -> Self {
-        let rig = retarget.map_or(source, Retarget::rig);
+    pub(super) fn new(clip: &ArchivedClip, source: &Rig, pair: Option<&RigPair>) -> Self {
+        let rig = pair.map_or(source, |pair| &pair.to);
         let layout = rig.layout();
         let Tracks { mut still, moves, mut animated, stride, packed, loose, stepped } =
-            Tracks::read(clip, source, retarget);
+            Tracks::read(clip, source, pair);
         let is_moving = |quad: usize| moves[quad].contains(&true);
         for node in (0..layout.nodes).filter(|&node| !is_moving(node)) {
             if !quat::dot(still[node], still[node]).is_normal() {
@@ -223,10 +207,10 @@ struct Tracks {
 }
 
 impl Tracks {
-    fn read(clip: &ArchivedClip, source: &Rig, retarget: Option<&Retarget>) -> Self {
-        let rig = retarget.map_or(source, Retarget::rig);
+    fn read(clip: &ArchivedClip, source: &Rig, pair: Option<&RigPair>) -> Self {
+        let rig = pair.map_or(source, |pair| &pair.to);
         let route = |cell: usize| {
-            let route = retarget.map_or(Some(Route::to(cell)), |retarget| retarget.route(cell))?;
+            let route = pair.map_or(Some(Route::to(cell)), |pair| pair.cells[cell])?;
             // A delta has no rest value in it, and a ratio of scales has no size.
             let scale = if rig.layout().is_scale(route.cell / 4) { 1.0 } else { route.scale };
             Some(if clip.additive { Route { scale, offset: 0.0, ..route } } else { route })

@@ -1,7 +1,7 @@
 //! Bakes a clip again, frame by frame, for the rig that a transfer leads to.
 
-use super::plan::Route;
 use super::probes::{self, animates};
+use super::routes::Route;
 use super::{Clip, Rig};
 use crate::blob::schema::{Gait, Marks, Report, Steps, Travel};
 use crate::blob::write::{self, Channel, Track};

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::plan::Route;
+use super::rig_pair::RigPair;
 use super::routes::{self, Sharing};
 use super::{Clip, Rig, probes, resample};
 use crate::error::Error;
@@ -26,24 +26,7 @@ use crate::retarget::{Unmatched, Usage};
 /// # Ok::<(), animbake::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Retarget(Arc<Rigs>);
-
-struct Rigs {
-    from: Rig,
-    to: Rig,
-    source: Match,
-    character: Character,
-    /// The parts of `from` that the caller's pairs give away.
-    given: Humanoid,
-    /// The caller's: a node of `to`, then one of `from`.
-    pairs: Vec<(usize, usize)>,
-    /// For each node of `from`, its namesake or its pair.
-    nodes: Vec<Option<usize>>,
-    sharing: Option<Sharing>,
-    cells: Vec<Option<Route>>,
-    /// Of root motion, where rows are shared.
-    scale: f32,
-}
+pub struct Retarget(Arc<RigPair>);
 
 impl Retarget {
     /// Finds each rig's body parts, and the nodes of one name, ignoring a prefix such as `mixamorig:`.
@@ -69,7 +52,7 @@ impl Retarget {
 
         let sharing = routes::sharing(&character, &source, &nodes);
         let scale = (sharing != Some(Sharing::Exact)).then(|| routes::scale(from, to, &nodes));
-        let retarget = Self(Arc::new(Rigs {
+        let retarget = Self(Arc::new(RigPair {
             cells: routes::cells(from, to, &nodes, scale)?,
             scale: scale.unwrap_or(1.0),
             from: from.clone(),
@@ -100,7 +83,7 @@ impl Retarget {
     ///
     /// Make it once and share it, since characters are batched by clip.
     pub fn clip(&self, clip: &Clip) -> Result<Clip, Error> {
-        let Rigs { from, to, source, nodes, .. } = &*self.0;
+        let RigPair { from, to, source, nodes, .. } = &*self.0;
         clip.check_rig(from)?;
         if clip.retarget().is_some() {
             let name = clip.name();
@@ -112,7 +95,7 @@ impl Retarget {
         let holds_bound = skeleton.holders(|node| nodes[node].is_some());
         let is_lost = |node: usize| usage[node].moves && holds_bound[node] && nodes[node].is_none();
         if self.0.sharing.is_some() && !skeleton.nodes().any(is_lost) {
-            return Ok(Clip::new(clip.blob(), clip.index(), from, Some(self)));
+            return Ok(Clip::new(clip.blob(), clip.index(), from, Some(&self.0)));
         }
 
         let shown = if clip.is_additive() { probes::kindred(clip) } else { vec![clip.clone()] };
@@ -124,7 +107,7 @@ impl Retarget {
         let kindred_poses = || kindred.get_or_init(probe_kindred).as_slice();
         let hints = Hints { given: None, kindred_poses: Some(&kindred_poses) };
         let transfer = self.transfer(&source, hints, &usage)?;
-        Ok(clip.resampled(resample::blob(clip, to, &transfer, &self.0.cells)?, self))
+        Ok(clip.resampled(resample::blob(clip, to, &transfer, &self.0.cells)?, &self.0))
     }
 
     /// The names of the first rig's nodes that the other has neither by name nor as a body part.
@@ -141,7 +124,7 @@ impl Retarget {
     }
 
     fn are_human(&self) -> bool {
-        let Rigs { character, source, .. } = &*self.0;
+        let RigPair { character, source, .. } = &*self.0;
         character.legs.is_ok() && source.humanoid.missing().is_empty() && !source.is_on_all_fours()
     }
 
@@ -165,22 +148,12 @@ impl Retarget {
             ))
         })
     }
+}
 
-    pub(super) fn rig(&self) -> &Rig {
-        &self.0.to
-    }
-
-    #[cfg(feature = "writer")]
-    pub(super) fn node(&self, node: usize) -> Option<usize> {
-        self.0.nodes[node]
-    }
-
-    pub(super) fn route(&self, cell: usize) -> Option<Route> {
-        self.0.cells[cell]
-    }
-
-    pub(super) fn scale(&self) -> f32 {
-        self.0.scale
+impl Clip {
+    /// What made it, if it is retargeted.
+    pub(crate) fn retarget(&self) -> Option<Retarget> {
+        self.rig_pair().cloned().map(Retarget)
     }
 }
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::Rig;
-use super::plan::Route;
 use crate::error::Error;
 use crate::math::vec3;
 use crate::retarget::{BodyPart, Character, Comparison, DQuat, Hints, Match, Placed, Skeleton};
@@ -13,6 +12,24 @@ use crate::retarget::{Source, Transfer, Usage, lowest};
 const SAME_AXES: f64 = 0.035;
 /// Legs are alike if their thighs, and the hips' heights, are within this share of a leg of each other.
 const LIKE_LEGS: f64 = 0.05;
+
+/// Where a stored cell goes, and how its value changes on the way.
+#[derive(Clone, Copy)]
+pub(super) struct Route {
+    pub cell: usize,
+    pub scale: f32,
+    pub offset: f32,
+}
+
+impl Route {
+    pub fn to(cell: usize) -> Self {
+        Self { cell, scale: 1.0, offset: 0.0 }
+    }
+
+    pub fn apply(self, value: f32) -> f32 {
+        value * self.scale + self.offset
+    }
+}
 
 /// How the rows of one rig are read on another.
 #[derive(Clone, Copy, PartialEq)]

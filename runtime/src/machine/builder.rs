@@ -9,7 +9,7 @@ use super::{Machine, State, StateKey, When};
 use crate::asset::Rig;
 use crate::error::{self, Error};
 use crate::panics;
-use crate::player::{Layer, ParameterNames, Player, Subject};
+use crate::player::{self, Layer, ParameterNames, Subject};
 
 type TypedRule<K, D> = Box<dyn Fn(K, K, &D) -> bool + Send + Sync>;
 
@@ -245,7 +245,7 @@ fn name_parameters(machine: &Machine) -> Result<ParameterNames, Error> {
     let mut names = ParameterNames::default();
     let own = machine.layers().filter_map(|each| each.graph.names.as_ref());
     for (name, index) in own.flat_map(|names| &names.numbers) {
-        Player::check_parameter(*index)?;
+        player::check_parameter(*index)?;
         if names.number(name).is_ok_and(|known| known != *index) {
             return Err(Error::Invalid(format!("two parameters are named {name:?}; rename one")));
         }

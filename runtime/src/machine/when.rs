@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds};
 
 use crate::asset::Clip;
 use crate::error::Error;
-use crate::player::{ParameterNames, Player};
+use crate::player::{self, ParameterNames, Player};
 use crate::time::{Clock, Length, Speed, Time};
 
 /// The conditions of a transition, all of which must hold.
@@ -113,7 +113,7 @@ impl When {
                     return refuse("a transition's limit is not finite");
                 }
                 Condition::Number { name: Some(name), index, .. } => *index = names.number(name)?,
-                Condition::Number { index, .. } => Player::check_parameter(*index)?,
+                Condition::Number { index, .. } => player::check_parameter(*index)?,
                 Condition::Flag { name, bit, .. } => {
                     if !names.flags.contains(name) {
                         names.flags.push(name.clone());

@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Transform, Vec3, quat, vec3};
+use super::{Vec3, vec3};
 
 /// An affine matrix: the top three rows of a 4×4, row by row, in 48 bytes.
 ///
@@ -38,20 +38,11 @@ impl Matrix {
         self.rows.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3])
     }
 
-    /// The nearest translation, rotation and scale. A shear is lost, and a mirror goes to x.
-    pub fn to_transform(&self) -> Transform {
-        let [x, y, z] = [0, 1, 2].map(|i| self.column(i));
-        let mirror = if self.determinant() < 0.0 { -1.0 } else { 1.0 };
-        let scale = [vec3::length(x) * mirror, vec3::length(y), vec3::length(z)];
-        let rotation = quat::from_axes(vec3::scale(x, mirror), y, z);
-        Transform { translation: self.translation(), rotation, scale }
-    }
-
     pub(crate) fn column(&self, index: usize) -> Vec3 {
         self.rows.map(|row| row[index])
     }
 
-    fn determinant(&self) -> f32 {
+    pub(super) fn determinant(&self) -> f32 {
         vec3::dot(self.column(0), vec3::cross(self.column(1), self.column(2)))
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Matrix, affine, quat};
+use super::{Matrix, affine, quat, vec3};
 
 /// Translation, rotation and scale. A point is scaled, then rotated, then translated.
 ///
@@ -58,5 +58,16 @@ impl Transform {
 impl Default for Transform {
     fn default() -> Self {
         Self::IDENTITY
+    }
+}
+
+impl Matrix {
+    /// The nearest translation, rotation and scale. A shear is lost, and a mirror goes to x.
+    pub fn to_transform(&self) -> Transform {
+        let [x, y, z] = [0, 1, 2].map(|i| self.column(i));
+        let mirror = if self.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let scale = [vec3::length(x) * mirror, vec3::length(y), vec3::length(z)];
+        let rotation = quat::from_axes(vec3::scale(x, mirror), y, z);
+        Transform { translation: self.translation(), rotation, scale }
     }
 }

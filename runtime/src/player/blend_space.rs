@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
-
-use super::Player;
+use super::member::{Member, Mix};
+use super::parameters::check_parameter;
 use super::sync::Knots;
 use crate::asset::Clip;
 use crate::error::Error;
@@ -12,7 +11,7 @@ use crate::error::Error;
 /// Clips placed along one parameter or in a plane of two, which blend by nearness and keep in step.
 ///
 /// Clips with the same sync markers reach those together, and others go by their share of a cycle.
-/// It is a shared handle, cheap to clone. Set its parameters with [`Player::set_parameter`].
+/// It is a shared handle, cheap to clone. Set its parameters with [`Player::set_parameter`](crate::Player::set_parameter).
 ///
 /// ```
 /// use animbake::{BlendSpace, Player};
@@ -39,36 +38,6 @@ pub(super) struct SpaceData {
     pub has_events: bool,
     pub looped: Knots,
     pub straight: Knots,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Member {
-    pub place: [f32; 2],
-    pub clip: Clip,
-    /// It is never zero.
-    pub speed: f32,
-    /// Otherwise it loops at its own pace.
-    pub is_in_cycle: bool,
-}
-
-impl Member {
-    pub fn new(place: [f32; 2], clip: Clip) -> Self {
-        Self { place, clip, speed: 1.0, is_in_cycle: true }
-    }
-
-    #[inline]
-    pub fn is_backwards(&self) -> bool {
-        self.speed < 0.0
-    }
-}
-
-/// What a space plays at one point.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Mix {
-    /// The members that count, in their order, with weights that add up to 1.
-    pub weights: ArrayVec<(u8, f32), 3>,
-    /// How much longer its cycle is than theirs.
-    pub stretch: f32,
 }
 
 /// A paced space plays at most so many times faster or slower than its clips.
@@ -162,7 +131,7 @@ impl BlendSpace {
         members: Vec<Member>,
         is_paced: bool,
     ) -> Result<Self, Error> {
-        [x].into_iter().chain(y).try_for_each(Player::check_parameter)?;
+        [x].into_iter().chain(y).try_for_each(check_parameter)?;
         check(&members)?;
         let point =
             |&Member { place: [x, y], .. }: &Member| delaunator::Point { x: x.into(), y: y.into() };

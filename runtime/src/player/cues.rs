@@ -1,6 +1,6 @@
 //! Clips that a motion starts part of the way through a step.
 
-use super::crossfade::Fade;
+use super::fade::Fade;
 use super::playback::Playback;
 use crate::time::Time;
 

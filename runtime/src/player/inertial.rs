@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::crossfade::Fade;
+use super::fade::Fade;
 use super::mixer::Mixer;
 use super::player::Player;
 use super::root_motion_sum::RootMotionSum;

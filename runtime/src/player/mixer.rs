@@ -6,11 +6,12 @@ use smallvec::{SmallVec, smallvec};
 
 use super::cues::Cue;
 use super::layer_state::LayerState;
+use super::parameters::PARAMETERS;
 use super::source::Source;
 use super::transition::{Transition, Transitions, WHOLE_PLAYER, slot_of};
 use super::windows::Windows;
-use super::{ClipEvent, Fade, Layer, ParameterNames, Playback, Player, TimelineClip};
-use crate::asset::Rig;
+use super::{ClipEvent, Fade, Layer, ParameterNames, Playback};
+use crate::asset::{Clip, Rig};
 use crate::error::Error;
 use crate::program::Mode;
 use crate::time::Time;
@@ -31,11 +32,22 @@ pub(super) struct Mixer {
     pub is_timeline_new: bool,
     /// The base layer comes first. The usual few are in place, so a step follows no further pointer.
     pub layers: SmallVec<[LayerState; 3]>,
-    pub parameters: [f32; Player::PARAMETERS],
+    pub parameters: [f32; PARAMETERS],
     /// A bit for each flag.
     pub flags: u64,
     pub names: Option<Arc<ParameterNames>>,
     pub next_id: u32,
+}
+
+/// One clip of a motion, as it stands in this step.
+#[derive(Clone, Debug)]
+pub(crate) struct TimelineClip {
+    pub clip: Clip,
+    /// The clip's own time.
+    pub ticks: i64,
+    pub weight: f32,
+    /// It holds its last frame, unless another is still playing.
+    pub has_ended: bool,
 }
 
 impl Mixer {
@@ -49,7 +61,7 @@ impl Mixer {
             has_transitions: false,
             is_timeline_new: false,
             layers: smallvec![LayerState::new(Layer::local())],
-            parameters: [0.0; Player::PARAMETERS],
+            parameters: [0.0; PARAMETERS],
             flags: 0,
             names: None,
             next_id: 1,
@@ -129,12 +141,12 @@ impl Mixer {
     #[inline(always)]
     pub fn advance(&mut self, span: Option<Time>, emit: &mut dyn FnMut(ClipEvent)) {
         let layers = &mut self.layers[..];
-        self.windows.close_left(layers, emit);
+        self.windows.close_left(|layer| layers[layer].current.as_ref(), emit);
         if let Some(span) = span {
             for (number, layer) in layers.iter_mut().enumerate() {
                 layer.advance(number, span, &mut self.windows, emit);
             }
-            self.windows.close_left(layers, emit);
+            self.windows.close_left(|layer| layers[layer].current.as_ref(), emit);
             if let Some(transitions) = self.transitions.as_mut().filter(|_| self.has_transitions) {
                 self.has_transitions = transitions.advance(span.max(Time::ZERO));
             }

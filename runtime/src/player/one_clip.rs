@@ -7,28 +7,16 @@
 use super::event_source::EventSource;
 use super::layer_state::LayerState;
 use super::mixer::Mixer;
-use super::packed_clock::PackedClock;
+use super::packed_clock::can_play_solo;
 use super::source::Source;
-use super::{ClipEvent, Fade, Layer, Playback, Player, RootMotionSum, Subject, root_motion_sum};
+use super::{ClipEvent, Fade, Layer, Playback, Player, RootMotionSum, Subject, travel};
 use crate::asset::{Clip, Rig};
-use crate::error::Error;
 use crate::simd::{prefetch, prefetch_lines};
 use crate::time::{Clock, Length, Time};
 
 const _: () = assert!(size_of::<Player>() <= 32);
 
-/// Whether a playback needs nothing that a mixer has.
-pub(super) fn can_play_solo(clip: &Clip, clock: &Clock) -> bool {
-    !clip.is_additive() && !clip.markers().has_windows && PackedClock::can_hold(clock)
-}
-
 impl Player {
-    pub(crate) fn check_parameter(index: usize) -> Result<(), Error> {
-        let why =
-            || format!("there is no parameter {index}; they go from 0 to {}", Self::PARAMETERS - 1);
-        if index < Self::PARAMETERS { Ok(()) } else { Err(Error::Invalid(why())) }
-    }
-
     #[inline(always)]
     pub(crate) fn own_rig(&self) -> &Rig {
         match (&self.solo, &self.mixer) {
@@ -269,7 +257,7 @@ impl Player {
             EventSource { clip, layer: 0, weight: 1.0 }.sweep(clock, moved, emit);
         }
         if let Some(sum) = root_motion {
-            sum.add(root_motion_sum::of_clip(clip, &clock, moved));
+            sum.add(travel::of_clip(clip, &clock, moved));
         }
     }
 

@@ -1,5 +1,6 @@
 //! The clock of a player that plays one clip, in half of the player's 32 bytes.
 
+use crate::asset::Clip;
 use crate::time::{Clock, Playhead, Speed, Time};
 
 #[derive(Clone, Copy, Debug)]
@@ -85,4 +86,9 @@ impl PackedClock {
         }
         Some(self.position)
     }
+}
+
+/// Whether a playback needs nothing that a mixer has.
+pub(super) fn can_play_solo(clip: &Clip, clock: &Clock) -> bool {
+    !clip.is_additive() && !clip.markers().has_windows && PackedClock::can_hold(clock)
 }

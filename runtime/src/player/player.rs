@@ -5,8 +5,7 @@ use std::fmt;
 use super::cues::Cue;
 use super::layer_state::LayerState;
 use super::mixer::Mixer;
-use super::one_clip::can_play_solo;
-use super::packed_clock::PackedClock;
+use super::packed_clock::{PackedClock, can_play_solo};
 use super::transition::{WHOLE_PLAYER, slot_of};
 use super::{ClipEvent, Fade, Layer, Look, Playback, RootMotionSum, Subject};
 use crate::asset::{Clip, Rig, RootDelta};
@@ -61,7 +60,7 @@ pub struct Playing {
 
 impl Player {
     /// How many parameters a player has.
-    pub const PARAMETERS: usize = 16;
+    pub const PARAMETERS: usize = super::parameters::PARAMETERS;
 
     /// A player at the start of `playback`.
     pub fn new(playback: impl Into<Playback>) -> Self {

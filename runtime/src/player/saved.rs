@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::blend_space::Member;
 use super::crossfade::Crossfade;
 use super::event_source::EventSource;
 use super::layer_state::LayerState;
+use super::member::Member;
 use super::mixer::Mixer;
 use super::packed_clock::PackedClock;
 use super::saved_extras::{Extras, SavedInertial, SavedSpace};

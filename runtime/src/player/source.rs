@@ -1,10 +1,10 @@
 //! A playback under way in a layer.
 
-use super::blend_space::{Member, Mix};
 use super::event_source::EventSource;
+use super::member::{Member, Mix};
 use super::playback::Subject;
 use super::sync::{Knots, same_footing};
-use super::{BlendSpace, ClipEvent, Playback, root_motion_sum};
+use super::{BlendSpace, ClipEvent, Playback, travel};
 use crate::asset::{Clip, ExactRootDelta};
 use crate::time::{Clock, Length, Move, Time};
 
@@ -203,27 +203,22 @@ impl Source {
     /// result does not depend on how time is cut up.
     pub fn root_motion(&self, moved: Move) -> ExactRootDelta {
         let of_cycle =
-            root_motion_sum::of_move(&self.clock, self.length, moved, |ticks| {
-                match &self.subject {
-                    Subject::Clip(clip) => clip.root_motion_at(ticks),
-                    Subject::Space(space) => {
-                        let knots = knots(space, &self.clock);
-                        let phase = knots.phase(&self.mix, self.length.time.ticks(), ticks);
-                        let members = self
-                            .mix
-                            .weights
-                            .iter()
-                            .filter(|&&(member, _)| space.member(member).is_in_cycle);
-                        members.fold(ExactRootDelta::default(), |sum, &(member, weight)| {
-                            let ends =
-                                [knots.member_start(member), knots.member_ticks(member, phase)];
-                            let ([from, to], clip) =
-                                (ends.map(Time::from_ticks), space.clip(member));
-                            let path =
-                                root_motion_sum::of_clip(clip, &LOOPED, Move { from, to, ..moved });
-                            sum.plus(path, weight.into())
-                        })
-                    }
+            travel::of_move(&self.clock, self.length, moved, |ticks| match &self.subject {
+                Subject::Clip(clip) => clip.root_motion_at(ticks),
+                Subject::Space(space) => {
+                    let knots = knots(space, &self.clock);
+                    let phase = knots.phase(&self.mix, self.length.time.ticks(), ticks);
+                    let members = self
+                        .mix
+                        .weights
+                        .iter()
+                        .filter(|&&(member, _)| space.member(member).is_in_cycle);
+                    members.fold(ExactRootDelta::default(), |sum, &(member, weight)| {
+                        let ends = [knots.member_start(member), knots.member_ticks(member, phase)];
+                        let ([from, to], clip) = (ends.map(Time::from_ticks), space.clip(member));
+                        let path = travel::of_clip(clip, &LOOPED, Move { from, to, ..moved });
+                        sum.plus(path, weight.into())
+                    })
                 }
             });
         let Subject::Space(space) = &self.subject else { return of_cycle };
@@ -232,7 +227,7 @@ impl Source {
         members.filter(|(member, _)| !member.is_in_cycle).fold(of_cycle, |sum, (member, weight)| {
             let [from, to] = [moved.from, moved.to].map(|position| self.own_pace(member, position));
             sum.plus(
-                root_motion_sum::of_clip(&member.clip, &LOOPED, Move { from, to, ..moved }),
+                travel::of_clip(&member.clip, &LOOPED, Move { from, to, ..moved }),
                 weight.into(),
             )
         })

@@ -3,7 +3,7 @@
 //! A cycle is cut into segments at the sync markers. Each segment lasts the weighted mean of the
 //! clips' own, and all the clips go through it together. So a clip at full weight plays unchanged.
 
-use super::blend_space::{Member, Mix};
+use super::member::{Member, Mix};
 use crate::asset::Clip;
 
 pub(super) struct Knots(Vec<MemberKnots>);

@@ -1,19 +1,7 @@
 //! The clips that motions show on a player, over its base layer.
 
 use super::Player;
-use super::mixer::Mixer;
-use crate::asset::Clip;
-
-/// One clip of a motion, as it stands in this step.
-#[derive(Clone, Debug)]
-pub(crate) struct TimelineClip {
-    pub clip: Clip,
-    /// The clip's own time.
-    pub ticks: i64,
-    pub weight: f32,
-    /// It holds its last frame, unless another is still playing.
-    pub has_ended: bool,
-}
+use super::mixer::{Mixer, TimelineClip};
 
 impl Player {
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
 
-use super::crossfade::Fade;
+use super::fade::Fade;
 use crate::asset::{ExactRootDelta, Layout};
 use crate::program::Inertia;
 use crate::time::{Clock, Length, Time};

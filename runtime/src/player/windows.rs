@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::layer_state::LayerState;
 use super::source::Source;
 use super::{ClipEvent, ClipEventKind};
 use crate::time::{Clock, Time};
@@ -58,15 +57,23 @@ impl Windows {
 
     /// Closes those that play has left without crossing an end: by a seek or an interruption.
     #[inline(always)]
-    pub fn close_left(&mut self, layers: &[LayerState], emit: &mut dyn FnMut(ClipEvent)) {
+    pub fn close_left<'a>(
+        &mut self,
+        source_of_layer: impl Fn(usize) -> Option<&'a Source>,
+        emit: &mut dyn FnMut(ClipEvent),
+    ) {
         if !self.0.is_empty() {
-            self.check(layers, emit);
+            self.check(&source_of_layer, emit);
         }
     }
 
-    fn check(&mut self, layers: &[LayerState], emit: &mut dyn FnMut(ClipEvent)) {
+    fn check<'a>(
+        &mut self,
+        source_of_layer: &dyn Fn(usize) -> Option<&'a Source>,
+        emit: &mut dyn FnMut(ClipEvent),
+    ) {
         let is_left = |window: &mut Window| {
-            let source = layers[window.end.layer].current.as_ref();
+            let source = source_of_layer(window.end.layer);
             let heard = source.filter(|source| source.id == window.source).map(Source::heard_clip);
             !heard.is_some_and(|(clip, position)| {
                 *clip == window.end.clip && window.span.contains(&position)

@@ -3,10 +3,10 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::hooks::Hook;
 use super::stages::{Edits, Stages};
 use super::{Events, Host};
-use crate::entity::DefaultHost;
+use crate::entity::{DefaultHost, Entity};
+use crate::machine::StateEvent;
 use crate::panics;
 use crate::simd::Simd;
 use crate::threads::{Pool, Threads};
@@ -45,6 +45,9 @@ pub struct Animator<H = DefaultHost> {
     pub(super) stages: Stages,
     pub(super) hooks: Vec<Hook<H>>,
 }
+
+pub(super) type Hook<H> =
+    Box<dyn FnMut(&mut Animator<H>, &mut H, Entity, &StateEvent) + Send + Sync>;
 
 impl<H: Host> Animator<H> {
     /// An animator for a host of your own. With the `rayon` feature, it works in the rayon pool that it

@@ -1,5 +1,6 @@
 //! The last stage: entities that follow a node of another entity's pose.
 
+use super::followers::{Attachment, BoundNode, SharedPose};
 use super::host::AnyHost;
 use crate::asset::BlockSet;
 use crate::entity::Entity;
@@ -9,80 +10,6 @@ use crate::motions::running::Touched;
 use crate::player::Player;
 use crate::pose::Pose;
 use crate::sampler::{ChainSampler, Sampler};
-
-/// Puts an entity's `Transform` where a node of another entity is, in the same step.
-///
-/// It becomes the carrier's `Transform`, if it has one, times the node's model-space matrix, times
-/// the offset. It follows a culled carrier too. A carrier may itself be attached, up to 64 deep. If the carrier or the node is not
-/// there, or the chain is a ring, the `Transform` stays as it is.
-///
-/// ```
-/// # #[cfg(feature = "ecs")] {
-/// use animbake::{Attachment, Player, Pose, Transform, hecs::World};
-/// # let library = animbake::Library::open("../fixtures/baked/humanoid.animblob")?;
-/// # let (rig, mut world) = (library.rig(), World::new());
-///
-/// let hero = world.spawn((Player::new(library.clip("attack")?), Pose::new(&rig)));
-/// let sword = world.spawn((Attachment::new(hero, rig.node("hand_r")?), Transform::IDENTITY));
-/// # }
-/// # Ok::<(), animbake::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Attachment {
-    /// An entity with a [`Pose`] or a [`SharedPose`].
-    pub carrier: Entity,
-    /// A node of its rig.
-    pub node: usize,
-    /// Where the entity sits in the node's space.
-    pub offset: Transform,
-    /// Whether it takes the scale that the node has in model space. It does at first.
-    pub scaled: bool,
-}
-
-impl Attachment {
-    /// Follows `node` of `carrier` with no offset.
-    pub fn new(carrier: Entity, node: usize) -> Self {
-        Self { carrier, node, offset: Transform::IDENTITY, scaled: true }
-    }
-
-    /// Sets the offset.
-    #[must_use]
-    pub fn offset(self, offset: Transform) -> Self {
-        Self { offset, ..self }
-    }
-
-    /// Leaves out the node's scale, so that a sword keeps its size on an armature of scale 0.01. The
-    /// offset is then in the carrier's units, and the carrier's own scale still counts.
-    #[must_use]
-    pub fn unscaled(self) -> Self {
-        Self { scaled: false, ..self }
-    }
-}
-
-/// Gives an entity's `Transform` the local transform of a node, for engines whose scene graph has
-/// an entity a node. If the character or the node is not there, the `Transform` stays as it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BoundNode {
-    /// An entity with a [`Pose`] or a [`SharedPose`].
-    pub character: Entity,
-    /// A node of its rig.
-    pub node: usize,
-}
-
-impl BoundNode {
-    /// Mirrors `node` of `character`.
-    pub fn new(character: Entity, node: usize) -> Self {
-        Self { character, node }
-    }
-}
-
-/// Has an entity use another's [`Pose`] in place of a player and a pose of its own, at no cost.
-///
-/// Attachments and bound nodes follow it. To draw it, use the other entity's [`Skin`](crate::Skin).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SharedPose(pub Entity);
 
 const DEEPEST: usize = 64;
 

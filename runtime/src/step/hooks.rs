@@ -2,11 +2,8 @@
 
 use super::{Animator, Event, Host};
 use crate::entity::Entity;
-use crate::machine::{StateEvent, StateEventKind, StateKey};
+use crate::machine::{StateEventKind, StateKey};
 use crate::panics;
-
-pub(super) type Hook<H> =
-    Box<dyn FnMut(&mut Animator<H>, &mut H, Entity, &StateEvent) + Send + Sync>;
 
 impl<H: Host> Animator<H> {
     /// Calls `hook` at the end of the step for each entity whose machine entered `state`.

@@ -3,6 +3,7 @@
 mod animator;
 mod attachments;
 mod events;
+mod followers;
 mod hooks;
 mod host;
 mod motion_control;
@@ -17,8 +18,8 @@ mod touched;
 mod workers;
 
 pub use animator::Animator;
-pub use attachments::{Attachment, BoundNode, SharedPose};
 pub use events::{Event, Events};
+pub use followers::{Attachment, BoundNode, SharedPose};
 pub use host::Host;
 pub use motion_control::MotionControl;
 pub use motions::call;

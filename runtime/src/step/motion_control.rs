@@ -1,10 +1,10 @@
 //! Pausing, seeking, cancelling and labelling running motions.
 
+use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::motions::with_types;
 use super::stages::Stages;
 use super::{Animator, Host};
 use crate::entity::DefaultHost;
@@ -197,5 +197,16 @@ impl<'a, H: Host> MotionControl<'a, H> {
 impl<H> fmt::Debug for MotionControl<'_, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("MotionControl").field(&self.stages.motions.selected()).finish()
+    }
+}
+
+/// Gives a callback the animator and the world as what they are.
+pub(super) fn with_types<H: Host>(
+    animator: &mut dyn Any,
+    world: &mut dyn Any,
+    callback: impl FnOnce(&mut Animator<H>, &mut H),
+) {
+    if let (Some(animator), Some(world)) = (animator.downcast_mut(), world.downcast_mut()) {
+        callback(animator, world);
     }
 }

@@ -1,8 +1,8 @@
 //! The animator's calls for starting motions, asking after them and calling back.
 
-use std::any::Any;
 use std::sync::Arc;
 
+use super::motion_control::with_types;
 use super::{Animator, Events, Host, MotionControl};
 use crate::entity::Entity;
 use crate::error::Error;
@@ -114,15 +114,4 @@ pub fn call<H: Host>(
     Motion::cue(Arc::new(move |animator, world, entity| {
         with_types(animator, world, |animator, world| callback(animator, world, entity));
     }))
-}
-
-/// Gives a callback the animator and the world as what they are.
-pub(super) fn with_types<H: Host>(
-    animator: &mut dyn Any,
-    world: &mut dyn Any,
-    callback: impl FnOnce(&mut Animator<H>, &mut H),
-) {
-    if let (Some(animator), Some(world)) = (animator.downcast_mut(), world.downcast_mut()) {
-        callback(animator, world);
-    }
 }
