@@ -209,3 +209,44 @@ fn a_transition_goes_on_in_a_prop_and_after_a_save() {
     assert_near([x(&player)], [1.5 + 0.3 / 8.0], 1e-4);
     assert_eq!(game.place(prop)[0], x(&player));
 }
+
+/// A run of 4 a second that sways an arm, a stand, and a wave that holds the arm at x = 1.
+fn runner() -> Result<(Player, [Clip; 2]), Error> {
+    let [run, stand, wave] = Blob::chain(&["hips", "arm"], [0.0; 3])
+        .clip("run", 4.0)
+        .x(|time| time)
+        .travel(|time| [0.0, 0.0, 4.0 * time, 0.0])
+        .clip("stand", 4.0)
+        .x(|_| 5.0)
+        .clip("wave", 4.0)
+        .translation(1, |_| [1.0, 0.0, 0.0])
+        .into_clips();
+    let mut player = Player::new(run);
+    player.add_layer(Layer::local().masked(&Mask::subtree(&wave.rig(), "arm", 0)?))?;
+    player.step(secs(1), drop);
+    Ok((player, [stand, wave]))
+}
+
+#[test]
+fn a_stop_slides_as_far_while_another_layer_starts_a_longer_transition() -> Result<(), Error> {
+    let (mut player, [stand, wave]) = runner()?;
+    player.fade_to(stand, Fade::inertial(secs(0.25)))?;
+    player.fade_layer(1, wave, Fade::inertial(secs(0.8)))?;
+    let slide: f32 = (0..60).map(|_| player.step(Time::hz(60), drop).translation[2]).sum();
+    // Half of the speed, for the fade's length.
+    assert_near([slide], [0.5], 1e-3);
+    Ok(())
+}
+
+#[test]
+fn a_layers_transition_goes_on_through_a_cut_of_the_base_layer() -> Result<(), Error> {
+    let (mut player, [stand, wave]) = runner()?;
+    player.fade_layer(1, wave, Fade::inertial(secs(0.8)))?;
+    player.step(secs(0.2), drop);
+    player.play(stand)?;
+    player.step(secs(0.2), drop);
+    let pose = pose_of(&player);
+    // Hermite's cubic from rest is halfway at half the time.
+    assert_near([0, 1].map(|node| pose.local(node).translation[0]), [5.0, 0.5], 1e-4);
+    Ok(())
+}

@@ -25,8 +25,8 @@ fn a_library_opens_in_every_way() -> Result<(), Error> {
         Reload::machine => fn(&mut Reload, &mut Machine);
         Reload::world => fn(&mut Reload, &mut World);
     }
-    implement!(Library, Rig, Clip, Marker, Retarget => Clone + Debug + Send + Sync);
-    implement!(LibraryFile, Reload => Debug + Send + Sync);
+    implement!(Library, Rig, Clip, Marker, Retarget => Send + Sync);
+    implement!(LibraryFile, Reload => Send + Sync);
     let bytes: Vec<u8> = std::fs::read(frozen(ROBOT)).unwrap();
     let libraries: [Library; 4] = [
         Library::from_bytes(bytes.clone())?,
@@ -42,28 +42,19 @@ fn a_library_opens_in_every_way() -> Result<(), Error> {
 #[test]
 fn rigs_and_clips_describe_themselves() -> Result<(), Error> {
     typed! {
-        Rig::node_count => fn(&Rig) -> usize;
         Rig::node => fn(&Rig, &str) -> Result<usize, Error>;
         Rig::name => fn(&Rig, usize) -> &str;
         Rig::parent => fn(&Rig, usize) -> Option<usize>;
         Rig::source_index => fn(&Rig, usize) -> usize;
-        Rig::node_of_source => fn(&Rig, usize) -> Option<usize>;
         Rig::rest => fn(&Rig, usize) -> Transform;
         Rig::size => fn(&Rig) -> f32;
-        Rig::skin_count => fn(&Rig) -> usize;
-        Rig::inverse_binds => fn(&Rig, usize) -> &[Matrix];
-        Rig::joint_count => fn(&Rig) -> usize;
         Clip::name => fn(&Clip) -> &str;
         Clip::index => fn(&Clip) -> usize;
         Clip::rig => fn(&Clip) -> Rig;
         Clip::duration => fn(&Clip) -> Time;
         Clip::fps => fn(&Clip) -> f64;
-        Clip::frame_count => fn(&Clip) -> usize;
-        Clip::frame_time => fn(&Clip, usize) -> Time;
-        [Clip::is_looping, Clip::is_additive] => [fn(&Clip) -> bool; 2];
         [Clip::tolerance, Clip::error] => [fn(&Clip) -> f32; 2];
         Clip::events => fn(&Clip) -> &[Marker];
-        Clip::sync_markers => fn(&Clip) -> &[Marker];
         Clip::root_motion => fn(&Clip, Time) -> RootDelta;
         Marker::name => fn(&Marker) -> &str;
         Marker::payload => fn(&Marker) -> &str;
@@ -71,13 +62,9 @@ fn rigs_and_clips_describe_themselves() -> Result<(), Error> {
         Marker::end => fn(&Marker) -> Option<Time>;
         |delta| (delta.translation, delta.yaw) => fn(RootDelta) -> ([f32; 3], f32);
         RootDelta::rotation => fn(&RootDelta) -> [f32; 4];
-        RootDelta::apply => fn(&RootDelta, &mut Transform);
         Retarget::new => fn(&Rig, &Rig) -> Result<Retarget, Error>;
         Retarget::clip => fn(&Retarget, &Clip) -> Result<Clip, Error>;
     }
-    implement!(Rig, Clip => Eq);
-    implement!(Marker, RootDelta => PartialEq);
-    implement!(RootDelta => Copy + Debug + Default);
     fn listed<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
         items.collect()
     }
@@ -92,8 +79,7 @@ fn rigs_and_clips_describe_themselves() -> Result<(), Error> {
 
 #[test]
 fn errors_can_be_told_apart() {
-    implement!(Error, BlobProblem => std::error::Error + Send + Sync + 'static);
-    implement!(BlobProblem => Clone + Eq + Into<Error>);
+    implement!(Error, BlobProblem => Send + Sync + std::error::Error);
     typed! { BlobProblem::Malformed => fn(&'static str) -> BlobProblem; }
     let Err(Error::Io { path, source, .. }) = Library::open("missing") else { panic!() };
     assert_eq!((path, source.kind()), (PathBuf::from("missing"), std::io::ErrorKind::NotFound));

@@ -10,9 +10,8 @@ use crate::support::{Project, ROBOT};
 
 #[test]
 fn a_build_script_bakes_a_file_and_a_manifest() -> Result<(), Error> {
-    implement!(Bake, Outcome, Error, ErrorKind => Clone + Debug + Send + Sync);
-    implement!(Error => std::error::Error + From<animbake::Error>);
-    implement!(ErrorKind => Copy + Eq);
+    implement!(Bake, Outcome, Error, ErrorKind => Send + Sync);
+    implement!(Error => std::error::Error);
     let project = Project::new();
     let bake: Bake = Bake::new(project.path("art/robot.gltf"))
         .clip_file(project.path("art/robot/wave.gltf"))

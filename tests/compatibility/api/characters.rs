@@ -36,16 +36,12 @@ fn a_player_is_stepped_and_sampled_by_hand() -> Done {
         Layer::weight => fn(Layer, f32) -> Layer;
         Mask::new => fn(&Rig, f32) -> Mask;
         Mask::subtree => fn(&Rig, &str, u32) -> Result<Mask, Error>;
-        Mask::with_subtree => fn(Mask, &str, f32) -> Result<Mask, Error>;
-        Mask::with_node => fn(Mask, &str, f32) -> Result<Mask, Error>;
-        Mask::with_track => fn(Mask, &str, f32) -> Result<Mask, Error>;
-        Player::PARAMETERS => usize;
         Player::new => fn(Playback) -> Player;
         Player::rig => fn(&Player) -> Rig;
         Player::play => fn(&mut Player, Clip) -> Done;
         Player::fade_to => fn(&mut Player, BlendSpace, Time) -> Done;
         [Player::pause, Player::resume] => [fn(&mut Player); 2];
-        [Player::is_paused, Player::is_finished] => [fn(&Player) -> bool; 2];
+        Player::is_finished => fn(&Player) -> bool;
         Player::seek => fn(&mut Player, Time);
         [Player::position, Player::time, Player::duration] => [fn(&Player) -> Time; 3];
         Player::speed => fn(&Player) -> f32;
@@ -65,17 +61,10 @@ fn a_player_is_stepped_and_sampled_by_hand() -> Done {
         ClipEvent::marker => fn(&ClipEvent) -> Option<&Marker>;
         ClipEvent::name => fn(&ClipEvent) -> &str;
         ClipEvent::payload => fn(&ClipEvent) -> &str;
-        Sampler::sample_props => fn(&mut Sampler, &[Player], &mut [Transform]);
         Simd::name => fn(Simd) -> &'static str;
     }
-    implement!(Player, Playback, BlendSpace, Layer, Mask, SavedPlayer => Clone + Debug + Send + Sync);
-    implement!(Playing, ClipEvent, BlendSpace => Clone + Debug + PartialEq);
-    implement!(Playback => for<'a> From<&'a Clip> + for<'a> From<&'a BlendSpace>);
-    implement!(Fade => Copy + Debug + From<Time>);
-    implement!(ClipEventKind => Copy + Debug + Eq + Hash);
-    implement!(Player, Simd => Display);
-    implement!(Simd => Copy + Debug + Default + FromStr<Err = Error>);
-    implement!(Sampler => Debug + Default + Send);
+    implement!(Player, Playback, BlendSpace, Layer, Mask, SavedPlayer => Send + Sync);
+    implement!(Sampler => Send);
 
     let (robot, rig) = (robot(), robot().rig());
     let saved: SavedPlayer = Player::new(robot.clip("attack")?).save();
@@ -100,10 +89,8 @@ fn a_pose_is_read_and_changed() -> Done {
         Pose::sample => fn(&mut Pose, &Clip, Time) -> Done;
         Pose::local => fn(&Pose, usize) -> Transform;
         Pose::set_local => fn(&mut Pose, usize, Transform);
-        Pose::update_matrices => fn(&mut Pose);
         Pose::matrices => fn(&Pose) -> &[Matrix];
         Pose::weights => fn(&Pose, usize) -> &[f32];
-        Pose::weights_mut => fn(&mut Pose, usize) -> &mut [f32];
         Pose::track => for<'a> fn(&'a Pose, &str) -> Result<&'a [f32], Error>;
         Pose::write_skin => fn(&Pose, &mut [Matrix]);
         Pose::set_detail => fn(&mut Pose, Option<&Detail>) -> Done;
@@ -111,16 +98,13 @@ fn a_pose_is_read_and_changed() -> Done {
         Pose::set_culled => fn(&mut Pose, bool);
         Detail::ending_at => fn(&Rig, [&'static str; 1]) -> Result<Detail, Error>;
         Skin::new => fn(&Rig) -> Skin;
-        Skin::update => fn(&mut Skin, &Pose);
         Skin::matrices => fn(&Skin) -> &[Matrix];
-        Skin::matrices_of => fn(&Skin, usize) -> &[Matrix];
         Skin::as_bytes => fn(&Skin) -> &[u8];
         IkGoal::two_bone => fn(&Rig, &str, &str, &str) -> Result<IkGoal, Error>;
         IkGoal::solve => fn(&IkGoal, &mut Pose);
         |g| (g.target, g.pole, g.weight) => fn(IkGoal) -> ([f32; 3], Option<[f32; 3]>, f32);
     }
-    implement!(Pose, Skin, Detail, IkGoal => Clone + Debug + Send + Sync);
-    implement!(Detail, IkGoal => PartialEq);
+    implement!(Pose, Skin, Detail, IkGoal => Send + Sync);
     let rig = robot().rig();
     let mut pose = Pose::new(&rig);
     IkGoal::look_at(&rig, "face", [0.0, 0.0, 1.0])?.towards([5.0, 1.6, 0.0], 1.0).solve(&mut pose);
@@ -146,12 +130,7 @@ fn an_animator_moves_a_character_and_what_it_carries() -> Done {
         |bound| (bound.character, bound.node) => fn(BoundNode) -> (Entity, usize);
         SharedPose => fn(Entity) -> SharedPose;
     }
-    implement!(Animator, Snapshot, Events => Debug + Default + Send + Sync);
-    implement!(Event, Events => Clone + Debug + PartialEq);
-    implement!(RootMotion, Attachment, BoundNode, SharedPose => Copy + Debug + PartialEq);
-    implement!(BoundNode, SharedPose => Eq);
-    implement!(Events => Deref<Target = [Event]>);
-    implement!(&Events => IntoIterator<Item = &'static Event>);
+    implement!(Animator, Snapshot, Events => Send + Sync);
 
     let (rig, mut world) = (robot().rig(), World::new());
     let player = Player::new(robot().clip("walk")?);

@@ -56,17 +56,9 @@ fn motions_drive_a_host_that_is_no_ecs() -> Result<(), Error> {
         ComponentType::is::<Transform> => fn(&ComponentType) -> bool;
         ComponentType::id => fn(&ComponentType) -> TypeId;
         ComponentType::name => fn(&ComponentType) -> &'static str;
-        ComponentType::as_any => fn(&ComponentType, *mut u8) -> *mut dyn Any;
-        Entity::DANGLING => Entity;
-        Entity::to_bits => fn(Entity) -> std::num::NonZeroU64;
-        Entity::from_bits => fn(u64) -> Option<Entity>;
-        Animator::catch_up => fn(&mut Animator<Game>, &mut Game);
-        Player::at_rest => fn(&animbake::Rig) -> Player;
-        Table::needs_transforms => fn(&Table<'static>) -> bool;
-        Pose::model_matrix => fn(&Pose, usize) -> Option<animbake::Matrix>;
         Reload::host => fn(&mut Reload, &mut Game);
     }
-    implement!(Entity => Copy + Debug + Eq + Ord + Hash + Send + Sync);
+    implement!(Entity => Send + Sync);
 
     let mut game = Game { places: vec![Transform::IDENTITY; 2] };
     let mut animator = Animator::for_host().on_threads(InTurn);

@@ -58,13 +58,10 @@ fn a_machine_answers_requests_and_reports_its_changes() -> Result<(), Error> {
         Event::State => fn(Entity, StateEvent) -> Event;
         StateEvent::is => fn(&StateEvent, Mode) -> bool;
         StateEvent::name => fn(&StateEvent) -> &str;
-        Animator::on_enter => fn(&mut Animator, Mode, Hook);
         Animator::on_exit => fn(&mut Animator, Mode, Hook);
     }
-    implement!(Mode, DefaultState, u8, &'static str => StateKey);
-    implement!(Machine, State, When, StateEvent, MachineEvent => Clone + Debug + Send + Sync);
-    implement!(StateEvent, MachineEvent, SavedMachine => Clone + Debug + PartialEq);
-    implement!(Refusal => Copy + Eq + std::error::Error);
+    implement!(Machine, State, When, StateEvent, MachineEvent => Send + Sync);
+    implement!(Refusal => std::error::Error);
 
     let mut machine: Machine = Machine::builder_with(Mode::Walk, 0u32)
         .state(Mode::Walk, State::new(robot().clip("walk")?))

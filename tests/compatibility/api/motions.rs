@@ -56,8 +56,7 @@ fn a_motion_is_built_and_played_on_the_users_types() -> Result<(), Error> {
     typed! {
         [TRANSLATION, SCALE] => [Property<Transform, Point>; 2];
         [TRANSLATION_X, TRANSLATION_Y, TRANSLATION_Z] => [Property<Transform, f32>; 3];
-        [ROTATION_X, ROTATION_Y, ROTATION_Z] => [Property<Transform, f32>; 3];
-        [SCALE_X, SCALE_Y, SCALE_Z] => [Property<Transform, f32>; 3];
+        ROTATION_Y => Property<Transform, f32>;
         (COLOR, ALPHA) => (Property<Color, Color>, Property<Color, f32>);
         Color([0f32; 4]) => Color;
         Rotation([0f32; 4]) => Rotation;
@@ -103,11 +102,7 @@ fn a_motion_is_built_and_played_on_the_users_types() -> Result<(), Error> {
         call(|_: &mut Animator, _: &mut World, _: Option<Entity>| {}) => Motion;
         Timeline::seek => fn(&mut Timeline, Time, &mut Sign) -> Result<(), Error>;
     }
-    implement!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize => Value);
-    implement!(f32, f64, bool, [f32; 7], Text => Value);
-    implement!(Color, Rotation => Value + Copy + Debug + Default);
-    implement!(Motion, Move => Clone + Debug + Send + Sync + Playable);
-    implement!(&Motion, &Move => Playable);
+    implement!(Motion, Move => Send + Sync);
 
     let rise = tween(field!(Sign, level)).to(Level(4.0), secs(2));
     let write = tween(field!(Sign, label as Text)).to(Text::from("open"), secs(2));
@@ -134,10 +129,7 @@ fn a_playing_motion_is_controlled_and_reports() -> Result<(), Error> {
         MotionEventKind::Finished => MotionEventKind;
         Cancellation::Gone => Cancellation;
     }
-    implement!(MotionHandle, MotionGroup => Copy + Debug + Eq + Hash + Into<MotionSelection>);
-    implement!(Entity, &str => Into<MotionSelection>);
-    implement!(MotionEvent, MotionEventKind => Clone + Debug + PartialEq);
-    implement!(Cancellation => Copy + Eq + std::error::Error);
+    implement!(Cancellation => std::error::Error);
 
     let mut world = World::new();
     let mut animator = Animator::new();

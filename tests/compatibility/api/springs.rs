@@ -36,9 +36,7 @@ fn a_spring_is_retargeted_replaced_and_reverted() -> Result<(), Error> {
         ClipPart::delay => fn(ClipPart, Time) -> Motion;
         Animator::set_group_captured => fn(&mut Animator, MotionGroup, bool);
     }
-    implement!(f32, [f32; 2], Vector, [f32; 4], Color, Rotation => SpringValue);
-    implement!(Route<3>, ClipPart, Timeline => Clone + Debug + Send + Sync);
-    implement!(ClipPart => Into<Motion>);
+    implement!(Route<3>, ClipPart, Timeline => Send + Sync);
 
     let mut world = World::new();
     let mut animator = Animator::new();

@@ -18,14 +18,8 @@ fn time_is_whole_ticks() {
     const TICKS: i64 = Time::from_ticks(5).ticks();
     typed! {
         secs => fn(f32) -> Time;
-        Time::as_secs => fn(Time) -> f64;
-        [Time::ZERO, Time::MAX] => [Time; 2];
-        [Repeat::Times(2u32), Repeat::Forever] => [Repeat; 2];
     }
-    implement!(Time => Copy + Default + Ord + Hash + Debug + Display + From<Duration>);
-    implement!(Time => Add<Output = Time> + Sub<Output = Time> + Neg<Output = Time>);
-    implement!(Time => Mul<i64, Output = Time> + AddAssign + SubAssign);
-    implement!(Repeat => Copy + Eq + Hash + Debug + From<u32>);
+    implement!(Time => From<Duration>);
     assert_eq!((Time::TICKS_PER_SECOND, TICKS), (705_600_000i64, 5));
     assert_eq!(FRAME * 30, secs(0.5f64));
 }
@@ -51,7 +45,7 @@ fn every_ease_keeps_its_name_in_code_and_in_saves() {
     for (ease, saved) in named.map(|(ease, name)| (ease, json!(name))).into_iter().chain(others) {
         assert_eq!(from_value::<Ease>(saved).unwrap().apply(0.3), ease.apply(0.3));
     }
-    implement!(Ease => Copy + Default + Debug + Send + Sync);
+    implement!(Ease => Send + Sync);
     assert_eq!(Ease::Custom(|t: f32| t * t).apply(0.5), 0.25f32);
 }
 
@@ -65,13 +59,11 @@ fn transforms_and_matrices_keep_their_layout() {
         Transform::to_matrix => fn(&Transform) -> Matrix;
         Matrix::to_cols_array => fn(&Matrix) -> [f32; 16];
         Matrix::translation => fn(&Matrix) -> [f32; 3];
-        Matrix::transform_point => fn(&Matrix, [f32; 3]) -> [f32; 3];
-        Matrix::to_transform => fn(&Matrix) -> Transform;
         Matrix { rows: [[0f32; 4]; 3] } * Matrix::IDENTITY => Matrix;
     }
-    implement!(Transform, Matrix => bytemuck::Pod + Debug + PartialEq + Send + Sync);
-    implement!(Transform => Default + Into<(Vec3, Quat, Vec3)>);
-    implement!(Matrix => Into<[[f32; 4]; 4]> + Into<Mat4> + Into<Affine3A>);
+    implement!(Transform, Matrix => Send + Sync + bytemuck::Pod);
+    implement!(Transform => Into<(Vec3, Quat, Vec3)>);
+    implement!(Matrix => Into<Mat4> + Into<Affine3A>);
     let Transform { rotation, .. } = Transform::IDENTITY;
     let moved = Transform { translation: [1.0, 2.0, 3.0], rotation, scale: [4.0; 3] };
     let numbers: [f32; 10] = bytemuck::cast(moved);

@@ -1,32 +1,19 @@
 //! Motions: the faults that other libraries are known for, and laws that every tree obeys.
 
-#[path = "motions/composition.rs"]
 mod composition;
-#[path = "motions/control.rs"]
 mod control;
-#[path = "motions/cutscenes.rs"]
 mod cutscenes;
-#[path = "motions/eases.rs"]
 mod eases;
-#[path = "motions/following.rs"]
 mod following;
-#[path = "motions/interrupting.rs"]
 mod interrupting;
-#[path = "motions/overlapping.rs"]
+mod over_clips;
 mod overlapping;
-#[path = "motions/players.rs"]
 mod players;
-#[path = "motions/random.rs"]
 mod random;
-#[path = "motions/routes.rs"]
 mod routes;
-#[path = "motions/scene.rs"]
 mod scene;
-#[path = "motions/snapshots.rs"]
 mod snapshots;
-#[path = "motions/springs.rs"]
 mod springs;
-#[path = "motions/tweens.rs"]
 mod tweens;
 
 use std::sync::{Arc, Mutex};
