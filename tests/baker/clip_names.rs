@@ -29,3 +29,15 @@ fn a_taken_name_gains_its_files_path_and_no_number_that_other_clips_could_move()
         assert_eq!(clip_names(&folder.open("a.animblob")), [own, &added].concat());
     }
 }
+
+#[test]
+fn a_manifest_that_calls_a_clip_by_its_number_still_reaches_it() {
+    let folder = Folder::with(&with_clips(&["idle", "walk"]));
+    folder.write("walk.glb", with_clips(&["mixamo.com"]).glb());
+    for (setting, name) in
+        [("rename = { 'walk#2' = 'stroll' }", "stroll"), ("clips.'walk#2'.fps = 60", "walk#2")]
+    {
+        folder.build(&format!("clip-files = ['walk.glb']\n{setting}")).ok();
+        assert_eq!(clip_names(&folder.open("a.animblob")), ["idle", "walk", name]);
+    }
+}

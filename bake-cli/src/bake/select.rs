@@ -1,5 +1,7 @@
 //! Decides which clips are baked, under which names and with which settings.
 
+use std::collections::BTreeSet;
+
 use super::names::Names;
 use super::{ClipSettings, Settings};
 use crate::import::Clip;
@@ -27,7 +29,7 @@ struct Derived<'a> {
 
 /// Every source clip in order, each followed by the clips that are made from it.
 pub fn choices(clips: &[Clip], settings: &Settings) -> Result<Vec<Choice>, Error> {
-    let written = Names { kind: "clip", all: clips.iter().map(|clip| &*clip.name).collect() };
+    let written = Names { kind: "clip", all: as_spelt(clips, settings) };
     let renamed = written.renamed(&settings.rename)?;
     let sources = Names { kind: "clip", all: renamed.iter().map(String::as_str).collect() };
     let derived = derived(&sources, settings)?;
@@ -75,6 +77,23 @@ pub fn choices(clips: &[Clip], settings: &Settings) -> Result<Vec<Choice>, Error
     }
     choices.sort_by_key(|choice| choice.source);
     Ok(choices)
+}
+
+/// Each clip's name or, where the settings call it by its number, that one.
+fn as_spelt<'a>(clips: &'a [Clip], settings: &Settings) -> Vec<&'a str> {
+    let tables = settings.clips.iter().map(|(_, own)| own).chain([&settings.all_clips]);
+    let mut spelt: BTreeSet<&String> = settings.rename.keys().collect();
+    spelt.extend(settings.include.iter().chain(&settings.exclude));
+    spelt.extend(settings.clips.iter().map(|(name, _)| name));
+    for own in tables {
+        spelt.extend(own.from.iter().chain(own.merge.iter().flatten()));
+        spelt.extend(own.additive.iter().flat_map(|additive| &additive.clip));
+    }
+    clips.iter().for_each(|clip| _ = spelt.remove(&clip.name));
+    let name = |clip: &'a Clip| {
+        clip.numbered_name.as_ref().filter(|name| spelt.contains(name)).unwrap_or(&clip.name)
+    };
+    clips.iter().map(name).map(String::as_str).collect()
 }
 
 fn derived<'a>(sources: &Names<'a>, settings: &'a Settings) -> Result<Vec<Derived<'a>>, Error> {
