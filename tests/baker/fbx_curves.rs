@@ -267,10 +267,12 @@ fn a_file_that_is_cut_at_any_line_or_within_its_last_name_is_refused() {
 }
 
 #[test]
-fn an_ascii_file_may_be_utf_16_or_hold_a_comment_in_a_code_page() {
+fn an_ascii_file_may_have_any_line_ends_and_be_utf_16_or_hold_a_comment_in_a_code_page() {
     let text = sliding(24.0, Keys::linear(&[[0.0, 0.0], [24.0, 1.0]])).text();
     let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [wide, [text.as_bytes(), b"\n; \xe9p\xe9e\n"].concat()] {
+    for bytes in
+        [wide, text.replace('\n', "\r").into(), [text.as_bytes(), b"\n; \xe9p\xe9e\n"].concat()]
+    {
         near(&xs(&bake_bytes(bytes), [12.0]), &[0.5], 1e-3);
     }
 }

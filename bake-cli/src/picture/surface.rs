@@ -17,6 +17,8 @@ const BACK_BRIGHTNESS: f32 = 0.7;
 
 pub struct Surface {
     pieces: Vec<Piece>,
+    /// Whether the clip can move any of it.
+    pub acts: bool,
 }
 
 struct Piece {
@@ -40,7 +42,8 @@ impl Surface {
             let piece = Piece { joints: joints.collect(), anchor, mesh, tints: Vec::new() };
             Piece { tints: piece.tints(&rest, &body), ..piece }
         };
-        let mut surface = Self { pieces: model.meshes.into_iter().map(piece).collect() };
+        let mut surface =
+            Self { pieces: model.meshes.into_iter().map(piece).collect(), acts: false };
         surface.drop_scenery(clip, &rest);
         Some(surface)
     }
@@ -86,6 +89,7 @@ impl Surface {
         let Some(stage) = actors.map(|it| Bounds::of(it.place(rest))).reduce(Bounds::with) else {
             return;
         };
+        self.acts = true;
         let most = if self.is_skinned() { 0.0 } else { 4.0 * stage.size().length() };
         self.pieces.retain(|piece| {
             is_actor(piece) || stage.with(Bounds::of(piece.place(rest))).size().length() < most

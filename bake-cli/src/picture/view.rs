@@ -57,7 +57,7 @@ impl View {
         let figure = Figure::of(&rig, &[&clip]);
         let is_character = figure.skinned;
         let figure = Some(figure).filter(|_| match &surface {
-            Some(surface) => is_character && !surface.is_skinned(),
+            Some(surface) => !surface.acts || is_character && !surface.is_skinned(),
             None => true,
         });
         let outline = |pose: &Pose| {

@@ -40,7 +40,7 @@ fn sections(text: &[u8]) -> Option<Vec<&[u8]>> {
     let mut last = b'}';
     for (at, &byte) in text.iter().enumerate() {
         match byte {
-            b'\n' | b'\r' => in_comment = false,
+            b'\n' => in_comment = false,
             _ if in_comment => {}
             b'"' => in_quotes = !in_quotes,
             _ if in_quotes => {}

@@ -51,7 +51,7 @@ pub fn read_model(bytes: &[u8]) -> Result<Model, Error> {
 fn load(bytes: &[u8], with_geometry: bool) -> Result<ufbx::SceneRoot, Error> {
     let memory = memory_for(bytes);
     // Exporters write comments and the paths of textures in their own code page, which harms nothing.
-    let text: Option<Cow<str>> = (!is_binary(bytes)).then(|| decode_lossily(bytes));
+    let text = (!is_binary(bytes)).then(|| with_line_feeds(decode_lossily(bytes)));
     let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
     limits::check("nodes", count_nodes(bytes), limits::NODES, "export the rig alone")?;
     let options = LoadOpts { ignore_geometry: !with_geometry, ..options(memory) };
@@ -71,6 +71,11 @@ fn count_nodes(bytes: &[u8]) -> u64 {
     memmem::find_iter(bytes, b", \"Model::")
         .filter(|&at| bytes[..at].last().is_some_and(u8::is_ascii_digit))
         .count() as u64
+}
+
+/// To ufbx only a line feed ends a comment, and the first line is one.
+fn with_line_feeds(text: Cow<str>) -> Cow<str> {
+    if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
 }
 
 fn is_binary(bytes: &[u8]) -> bool {
