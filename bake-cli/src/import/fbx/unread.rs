@@ -1,10 +1,11 @@
-//! Finds what an FBX file animates by other means than keys, which no clip can hold.
+//! Finds what of an FBX file reaches no clip: what moves by other means than keys, and damage.
 
 use std::collections::BTreeSet;
 
 use super::drivers::moves;
+use crate::import::Scene;
 
-pub fn warnings(file: &ufbx::Scene) -> Vec<String> {
+pub fn motion(file: &ufbx::Scene) -> Vec<String> {
     let cached = (&file.nodes)
         .into_iter()
         .filter(|node| node.mesh.as_ref().is_some_and(|mesh| !mesh.cache_deformers.is_empty()));
@@ -51,4 +52,28 @@ fn constrained(file: &ufbx::Scene) -> BTreeSet<&str> {
         }
     }
     names
+}
+
+/// What ufbx read past, where it bears on the rig or the clips.
+pub fn damage(file: &ufbx::Scene, scene: &Scene) -> Vec<String> {
+    use ufbx::WarningType::{DuplicateObjectId, UnsupportedVersion};
+    let mut warnings = Vec::new();
+    if file.metadata.has_warning[DuplicateObjectId as usize] {
+        warnings.push(
+            "two objects have one id, so keys may reach the wrong one; export it again".into(),
+        );
+    }
+    if file.metadata.has_warning[UnsupportedVersion as usize] {
+        let version = file.metadata.version;
+        warnings.push(format!("its version, {version}, is unknown, and was read as the nearest"));
+    }
+    let nodes =
+        scene.nodes.iter().flat_map(|node| [&node.name].into_iter().chain(&node.morph_names));
+    let mut names = nodes.chain(scene.clips.iter().map(|clip| &clip.name));
+    if let Some(name) = names.find(|name| name.contains('\u{fffd}')) {
+        warnings.push(format!(
+            "the name {name:?} is not UTF-8, so it lost letters; save the file as UTF-8"
+        ));
+    }
+    warnings
 }
