@@ -110,7 +110,11 @@ fn a_file_that_is_cut_anywhere_is_refused() {
     let rows = "0.00 10.00 0.00 0.00 0.00 0.00 0.00\n1.00 20.00 3.00 90.00 90.00 0.00 14.25";
     let text = format!("{}{rows}", &TURN[..TURN.find("0 10 0 0").unwrap()]);
     let folder = Folder::new();
-    for length in 0..text.len() {
+    // A whole hierarchy, with or without its line end, is a skeleton alone.
+    let skeleton = TURN.find("\nMOTION").unwrap();
+    folder.write("a.bvh", &text[..skeleton]);
+    assert!(folder.run("bake a.bvh").ok().out.contains("skeleton alone"));
+    for length in (0..skeleton).chain(skeleton + 2..text.len()) {
         folder.write("a.bvh", &text[..length]);
         folder.run("bake a.bvh").fails(3, &["a.bvh"]);
     }

@@ -31,6 +31,10 @@ pub fn read(words: &mut Words) -> Result<Vec<Joint>, Error> {
     let mut open: Vec<usize> = Vec::new();
     let mut channel_lists = 0;
     loop {
+        let is_whole = open.is_empty() && !joints.is_empty();
+        if is_whole && words.peek().is_none_or(|word| word.eq_ignore_ascii_case("MOTION")) {
+            return Ok(joints);
+        }
         let word = words.next();
         let inside = open.last().copied();
         let name = match (word.map(str::to_ascii_uppercase).as_deref(), inside) {
@@ -55,16 +59,11 @@ pub fn read(words: &mut Words) -> Result<Vec<Joint>, Error> {
                 open.pop();
                 continue;
             }
-            (Some("MOTION"), None) if !joints.is_empty() => return Ok(joints),
             (_, Some(joint)) => {
                 let wanted = format!("`JOINT`, `End Site` or the `}}` of {:?}", joints[joint].name);
                 return unexpected(word, &wanted);
             }
             (_, None) if joints.is_empty() => return unexpected(word, "`ROOT`"),
-            (None, None) => refuse!(
-                "the file is truncated before `MOTION`; export or copy it again or, for a skeleton \
-                 alone, add `MOTION Frames: 0 Frame Time: 1`"
-            ),
             (_, None) => return unexpected(word, "`MOTION`"),
         };
         words.expect("{")?;

@@ -28,6 +28,10 @@ pub fn read(
     joints: &[Joint],
     notes: &mut Vec<String>,
 ) -> Result<Option<Clip>, Error> {
+    if !words.take("MOTION") {
+        notes.push("it has no `MOTION`, so it is a skeleton alone".into());
+        return Ok(None);
+    }
     words.expect("Frames")?;
     words.take(":");
     let frames = words.count()?;

@@ -59,13 +59,16 @@ impl Source<'_> {
     }
 }
 
+/// Targets, and where their values come from.
+type Driven<'a> = (Vec<Target>, Source<'a>);
+
 pub struct Channels<'a> {
     file: &'a ufbx::Scene,
     places: &'a [Option<usize>],
     /// The nodes that another's keys can move, by their numbers in the file.
     followers: Vec<u32>,
     /// What each property drives, where it is no part of a transform.
-    floats: BTreeMap<(u32, &'a str), Vec<(Vec<Target>, Source<'a>)>>,
+    floats: BTreeMap<(u32, &'a str), Vec<Driven<'a>>>,
     /// The rig's size, in the unit of each node's translation.
     sizes: Option<Vec<f64>>,
 }

@@ -106,7 +106,7 @@ fn triangles(mode: usize, corners: &[u32]) -> Vec<[u32; 3]> {
     match mode {
         TRIANGLES => corners.as_chunks().0.to_vec(),
         STRIP => each_three.map(|(at, it)| [it[0], it[1 + at % 2], it[2 - at % 2]]).collect(),
-        FAN => each_three.map(|(_, it)| [corners[0], it[1], it[2]]).collect(),
+        FAN => corners.windows(3).map(|it| [corners[0], it[1], it[2]]).collect(),
         _ => Vec::new(),
     }
 }
