@@ -24,7 +24,9 @@ pub struct Group<'a> {
 
 impl Group<'_> {
     pub fn retargets(&self) -> bool {
-        self.clip_files.iter().any(|file| !file.fits(self.character))
+        let binds =
+            |file: &SourceFile| matches!(fit(&self.character.scene, &file.scene), Fit::Binds);
+        !self.clip_files.iter().all(|file| binds(file))
     }
 }
 
@@ -65,11 +67,6 @@ impl SourceFile {
         let driven: BTreeSet<&str> = driven.collect();
         !driven.is_empty() && driven.is_subset(&known)
     }
-
-    /// Whether its clips are of the skeleton of `character`.
-    fn fits(&self, character: &Self) -> bool {
-        self.has_names_of(character) && matches!(fit(&character.scene, &self.scene), Fit::Binds)
-    }
 }
 
 /// The assets, in the order of their characters' paths.
@@ -86,7 +83,13 @@ pub fn groups(files: &[SourceFile]) -> Vec<Group<'_>> {
             let character = group.character;
             // Two props are not one thing because both have a node called "Cube".
             let has_skeleton = character.is_skinned() || character.body.is_human();
-            let fits = has_skeleton && file.fits(character);
+            let fits = has_skeleton
+                && file.has_names_of(character)
+                && match fit(&character.scene, &file.scene) {
+                    Fit::Binds => true,
+                    Fit::Retargets => !file.is_skinned(),
+                    Fit::Cannot => false,
+                };
             let are_human = file.body.is_human() && character.body.is_human();
             // Another body with a skin is a character of its own.
             if fits || are_human && (!file.is_skinned() || file.is_from_mixamo()) {
