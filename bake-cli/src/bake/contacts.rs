@@ -14,6 +14,8 @@ use crate::import::limits;
 
 /// Slower than this share of the rig's size a second is standing still.
 const LEAST_SPEED: f64 = 0.05;
+/// A gait covers more than this share of the rig's size a second.
+const LEAST_GAIT: f64 = 0.15;
 /// About the time that a figure takes to fall.
 const FALL: Time = Time::hz(1);
 
@@ -25,8 +27,8 @@ pub struct Contacts<'a> {
     feet: Vec<usize>,
     /// The velocity of a planted foot, which is that of the ground under the figure.
     slide: DVec2,
-    /// How fast a foot is going as the clip starts and ends.
-    speed_at_ends: f64,
+    /// Whether the feet take turns and keep going, as in a gait. In a lunge they slide only briefly.
+    strides: bool,
 }
 
 /// The contacts of the nodes that `feet` names.
@@ -41,7 +43,7 @@ pub fn find<'a>(rig: &'a Rig, take: &Take, feet: Option<&[String]>) -> Result<Co
     let mut landings = Vec::new();
     let mut planted = Vec::new();
     let mut stepping = Vec::new();
-    let mut speed_at_ends = 0.0;
+    let mut fastest = vec![0.0; samples as usize - 1];
     for node in (0..chosen.len()).filter(|&node| chosen[node]) {
         let place = |sample| {
             let pose = sampler.at(take.start + step * sample);
@@ -56,7 +58,7 @@ pub fn find<'a>(rig: &'a Rig, take: &Take, feet: Option<&[String]>) -> Result<Co
         let found = found.filter_map(|sample| foot.on_the_floor(sample, standing, take.looping));
         landings.extend(found.map(|sample| (&*rig.source.names[node], step * sample as i64)));
         planted.extend(foot.low_velocities());
-        speed_at_ends = (foot.speed_at_ends() * f64::from(RATE)).max(speed_at_ends);
+        fastest.iter_mut().zip(foot.speeds()).for_each(|(most, own)| *most = own.max(*most));
         stepping.push(node);
     }
     // Feet that hit the ground as their owner falls, or lies there, take no steps.
@@ -66,12 +68,13 @@ pub fn find<'a>(rig: &'a Rig, take: &Take, feet: Option<&[String]>) -> Result<Co
     if landings.is_empty() {
         return Ok(Contacts::default());
     }
-    Ok(Contacts {
-        landings,
-        feet: stepping,
-        slide: median(&planted) * f64::from(RATE),
-        speed_at_ends,
-    })
+    let slide = median(&planted);
+    let busy = fastest.iter().filter(|&&speed| speed > 0.5 * slide.length()).count();
+    let is_alone = chosen.iter().filter(|&&is_foot| is_foot).count() == 1;
+    let take_turns = is_alone || landings.iter().any(|landing| landing.0 != landings[0].0);
+    let slide = slide * f64::from(RATE);
+    let strides = take_turns && 3 * busy > fastest.len() && slide.length() > LEAST_GAIT * size;
+    Ok(Contacts { landings, feet: stepping, slide, strides })
 }
 
 /// Where a foot is when it stands: at rest or, if the rig rests below 0, on a floor at 0.
@@ -102,9 +105,8 @@ impl Contacts<'_> {
         // A speed that no f32 holds is no reason to refuse poses that do fit.
         take.gait.velocity = Some(velocity.as_vec2()).filter(|it| it.is_finite())?.into();
 
-        // A lunge slides its feet too, but it starts and ends at rest.
         let closes = take.seam.distance < CYCLE_TRAVEL * rig.stored.size;
-        let is_cycle = take.looping || closes && self.speed_at_ends > 0.5 * self.slide.length();
+        let is_cycle = take.looping || closes && self.strides;
         let is_on_the_spot = slides && travel == DVec2::ZERO && !is_discarded && is_cycle;
         let motion = take.root_motion.as_mut().filter(|_| is_on_the_spot)?;
         motion.added = DVec3::select(motion.ground_axes(), velocity.extend(0.0).xzy(), DVec3::ZERO);

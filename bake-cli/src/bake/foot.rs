@@ -76,9 +76,9 @@ impl Foot {
         self.slip(sample) <= PLANTED * self.greatest_slip + 1e-5 * self.rig_size
     }
 
-    /// Its level speed at the start of the clip or at the end, whichever is less.
-    pub fn speed_at_ends(&self) -> f64 {
-        self.velocity(0).xz().length().min(self.velocity(self.last() - 1).xz().length())
+    /// Its level speed from each sample to the next.
+    pub fn speeds(&self) -> impl Iterator<Item = f64> {
+        (0..self.last()).map(|sample| self.velocity(sample).xz().length())
     }
 
     /// Its level velocities while it is lowest.

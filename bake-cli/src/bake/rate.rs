@@ -115,7 +115,7 @@ fn goals(rig: &Rig, take: &Take, own: Option<Fps>) -> Vec<(Cost, f64)> {
         let distance = (share * size + looser).min(take.budget.unwrap_or(f32::INFINITY));
         Cost { distance, floats: share }
     };
-    let modest = own.map_or(120.0, |own| (4.0 * per_second(own)).max(240.0));
+    let modest = own.map_or(0.0, |own| 4.0 * per_second(own)).max(240.0);
     let budget = take.budget.map(|distance| (Cost { distance, ..ANY }, f64::INFINITY));
     if take.rate == Some(Rate::Auto) && budget.is_some() {
         return Vec::from_iter(budget);
