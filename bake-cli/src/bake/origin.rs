@@ -49,11 +49,16 @@ impl<'a> Start<'a> {
         if home.length() < reach.fold(0.0, f64::max) { home } else { DVec3::ZERO }
     }
 
-    /// In model space, the level move and turn that take the body home, facing as it rests.
-    pub fn way_home(&self) -> DAffine3 {
+    /// How far the body is turned about +Y from how it rests, in radians from -π to π.
+    pub fn heading(&self) -> f64 {
         let facing = |pose| pose::quaternion(decompose(self.model(pose, self.body)).rotation);
         let turn = facing(&self.source.rest) * facing(&self.pose).inverse();
-        let yaw = about_y(2.0 * libm::atan2(turn.y, turn.w));
+        -2.0 * libm::atan2(turn.y * turn.w.signum(), turn.w.abs())
+    }
+
+    /// In model space, the level move and turn that take the body home, facing as it rests.
+    pub fn way_home(&self) -> DAffine3 {
+        let yaw = about_y(-self.heading());
         DAffine3::from_rotation_translation(yaw, self.home() - yaw * self.place())
     }
 

@@ -32,6 +32,9 @@ pub(crate) struct Journey {
     pub node: String,
     /// How far from its entity it starts.
     pub astray: f32,
+    /// In radians from +Z: the way that it faces at first, and the way to where it ends.
+    pub heading: f32,
+    pub bearing: f32,
     /// How far over the ground it ends from its start.
     pub distance: f32,
     /// The farthest that it gets.
@@ -47,13 +50,18 @@ impl Survey {
             root_motion: RootMotion::new(rig, &take.clip, take.start, node, axes).ok(),
             ..take.clone()
         };
-        let journey = traveller.map(|node| Journey {
-            node: rig.name(node).to_owned(),
-            astray: Start::new(rig, &take.clip, take.start, rig.kept[node]).astray() as f32
-                / rig.stored.size,
-            distance: figure::travel(rig, take, node),
-            reach: figure::reach(rig, take, node),
-            turn: turn(rig, &with_root(node, [true, false, true, true])),
+        let journey = traveller.map(|node| {
+            let start = Start::new(rig, &take.clip, take.start, rig.kept[node]);
+            let way = figure::way(rig, take, node);
+            Journey {
+                node: rig.name(node).to_owned(),
+                astray: start.astray() as f32 / rig.stored.size,
+                heading: start.heading() as f32,
+                bearing: libm::atan2(way.x, way.z) as f32,
+                distance: figure::travel(rig, take, node),
+                reach: figure::reach(rig, take, node),
+                turn: turn(rig, &with_root(node, [true, false, true, true])),
+            }
         });
         let goes = |&node: &usize| figure::travel(rig, take, node) > CYCLE_TRAVEL;
         let in_place = traveller.filter(goes).map(|node| with_root(node, RootMotion::GROUND));
