@@ -90,7 +90,7 @@ fn a_morph_weight_raises_the_rate_as_a_node_does() {
 
 #[test]
 fn keys_on_no_grid_are_held_within_half_a_percent() {
-    let times = [0.0, 0.13791, 0.31417, 0.57721, 0.69315, 1.0];
+    let times = [0.0, 0.13791, 0.31417, 0.57721, 0.69415, 1.0];
     let library = bake(&zigzag(&times));
     for (key, time) in times.into_iter().enumerate() {
         near(&[x_at(&library, time.into())], &[(key % 2) as f32], 0.005);
