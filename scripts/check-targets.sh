@@ -42,7 +42,7 @@ build_command_line() {
 
 # Prints the path of the program that hashes poses, less any extension.
 build_hasher() {
-    quietly cargo build --release --manifest-path tests/portable/Cargo.toml --target "$1"
+    quietly cargo build --release -p animbake-portable --target "$1"
     echo "$CARGO_TARGET_DIR/$1/release/animbake-portable"
 }
 

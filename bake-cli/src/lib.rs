@@ -1,18 +1,23 @@
 //! Bakes glTF, FBX and BVH animation into blobs for the `animbake` runtime.
 
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "the command's"))]
+
 mod bake;
 mod builder;
+#[cfg(feature = "cli")]
 mod commands;
 mod error;
 mod import;
 #[doc(hidden)]
 pub mod in_memory;
+#[cfg(feature = "cli")]
 mod picture;
 mod pipeline;
 mod retarget;
 mod table;
 
 pub use builder::{Bake, Outcome};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use commands::{Allocator, run_command_line};
 pub use error::{Error, ErrorKind};
