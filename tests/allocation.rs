@@ -10,12 +10,13 @@ static ALLOCATOR: Counting = Counting;
 
 /// Props, plain characters, and characters with everything that a character can have.
 fn scene(animator: &mut Animator) -> World {
-    let (library, spin, mut world) =
-        (baked("humanoid"), baked("prop").clip("spin").unwrap(), World::new());
+    let library = baked("humanoid");
+    let spin = baked("prop").clip("spin").unwrap();
+    let mut world = World::new();
     let [walk, run, wave, attack] =
         ["walk", "run", "wave", "attack"].map(|name| library.clip(name).unwrap());
-    let (rig, gait) =
-        (library.rig(), BlendSpace::line(0, [(0.0, walk.clone()), (1.0, run)]).unwrap());
+    let rig = library.rig();
+    let gait = BlendSpace::line(0, [(0.0, walk.clone()), (1.0, run)]).unwrap();
     let machine = Machine::builder(0)
         .layer(Layer::model_space().masked(&Mask::subtree(&rig, "spine", 1).unwrap()))
         .state(0, State::new(gait).fade(secs(0.2)))
@@ -98,8 +99,9 @@ fn spawn_heroes(world: &mut World, animator: &mut Animator) {
 fn a_warm_step_and_a_reused_snapshot_allocate_nothing() {
     for threads in [1, 2] {
         pool(threads).install(|| {
-            let (mut animator, mut snapshot, mut events) =
-                (Animator::new(), Snapshot::default(), 0);
+            let mut animator = Animator::new();
+            let mut snapshot = Snapshot::default();
+            let mut events = 0;
             let mut world = scene(&mut animator);
             let mut play = || {
                 for _ in 0..60 {

@@ -118,7 +118,8 @@ fn a_crafted_blob_is_refused_or_plays_without_panic() {
             refused += 1;
             continue;
         };
-        let (mut pose, mut skin) = (Pose::new(&library.rig()), Skin::new(&library.rig()));
+        let mut pose = Pose::new(&library.rig());
+        let mut skin = Skin::new(&library.rig());
         for clip in library.clips() {
             let mut player = Player::new(clip.ping_pong());
             for span in [Time::hz(60), secs(0.3), secs(-1)] {

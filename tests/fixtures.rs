@@ -15,7 +15,8 @@ fn committed_sources_are_what_the_generator_writes() {
 #[test]
 fn a_planted_foot_stays_where_it_landed() {
     let humanoid = Library::open(fixture("baked/humanoid.animblob")).unwrap();
-    let (foot, mut pose) = (humanoid.rig().node("foot_l").unwrap(), Pose::new(&humanoid.rig()));
+    let foot = humanoid.rig().node("foot_l").unwrap();
+    let mut pose = Pose::new(&humanoid.rig());
     // The foot lands at a fifth of the cycle, and a little ahead of the root.
     for (name, flat_frames, forwards) in
         [("walk", 9..=17, 0.2 * 1.2 + 0.29), ("run", 6..=7, 0.2 * 2.1 + 0.27)]

@@ -20,7 +20,8 @@ struct Game {
 
 impl Game {
     fn new() -> Self {
-        let (mut world, mut animator) = (World::new(), Animator::new());
+        let mut world = World::new();
+        let mut animator = Animator::new();
         let crowd = (0..12_000).map(|_| world.spawn((Transform::IDENTITY, Color::WHITE))).collect();
         let rise = tween(SCALE_Y).by(1.0, secs(0.02)).yoyo();
         let bounce =

@@ -21,7 +21,8 @@ fn x_of(player: &Player) -> f32 {
 
 /// The x of a prop after each of `steps`.
 fn xs<const N: usize>(playback: Playback, steps: [f64; N]) -> [f32; N] {
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let prop = world.spawn((Player::new(playback), Transform::IDENTITY));
     steps.map(|step| {
         animator.step(&mut world, secs(step));
@@ -113,7 +114,8 @@ fn a_clip_of_another_rig_is_refused_and_an_unknown_name_gets_a_hint() {
 
 #[test]
 fn matrices_and_skins_agree_with_glam() {
-    let (library, mut world) = (baked("humanoid"), World::new());
+    let library = baked("humanoid");
+    let mut world = World::new();
     let rig = library.rig();
     let run = Player::new(library.clip("run").unwrap());
     let character = world.spawn((run, Pose::new(&rig), Skin::new(&rig)));
@@ -156,7 +158,9 @@ fn a_matrix_comes_apart_into_what_made_it() {
 
 #[test]
 fn poses_that_skip_steps_take_even_turns_and_keep_their_clocks() {
-    let (clip, mut world, mut animator) = (ramp(), World::new(), Animator::new());
+    let clip = ramp();
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let mut pose = Pose::new(&clip.rig());
     pose.set_interval(4);
     let crowd: Vec<Entity> =
@@ -180,7 +184,8 @@ fn poses_that_skip_steps_take_even_turns_and_keep_their_clocks() {
 #[test]
 fn less_detail_keeps_the_kept_nodes_and_skins_the_rest_rigidly() {
     let library = baked("humanoid");
-    let (rig, run) = (library.rig(), library.clip("run").unwrap());
+    let rig = library.rig();
+    let run = library.clip("run").unwrap();
     let [thigh, shin, hand] = ["thigh_l", "shin_l", "hand_r"].map(|name| rig.node(name).unwrap());
     let (mut full, mut less) = (Pose::new(&rig), Pose::new(&rig));
     less.set_detail(Some(&Detail::ending_at(&rig, ["thigh_l"]).unwrap())).unwrap();
@@ -207,7 +212,8 @@ fn a_dropped_node_rests_whatever_kind_of_track_moves_it() {
         Blob::chain(&["hand", "finger"], [1.0; 3]).clip("flex", 1.0).translation(1, |t| [t; 3]);
     let steps = write::Steps { times: vec![0], values: vec![2.0; 3] };
     blob.last().tracks[5] = write::Track::Stepped(steps);
-    let (rig, clip) = (blob.load().rig(), blob.load().clip("flex").unwrap());
+    let rig = blob.load().rig();
+    let clip = blob.load().clip("flex").unwrap();
     let mut pose = Pose::new(&rig);
     pose.set_detail(Some(&Detail::ending_at(&rig, ["hand"]).unwrap())).unwrap();
     pose.sample(&clip, secs(0.5)).unwrap();
@@ -216,7 +222,8 @@ fn a_dropped_node_rests_whatever_kind_of_track_moves_it() {
 
 #[test]
 fn the_skin_follows_an_edit_whose_matrices_were_already_updated() {
-    let (library, mut world) = (baked("humanoid"), World::new());
+    let library = baked("humanoid");
+    let mut world = World::new();
     let rig = library.rig();
     let hero =
         world.spawn((Player::new(library.clip("idle").unwrap()), Pose::new(&rig), Skin::new(&rig)));
@@ -252,7 +259,8 @@ fn a_sampler_that_one_character_has_sized_can_take_a_batch() {
 
 /// Every sort of player on three rigs, in an order that leaves batches ragged and mixed.
 fn medley() -> World {
-    let (humanoid, mut world) = (baked("humanoid"), World::new());
+    let humanoid = baked("humanoid");
+    let mut world = World::new();
     let (rig, clips) = (humanoid.rig(), humanoid.clips().collect::<Vec<_>>());
     let [spin, pulse] = ["prop", "morph"].map(|name| baked(name).clips().next().unwrap());
     let arms = Mask::subtree(&rig, "spine", 1).unwrap();
@@ -289,8 +297,8 @@ fn medley() -> World {
 #[test]
 fn every_simd_level_and_thread_count_gives_the_scalar_bits() {
     let run = |simd: Simd, threads: usize| {
-        let (mut world, mut animator) =
-            (medley(), Animator::new().with_simd(simd).in_pool(Arc::new(pool(threads))));
+        let mut world = medley();
+        let mut animator = Animator::new().with_simd(simd).in_pool(Arc::new(pool(threads)));
         let events: Vec<_> =
             (0..4).map(|_| format!("{:?}", animator.step(&mut world, secs(0.13)))).collect();
         let mut bits: Vec<u32> = Vec::new();

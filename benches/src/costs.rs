@@ -57,7 +57,8 @@ pub fn run() -> Result<()> {
     }
 
     start_counting();
-    let (mut animator, before) = (Animator::new(), Counting::live_bytes());
+    let mut animator = Animator::new();
+    let before = Counting::live_bytes();
     animator.play(None, marker("m").on(Entity::DANGLING))?;
     println!("\nA marker on `Entity::DANGLING` takes {} bytes.", Counting::live_bytes() - before);
     Ok(())
@@ -121,7 +122,9 @@ fn reload(
     entities: impl FnOnce(&Library) -> Result<Vec<(Player, Option<Machine>)>>,
 ) -> Result<Duration> {
     let blob = (0..clips).fold(Blob::prop(), |blob, index| blob.clip(&format!("clip{index}"), 0.1));
-    let (old, new, mut world) = (blob.load(), blob.load(), World::new());
+    let old = blob.load();
+    let new = blob.load();
+    let mut world = World::new();
     for (player, machine) in entities(&old)? {
         let entity = world.spawn((player,));
         machine.map(|machine| world.insert_one(entity, machine)).transpose()?;

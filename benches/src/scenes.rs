@@ -51,8 +51,8 @@ fn mixed_crowd(libraries: &[Library], walk: &Clip) -> Result<()> {
     let mut plain = Scene::crowd(walk, CROWD);
     let [mixed, plain] =
         in_turn(ROUNDS, 1, [&mut || timed(|| mixed.step()), &mut || timed(|| plain.step())]);
-    let (mixed, plain) =
-        (mixed.least / joints as f64, plain.least / (CROWD * walk.rig().node_count()) as f64);
+    let mixed = mixed.least / joints as f64;
+    let plain = plain.least / (CROWD * walk.rig().node_count()) as f64;
     let count = clips.iter().flatten().count();
     println!(
         "mixed crowd on {count} clips: {mixed:.1} ns a joint; plain: {plain:.1}; ratio {:.2}",
@@ -64,7 +64,9 @@ fn mixed_crowd(libraries: &[Library], walk: &Clip) -> Result<()> {
 /// Every character fades to the other clip every two seconds, by an exit time or by a call.
 fn machines(walk: &Clip, run: &Clip) -> Result<()> {
     const PERIOD: usize = 120;
-    let (rig, fade, clips) = (walk.rig(), secs(0.25), [walk, run]);
+    let rig = walk.rig();
+    let fade = secs(0.25);
+    let clips = [walk, run];
     let start = |index: usize| FRAME * (PERIOD - 1 - index % PERIOD) as i64;
     let builder = (0..2usize).fold(Machine::builder(0usize), |builder, state| {
         let passes = (FRAME * PERIOD as i64).as_secs() / clips[state].duration().as_secs();

@@ -22,8 +22,9 @@ pub fn run() -> Result<()> {
     let machine = clips.iter().enumerate().fold(Machine::builder(0), state).build()?;
     let grow = |to: f32| tween(SCALE).to([to; 3], secs(0.3));
 
-    let (mut world, mut animator, mut snapshot) =
-        (World::new(), Animator::new(), Snapshot::default());
+    let mut world = World::new();
+    let mut animator = Animator::new();
+    let mut snapshot = Snapshot::default();
     let (mut alive, mut samples, mut events) = (VecDeque::new(), Vec::with_capacity(10), 0);
     for step in 1..=1_000_000 {
         let pick = |salt: usize, count: usize| (phase(4 * step + salt) * count as f64) as usize;

@@ -32,7 +32,8 @@ fn picture(world: &mut World) -> Vec<u32> {
 
 fn main() -> Outcome {
     let library = include_library!("../../fixtures/baked/hero.animblob")?;
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     // The players' own clips show through the fades, and are no part of the timeline. So they stand still.
     let mut standing = Player::new(library.clip("idle")?);
     standing.pause();

@@ -84,7 +84,8 @@ pub struct Scene {
 impl Scene {
     pub fn new() -> Outcome<Self> {
         let library = include_library!("../../fixtures/baked/hero.animblob")?;
-        let (rig, machine) = (library.rig(), machine(&library)?);
+        let rig = library.rig();
+        let machine = machine(&library)?;
         let mut player = machine.player();
         player.set_flag("alive", true)?;
         let mut warp = RootWarp::default();
@@ -96,7 +97,8 @@ impl Scene {
         world.insert(hero, body).unwrap();
         let blade = Attachment::new(hero, rig.node("hand_r")?).unscaled();
         world.spawn((blade.offset(Transform::at([0.0, -0.6, 0.14])), Transform::IDENTITY));
-        let (animator, ragdoll) = (Animator::new(), Pose::new(&rig));
+        let animator = Animator::new();
+        let ragdoll = Pose::new(&rig);
         Ok(Self { world, hero, frame: 0, animator, ragdoll, hit_stop_ends: 0 })
     }
 

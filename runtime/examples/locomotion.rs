@@ -16,7 +16,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut player = Player::new(BlendSpace::line(SPEED, gaits)?);
     let upper_body = player.add_layer(Layer::local().masked(&Mask::subtree(&rig, "spine", 1)?))?;
 
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let hero = world.spawn((player, Pose::new(&rig), Transform::IDENTITY, RootMotion::applied()));
     let in_hand =
         Attachment::new(hero, rig.node("hand_l")?).offset(Transform::at([0.0, -0.1, 0.0]));

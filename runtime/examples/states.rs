@@ -26,7 +26,8 @@ fn main() -> Outcome {
         .transition(Mode::Move, Mode::Idle, When::below(SPEED, 0.1))
         .build()?;
 
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let body = (Pose::new(&library.rig()), Transform::IDENTITY, RootMotion::applied());
     let hero = world.spawn((machine.player(), machine));
     world.insert(hero, body)?;

@@ -5,7 +5,8 @@ use animbake::motion::*;
 use animbake::{Animator, Ease, Event, Time, Transform, secs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let cube = world.spawn((Transform::IDENTITY, Color::WHITE));
 
     let slide = tween(TRANSLATION).to([3.0, 0.0, 0.0], secs(1.0)).ease(Ease::InOutQuad);

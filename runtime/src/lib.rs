@@ -5,7 +5,8 @@
 //! use animbake::{Animator, Library, Player, Pose, Time, hecs::World};
 //!
 //! let fox = Library::open("fox.animblob")?; // from `animbake bake fox.glb`
-//! let (mut world, mut animator) = (World::new(), Animator::new());
+//! let mut world = World::new();
+//! let mut animator = Animator::new();
 //! let entity = world.spawn((Player::new(fox.clip("Walk")?.looped()), Pose::new(&fox.rig())));
 //!
 //! animator.step(&mut world, Time::hz(60));

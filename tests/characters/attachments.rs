@@ -33,7 +33,8 @@ fn place(world: &World, entity: Entity) -> Transform {
 
 #[test]
 fn a_riders_sword_is_at_its_hand_in_the_same_step() {
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let sword = world.spawn((Transform::IDENTITY,));
     let rider = character(&mut world, Transform::IDENTITY);
     let turn = Quat::from_rotation_y(FRAC_PI_2);
@@ -62,7 +63,8 @@ fn a_shared_pose_carries_attachments_at_its_own_place() {
 
 #[test]
 fn a_ring_a_lost_carrier_and_a_missing_node_leave_transforms_alone() {
-    let (mut world, start) = (World::new(), Transform::at([4.0; 3]));
+    let mut world = World::new();
+    let start = Transform::at([4.0; 3]);
     let [a, b, gone, whole] = [(); 4].map(|()| character(&mut world, start));
     world.despawn(gone).unwrap();
     world.insert_one(a, Attachment::new(b, 1)).unwrap();
@@ -75,7 +77,8 @@ fn a_ring_a_lost_carrier_and_a_missing_node_leave_transforms_alone() {
 
 #[test]
 fn an_edit_reaches_matrices_and_attachments_and_lasts_one_step() {
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let body = character(&mut world, Transform::IDENTITY);
     let sword = world.spawn((Attachment::new(body, 2), Transform::IDENTITY));
     animator.step_with(&mut world, secs(1), |world| {
@@ -123,7 +126,8 @@ fn two_bones_bend_towards_the_pole_and_stretch_towards_what_is_too_far() {
 
 #[test]
 fn a_look_is_in_world_space_and_does_not_build_up() {
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let body = character(&mut world, Transform::at([0.0, 0.0, 5.0]));
     let look = IkGoal::look_at(&arm().rig(), "hand", [0.0, 0.0, 1.0]).unwrap();
     world.insert_one(body, Modifiers::new().with(look.towards([3.0, 2.0, 5.0], 0.5))).unwrap();
@@ -148,7 +152,8 @@ proptest! {
         scale in prop::sample::select(vec![[1.0; 3], [0.01; 3], [-2.0, 2.0, 2.0]]),
     ) {
         let library = baked("humanoid");
-        let (rig, names) = (library.rig(), ["thigh_l", "shin_l", "foot_l"]);
+        let rig = library.rig();
+        let names = ["thigh_l", "shin_l", "foot_l"];
         let [thigh, shin, foot] = names.map(|name| rig.node(name).unwrap());
         let mut pose = Pose::new(&rig);
         pose.sample(&library.clip("run").unwrap(), secs(time)).unwrap();

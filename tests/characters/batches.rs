@@ -28,7 +28,8 @@ fn chain() -> Library {
 
 /// Does the change numbered `kind` to a character. What a player refuses is no change.
 fn change(kind: usize, clip: &Clip, other: &Clip, player: &mut Player, pose: &mut Pose) {
-    let (rig, playback) = (pose.rig(), clip.looped().starting_at(player.position()));
+    let rig = pose.rig();
+    let playback = clip.looped().starting_at(player.position());
     let mut layered = |layer: Layer| {
         let layer = player.add_layer(layer.weight(0.6))?;
         player.fade_layer(layer, playback.clone(), Time::ZERO)
@@ -63,7 +64,8 @@ proptest! {
         let (rig, clips) = (library.rig(), library.clips().collect::<Vec<_>>());
         let trunk = Detail::ending_at(&rig, ["spine"]).unwrap();
         for simd in Simd::available() {
-            let (mut world, mut animator) = (World::new(), Animator::new().with_simd(simd));
+            let mut world = World::new();
+            let mut animator = Animator::new().with_simd(simd);
             world.spawn_batch((0..count).map(|index| {
                 let playback = clips[0].looped().starting_at(secs(f64::from(index) * 0.037));
                 (Player::new(playback), Pose::new(&rig), Skin::new(&rig), None::<Detail>)
@@ -121,7 +123,8 @@ fn a_held_rotation_of_no_usable_length_is_no_turn_in_any_batch() {
 fn an_edit_reaches_the_matrices_of_a_pose_that_the_step_does_not_sample() {
     let (library, other) = (chain(), baked("prop").clip("spin").unwrap());
     for (clip, culled) in [(library.clip("tip").unwrap(), true), (other, false)] {
-        let (mut world, mut pose) = (World::new(), Pose::new(&library.rig()));
+        let mut world = World::new();
+        let mut pose = Pose::new(&library.rig());
         pose.set_culled(culled);
         pose.set_local(0, Transform::at([9.0; 3]));
         let character = world.spawn((Player::new(clip), pose));
@@ -133,7 +136,8 @@ fn an_edit_reaches_the_matrices_of_a_pose_that_the_step_does_not_sample() {
 #[test]
 fn a_crowd_too_large_for_the_cache_has_the_same_skins() {
     let library = baked("humanoid");
-    let (rig, walk) = (library.rig(), library.clip("walk").unwrap());
+    let rig = library.rig();
+    let walk = library.clip("walk").unwrap();
     // Past 24 MB of matrices, skins are written with other stores.
     let count = 30_000_000 / (2 * rig.node_count() * size_of::<Matrix>());
     let mut world = World::new();

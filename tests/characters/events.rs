@@ -125,7 +125,8 @@ fn a_window_closes_before_its_neighbour_opens() {
 #[test]
 fn an_event_tells_its_entity_clip_payload_and_weight() {
     let [first, next] = clips(&second().event("a", 0.25).clip("next", 1.0).event("b", 0.25).load());
-    let (mut world, mut player) = (World::new(), Player::new(&first));
+    let mut world = World::new();
+    let mut player = Player::new(&first);
     player.fade_to(&next, secs(1)).unwrap();
     world.spawn((Transform::IDENTITY,));
     let entity = world.spawn((player,));

@@ -8,7 +8,9 @@ use animbake_tests::{baked, pose_bits};
 #[test]
 fn a_pose_that_is_no_longer_culled_catches_up_with_no_time_passing() {
     let library = baked("humanoid");
-    let (rig, mut world, mut animator) = (library.rig(), World::new(), Animator::new());
+    let rig = library.rig();
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let gaze =
         IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0]).unwrap().towards([2.0, 1.0, 1.0], 1.0);
     let [seen, revealed, hidden] = [false, true, true].map(|is_culled| {
@@ -35,7 +37,8 @@ fn a_pose_that_is_no_longer_culled_catches_up_with_no_time_passing() {
 #[test]
 fn a_player_at_rest_shows_the_rest_pose_and_then_plays_as_any_other() {
     let library = baked("humanoid");
-    let (rig, run) = (library.rig(), library.clip("run").unwrap());
+    let rig = library.rig();
+    let run = library.clip("run").unwrap();
     let mut player = Player::at_rest(&rig);
     player.step(secs(1), |event| panic!("{event:?}"));
     assert_eq!(crate::pose_of(&player).matrices(), Pose::new(&rig).matrices());

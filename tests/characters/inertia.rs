@@ -153,7 +153,8 @@ fn root_motion_gathers_speed_through_any_fade_at_any_rate() {
 #[test]
 fn a_fade_from_a_given_pose_rises_steadily() {
     let [stand] = Blob::prop().clip("stand", 1.0).translation(0, |_| [0.0, 1.0, 0.0]).into_clips();
-    let (mut ragdoll, mut player) = (Pose::new(&stand.rig()), Player::new(&stand));
+    let mut ragdoll = Pose::new(&stand.rig());
+    let mut player = Player::new(&stand);
     ragdoll.set_local(0, Transform::at([0.0, 0.1, 0.0]));
     player.fade_from(&ragdoll, secs(0.5)).unwrap();
     for tenth in 0..=6 {
@@ -181,7 +182,8 @@ fn a_fade_from_a_given_pose_leads_to_the_state_that_a_machine_enters_in_that_ste
             .state("up", State::new(&stand).fade(fade))
             .build()
             .unwrap();
-        let (mut ragdoll, mut player) = (Pose::new(&stand.rig()), machine.player());
+        let mut ragdoll = Pose::new(&stand.rig());
+        let mut player = machine.player();
         machine.step(&mut player, secs(2.0), drop);
         ragdoll.set_local(0, Transform::at([0.1, 0.0, 0.0]));
         machine.try_set("up").unwrap();

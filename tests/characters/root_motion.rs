@@ -11,7 +11,8 @@ use glam::Quat;
 use crate::clips;
 
 fn walked(player: Player, from: Transform, steps: impl IntoIterator<Item = Time>) -> Transform {
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let walker = world.spawn((player, from, RootMotion::applied()));
     steps.into_iter().for_each(|step| _ = animator.step(&mut world, step));
     *world.query_one_mut::<&Transform>(walker).unwrap()

@@ -149,7 +149,8 @@ fn the_frozen_blobs_hold_their_sources_poses() {
 
 #[test]
 fn the_frozen_blobs_keep_their_rig_and_their_report() {
-    let (rig, walk) = (robot().rig(), robot().clip("walk").unwrap());
+    let rig = robot().rig();
+    let walk = robot().clip("walk").unwrap();
     let sources = ["hand", "arm", "foot", "face", "hips", "root"].map(|n| rig.node(n).unwrap());
     assert_eq!(sources.map(|node| rig.source_index(node)), [0, 1, 2, 3, 4, 5]);
     assert!(rig.morph_targets(sources[3]).eq(["smile", "blink"]));
@@ -223,7 +224,8 @@ fn the_paused_player_resumes_as_one_never_saved_does() {
     let loaded = read::<SavedPlayer>("paused-player.json").load(&robot).unwrap();
     assert!(loaded.is_paused());
     let [loaded, live] = [loaded, paused_player(&robot).unwrap()].map(|mut player| {
-        let (mut heard, mut pose) = (Vec::new(), Pose::new(&robot.rig()));
+        let mut heard = Vec::new();
+        let mut pose = Pose::new(&robot.rig());
         player.resume();
         player.step(secs(0.7), |event| heard.push((event.kind, event.name().to_owned())));
         Sampler::new().sample([(&player, &mut pose)]);

@@ -30,7 +30,8 @@ fn unplayed(robot: &Library) -> Result<Parts, Error> {
 }
 
 fn play(parts: Parts, steps: u32) -> (Parts, Pose) {
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let hero = world.spawn((Pose::new(&parts.1.rig()),));
     world.insert(hero, parts).unwrap();
     (0..steps).for_each(|_| _ = animator.step(&mut world, Time::hz(40)));

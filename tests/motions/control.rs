@@ -186,8 +186,8 @@ fn awaiting_a_motion_wakes_once_with_how_it_ended() {
 #[test]
 fn a_crowd_plays_the_same_on_any_number_of_threads() {
     let run = |threads| {
-        let (mut world, mut animator) =
-            (World::new(), Animator::new().in_pool(pool(threads).into()));
+        let mut world = World::new();
+        let mut animator = Animator::new().in_pool(pool(threads).into());
         for i in 0..20_000 {
             let (entity, time) =
                 (world.spawn((Transform::IDENTITY,)), secs(0.1 + f64::from(i % 97) / 100.0));
@@ -214,7 +214,8 @@ fn an_animator_and_its_motions_may_be_shared_between_threads() {
     fn shared<T: Send + Sync>(value: T) -> T {
         value
     }
-    let (mut animator, motion) = (shared(Animator::new()), shared(wait(secs(1.0))));
+    let mut animator = shared(Animator::new());
+    let motion = shared(wait(secs(1.0)));
     assert!(std::thread::spawn(move || animator.play(None, motion).is_ok()).join().unwrap());
 }
 

@@ -17,7 +17,8 @@ pub struct Scene {
 
 impl Scene {
     pub fn playing(motion: impl Playable) -> Self {
-        let (mut world, mut animator) = (World::new(), Animator::new());
+        let mut world = World::new();
+        let mut animator = Animator::new();
         let entity = world.spawn((Transform::IDENTITY, Color::WHITE, Visible(false)));
         let handle = animator.play(entity, motion).unwrap();
         Self { world, animator, entity, handle }

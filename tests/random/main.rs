@@ -157,7 +157,8 @@ proptest! {
         troupe in troupe(),
         may_panic: bool,
     ) {
-        let (mut game, mut snapshot) = (Game::new(Animator::new(), &troupe, 0, may_panic), Snapshot::default());
+        let mut game = Game::new(Animator::new(), &troupe, 0, may_panic);
+        let mut snapshot = Snapshot::default();
         // Used once already, so that stale slots would show.
         game.capture(&mut snapshot);
         game.play(&before);

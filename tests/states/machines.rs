@@ -231,8 +231,9 @@ fn a_faulty_definition_is_refused_with_its_cause() {
 
 #[test]
 fn hooks_run_in_order_and_may_despawn() {
-    let (mut world, mut animator, mut machine) =
-        (World::new(), Animator::new(), fighter().build().unwrap());
+    let mut world = World::new();
+    let mut animator = Animator::new();
+    let mut machine = fighter().build().unwrap();
     machine.force(Attack).unwrap();
     let fighters: Vec<Entity> =
         (0..3).map(|_| world.spawn((machine.player(), machine.clone()))).collect();

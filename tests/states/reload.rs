@@ -20,8 +20,9 @@ fn a_rebuilt_file_keeps_the_phase_and_a_bad_one_is_refused() {
     let path = folder.path().join("a.animblob");
     let save = |bytes: &[u8]| std::fs::write(&path, bytes).unwrap();
     save(&version(2.0, 1.0).bytes());
-    let (mut file, mut world, mut animator) =
-        (LibraryFile::open(&path).unwrap(), World::new(), Animator::new());
+    let mut file = LibraryFile::open(&path).unwrap();
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let prop = world
         .spawn((Player::new(file.library().clip("go").unwrap().looped()), Transform::IDENTITY));
     let mut step = |world: &mut World, seconds: f64| {

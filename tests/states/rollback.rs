@@ -38,8 +38,10 @@ type Input = (usize, u8, f32);
 
 impl Game {
     fn new(count: usize) -> Self {
-        let (library, mut world) = (baked("humanoid"), World::new());
-        let (machine, rig) = (fighter(&library), library.rig());
+        let library = baked("humanoid");
+        let mut world = World::new();
+        let machine = fighter(&library);
+        let rig = library.rig();
         let spawn = |index: usize| {
             let mut pose = Pose::new(&rig);
             pose.set_interval(1 + index as u16 % 3);
@@ -110,7 +112,8 @@ fn a_snapshot_mid_fade_replays_the_same_on_another_thread_count() {
 
 #[test]
 fn restoring_skips_the_despawned_and_leaves_the_newly_spawned() {
-    let (mut game, mut snapshot) = (Game::new(2), Snapshot::default());
+    let mut game = Game::new(2);
+    let mut snapshot = Snapshot::default();
     game.animator.capture(&mut game.world, &mut snapshot);
     game.world.despawn(game.fighters[0]).unwrap();
     let late = game.world.spawn((Player::new(baked("prop").clip("spin").unwrap()),));
@@ -163,7 +166,9 @@ proptest! {
     #[test]
     fn restoring_at_any_point_of_any_play_replays_it(inputs in inputs(), detour in inputs(), cut in 0.0..1.0) {
         let (before, after) = inputs.split_at((inputs.len() as f64 * cut) as usize);
-        let (mut game, mut snapshot, span) = (Game::new(3), Snapshot::default(), secs(0.07));
+        let mut game = Game::new(3);
+        let mut snapshot = Snapshot::default();
+        let span = secs(0.07);
         // Used once already, so that stale slots would show.
         game.play(&detour, span);
         game.animator.capture(&mut game.world, &mut snapshot);
@@ -188,7 +193,8 @@ proptest! {
         let loaded = (saved.0.load(&definition).unwrap(), saved.1.load(&library).unwrap());
 
         let [original, loaded] = [(machine, player), loaded].map(|(mut machine, mut player)| {
-            let (mut pose, mut events) = (Pose::new(&library.rig()), Vec::new());
+            let mut pose = Pose::new(&library.rig());
+            let mut events = Vec::new();
             let step = |_| {
                 let root = machine.step(&mut player, secs(0.1), |e| events.push(format!("{e:?}")));
                 Sampler::new().sample([(&player, &mut pose)]);

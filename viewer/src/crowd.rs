@@ -62,7 +62,8 @@ pub struct Crowd {
 
 impl Crowd {
     pub fn new(clips: Clips, model: &Model, count: u32, clip: Option<&str>) -> Result<Self> {
-        let (library, rig) = (clips.library(), clips.library().rig());
+        let library = clips.library();
+        let rig = clips.library().rig();
         let playable: Vec<Clip> = library.clips().filter(|clip| !clip.is_additive()).collect();
         let wanted = clip.map(|name| state_of(&library.clip(name)?, &playable)).transpose()?;
         let machine = machine(&playable)?;

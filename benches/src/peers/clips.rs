@@ -27,7 +27,8 @@ fn rounds(units: usize) -> usize {
 
 pub fn props(path: &Path, clip: &str, counts: &[usize]) -> Result<()> {
     let clip = bake(path)?.clip(clip)?;
-    let (rig, source) = (clip.rig(), bevy_clips::read(path, std::slice::from_ref(&clip))?);
+    let rig = clip.rig();
+    let source = bevy_clips::read(path, std::slice::from_ref(&clip))?;
     let moves = |&node: &usize| clip.animates(node)[..3].contains(&true);
     let node = (0..rig.node_count()).find(moves).context("the prop's clip moves no node")?;
     for &count in counts {
@@ -57,7 +58,8 @@ pub fn props(path: &Path, clip: &str, counts: &[usize]) -> Result<()> {
 
 pub fn characters(path: &Path, names: [&str; 2], counts: &[usize]) -> Result<()> {
     let library = bake(path)?;
-    let (rig, both) = (library.rig(), [library.clip(names[0])?, library.clip(names[1])?]);
+    let rig = library.rig();
+    let both = [library.clip(names[0])?, library.clip(names[1])?];
     let file = path.file_stem().unwrap_or_default().display();
     for kind in ["crowd", "blend", "seek"] {
         let clips = if kind == "blend" { &both[..] } else { &both[..1] };

@@ -24,7 +24,8 @@ struct Bare {
 }
 
 pub fn run() -> Result<()> {
-    let (mut world, mut animator) = (World::new(), Animator::new());
+    let mut world = World::new();
+    let mut animator = Animator::new();
     let (mut handles, mut bare) = (Vec::new(), Vec::new());
     for index in 0..COUNT {
         let (from, to, elapsed) = (1.0, (index % 100) as f32, phase(index) * SECONDS * 0.9);

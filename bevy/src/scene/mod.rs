@@ -108,7 +108,8 @@ pub(crate) fn bind_scenes(
     shared.begin_frame();
     for (character, root, blob) in ready {
         let Some(loaded) = world.resource::<Libraries>().blobs.get(&blob.id()) else { continue };
-        let (rig, reach) = (loaded.library.rig(), loaded.guests().reach.clone());
+        let rig = loaded.library.rig();
+        let reach = loaded.guests().reach.clone();
         let nodes = nodes::read(world, root);
         match matching::match_nodes(&nodes, &rig, &reach) {
             Ok(matches) => {

@@ -59,7 +59,8 @@ fn a_restored_snapshot_plays_the_same_bits_again() {
         let places = [walker, cube].map(|entity| *game.get::<Transform>(entity));
         (game.get::<Pose>(walker).matrices().to_vec(), places)
     };
-    let (mut snapshot, captured) = (animbake::Snapshot::default(), state(&game));
+    let mut snapshot = animbake::Snapshot::default();
+    let captured = state(&game);
     Animator::capture(game.world_mut(), &mut snapshot);
     game.edit::<Animated>(walker).play(Play::new("run").fade(secs(1)));
     game.advance(0.5);

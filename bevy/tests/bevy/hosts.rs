@@ -32,10 +32,12 @@ fn modifiers(rig: &animbake::Rig) -> Result<animbake::Modifiers> {
 #[test]
 fn a_scripted_scene_gives_the_same_bits_in_bevy_and_in_hecs() -> Result {
     let library = library("humanoid");
-    let (rig, machine) = (library.rig(), machine(&library)?);
+    let rig = library.rig();
+    let machine = machine(&library)?;
     let turn = Motion::from(tween(ROTATION_Y).to(2.0, secs(0.5)));
-    let (mut game, mut world, mut animator) =
-        (Game::new(), hecs::World::new(), animbake::Animator::new());
+    let mut game = Game::new();
+    let mut world = hecs::World::new();
+    let mut animator = animbake::Animator::new();
 
     let mut pairs = Vec::new();
     for index in 0..CHARACTERS {

@@ -17,7 +17,8 @@ use crate::names::NameIndex;
 /// use animbake::Library;
 ///
 /// let library = Library::open("../fixtures/baked/humanoid.animblob")?;
-/// let (rig, walk) = (library.rig(), library.clip("walk")?);
+/// let rig = library.rig();
+/// let walk = library.clip("walk")?;
 /// for clip in library.clips() {
 ///     println!("{} lasts {}", clip.name(), clip.duration());
 /// }

@@ -13,7 +13,8 @@ use crate::math::{Transform, Vec3};
 /// use animbake::{Animator, Player, RootMotion, Transform, hecs::World, secs};
 /// # let library = animbake::Library::open("../fixtures/baked/humanoid.animblob")?;
 ///
-/// let (mut world, walk) = (World::new(), library.clip("walk")?);
+/// let mut world = World::new();
+/// let walk = library.clip("walk")?;
 /// let hero = world.spawn((Player::new(walk), RootMotion::applied(), Transform::IDENTITY));
 /// Animator::new().step(&mut world, secs(1.0));
 /// assert!(world.get::<&Transform>(hero).unwrap().translation[2] > 1.0);

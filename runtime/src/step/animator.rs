@@ -21,7 +21,8 @@ use crate::time::Time;
 /// use animbake::{Animator, Player, Pose, hecs::World, secs};
 /// # let library = animbake::Library::open("../fixtures/baked/humanoid.animblob")?;
 ///
-/// let (mut world, mut animator) = (World::new(), Animator::new());
+/// let mut world = World::new();
+/// let mut animator = Animator::new();
 /// let hero = world.spawn((Player::new(library.clip("walk")?), Pose::new(&library.rig())));
 /// animator.step(&mut world, secs(0.25));
 /// assert_eq!(world.get::<&Player>(hero).unwrap().time(), secs(0.25));

@@ -38,7 +38,8 @@ impl Event {
 /// ```
 /// # #[cfg(feature = "ecs")] {
 /// use animbake::{Animator, Event, Time, hecs::World};
-/// # let (mut world, mut animator) = (World::new(), Animator::new());
+/// # let mut world = World::new();
+/// # let mut animator = Animator::new();
 ///
 /// for event in &animator.step(&mut world, Time::hz(60)) {
 ///     if let Event::Clip(entity, event) = event {

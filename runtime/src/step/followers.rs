@@ -13,7 +13,8 @@ use crate::math::Transform;
 /// # #[cfg(feature = "ecs")] {
 /// use animbake::{Attachment, Player, Pose, Transform, hecs::World};
 /// # let library = animbake::Library::open("../fixtures/baked/humanoid.animblob")?;
-/// # let (rig, mut world) = (library.rig(), World::new());
+/// # let rig = library.rig();
+/// # let mut world = World::new();
 ///
 /// let hero = world.spawn((Player::new(library.clip("attack")?), Pose::new(&rig)));
 /// let sword = world.spawn((Attachment::new(hero, rig.node("hand_r")?), Transform::IDENTITY));

@@ -19,7 +19,8 @@ use crate::player::{Player, RootMotion, RootWarp};
 /// ```
 /// # #[cfg(feature = "ecs")] {
 /// use animbake::{Animator, Snapshot, Time, hecs::World};
-/// # let (mut world, mut animator) = (World::new(), Animator::new());
+/// # let mut world = World::new();
+/// # let mut animator = Animator::new();
 ///
 /// let mut snapshot = Snapshot::default();
 /// animator.capture(&mut world, &mut snapshot);

@@ -68,7 +68,8 @@ fn rigs_and_clips_describe_themselves() -> Result<(), Error> {
     fn listed<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
         items.collect()
     }
-    let (robot, rig) = (robot(), robot().rig());
+    let robot = robot();
+    let rig = robot().rig();
     assert_eq!(listed::<Clip>(robot.clips())[1].name(), "run");
     assert_eq!(listed::<&str>(rig.morph_targets(rig.node("face")?)), ["smile", "blink"]);
     assert_eq!(listed::<(&str, usize)>(rig.tracks().clone()), [(GLOW, 3)]);

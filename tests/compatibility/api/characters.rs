@@ -66,7 +66,8 @@ fn a_player_is_stepped_and_sampled_by_hand() -> Done {
     implement!(Player, Playback, BlendSpace, Layer, Mask, SavedPlayer => Send + Sync);
     implement!(Sampler => Send);
 
-    let (robot, rig) = (robot(), robot().rig());
+    let robot = robot();
+    let rig = robot().rig();
     let saved: SavedPlayer = Player::new(robot.clip("attack")?).save();
     let mut player: Player = saved.load_with(&rig, |name: &str| robot.clip(name))?;
     let mut kinds: Vec<ClipEventKind> = Vec::new();
@@ -132,7 +133,8 @@ fn an_animator_moves_a_character_and_what_it_carries() -> Done {
     }
     implement!(Animator, Snapshot, Events => Send + Sync);
 
-    let (rig, mut world) = (robot().rig(), World::new());
+    let rig = robot().rig();
+    let mut world = World::new();
     let player = Player::new(robot().clip("walk")?);
     let hero = world.spawn((player, Pose::new(&rig), RootMotion::applied(), Transform::IDENTITY));
     let hat = Attachment::new(hero, rig.node("root")?).offset(Transform::at([0.0, 2.0, 0.0]));

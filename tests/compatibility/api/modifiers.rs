@@ -60,7 +60,8 @@ fn modifiers_change_a_pose_in_the_step() -> Done {
     implement!(Modifiers, RootWarp, TimeScale => Send + Sync);
     implement!(SpringState => Serialize + DeserializeOwned);
 
-    let (robot, mut world) = (robot(), World::new());
+    let robot = robot();
+    let mut world = World::new();
     let hand = robot.rig().node("hand")?;
     let modifiers = Modifiers::new().with(NodeEdit::replace(hand).translation([1.0, 2.0, 3.0]));
     let hero = world.spawn((Player::new(robot.clip("walk")?), Pose::new(&robot.rig()), modifiers));
@@ -90,7 +91,8 @@ fn a_time_scale_slows_every_layer() -> Done {
         TimeScale::get => fn(&TimeScale) -> f32;
         TimeScale::set => fn(&mut TimeScale, f32);
     }
-    let (walk, mut world) = (robot().clip("walk")?, World::new());
+    let walk = robot().clip("walk")?;
+    let mut world = World::new();
     let mut player = Player::new(walk.looped());
     let layer = player.add_layer(Layer::local())?;
     player.keep_playing(layer, walk.looped(), Time::ZERO)?;

@@ -44,7 +44,8 @@ fn report() -> String {
 
 fn play(scene: Scene, simd: Simd) -> Outcome<u64> {
     let library = animbake::include_library!("../../../fixtures/baked/humanoid.animblob")?;
-    let (mut world, mut animator) = (World::new(), Animator::new().with_simd(simd));
+    let mut world = World::new();
+    let mut animator = Animator::new().with_simd(simd);
     let mut entities = Vec::new();
     for index in 0..ENTITIES {
         let share = index as f32 / ENTITIES as f32;

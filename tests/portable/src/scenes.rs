@@ -37,7 +37,8 @@ pub fn spawn(
     share: f32,
 ) -> Outcome<Entity> {
     let walk = library.clip("walk")?.looped().starting_at(secs(share)).speed(0.8 + share);
-    let (rig, turned) = (library.rig(), [0.0, 0.6, 0.0, 0.8]);
+    let rig = library.rig();
+    let turned = [0.0, 0.6, 0.0, 0.8];
     let place = Transform::new([share, 0.0, 0.0], turned, [1.0; 3]);
     let entity =
         world.spawn((Player::new(walk), Pose::new(&rig), Skin::new(&rig), place, Color::WHITE));
@@ -74,7 +75,8 @@ fn blend_space(Character { library, world, entity, share, .. }: Character) -> Ou
 }
 
 fn ik(Character { library, world, entity, share, .. }: Character) -> Outcome {
-    let (rig, target) = (library.rig(), [share + 0.4, 1.0 + share, 0.1]);
+    let rig = library.rig();
+    let target = [share + 0.4, 1.0 + share, 0.1];
     let reach = IkGoal::two_bone(&rig, "upper_arm_l", "forearm_l", "hand_l")?.towards(target, 0.9);
     let look = IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0])?.towards(target, 0.7);
     Ok(world.insert_one(entity, Modifiers::new().with(reach).with(look))?)
