@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::blend::{Add, Mix, ShowThrough, Weight};
 use super::decode::{Decode, WordPairs};
@@ -13,7 +13,7 @@ use crate::asset::{Block, BlockSet, Clip, PACKED_WORDS, Rig};
 use crate::math::lerp;
 use crate::pose::{Detail, Locals, Mask};
 use crate::program::{Inertia, Mode, OldPose, Op, PoseOffset, Program, Request};
-use crate::simd::Simd;
+use crate::simd::{Simd, prefetch_lines};
 
 /// One thread's working memory for that. It grows to fit, and nothing in it outlasts a call.
 #[derive(Default)]
@@ -61,11 +61,7 @@ impl Evaluator {
         part: Part,
         pose: &mut Locals,
     ) {
-        let mut inertia =
-            inertia.map(|inertia| inertia.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(inertia) = inertia.as_mut().filter(|inertia| !inertia.requests.is_empty()) {
-            self.serve(part.rig, inertia);
-        }
+        let inertia = inertia.map(|inertia| self.served(part.rig, inertia));
         self.run_ops(program, inertia.as_ref().map_or(&[], |inertia| &inertia.offsets), part, pose);
         if let Some(detail) = part.detail {
             self.simd.run(ShowThrough {
@@ -76,6 +72,39 @@ impl Evaluator {
                 pose: &mut pose.blocks,
             });
         }
+    }
+
+    /// Runs the `ops` of inertia that end a program, on a whole pose that its layers have made.
+    pub fn add_inertia(
+        &mut self,
+        ops: &[Op],
+        inertia: &Mutex<Inertia>,
+        rig: &Rig,
+        pose: &mut Locals,
+    ) {
+        let inertia = self.served(rig, inertia);
+        for &op in ops {
+            if let Op::Inertia { slot, shares } = op {
+                let offset = &inertia.offsets[slot as usize];
+                self.simd.run(AddOffset { layout: rig.layout(), offset, shares, pose });
+            }
+        }
+    }
+
+    /// Starts to fetch the offsets that [`add_inertia`](Self::add_inertia) will read.
+    pub fn prefetch_inertia(&mut self, rig: &Rig, inertia: &Mutex<Inertia>) {
+        for PoseOffset { blocks, moved } in &self.served(rig, inertia).offsets {
+            moved.within(0..blocks.len()).for_each(|block| prefetch_lines(&blocks[block], 4));
+        }
+    }
+
+    #[inline]
+    fn served<'a>(&mut self, rig: &Rig, inertia: &'a Mutex<Inertia>) -> MutexGuard<'a, Inertia> {
+        let mut inertia = inertia.lock().unwrap_or_else(PoisonError::into_inner);
+        if !inertia.requests.is_empty() {
+            self.serve(rig, &mut inertia);
+        }
+        inertia
     }
 
     #[inline]

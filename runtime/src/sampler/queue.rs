@@ -121,38 +121,61 @@ impl<'a> Queue<'a> {
         prefetch_lines(self.jobs[job as usize].pose.locals.blocks.as_ptr(), 16);
     }
 
-    /// A job's ops before its modifiers.
+    /// A job's layers, and the inertial transitions that come after the last of them.
     #[inline(always)]
-    fn sampling(&self, job: u32) -> &[Op] {
-        &self.programs.ops[self.jobs[job as usize].sampling.clone().unwrap_or_default()]
+    fn layers_and_inertia(&self, job: u32) -> [Range<usize>; 2] {
+        let Job { sampling, inertia, .. } = &self.jobs[job as usize];
+        let Range { start, end } = sampling.clone().unwrap_or_default();
+        let last = self.programs.ops[start..end].iter().rev();
+        let count =
+            inertia.map_or(0, |_| last.take_while(|op| matches!(op, Op::Inertia { .. })).count());
+        [start..end - count, end - count..end]
+    }
+
+    #[inline(always)]
+    fn layers(&self, job: u32) -> &[Op] {
+        let [layers, _] = self.layers_and_inertia(job);
+        &self.programs.ops[layers]
     }
 
     /// Whether a batch is worth sampling with a character in each lane, and can be.
     #[inline]
     fn play_alike(&self, batch: &[(u64, u32)], simd: Simd) -> bool {
         let (key, first) = batch[0];
-        let (all, first_ops) = (&self.programs.program(0..0), self.sampling(first));
+        let (all, first_ops) = (&self.programs.program(0..0), self.layers(first));
         fills_lanes(batch.len(), simd)
             && self.jobs[first as usize].pose.detail.is_none()
             && batch[1..]
                 .iter()
-                .all(|&(own, job)| own == key && are_alike(all, first_ops, self.sampling(job)))
+                .all(|&(own, job)| own == key && are_alike(all, first_ops, self.layers(job)))
     }
 
     fn sample_in_lanes(&mut self, evaluator: &mut Evaluator, batch: &[(u64, u32)]) {
-        let program = self
-            .programs
-            .program(self.jobs[batch[0].1 as usize].sampling.clone().unwrap_or_default());
+        let ranges: ArrayVec<_, MOST_LANES> =
+            batch.iter().map(|&(_, job)| self.layers_and_inertia(job)).collect();
+        let program = self.programs.program(ranges[0][0].clone());
         let mut ops = [program.ops; MOST_LANES];
         let mut poses = ArrayVec::new();
         let mut rig = None;
-        for (ops, Job { pose, sampling, .. }) in ops.iter_mut().zip(pick(&mut self.jobs, batch)) {
-            *ops = &self.programs.ops[sampling.clone().unwrap_or_default()];
+        for (lane, Job { pose, inertia, .. }) in pick(&mut self.jobs, batch).enumerate() {
+            inertia.iter().for_each(|inertia| evaluator.prefetch_inertia(&pose.rig, inertia));
+            ops[lane] = &self.programs.ops[ranges[lane][0].clone()];
             rig = Some(&pose.rig);
             poses.push(&mut pose.locals);
         }
         let Some(rig) = rig else { return };
         evaluator.simd.run(BatchSample { rig, program, ops, poses, scratch: &mut evaluator.batch });
+
+        for (&(_, job), [_, ops]) in batch.iter().zip(ranges) {
+            if let Job { pose, inertia: Some(inertia), .. } = &mut self.jobs[job as usize] {
+                evaluator.add_inertia(
+                    &self.programs.ops[ops],
+                    inertia,
+                    &pose.rig,
+                    &mut pose.locals,
+                );
+            }
+        }
     }
 
     #[inline(always)]
