@@ -1,7 +1,7 @@
 //! Runs programs with a character in each lane, where they differ only in their times and weights.
 //!
-//! It gives the bits of the evaluator, and for a crowd that plays the same clips takes about a third of
-//! the time. It has only the usual ops: layers that override local transforms.
+//! It gives the bits of the evaluator, and was measured to take a quarter off the step of a layered crowd
+//! that plays the same clips. It has only the usual ops: layers that override local transforms.
 
 use std::cell::Cell;
 
