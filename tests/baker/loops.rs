@@ -118,3 +118,13 @@ fn a_walk_made_in_place_travels_at_its_ground_speed() {
     near(&pose(&library, "move", 0.5).local(0).translation, &[0.0, 1.0, 0.0], 1e-4);
     assert!(clip.error() < 1e-3, "{}", clip.error());
 }
+
+#[test]
+fn a_limb_that_ends_far_from_its_start_has_its_seam_spread() {
+    let mut file = wave(0, 25, 0.007);
+    let limb = file.node("limb").id();
+    let angles = [0.0, 30.0, -10.0, 25.0].map(about_y);
+    file.linear("move", limb, "rotation", &[0.0, 0.25, 0.75, 1.0], &angles);
+    let library = edited(&file, "loop = true");
+    same_rotation(pose(&library, "move", 1.0).local(limb).rotation, about_y(0.0));
+}

@@ -147,7 +147,7 @@ fn choose(rig: &Rig, take: &mut Take, seam: &Seam, settings: &ClipSettings) -> O
                 Some(_) => apart > WIDE_CHANGE,
                 None => true,
             };
-            !is_wide || apart < 0.5 * strays.tracks[track]
+            !is_wide || apart < 0.5 * strays.tracks[track].farthest || strays.tracks[track].swings()
         });
         let what = match seam.shows(rig) {
             true => format!(
@@ -177,21 +177,50 @@ fn differences(rig: &Rig, take: &Take, seam: &Seam) -> Vec<(usize, Value)> {
 /// How far a take gets from its first pose: any node, and each track.
 struct Strays {
     distance: f32,
-    tracks: Vec<f32>,
+    tracks: Vec<Course>,
+}
+
+/// How one track goes from pose to pose.
+#[derive(Clone, Copy)]
+struct Course {
+    farthest: f32,
+    turns_back: bool,
+    shortest_step: f32,
+    longest_step: f32,
+}
+
+impl Course {
+    const START: Self =
+        Self { farthest: 0.0, turns_back: false, shortest_step: f32::INFINITY, longest_step: 0.0 };
+
+    fn go_on(&mut self, step: f32, from_start: f32) {
+        self.turns_back |= from_start < 0.98 * self.farthest;
+        self.farthest = self.farthest.max(from_start);
+        self.shortest_step = self.shortest_step.min(step);
+        self.longest_step = self.longest_step.max(step);
+    }
+
+    /// A limb does. A wheel also comes back towards its start, but at an even pace.
+    fn swings(&self) -> bool {
+        self.turns_back && self.shortest_step < 0.7 * self.longest_step
+    }
 }
 
 impl Strays {
     fn of(rig: &Rig, take: &Take, first: &Pose) -> Self {
         let start = model(rig, first);
-        let mut strays = Self { distance: 0.0, tracks: vec![0.0; first.len()] };
+        let mut strays = Self { distance: 0.0, tracks: vec![Course::START; first.len()] };
         let mut poser = Poser::new(rig, take);
+        let mut before = first.clone();
         for step in 1..=POSES {
             let pose = poser.whole_pose(Time::from_ticks(take.length.ticks() * step / POSES));
             strays.distance =
                 strays.distance.max(rig.measure.farthest(&start, &model(rig, pose)).1);
-            for (track, most) in strays.tracks.iter_mut().enumerate() {
-                *most = most.max(apart(rig, track, first[track], pose[track]));
+            for (track, course) in strays.tracks.iter_mut().enumerate() {
+                let distance = |from: &Pose| apart(rig, track, from[track], pose[track]);
+                course.go_on(distance(&before), distance(first));
             }
+            before.clone_from(pose);
         }
         strays
     }
