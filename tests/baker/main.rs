@@ -13,6 +13,7 @@ mod fbx_text;
 mod feet;
 mod figure;
 mod frames;
+mod headings;
 mod loops;
 mod mirroring;
 mod neutral_poses;

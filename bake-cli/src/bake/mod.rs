@@ -13,6 +13,7 @@ mod depfile;
 mod edits;
 mod figure;
 mod foot;
+mod heading;
 mod lanes;
 mod marks;
 mod measure;

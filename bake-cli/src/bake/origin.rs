@@ -8,7 +8,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::curves::Sampler;
 use super::pose::{self, Pose};
 use super::rig::{Rig, SourceRig};
-use crate::import::{Clip, Curve, Part, Space, Target, decompose};
+use crate::import::{Clip, Curve, Part, Space, Target};
 
 /// A clip as it starts, and the node of the source that carries it.
 pub struct Start<'a> {
@@ -49,16 +49,9 @@ impl<'a> Start<'a> {
         if home.length() < reach.fold(0.0, f64::max) { home } else { DVec3::ZERO }
     }
 
-    /// How far the body is turned about +Y from how it rests, in radians from -π to π.
-    pub fn heading(&self) -> f64 {
-        let facing = |pose| pose::quaternion(decompose(self.model(pose, self.body)).rotation);
-        let turn = facing(&self.source.rest) * facing(&self.pose).inverse();
-        -2.0 * libm::atan2(turn.y * turn.w.signum(), turn.w.abs())
-    }
-
-    /// In model space, the level move and turn that take the body home, facing as it rests.
-    pub fn way_home(&self) -> DAffine3 {
-        let yaw = about_y(-self.heading());
+    /// In model space, the level move that takes the body home, and the turn that undoes its `heading`.
+    pub fn way_home(&self, heading: f64) -> DAffine3 {
+        let yaw = about_y(-heading);
         DAffine3::from_rotation_translation(yaw, self.home() - yaw * self.place())
     }
 

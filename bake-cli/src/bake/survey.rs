@@ -3,6 +3,7 @@
 use animbake::Time;
 
 use super::figure::{self, CYCLE_TRAVEL};
+use super::heading::Heading;
 use super::origin::Start;
 use super::poser::Poser;
 use super::rig::Rig;
@@ -32,9 +33,8 @@ pub(crate) struct Journey {
     pub node: String,
     /// How far from its entity it starts.
     pub astray: f32,
-    /// In radians from +Z: the way that it faces at first, and the way to where it ends.
-    pub heading: f32,
-    pub bearing: f32,
+    /// Whether it sets off facing another way than its entity.
+    pub faces_away: bool,
     /// How far over the ground it ends from its start.
     pub distance: f32,
     /// The farthest that it gets.
@@ -52,12 +52,10 @@ impl Survey {
         };
         let journey = traveller.map(|node| {
             let start = Start::new(rig, &take.clip, take.start, rig.kept[node]);
-            let way = figure::way(rig, take, node);
             Journey {
                 node: rig.name(node).to_owned(),
                 astray: start.astray() as f32 / rig.stored.size,
-                heading: start.heading() as f32,
-                bearing: libm::atan2(way.x, way.z) as f32,
+                faces_away: Heading::of(rig, take, rig.kept[node]).faces_away,
                 distance: figure::travel(rig, take, node),
                 reach: figure::reach(rig, take, node),
                 turn: turn(rig, &with_root(node, [true, false, true, true])),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::figure::{self, CYCLE_TRAVEL};
+use super::heading::Heading;
 use super::origin::{self, Start};
 use super::rig::Rig;
 use super::root_motion::RootMotion;
@@ -137,13 +138,27 @@ fn place(
         let start = Start::new(rig, &take.clip, take.start, body);
         let distance = start.astray();
         let strays = may_stray && distance > ASTRAY * f64::from(rig.stored.size);
+        let heading = match take.looping && root.is_some_and(|root| root.axes[3]) {
+            // A cycle that turns goes on from the heading of its first frame.
+            true => Heading::at_first_frame(rig, take, body),
+            false => Heading::of(rig, take, body),
+        };
+        let faces_away = may_stray && take.looping && heading.faces_away;
         if strays {
             notes.push(format!(
                 "it begins {distance:.2} m from its entity, so it starts at the origin instead"
             ));
+        } else if faces_away {
+            let degrees = heading.angle.to_degrees().abs();
+            notes
+                .push(format!("it faces {degrees:.0}° away from its entity, so it is turned back"));
         }
-        if strays || settings.start_at_origin == Some(true) {
-            clip = Arc::new(start.moved(start.way_home()));
+        // A clip that is played backwards only begins where it used to end, and faces as it did.
+        let last = Start::new(rig, &take.clip, take.start + take.length, body);
+        let is_reversed = strays && last.astray() < ASTRAY * f64::from(rig.stored.size);
+        let turn = if is_reversed && !heading.faces_away { 0.0 } else { heading.angle };
+        if strays || faces_away || settings.start_at_origin == Some(true) {
+            clip = Arc::new(start.moved(start.way_home(turn)));
         }
     }
     if is_adjusted {

@@ -17,8 +17,6 @@ const OFF_CENTRE: f32 = 0.1;
 const ASTRAY: f32 = 0.5;
 /// In radians. Hips swing by less than this.
 const TURN: f32 = 0.5;
-/// No stance turns them by this.
-const SIDEWAYS: f32 = 1.3;
 /// A stride or two take less than this. A longer clip with a wide seam is a raw take.
 const LONGEST_STRIDE: f64 = 2.5;
 
@@ -63,11 +61,7 @@ impl Guess {
             false => has_feet && !falls && (it.reach > TRAVEL || turns && says(&words, "turn")),
         });
         let far = if root.is_some() { OFF_CENTRE } else { ASTRAY };
-        // A fighter's hips stand askew too, but it does not go the way that they point.
-        let faces_away = root.is_some_and(|it| {
-            let goes_that_way = (it.heading - it.bearing).abs() < TURN;
-            it.heading.abs() > if goes_that_way { TURN } else { SIDEWAYS }
-        });
+        let faces_away = root.is_some_and(|it| it.faces_away);
         Self {
             name: clip.name.clone(),
             loops,
