@@ -106,7 +106,8 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
         }
         None => {
             let library = Library::open(&args.input)?;
-            (Summary::of_rig(&library.rig(), &bone_map)?, library)
+            let clips: Vec<_> = library.clips().collect();
+            (Summary::of_rig(&library.rig(), &Vec::from_iter(&clips), &bone_map)?, library)
         }
     };
     let rig = library.rig();

@@ -16,8 +16,9 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn of(rig: &Rig) -> Self {
-        let summary = Summary::of_rig(rig, &BoneMap::default()).ok().filter(Summary::is_human);
+    pub fn of(rig: &Rig, clips: &[&animbake::Clip]) -> Self {
+        let summary =
+            Summary::of_rig(rig, clips, &BoneMap::default()).ok().filter(Summary::is_human);
         let parts = summary.map_or(Vec::new(), |summary| summary.parts);
         let node_of =
             |key: &str| rig.node(parts.iter().find(|found| found.part == key)?.nodes.first()?).ok();

@@ -46,7 +46,7 @@ impl Figure {
     pub fn of(rig: &Rig, clips: &[&Clip]) -> Self {
         let rest = Pose::new(rig);
         let origins = Vec::from_iter(rest.matrices().iter().map(|at| Vec3::from(at.translation())));
-        let body = Body::of(rig);
+        let body = Body::of(rig, clips);
         let cast = Cast::new(rig, &body, &origins, clips);
         let skinned = cast.roles.contains(&Role::Bone);
         let mut figure = Self { points: Vec::new(), lines: Vec::new(), skinned };

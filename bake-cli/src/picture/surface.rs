@@ -35,7 +35,7 @@ impl Surface {
         let rig = clip.rig();
         let anchors = anchors(&model.nodes, &rig)?;
         let rest = Pose::new(&rig);
-        let body = Body::of(&rig);
+        let body = Body::of(&rig, &[clip]);
         let piece = |mesh: Mesh| {
             let joints = mesh.joints.iter().map(|&(node, bind)| anchors[node].holding(bind));
             let anchor = anchors[mesh.node].holding(mesh.to_node);

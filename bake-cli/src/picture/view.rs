@@ -66,7 +66,7 @@ impl View {
         };
         let outlines: Vec<Vec<Vec3>> = poses.par_iter().map(outline).collect();
 
-        let heading = Body::of(&rig).heading(&poses);
+        let heading = Body::of(&rig, &[&clip]).heading(&poses);
         let yaw = match angle {
             Angle::ThreeQuarter => None,
             Angle::Degrees(yaw) => Some(yaw),

@@ -1,6 +1,9 @@
 //! What `inspect`, `init` and `preview` are told of a rig's body.
 
-use animbake::retargeting::{BodyPart, Label, Limb, Match, Skeleton, Word};
+use animbake::retargeting::{
+    BodyPart, DQuat, Label, Limb, Local, Match, Skeleton, Word, probe_times,
+};
+use animbake::{Clip, Pose, Rig};
 use serde::Serialize;
 
 use super::bone_map::BoneMap;
@@ -28,11 +31,22 @@ pub struct Matched {
 }
 
 impl Summary {
-    /// A blob has no VRM table, so its parts are found from names alone.
-    pub fn of_rig(rig: &animbake::Rig, bone_map: &BoneMap) -> Result<Self, Error> {
+    /// A blob has no VRM table, so its parts are found from names, and its sides from how it moves in `clips`.
+    pub fn of_rig(rig: &Rig, clips: &[&Clip], bone_map: &BoneMap) -> Result<Self, Error> {
         let skeleton = Skeleton::from(rig);
         let mapped = bone_map.of_either(&skeleton)?;
-        Ok(Self::of(&Match::new(skeleton, mapped, Vec::new())))
+        let clips = clips.iter().filter(|clip| clip.rig() == *rig && !clip.is_additive());
+        let clips: Vec<_> = clips.take(Match::probed_clips(rig.node_count())).collect();
+        let mut pose = Pose::new(rig);
+        let mut probes = Vec::new();
+        for clip in &clips {
+            for time in probe_times(Match::PROBES, clips.len(), rig.node_count(), clip.duration()) {
+                pose.sample(clip, time).expect("the clip is of this rig");
+                let locals: Vec<Local> = skeleton.nodes().map(|n| pose.local(n).into()).collect();
+                probes.push(skeleton.place(&locals, DQuat::IDENTITY));
+            }
+        }
+        Ok(Self::of(&Match::new(skeleton, mapped, probes)))
     }
 
     pub fn of_scene(scene: &Scene, bone_map: &BoneMap) -> Result<Self, Error> {
