@@ -80,7 +80,7 @@ fn the_frozen_reference_poses_and_pose_offsets_hold() {
     project.run(0, "build --deny-warnings");
     // The source nods by 24°, of which 12° are its neutral pose.
     for (blob, degrees) in [("named", 12.0 + 20.0), ("own", 12f32), ("first", 24.0)] {
-        let giant = Library::open(project.path(&format!("baked/{blob}.animblob"))).unwrap();
+        let giant = Library::open(project.path(format!("baked/{blob}.animblob"))).unwrap();
         let mut pose = Pose::new(&giant.rig());
         pose.sample(&giant.clip("nod").unwrap(), secs(1)).unwrap();
         let head = pose.local(giant.rig().node("Head").unwrap()).rotation;

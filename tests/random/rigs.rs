@@ -77,7 +77,7 @@ fn drawn_rig(nodes: usize, random: &mut TestRng) -> write::Rig {
             source: index as u32,
             rest: bytemuck::cast(rest),
         });
-        if nodes % 2 == 0 && random.random_bool(0.05) {
+        if nodes.is_multiple_of(2) && random.random_bool(0.05) {
             let names: Vec<_> =
                 (0..random.random_range(1..40)).map(|morph| format!("m{morph}")).collect();
             rig.morphs.push(write::Morphs {
@@ -167,7 +167,7 @@ fn clips(rig: &write::Rig, pace: f64, random: &mut TestRng) -> Blob {
             clip.frames = (seconds * pace * 50.0).round() as u32 + 1;
         }
         if speed > 0.0 {
-            blob = blob.travel(|time| [0.0, 0.0, speed * time, 0.0]);
+            blob = blob.travel(|time| [0.0, 0.0, speed * time * rig.size.max(1.0), 0.0]);
         }
         blob = match name {
             "idle" => blob.looping(),

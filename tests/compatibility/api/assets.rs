@@ -1,10 +1,9 @@
 //! Libraries, rigs, clips, reloading and errors.
 
-use std::fmt::Debug;
 use std::path::PathBuf;
 
 use animbake::{BlobProblem, Clip, Error, Library, LibraryFile, Machine, Marker, Player, Reload};
-use animbake::{Matrix, Retarget, Rig, RootDelta, Time, Transform, hecs::World, include_library};
+use animbake::{Retarget, Rig, RootDelta, Time, Transform, hecs::World, include_library};
 
 use crate::support::{GLOW, LAMP, ROBOT, frozen, robot};
 
@@ -69,7 +68,7 @@ fn rigs_and_clips_describe_themselves() -> Result<(), Error> {
         items.collect()
     }
     let robot = robot();
-    let rig = robot().rig();
+    let rig = robot.rig();
     assert_eq!(listed::<Clip>(robot.clips())[1].name(), "run");
     assert_eq!(listed::<&str>(rig.morph_targets(rig.node("face")?)), ["smile", "blink"]);
     assert_eq!(listed::<(&str, usize)>(rig.tracks().clone()), [(GLOW, 3)]);

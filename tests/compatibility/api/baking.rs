@@ -1,6 +1,5 @@
 //! `animbake_cli`, as a build script uses it.
 
-use std::fmt::Debug;
 use std::path::PathBuf;
 
 use animbake::Library;

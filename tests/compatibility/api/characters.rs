@@ -1,9 +1,5 @@
 //! Players, poses, the animator and its components.
 
-use std::fmt::{Debug, Display};
-use std::hash::Hash;
-use std::ops::Deref;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use animbake::hecs::{Entity, World};
@@ -67,7 +63,7 @@ fn a_player_is_stepped_and_sampled_by_hand() -> Done {
     implement!(Sampler => Send);
 
     let robot = robot();
-    let rig = robot().rig();
+    let rig = robot.rig();
     let saved: SavedPlayer = Player::new(robot.clip("attack")?).save();
     let mut player: Player = saved.load_with(&rig, |name: &str| robot.clip(name))?;
     let mut kinds: Vec<ClipEventKind> = Vec::new();

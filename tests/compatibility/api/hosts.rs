@@ -1,8 +1,6 @@
 //! A host of the game's own, on threads of its own.
 
 use std::any::{Any, TypeId};
-use std::fmt::Debug;
-use std::hash::Hash;
 
 use animbake::host::{self, ComponentType, Entity, Host, Table, Threads};
 use animbake::motion::{Motion, TRANSLATION_X, tween};

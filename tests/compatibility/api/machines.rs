@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use animbake::hecs::{Entity, World};
 use animbake::{Animator, Clip, ClipEvent, DefaultState, Error, Event, Fade, Layer, Machine};
 use animbake::{MachineBuilder, MachineEvent, Player, Refusal, RootDelta, SavedMachine, State};
-use animbake::{StateEvent, StateEventKind, StateKey, Time, When, secs};
+use animbake::{StateEvent, StateEventKind, Time, When, secs};
 
 use crate::support::robot;
 

@@ -1,13 +1,12 @@
 //! Modifiers, inertial transitions, warping, time scales, and machines on layers.
 
-use std::fmt::Debug;
 use std::ops::RangeFrom;
 
 use animbake::hecs::World;
 use animbake::{
     Animator, Attachment, BlendSpace, Clip, Error, Events, Fade, FootPlacement, IkGoal,
 };
-use animbake::{Layer, Machine, MachineBuilder, Mask, Modifier, Modifiers, NodeEdit, Player, Pose};
+use animbake::{Layer, Machine, MachineBuilder, Mask, Modifiers, NodeEdit, Player, Pose};
 use animbake::{PoseOverride, Rig, RootWarp, SpringChain, SpringState, State, Time, TimeScale};
 use animbake::{When, secs};
 use animbake_tests::assert_near;

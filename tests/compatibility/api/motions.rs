@@ -1,7 +1,5 @@
 //! Tweens, motions and their control.
 
-use std::fmt::Debug;
-use std::hash::Hash;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
@@ -10,7 +8,7 @@ use animbake::hecs::{Entity, World};
 use animbake::motion::*;
 use animbake::{Animator, Cancellation, Clip, Ease, Error, Event, Events, MotionControl};
 use animbake::{MotionEvent, MotionEventKind, MotionGroup, MotionHandle, MotionSelection};
-use animbake::{MotionStatus, Playable, Player, Repeat, Time, Transform, secs};
+use animbake::{MotionStatus, Player, Repeat, Time, Transform, secs};
 
 type Point = [f32; 3];
 type Start = TweenBuilder<Transform, Point>;

@@ -1,6 +1,5 @@
 //! Springs, routes, offsets, and clips on a timeline.
 
-use std::fmt::Debug;
 use std::ops::Range;
 
 use animbake::hecs::{Entity, World};

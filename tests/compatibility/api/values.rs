@@ -1,12 +1,9 @@
 //! Times, eases, transforms and matrices.
 
-use std::fmt::{Debug, Display};
-use std::hash::Hash;
-use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 use std::time::Duration;
 
 use animbake::motion::{Color, Rotation, Visible};
-use animbake::{Ease, Matrix, Repeat, Time, Transform, secs};
+use animbake::{Ease, Matrix, Time, Transform, secs};
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use serde::de::{self, DeserializeOwned, value::U32Deserializer};
 use serde::{Deserialize, Serialize};
