@@ -4,7 +4,7 @@
 #
 # usage: scripts/check-bevy.sh [PAGE]
 #
-# PAGE defaults to README.md. The project takes the Bevy features and the lock file of bevy/, so with
+# PAGE defaults to README.md. The project takes the Bevy features of bevy/ and our lock file, so with
 # CARGO_TARGET_DIR set to that crate's target folder, Bevy is not built again.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -20,7 +20,7 @@ export CARGO_PROFILE_DEV_DEBUG=false
 
 quietly cargo new --vcs none "$work/game"
 cd "$work/game"
-committed bevy/Cargo.lock >Cargo.lock
+committed Cargo.lock >Cargo.lock
 committed bevy/Cargo.toml | grep '^bevy = ' | tail -n 1 >>Cargo.toml
 quietly cargo add bevy_animbake --git "file://$root" --rev "$commit"
 
