@@ -4,8 +4,7 @@
 #
 # usage: scripts/check-bevy.sh [PAGE]
 #
-# PAGE defaults to README.md. The project takes the Bevy features of bevy/ and our lock file, so with
-# CARGO_TARGET_DIR set to that crate's target folder, Bevy is not built again.
+# PAGE defaults to README.md. The project takes the Bevy features of bevy/ and our lock file.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"

@@ -118,6 +118,10 @@ fn a_file_that_is_cut_anywhere_is_refused() {
         folder.write("a.bvh", &text[..length]);
         folder.run("bake a.bvh").fails(3, &["a.bvh"]);
     }
+    for stump in ["-", "1e", "."] {
+        folder.write("a.bvh", text.replace("14.25", stump));
+        folder.run("bake a.bvh").fails(3, &["truncated"]);
+    }
     folder.write("a.bvh", TURN.replace("Frames: 2", "Frames: 3"));
     folder.run("bake a.bvh").fails(3, &["2 of 3 frames"]);
     folder.write("a.bvh", text);

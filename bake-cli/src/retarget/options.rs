@@ -98,10 +98,12 @@ impl TryFrom<toml::Table> for PoseOffsets {
                 _ => {
                     let parts = BodyPart::all().filter(|&part| part != BodyPart::Root);
                     let keys: Vec<String> = parts.map(BodyPart::key).collect();
-                    let keys =
-                        keys.iter().map(String::as_str).chain(["arm-spacing", "leg-spacing"]);
+                    let keys = keys.iter().map(String::as_str);
                     let near = nearest(key, keys).unwrap_or_default();
-                    return Err(format!("`{key}` is no pose offset; did you mean `{near}`?"));
+                    return Err(format!(
+                        "`{key}` is no pose offset; give `arm-spacing`, `leg-spacing` or a body part \
+                         such as `{near}`"
+                    ));
                 }
             }
         }

@@ -96,6 +96,12 @@ impl<'a> Words<'a> {
         let parse = |word: &str| word.parse().or_else(|_| word.replace(',', ".").parse()).ok();
         match word.and_then(parse).filter(|&number: &f64| (number as f32).is_finite()) {
             Some(number) => Ok(number),
+            // Such as "-" or "1e", where the file was cut.
+            None if self.rest().is_empty()
+                && word.is_some_and(|word| parse(&format!("{word}0")).is_some()) =>
+            {
+                unexpected(None, "the end of a number")
+            }
             None => unexpected(word, "a finite number"),
         }
     }
