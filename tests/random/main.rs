@@ -66,14 +66,16 @@ proptest! {
         troupe in troupe(),
         may_panic: bool,
     ) {
-        const CROWD: u32 = 1200;
-        let expected = Game::<World>::new(on_one_thread(), &troupe, CROWD, may_panic).play(&script);
+        // Small rigs are worth a second thread only in greater numbers.
+        let nodes = troupe.iter().map(|species| species.libraries[0].rig().node_count());
+        let crowd = (60_000 / (2 + nodes.sum::<usize>() / troupe.len())).max(1200) as u32;
+        let expected = Game::<World>::new(on_one_thread(), &troupe, crowd, may_panic).play(&script);
         let uses = Arc::new(AtomicUsize::new(0));
         let threads = || TwoThreads(uses.clone());
-        let mut in_hecs = Game::new(Animator::new().on_threads(threads()), &troupe, CROWD, may_panic);
+        let mut in_hecs = Game::new(Animator::new().on_threads(threads()), &troupe, crowd, may_panic);
         prop_assert!(in_hecs.play(&script) == expected);
         let uncached = Animator::<Plain>::for_host().on_threads(threads()).without_caches();
-        prop_assert!(Game::new(uncached, &troupe, CROWD, may_panic).play(&script) == expected);
+        prop_assert!(Game::new(uncached, &troupe, crowd, may_panic).play(&script) == expected);
         prop_assert!(uses.load(Relaxed) >= expected.len());
     }
 }
@@ -232,4 +234,18 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn one_small_rig_at_the_head_of_a_crowd_does_not_keep_it_on_one_thread() {
+    let character = |name: &str, clip: &str| {
+        let clip = animbake_tests::baked(name).clip(clip).unwrap();
+        (Pose::new(&clip.rig()), Player::new(clip))
+    };
+    let mut world = World::new();
+    world.spawn(character("prop", "spin"));
+    world.spawn_batch(vec![character("hero", "walk"); 2000]);
+    let uses = Arc::new(AtomicUsize::new(0));
+    Animator::new().on_threads(TwoThreads(uses.clone())).step(&mut world, Time::hz(60));
+    assert_eq!(uses.load(Relaxed), 1);
 }

@@ -43,7 +43,10 @@ impl Workers {
         table: Table<'_>,
         work: impl Fn(&mut Worker, Table<'_>) + Sync,
     ) {
-        let nodes = table.poses.first().map_or(0, |pose| pose.rig.node_count());
+        // A table may hold rigs of any size, and a few from all over it tell their mean.
+        let some = table.poses.iter().step_by((table.poses.len() / 16) | 1);
+        let looked_at = some.len().max(1);
+        let nodes = some.map(|pose| pose.rig.node_count()).sum::<usize>() / looked_at;
         let nanoseconds = 8 + nodes * if table.modifiers.is_empty() { 5 } else { 10 };
         let count = self.pool.worth(busy * nanoseconds);
         self.hire(count);
