@@ -79,7 +79,7 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         self
     }
 
-    /// Names the player's parameter `index`, for [`When::number`] and [`Player::set_number`].
+    /// Names the player's parameter `index`, for [`When::number`] and [`Player::set_number`](crate::Player::set_number).
     pub fn parameter(mut self, index: usize, name: &str) -> Self {
         self.parameters.push((name.into(), index));
         self

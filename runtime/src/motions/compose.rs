@@ -86,7 +86,7 @@ impl Motion {
         }))
     }
 
-    /// Plays `parts` at once. [`together!`](super::together) takes parts of mixed types.
+    /// Plays `parts` at once. [`together!`](crate::motion::together) takes parts of mixed types.
     pub fn together<M: Into<Self>>(parts: impl IntoIterator<Item = M>) -> Self {
         stagger(Time::ZERO, parts)
     }
