@@ -4,6 +4,7 @@ use super::events::Event;
 use super::table::Table;
 use crate::entity::Entity;
 use crate::machine::MachineEvent;
+use crate::pose::Pose;
 use crate::sampler::Sampler;
 use crate::simd::Simd;
 use crate::threads::Pool;
@@ -43,10 +44,7 @@ impl Workers {
         table: Table<'_>,
         work: impl Fn(&mut Worker, Table<'_>) + Sync,
     ) {
-        // A table may hold rigs of any size, and a few from all over it tell their mean.
-        let some = table.poses.iter().step_by((table.poses.len() / 16) | 1);
-        let looked_at = some.len().max(1);
-        let nodes = some.map(|pose| pose.rig.node_count()).sum::<usize>() / looked_at;
+        let nodes = mean_node_count(table.poses);
         let nanoseconds = 8 + nodes * if table.modifiers.is_empty() { 5 } else { 10 };
         let count = self.pool.worth(busy * nanoseconds);
         self.hire(count);
@@ -87,4 +85,12 @@ impl Workers {
         others.iter_mut().for_each(|other| other.sampler.match_size(&first.sampler));
         self.each.iter_mut().for_each(|worker| worker.log.reserve_exact(self.log.capacity()));
     }
+}
+
+/// From a few of `poses`. They are spaced by the golden ratio, so that no order of spawning hides a rig.
+fn mean_node_count(poses: &[Pose]) -> usize {
+    let count = poses.len().min(16);
+    let share = |index: usize| u64::from((index as u32).wrapping_mul(0x9e37_79b9));
+    let some = (0..count).map(|index| &poses[((share(index) * poses.len() as u64) >> 32) as usize]);
+    some.map(|pose| pose.rig.node_count()).sum::<usize>() / count.max(1)
 }
