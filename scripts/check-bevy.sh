@@ -19,7 +19,7 @@ export CARGO_PROFILE_DEV_DEBUG=false
 
 quietly cargo new --vcs none "$work/game"
 cd "$work/game"
-committed Cargo.lock >Cargo.lock
+committed Cargo.lock >"$work/game/Cargo.lock"
 committed bevy/Cargo.toml | grep '^bevy = ' | tail -n 1 >>Cargo.toml
 quietly cargo add bevy_animbake --git "file://$root" --rev "$commit"
 
