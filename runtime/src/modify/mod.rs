@@ -6,6 +6,7 @@
 mod any;
 mod batch;
 mod kernel;
+mod key;
 mod kinds;
 mod lane_pose;
 mod modifiers;
@@ -15,6 +16,7 @@ pub(crate) use kinds::AnyModifier;
 pub(crate) use modifiers::Modifiers;
 
 pub(crate) mod public {
+    pub use super::key::{ModifierHandle, ModifierKey};
     pub use super::kinds::public::*;
     pub use super::kinds::{Modifier, SpringState};
     pub use super::modifiers::Modifiers;

@@ -1,9 +1,13 @@
 //! The component that holds an entity's modifiers.
 
+use std::sync::Arc;
+
 use super::batch::Posed;
+use super::key::{Key, ModifierHandle, ModifierKey};
 use super::kinds::public::NodeEdit;
 use super::kinds::{AnyModifier, Modifier, Sealed};
 use crate::asset::Rig;
+use crate::error::Error;
 use crate::math::{Transform, quat};
 use crate::program::Op;
 use crate::simd::{Simd, prefetch_slice};
@@ -21,10 +25,10 @@ use crate::time::Time;
 ///
 /// let mut modifiers = Modifiers::new()
 ///     .with(NodeEdit::offset(rig.node("hips")?).translation([0.0, -0.1, 0.0]))
-///     .with(IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0])?);
+///     .with_named("gaze", IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0])?);
 ///
 /// // Each frame:
-/// if let Some(gaze) = modifiers.get_mut::<IkGoal>(0) {
+/// if let Some(gaze) = modifiers.get_mut::<IkGoal>("gaze") {
 ///     (gaze.target, gaze.weight) = ([2.0, 1.7, 3.0], 1.0);
 /// }
 /// # Ok::<(), animbake::Error>(())
@@ -35,6 +39,10 @@ pub struct Modifiers {
     /// What motions have offset nodes by, in order of node. They come first, and each goes when it
     /// changes nothing.
     offsets: Vec<AnyModifier>,
+    /// Each name, with its place in the list. Clones share them.
+    names: Option<Arc<Vec<(String, usize)>>>,
+    /// Whether the step has put its entity in place, if that is attached to another. They wait for that.
+    pub(crate) is_placed: bool,
 }
 
 impl Modifiers {
@@ -55,14 +63,62 @@ impl Modifiers {
         self.list.push(modifier.wrap());
     }
 
-    /// One of those of type `M`, counted from 0 in the order that they were added.
-    pub fn get<M: Modifier>(&self, index: usize) -> Option<&M> {
-        self.list.iter().filter_map(M::peek).nth(index)
+    /// Adds `modifier` under a name. It takes the place of one that has that name already.
+    #[must_use]
+    pub fn with_named(mut self, name: &str, modifier: impl Modifier) -> Self {
+        self.insert(name, modifier);
+        self
+    }
+
+    /// The same, in place.
+    pub fn insert<M: Modifier>(&mut self, name: &str, modifier: M) -> ModifierHandle<M> {
+        if let Some(place) = self.place_of(name) {
+            self.list[place] = modifier.wrap();
+            return ModifierHandle::new(place);
+        }
+        Arc::make_mut(self.names.get_or_insert_default()).push((name.into(), self.list.len()));
+        self.push(modifier);
+        ModifierHandle::new(self.list.len() - 1)
+    }
+
+    /// The handle of the `M` of that name, or an error that suggests the nearest.
+    pub fn handle<M: Modifier>(&self, name: &str) -> Result<ModifierHandle<M>, Error> {
+        let names = self.names().map(|(name, _)| name);
+        let place = self.place_of(name).ok_or_else(|| Error::unknown("modifier", name, names))?;
+        if M::peek(&self.list[place]).is_none() {
+            let kind = std::any::type_name::<M>().rsplit("::").next().unwrap_or_default();
+            return Err(Error::Invalid(format!("the modifier {name:?} is not of type `{kind}`")));
+        }
+        Ok(ModifierHandle::new(place))
+    }
+
+    /// The modifier of that name, handle or index, if there is one and it is an `M`.
+    pub fn get<M: Modifier>(&self, key: impl ModifierKey<M>) -> Option<&M> {
+        M::peek(self.list.get(self.find(key)?)?)
     }
 
     /// The same, to change.
-    pub fn get_mut<M: Modifier>(&mut self, index: usize) -> Option<&mut M> {
-        self.list.iter_mut().filter_map(M::peek_mut).nth(index)
+    pub fn get_mut<M: Modifier>(&mut self, key: impl ModifierKey<M>) -> Option<&mut M> {
+        let place = self.find(key)?;
+        M::peek_mut(self.list.get_mut(place)?)
+    }
+
+    fn find<M: Modifier>(&self, key: impl ModifierKey<M>) -> Option<usize> {
+        match key.key() {
+            Key::Name(name) => self.place_of(name),
+            Key::Place(place) => Some(place),
+            Key::Index(index) => {
+                (0..self.list.len()).filter(|&own| M::peek(&self.list[own]).is_some()).nth(index)
+            }
+        }
+    }
+
+    fn names(&self) -> impl Iterator<Item = (&str, usize)> + Clone {
+        self.names.iter().flat_map(|names| names.iter()).map(|(name, place)| (&**name, *place))
+    }
+
+    fn place_of(&self, name: &str) -> Option<usize> {
+        self.names().find(|&(own, _)| own == name).map(|(_, place)| place)
     }
 
     #[inline(always)]
@@ -70,7 +126,7 @@ impl Modifiers {
         prefetch_slice(&self.list);
     }
 
-    /// Lets time pass for those that move by themselves.
+    /// Lets time pass for those that keep a state.
     #[inline]
     pub(crate) fn wait(&mut self, span: Time) {
         self.list.iter_mut().for_each(|modifier| modifier.wait(span));
@@ -98,7 +154,7 @@ impl Modifiers {
         }
     }
 
-    /// Runs those that are not simulated on one character, and so changes none of them.
+    /// Runs those that are not simulated on one character.
     pub(crate) fn apply_unsimulated(&mut self, simd: Simd, posed: &mut Posed) {
         for modifier in self.offsets.iter_mut().chain(&mut self.list) {
             if !modifier.is_simulated() && modifier.kind_and_node(posed.rig).is_some() {
@@ -150,11 +206,13 @@ impl Modifiers {
 
 impl Clone for Modifiers {
     fn clone(&self) -> Self {
-        Self { list: self.list.clone(), offsets: self.offsets.clone() }
+        let names = self.names.clone();
+        Self { list: self.list.clone(), offsets: self.offsets.clone(), names, is_placed: false }
     }
 
     fn clone_from(&mut self, other: &Self) {
         self.list.clone_from(&other.list);
         self.offsets.clone_from(&other.offsets);
+        self.names.clone_from(&other.names);
     }
 }

@@ -1,14 +1,18 @@
 //! The last stage: entities that follow a node of another entity's pose.
+//!
+//! The modifiers of an attached character work in the world, so they wait until it has been placed.
 
 use super::followers::{Attachment, BoundNode, SharedPose};
 use super::host::AnyHost;
+use super::pass::Pass;
+use super::workers::Workers;
 use crate::asset::BlockSet;
 use crate::entity::Entity;
 use crate::math::{Matrix, Transform};
 use crate::modify::{Modifiers, Posed};
 use crate::motions::running::Touched;
 use crate::player::Player;
-use crate::pose::Pose;
+use crate::pose::{Pose, Stage};
 use crate::sampler::{ChainSampler, Sampler};
 
 const DEEPEST: usize = 64;
@@ -59,17 +63,52 @@ fn node_matrix(
     chain.model_matrix(rig, detail, node)
 }
 
+/// Puts `entity` where its attachment says.
+fn place(host: &mut dyn AnyHost, sampler: &mut Sampler, entity: Entity, attachment: Attachment) {
+    let Attachment { carrier, node, offset, scaled } = attachment;
+    let owner = owner(host, carrier);
+    let Some(mut node) = node_matrix(host, sampler, owner, node) else { return };
+    if !scaled {
+        node = Transform { scale: [1.0; 3], ..node.to_transform() }.to_matrix();
+    }
+    let place = host.get::<Transform>(carrier).map_or(Matrix::IDENTITY, |place| place.to_matrix());
+    if let Some(own) = host.get::<Transform>(entity) {
+        *own = (place * node * offset.to_matrix()).to_transform();
+    }
+}
+
+/// Runs the modifiers of the attached characters that have been placed, or of `all` that still wait.
+fn modify_riders(host: &mut dyn AnyHost, workers: &mut Workers, until: Stage, all: bool) {
+    host.tables(&mut |table| {
+        if table.attachments.is_empty() {
+            return;
+        }
+        let mut is_any_due = false;
+        for (modifiers, pose) in table.modifiers.iter_mut().zip(&*table.poses) {
+            modifiers.is_placed = (modifiers.is_placed || all) && pose.stage < until;
+            is_any_due |= modifiers.is_placed;
+        }
+        if is_any_due {
+            Pass { tick: None, until }.run(table, workers);
+        }
+    });
+}
+
 impl Attachments {
-    /// Moves every follower, or `only` those that hang from the touched entities.
+    /// Moves every follower, or `only` those that hang from the touched entities. The poses that
+    /// waited for that are taken as far as `until`.
     pub fn follow(
         &mut self,
         host: &mut dyn AnyHost,
-        sampler: &mut Sampler,
+        workers: &mut Workers,
+        until: Stage,
         only: Option<&[Touched]>,
     ) {
         self.attached.clear();
         self.bound.clear();
+        let mut has_riders = false;
         host.tables(&mut |table| {
+            has_riders |= !table.attachments.is_empty() && !table.modifiers.is_empty();
             let attached = table.attachments.iter().enumerate();
             self.attached
                 .extend(attached.map(|(row, attachment)| (0, table.entities()(row), *attachment)));
@@ -81,21 +120,27 @@ impl Attachments {
             };
             only.is_none_or(|touched| has(touched, entity) || has(touched, owner(host, entity)))
         };
+        self.sort_by_depth(host, is_touched);
+        for generation in self.attached.chunk_by(|a, b| a.0 == b.0) {
+            let mut is_any_waiting = false;
+            for &(_, entity, attachment) in generation {
+                place(host, workers.sampler(), entity, attachment);
+                if has_riders && host.get::<Pose>(entity).is_some() {
+                    let Some(modifiers) = host.get::<Modifiers>(entity) else { continue };
+                    modifiers.is_placed = true;
+                    is_any_waiting = true;
+                }
+            }
+            if is_any_waiting {
+                modify_riders(host, workers, until, false);
+            }
+        }
+        // Those that hang in a ring have no place to wait for.
+        if has_riders {
+            modify_riders(host, workers, until, true);
+        }
         if !self.bound.is_empty() {
             self.bind_nodes(host, is_touched);
-        }
-        self.sort_by_depth(host, is_touched);
-        for &(_, entity, Attachment { carrier, node, offset, scaled }) in &self.attached {
-            let owner = owner(host, carrier);
-            let Some(mut node) = node_matrix(host, sampler, owner, node) else { continue };
-            if !scaled {
-                node = Transform { scale: [1.0; 3], ..node.to_transform() }.to_matrix();
-            }
-            let place =
-                host.get::<Transform>(carrier).map_or(Matrix::IDENTITY, |place| place.to_matrix());
-            if let Some(own) = host.get::<Transform>(entity) {
-                *own = (place * node * offset.to_matrix()).to_transform();
-            }
         }
     }
 

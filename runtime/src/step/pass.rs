@@ -61,6 +61,7 @@ impl Pass {
         let (entity, count) = (table.entities(), table.count());
         let Table { machines, time_scales, root_motions, root_warps, .. } = table;
         let is_plain = machines.is_empty() && root_motions.is_empty() && *has_shortcuts;
+        let is_attached = !table.attachments.is_empty();
         let mut players = table.players.iter_mut();
         let mut poses = table.poses.iter_mut();
         let mut skins = table.skins.iter_mut();
@@ -93,8 +94,10 @@ impl Pass {
                     };
                     is_due && *player.own_rig() == pose.rig
                 });
-                let until =
-                    if std::mem::take(&mut pose.is_tweened) { Stage::Sampled } else { self.until };
+                let awaits_place = is_attached
+                    && modifiers.as_mut().is_some_and(|own| !std::mem::take(&mut own.is_placed));
+                let is_held = std::mem::take(&mut pose.is_tweened) | awaits_place;
+                let until = if is_held { Stage::Sampled } else { self.until };
                 pose.is_just_sampled &= self.tick.is_none();
                 if player.is_some() {
                     pose.note_sampling(Stage::Sampled);

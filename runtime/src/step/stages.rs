@@ -78,6 +78,7 @@ impl Stages {
         }
         if let Some(edit) = edits.after_modifiers {
             self.run(host, Pass { tick: None, until: Stage::Modified });
+            self.attachments.follow(host, &mut self.workers, Stage::Modified, None);
             panics::guard(|| edit(host));
         }
         if has_edits || has_tweened_poses {
@@ -85,7 +86,7 @@ impl Stages {
         }
         self.motions.follow_leaders(host, &self.scales);
         if census.has_followers || has_edits {
-            self.attachments.follow(host, self.workers.sampler(), None);
+            self.attachments.follow(host, &mut self.workers, Stage::Finished, None);
         }
         self.workers.even_out();
         self.publish(events)
@@ -94,7 +95,7 @@ impl Stages {
     /// Computes the poses that are overdue and not culled.
     pub fn catch_up(&mut self, host: &mut dyn AnyHost) {
         self.run(host, Pass::FINISH);
-        self.attachments.follow(host, self.workers.sampler(), None);
+        self.attachments.follow(host, &mut self.workers, Stage::Finished, None);
     }
 
     fn run(&mut self, host: &mut dyn AnyHost, pass: Pass) {

@@ -56,7 +56,7 @@ impl Stages {
         }
         self.over_clips = posed;
         if !self.touched.is_empty() {
-            self.attachments.follow(host, self.workers.sampler(), Some(&self.touched));
+            self.attachments.follow(host, &mut self.workers, Stage::Finished, Some(&self.touched));
         }
     }
 

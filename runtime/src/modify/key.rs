@@ -1,0 +1,70 @@
+//! The ways to say which of an entity's modifiers is meant.
+
+use std::marker::PhantomData;
+
+/// Stands for one modifier of type `M`, in the [`Modifiers`](crate::Modifiers) that gave it out and in
+/// every clone of that. Unlike a name, it takes no search.
+pub struct ModifierHandle<M> {
+    place: usize,
+    kind: PhantomData<fn() -> M>,
+}
+
+impl<M> ModifierHandle<M> {
+    pub(super) fn new(place: usize) -> Self {
+        Self { place, kind: PhantomData }
+    }
+}
+
+impl<M> Clone for ModifierHandle<M> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<M> Copy for ModifierHandle<M> {}
+
+impl<M> std::fmt::Debug for ModifierHandle<M> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "ModifierHandle({})", self.place)
+    }
+}
+
+/// A modifier's name, its [`ModifierHandle`], or its index among those of type `M`, counted from 0 in
+/// the order that they were added.
+pub trait ModifierKey<M> {
+    #[doc(hidden)]
+    fn key(&self) -> Key<'_>;
+}
+
+/// It cannot be named outside the crate.
+pub enum Key<'a> {
+    Name(&'a str),
+    /// Among all the modifiers.
+    Place(usize),
+    /// Among those of one type.
+    Index(usize),
+}
+
+impl<M> ModifierKey<M> for &str {
+    fn key(&self) -> Key<'_> {
+        Key::Name(self)
+    }
+}
+
+impl<M> ModifierKey<M> for &String {
+    fn key(&self) -> Key<'_> {
+        Key::Name(self)
+    }
+}
+
+impl<M> ModifierKey<M> for ModifierHandle<M> {
+    fn key(&self) -> Key<'_> {
+        Key::Place(self.place)
+    }
+}
+
+impl<M> ModifierKey<M> for usize {
+    fn key(&self) -> Key<'_> {
+        Key::Index(*self)
+    }
+}
