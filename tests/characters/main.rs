@@ -5,6 +5,7 @@ mod batches;
 mod blending;
 mod events;
 mod feet;
+mod goals_in_motion;
 mod hosts;
 mod ik;
 mod inertia;

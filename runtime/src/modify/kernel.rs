@@ -25,7 +25,7 @@ pub(super) trait LaneModifier {
     /// inlined, or it is compiled without the SIMD level's instructions.
     fn apply<L: Lanes>(batch: &mut [&mut Self], places: &Each<Transform>, pose: &mut LanePose<L>);
 
-    /// Lets `span` pass, for one that is simulated.
+    /// Lets `span` pass, for one that keeps a state. It makes up for that when it next runs.
     fn wait(&mut self, _span: Time) {}
 }
 

@@ -205,7 +205,7 @@ fn plant<L: Lanes>(pose: &mut LanePose<L>, limb: &Limb, foothold: &Foothold<L::V
         (lanes.splat(0.0), lanes.splat(1.0), lanes.splat_quad(quat::IDENTITY));
     let (leg, [.., foot]) = (&limb.above_end()[limb.above().len()..], limb.joints());
     let bearing = quat::mul(pose.descend_rotations(unturned, leg), pose.rotation(foot));
-    limb.reach(pose, above, LimbTarget { target: ankle, pole, softness: zero, weight: one });
+    limb.reach(pose, above, LimbTarget { target: ankle, pole, softness: zero });
 
     // In the space of the thigh's parent, the tilt is right under any mirror above.
     let (into_leg, up) = (affine::inverse(above), [zero, one, zero]);

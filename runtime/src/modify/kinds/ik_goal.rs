@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::look_at::{Limit, LookAt, MOST_SHARING};
+use super::turn_share::{Seams, Shares};
 use super::two_bone::{Limb, LimbTarget, depth_above};
 use crate::asset::Rig;
 use crate::error::Error;
@@ -12,6 +13,7 @@ use crate::modify::kernel::{Each, LaneModifier, Place, gather, gather_vector, in
 use crate::modify::lane_pose::LanePose;
 use crate::pose::Pose;
 use crate::simd::{Lanes, Simd};
+use crate::time::Time;
 
 /// Bends a pose towards a target.
 ///
@@ -28,7 +30,7 @@ use crate::simd::{Lanes, Simd};
 /// assert!((pose.matrices()[rig.node("foot_l")?].translation()[1] - 0.4).abs() < 1e-4);
 /// # Ok::<(), animbake::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct IkGoal {
     /// The point to reach or look at.
     pub target: [f32; 3],
@@ -46,6 +48,7 @@ pub struct IkGoal {
     /// The last node of the chain.
     end: u32,
     chain: Arc<Chain>,
+    seams: Seams,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +62,16 @@ struct Chain {
 enum Solver {
     TwoBone(Limb),
     LookAt(LookAt),
+}
+
+impl Solver {
+    /// How many shares of a turn it takes.
+    fn seams(&self) -> usize {
+        match self {
+            Self::TwoBone(_) => 3,
+            Self::LookAt(look) => look.seams(),
+        }
+    }
 }
 
 impl IkGoal {
@@ -90,6 +103,7 @@ impl IkGoal {
             rotation: None,
             rig: rig.clone(),
             end,
+            seams: Seams::new(solver.seams()),
             chain: Arc::new(Chain { solver, space: None }),
         }
     }
@@ -115,7 +129,7 @@ impl IkGoal {
 
     /// Keeps a look-at within `radians` of where the clips look.
     ///
-    /// As the target passes behind, from 135° or the limit on, the look eases back to theirs.
+    /// As the target passes behind, from 135° on, the look eases back to theirs.
     pub fn limit(self, radians: f32) -> Result<Self, Error> {
         self.with_look("limit", |look| look.limit = Limit::new(radians))
     }
@@ -136,13 +150,13 @@ impl IkGoal {
         }
         let last = look.path.len() - 1;
         let mut turning = arrayvec::ArrayVec::new();
-        let mut left = 1.0;
+        let mut taken = 0.0;
         for (index, &(name, share)) in ancestors.iter().enumerate() {
             let next = ancestors.get(index + 1).map(|(name, _)| self.rig.node(name));
             let below = next.unwrap_or(Ok(look.path[last] as usize))?;
             let at = depth_above(&self.rig, self.rig.node(name)?, below)?;
-            turning.push((at, clamp_weight(share / left)));
-            left -= share;
+            taken += share;
+            turning.push((at, clamp_weight(taken)));
         }
         turning.push((last, 1.0));
         self.with_look("spread", |look| look.turning = turning)
@@ -154,12 +168,17 @@ impl IkGoal {
             pose.note_edit();
             let characters = [(&mut pose.locals, &Transform::IDENTITY)].into_iter().collect();
             let posed = &mut Posed { rig: &pose.rig, detail: pose.detail.as_ref(), characters };
-            batch::apply(Simd::default(), &mut [&mut self.clone()], posed);
+            batch::apply(Simd::default(), &mut [&mut self.with_seams(Seams::new(0))], posed);
         }
+    }
+
+    fn with_seams(&self, seams: Seams) -> Self {
+        Self { rig: self.rig.clone(), chain: self.chain.clone(), seams, ..*self }
     }
 
     fn with_chain(mut self, change: impl FnOnce(&mut Chain)) -> Self {
         change(Arc::make_mut(&mut self.chain));
+        self.seams = Seams::new(self.chain.solver.seams());
         self
     }
 
@@ -214,10 +233,6 @@ impl LaneModifier for IkGoal {
                 (affine::point(&space, target), affine::point(&space, pole))
             }
         };
-        let limb = match &chain.solver {
-            Solver::LookAt(look) => return look.apply(pose, &place.axes, target, weight),
-            Solver::TwoBone(limb) => limb,
-        };
         let mut rotation = None;
         if goals[0].rotation.is_some() {
             let given = gather(lanes, goals, |goal| goal.rotation.unwrap_or(quat::IDENTITY));
@@ -226,13 +241,56 @@ impl LaneModifier for IkGoal {
                 None => given,
             });
         }
-        let parent = pose.descend(place.axes, limb.above());
-        limb.reach(pose, &parent, LimbTarget { target, pole, softness, weight });
-        if let Some(rotation) = rotation {
-            let [.., end] = limb.joints();
-            let parent = pose.descend_rotations(place.rotation, limb.above_end());
-            let local = quat::mul(quat::inverse(parent), rotation);
-            pose.set_rotation(end, quat::nlerp(pose.rotation(end), local, weight));
+
+        let mut shares = Shares::default();
+        let mut chain = None;
+        for goal in batch {
+            shares.push(&mut goal.seams);
+            chain = Some(&goal.chain);
         }
+        match chain.map(|chain| &chain.solver) {
+            Some(Solver::LookAt(look)) => {
+                look.apply(pose, &place.axes, target, weight, &mut shares);
+            }
+            Some(Solver::TwoBone(limb)) => {
+                let [upper, middle, end] = limb.joints();
+                let parent = pose.descend(place.axes, limb.above());
+                let mut before = None;
+                if shares.is_needed(0..2, weight) {
+                    before = Some([pose.rotation(upper), pose.rotation(middle)]);
+                }
+                limb.reach(pose, &parent, LimbTarget { target, pole, softness });
+                if let Some([upper_before, middle_before]) = before {
+                    shares.weigh(0, pose, upper, upper_before, weight);
+                    shares.weigh(1, pose, middle, middle_before, weight);
+                }
+                if let Some(rotation) = rotation {
+                    let parent = pose.descend_rotations(place.rotation, limb.above_end());
+                    let before = pose.rotation(end);
+                    pose.set_rotation(end, quat::mul(quat::inverse(parent), rotation));
+                    shares.weigh(2, pose, end, before, weight);
+                }
+            }
+            None => {}
+        }
+        shares.finish();
+    }
+
+    #[inline]
+    fn wait(&mut self, span: Time) {
+        self.seams.wait(span);
+    }
+}
+
+impl Clone for IkGoal {
+    fn clone(&self) -> Self {
+        self.with_seams(self.seams.clone())
+    }
+
+    /// Keeps its list's room, so that a reused snapshot allocates nothing.
+    fn clone_from(&mut self, other: &Self) {
+        let mut seams = std::mem::take(&mut self.seams);
+        seams.clone_from(&other.seams);
+        *self = other.with_seams(seams);
     }
 }

@@ -1,15 +1,16 @@
 //! Turns a node, and some of its ancestors, so that one of its axes points at a target.
 
-use std::f32::consts::PI;
+use std::f32::consts::{FRAC_1_SQRT_2, PI};
 
 use arrayvec::ArrayVec;
 
+use super::turn_share::Shares;
 use crate::asset::Rig;
 use crate::math::affine::{self, Affine};
 use crate::math::{Real, Vec3, quat, vec3};
 use crate::modify::kernel::path_to;
 use crate::modify::lane_pose::LanePose;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, Values};
 
 /// The most nodes that share one look.
 pub(super) const MOST_SHARING: usize = 8;
@@ -18,7 +19,7 @@ pub(super) const MOST_SHARING: usize = 8;
 pub(super) struct LookAt {
     /// The nodes from a root down to the one that looks.
     pub path: Vec<u32>,
-    /// Where in the path each node that turns is, with its share of the turn that is left.
+    /// Where in the path each node that turns is, with the share that it and those above it take.
     pub turning: ArrayVec<(usize, f32), MOST_SHARING>,
     /// In the node's own space.
     pub forward: Vec3,
@@ -27,45 +28,44 @@ pub(super) struct LookAt {
     pub limit: Option<Limit>,
 }
 
+/// The cosine of 135°, past which a limited look eases back.
+const BEHIND: f32 = -FRAC_1_SQRT_2;
+
 /// A cone round the direction that the clips look in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Limit {
-    pub cos: f32,
-    sin: f32,
-    /// Of the angle past which the look eases off.
-    cos_behind: f32,
+    cos: f32,
 }
 
 impl Limit {
     /// `None` for an angle that limits nothing.
     pub fn new(radians: f32) -> Option<Self> {
-        let (sin, cos) = libm::sincosf(radians.max(0.0));
-        (radians < 0.99 * PI).then_some(Self {
-            cos,
-            sin,
-            cos_behind: cos.min(libm::cosf(0.75 * PI)),
-        })
+        (radians < 0.99 * PI).then(|| Self { cos: libm::cosf(radians.max(0.0)) })
     }
 
     /// The direction to look in, for a target in the direction `wanted`.
     #[inline(always)]
     fn apply<R: Real>(self, centre: [R; 3], wanted: [R; 3]) -> [R; 3] {
         let cos = vec3::dot(centre, wanted);
+        let is_held = -cos + self.cos.max(BEHIND);
+        if !is_held.any_positive() {
+            return wanted;
+        }
         let side = vec3::side_of(
             wanted,
             centre,
             #[inline(always)]
             || vec3::perpendicular(centre),
         );
-        let edge = vec3::add_scaled(
-            vec3::scale(centre, cos.constant(self.cos)),
-            side,
-            cos.constant(self.sin),
-        );
         // Straight behind, the nearest edge changes sides. The look has come back to the centre by then.
-        let left = ((cos + 1.0) * (1.0 + self.cos_behind).recip()).within(0.0, 1.0).sqrt();
-        let edge = vec3::lerp(centre, edge, left * left * (left * -2.0 + 3.0));
-        vec3::select(cos.constant(self.cos) - cos, vec3::unit(edge), wanted)
+        let left = ((cos + 1.0) * (1.0 + BEHIND).recip()).within(0.0, 1.0).sqrt();
+        let left = left * left * (left * -2.0 + 3.0);
+        // That is a share of half the angle, which is then doubled.
+        let edge = cos.within(self.cos, 1.0);
+        let half_cos = (((edge + 1.0) * 0.5).sqrt() - 1.0) * left + 1.0;
+        let half_sin = ((-edge + 1.0) * 0.5).sqrt() * left;
+        let ahead = vec3::scale(centre, half_cos * half_cos - half_sin * half_sin);
+        vec3::select(is_held, vec3::add_scaled(ahead, side, half_cos * half_sin * 2.0), wanted)
     }
 }
 
@@ -76,10 +76,9 @@ impl LookAt {
         Self { path, turning, forward, up: [0.0, 1.0, 0.0], limit: None }
     }
 
-    /// The nodes that it turns.
-    #[inline(always)]
-    pub fn nodes(&self) -> impl Iterator<Item = usize> {
-        self.turning.iter().map(|&(at, _)| self.path[at] as usize)
+    /// How many shares of a turn it takes. Each node has one, and the roll has the last.
+    pub fn seams(&self) -> usize {
+        self.turning.len() + 1
     }
 
     /// `root` leads from model space to that of the `target`.
@@ -90,6 +89,7 @@ impl LookAt {
         root: &Affine<L::Value>,
         target: [L::Value; 3],
         weight: L::Value,
+        shares: &mut Shares,
     ) {
         let lanes = pose.lanes;
         let [x, y, z] = self.forward;
@@ -109,9 +109,12 @@ impl LookAt {
             below = at;
         }
 
-        let mut before = ArrayVec::<_, MOST_SHARING>::new();
+        // The turn that the nodes above have taken and the one that they left, in the next one's parent's space.
+        let mut above: Option<[Values<L>; 2]> = None;
         let (mut parent, mut reached, mut centre) = (*root, 0, None);
-        for (&(at, share), &(eye, facing)) in self.turning.iter().zip(eyes.iter().rev()) {
+        let count = self.turning.len();
+        for (index, &(at, share)) in self.turning.iter().enumerate() {
+            let (eye, facing) = eyes[count - 1 - index];
             parent = pose.descend(parent, &self.path[reached..at]);
             reached = at;
             let mut wanted = vec3::sub(target, affine::point(&parent, eye));
@@ -123,32 +126,62 @@ impl LookAt {
             }
             // In the parent's space, the turn is right under any scale or mirror above.
             let into_parent = affine::inverse(&parent);
-            let turn = upright_turn(
-                vec3::unit(facing),
-                vec3::unit(affine::vector(&into_parent, wanted)),
-                vec3::unit(affine::vector(&into_parent, up)),
-            );
+            let wanted = affine::vector(&into_parent, wanted);
+            let (rest, whole) = match above {
+                None => {
+                    let up = vec3::unit(affine::vector(&into_parent, up));
+                    let [from, to] = [vec3::unit(facing), vec3::unit(wanted)];
+                    let whole = upright_turn(lanes, shares, count, from, to, up);
+                    (whole, whole)
+                }
+                // They have moved the eye, so what they left is a little off.
+                Some([taken, left]) => {
+                    let aim = quat::towards(quat::rotate(left, facing), wanted);
+                    let rest = quat::mul(aim, left);
+                    (rest, quat::mul(rest, taken))
+                }
+            };
+
+            // Each takes its share of the whole turn, so that their swings across a seam do not add up.
+            let (mut turn, mut so_far) = (rest, whole);
+            let share = weight * share;
+            if shares.is_needed(index..index + 1, share) || index + 1 < count {
+                let lags;
+                (so_far, lags) = shares.of(lanes, index, whole, share);
+                let mut partial = so_far;
+                if let Some([taken, _]) = above {
+                    partial = quat::mul(so_far, quat::inverse(taken));
+                }
+                turn = quat::select((-share + 1.0) + lags, partial, rest);
+            }
             let node = self.path[at] as usize;
-            let rotation = pose.rotation(node);
-            before.push(rotation);
-            pose.set_rotation(
-                node,
-                quat::nlerp(rotation, quat::mul(turn, rotation), lanes.splat(share)),
-            );
-        }
-        let is_partial = -weight + 1.0;
-        for (node, before) in self.nodes().zip(before).filter(|_| is_partial.any_positive()) {
-            let whole = pose.rotation(node);
-            pose.set_rotation(node, quat::nlerp(before, whole, weight));
-            pose.set_quad(node, quat::select(is_partial, pose.rotation(node), whole));
+            pose.set_rotation(node, quat::mul(turn, pose.rotation(node)));
+            if let Some(&(next, _)) = self.turning.get(index + 1) {
+                let down = pose.descend_rotations(pose.rotation(node), &self.path[at + 1..next]);
+                let left = quat::mul(whole, quat::inverse(so_far));
+                above = Some([seen_from(down, so_far), quat::unit(seen_from(down, left))]);
+            }
         }
     }
+}
+
+/// `turn` in the space that the rotation `frame` leads from.
+#[inline(always)]
+fn seen_from<R: Real>(frame: [R; 4], turn: [R; 4]) -> [R; 4] {
+    quat::mul(quat::inverse(frame), quat::mul(turn, frame))
 }
 
 /// A turn from one unit vector to another: about `up`, and then up or down. Unlike the shortest turn
 /// it adds no roll, so a head that looks behind it stays upright.
 #[inline(always)]
-fn upright_turn<R: Real>(from: [R; 3], to: [R; 3], up: [R; 3]) -> [R; 4] {
+fn upright_turn<L: Lanes>(
+    lanes: L,
+    shares: &mut Shares,
+    seam: usize,
+    from: [L::Value; 3],
+    to: [L::Value; 3],
+    up: [L::Value; 3],
+) -> Values<L> {
     let from_heading = vec3::side_of(
         from,
         up,
@@ -176,9 +209,11 @@ fn upright_turn<R: Real>(from: [R; 3], to: [R; 3], up: [R; 3]) -> [R; 4] {
     // Near the vertical a heading means nothing, so the shortest turn takes over. Every blend of the
     // two also takes `from` to `to`.
     let vertical = ((-from_level.at_most(to_level) + 0.35) * (1.0 / 0.3)).within(0.0, 1.0);
-    if !vertical.any_positive() {
+    if !vertical.any_positive() && !shares.is_near(seam..seam + 1) {
         return upright;
     }
     let shortest = quat::between(from, to, vec3::perpendicular(from));
-    quat::select(vertical, quat::nlerp(upright, shortest, vertical), upright)
+    let roll = quat::mul(quat::inverse(upright), shortest);
+    let (roll, lags) = shares.of(lanes, seam, roll, vertical);
+    quat::select(vertical + lags, quat::mul(upright, roll), upright)
 }

@@ -7,6 +7,7 @@ mod node_edit;
 mod pose_override;
 mod spring_chain;
 mod spring_solver;
+mod turn_share;
 mod two_bone;
 
 pub use spring_solver::SpringState;

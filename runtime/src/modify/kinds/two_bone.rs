@@ -23,7 +23,6 @@ pub(super) struct LimbTarget<R> {
     /// NaN in a lane that has none.
     pub pole: [R; 3],
     pub softness: R,
-    pub weight: R,
 }
 
 impl Limb {
@@ -152,11 +151,10 @@ impl Limb {
         let twist = quat::about(line, vec3::dot(knee_side, wanted), sin);
         let turned = quat::mul(quat::mul(twist, swing), upper_rotation);
 
-        // A NaN in the upper joint spoils the middle one's weight, so that neither turns.
-        let weight = goal.weight + turned[3] * 0.0;
-        let before = pose.rotation(middle);
-        pose.set_rotation(middle, quat::nlerp(before, quat::mul(bend, before), weight));
-        pose.set_rotation(upper, quat::nlerp(upper_rotation, turned, weight));
+        // A NaN in the upper joint spoils the middle one's turn too, so that neither is taken.
+        let [x, y, z, w] = quat::mul(bend, pose.rotation(middle));
+        pose.set_rotation(middle, [x, y, z, w + turned[3] * 0.0]);
+        pose.set_rotation(upper, turned);
     }
 }
 
