@@ -99,7 +99,7 @@ impl Seams {
         if !lags {
             *seam = Seam::new(turn, share);
         }
-        let is_near = lags || share < 1.0 && seam.whole[3] < FRAC_1_SQRT_2;
+        let is_near = lags || share > 0.0 && share < 1.0 && seam.whole[3] < FRAC_1_SQRT_2;
         self.near = self.near & !(1 << index) | u32::from(is_near) << index;
         Some((seam.shown, lags))
     }
@@ -174,11 +174,17 @@ impl<'a> Shares<'a> {
     #[inline(never)]
     fn follow(&mut self, seam: usize, turns: &mut [Quat], shares: &[f32]) -> [f32; MOST_LANES] {
         let mut lags = [0.0; MOST_LANES];
-        for (lane, (turn, &share)) in turns.iter_mut().zip(shares).enumerate() {
-            let followed = self.each.get_mut(lane).and_then(|own| own.follow(seam, *turn, share));
-            let (shown, is_behind) = followed.unwrap_or((Seam::new(*turn, share).shown, false));
-            *turn = shown;
+        for (lane, own) in self.each.iter_mut().enumerate() {
+            let followed = own.follow(seam, turns[lane], shares[lane]);
+            let (shown, is_behind) =
+                followed.unwrap_or((Seam::new(turns[lane], shares[lane]).shown, false));
+            turns[lane] = shown;
             lags[lane] = is_behind.into();
+        }
+        // Spare lanes write to the first one's pose.
+        for lane in self.each.len()..MOST_LANES {
+            turns[lane] = turns[0];
+            lags[lane] = lags[0];
         }
         lags
     }
