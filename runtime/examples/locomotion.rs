@@ -4,8 +4,6 @@
 use animbake::hecs::World;
 use animbake::*;
 
-const SPEED: usize = 0;
-
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let library = include_library!("../../fixtures/baked/humanoid.animblob")?;
     let rig = library.rig();
@@ -13,8 +11,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Each clip stands at the speed that it travels at, in metres a second.
     let gaits =
         [(0.0, library.clip("idle")?), (1.2, library.clip("walk")?), (3.5, library.clip("run")?)];
-    let mut player = Player::new(BlendSpace::line(SPEED, gaits)?);
-    let upper_body = player.add_layer(Layer::local().masked(&Mask::subtree(&rig, "spine", 1)?))?;
+    let mut player = Player::new(BlendSpace::line("speed", gaits)?);
+    player.add_layer(Layer::local().masked(&Mask::subtree(&rig, "spine", 1)?).named("arms"))?;
+    player.ease_number("speed", 3.5, secs(5.0))?;
 
     let mut world = World::new();
     let mut animator = Animator::new();
@@ -26,10 +25,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for frame in 0..=360 {
         let seconds = frame as f32 / 60.0;
         let player = world.query_one_mut::<&mut Player>(hero)?;
-        player.set_parameter(SPEED, 0.7 * seconds);
         match frame {
-            120 => player.fade_layer(upper_body, library.clip("wave")?.looped(), secs(0.3))?,
-            240 => player.stop_layer(upper_body, secs(0.3))?,
+            120 => player.fade_layer("arms", library.clip("wave")?.looped(), secs(0.3))?,
+            240 => player.stop_layer("arms", secs(0.3))?,
             _ => {}
         }
 

@@ -12,18 +12,16 @@ enum Mode {
     Attack,
 }
 
-const SPEED: usize = 0;
-
 fn main() -> Outcome {
     let library = include_library!("../../fixtures/baked/humanoid.animblob")?;
     let gait =
-        BlendSpace::line(SPEED, [(1.2, library.clip("walk")?), (3.5, library.clip("run")?)])?;
+        BlendSpace::line("speed", [(1.2, library.clip("walk")?), (3.5, library.clip("run")?)])?;
     let machine = Machine::builder(Mode::Idle)
         .state(Mode::Idle, State::new(library.clip("idle")?).fade(secs(0.2)))
         .state(Mode::Move, State::new(gait).fade(secs(0.2)))
         .state(Mode::Attack, State::new(library.clip("attack")?).fade(secs(0.1)).priority(1))
-        .transition(Mode::Idle, Mode::Move, When::above(SPEED, 0.1))
-        .transition(Mode::Move, Mode::Idle, When::below(SPEED, 0.1))
+        .transition(Mode::Idle, Mode::Move, When::number("speed", 0.1..))
+        .transition(Mode::Move, Mode::Idle, When::number("speed", ..0.1).fade(secs(0.4)))
         .build()?;
 
     let mut world = World::new();
@@ -52,7 +50,7 @@ fn play(
 ) -> Outcome {
     for frame in frames {
         let (machine, player) = world.query_one_mut::<(&mut Machine, &mut Player)>(hero)?;
-        player.set_parameter(SPEED, if (20..220).contains(&frame) { 2.0 } else { 0.0 });
+        player.set_number("speed", if (20..220).contains(&frame) { 2.0 } else { 0.0 })?;
         if attacks.contains(&frame)
             && let Err(refusal) = machine.buffer(Mode::Attack, secs(0.5))
         {

@@ -89,7 +89,7 @@ pub use modify::public::*;
 pub use motions::running::{Cancellation, MotionEvent, MotionEventKind, MotionGroup, MotionHandle};
 pub use motions::running::{MotionSelection, MotionStatus, MotionTag, Playable};
 pub use player::{BlendSpace, ClipEvent, ClipEventKind, Fade, Layer, Playback, Player, Playing};
-pub use player::{RootMotion, RootWarp};
+pub use player::{NameOrIndex, RootMotion, RootWarp};
 pub use pose::{Detail, Mask, Pose, Skin};
 pub use reload::{LibraryFile, Reload};
 pub use sampler::Sampler;

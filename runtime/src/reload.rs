@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use crate::asset::{BlobId, Clip, Library};
 use crate::error::Error;
 use crate::machine::{Graph, Machine};
-use crate::player::{BlendSpace, Player, Subject};
+use crate::player::{BlendSpace, Player, Reloads, Subject};
 
 /// A swap of one library for another of the same rig.
 ///
@@ -23,6 +23,7 @@ pub struct Reload {
     clips: HashMap<u64, Option<Clip>>,
     spaces: HashMap<usize, (BlendSpace, Option<BlendSpace>)>,
     graphs: HashMap<usize, (Arc<Graph>, Arc<Graph>)>,
+    reloads: HashMap<Option<usize>, (Option<Arc<Reloads>>, Arc<Reloads>)>,
 }
 
 impl Reload {
@@ -34,8 +35,19 @@ impl Reload {
         }
         let missing = old.clips().filter(|clip| successor(new, clip).is_none());
         let missing = missing.map(|clip| clip.name().to_owned()).collect();
-        let (clips, spaces, graphs) = Default::default();
-        Ok(Self { old: vec![old.blob()], new: new.clone(), missing, clips, spaces, graphs })
+        Ok(Self { missing, ..Self::of_blob(old.blob(), new) })
+    }
+
+    fn of_blob(old: BlobId, new: &Library) -> Self {
+        Self {
+            old: vec![old],
+            new: new.clone(),
+            missing: Vec::new(),
+            clips: HashMap::new(),
+            spaces: HashMap::new(),
+            graphs: HashMap::new(),
+            reloads: HashMap::new(),
+        }
     }
 
     /// The clips that the new library lacks, or has turned additive or back. They play on as they were.
@@ -45,12 +57,33 @@ impl Reload {
 
     /// Moves a player over. Clips of other libraries stay.
     pub fn player(&mut self, player: &mut Player) {
-        player.swap_subjects(|subject| self.subject(subject));
+        let has_swapped = player.swap_subjects(|subject| self.subject(subject));
+        // A snapshot may have it playing this library's clips, even if it plays none now.
+        if has_swapped || player.reloads().is_some() || *player.own_rig() == self.new.rig() {
+            let reloads = self.added_to(player.reloads());
+            player.set_reloads(reloads);
+        }
     }
 
     /// Moves a machine's states over. Do this to the machine that you clone for new entities, too.
     pub fn machine(&mut self, machine: &mut Machine) {
         machine.for_each_layer(|each| each.graph = self.graph(&each.graph));
+    }
+
+    fn added_to(&mut self, earlier: Option<&Arc<Reloads>>) -> Arc<Reloads> {
+        let address = earlier.map(|earlier| Arc::as_ptr(earlier).addr());
+        let (_, reloads) = self.reloads.entry(address).or_insert_with(|| {
+            let count = earlier.map_or(0, |earlier| earlier.count) + 1;
+            let kept = earlier.iter().flat_map(|earlier| &earlier.replaced);
+            let kept = kept.filter(|(blob, ..)| blob.is_alive() && !self.old.contains(blob));
+            let kept = kept.map(|(blob, when, next)| {
+                let latest = if self.old.contains(&next.blob()) { &self.new } else { next };
+                (blob.clone(), *when, latest.clone())
+            });
+            let added = self.old.iter().map(|blob| (blob.clone(), count, self.new.clone()));
+            (earlier.cloned(), Arc::new(Reloads { count, replaced: kept.chain(added).collect() }))
+        });
+        reloads.clone()
     }
 
     fn graph(&mut self, old: &Arc<Graph>) -> Arc<Graph> {
@@ -60,7 +93,7 @@ impl Reload {
         }
         let mut graph = Graph::clone(old);
         for playback in graph.playbacks() {
-            playback.subject = self.subject(&playback.subject).unwrap_or(playback.subject.clone());
+            self.subject(&playback.subject).into_iter().for_each(|new| playback.swap(new));
         }
         let new = Arc::new(graph);
         self.graphs.insert(address, (old.clone(), new.clone()));
@@ -93,9 +126,34 @@ impl Reload {
         if let Some((_, new)) = self.spaces.get(&space.address()) {
             return new.clone();
         }
-        let new = space.with_clips(|clip| self.clip(clip).unwrap_or(clip.clone())).ok();
+        let has_old = space.clips().any(|clip| self.clip(clip).is_some());
+        let swap = |clip: &Clip| self.clip(clip).unwrap_or(clip.clone());
+        let new = has_old.then(|| space.with_clips(swap).ok()).flatten();
         self.spaces.insert(space.address(), (space.clone(), new.clone()));
         new
+    }
+}
+
+/// Puts players back as a snapshot has them, but on the clips that have been reloaded since.
+#[derive(Default)]
+pub(crate) struct Rewind(Vec<Reload>);
+
+impl Rewind {
+    #[inline]
+    pub fn player(&mut self, player: &mut Player, copy: &Player) {
+        let known = copy.reloads().map_or(0, |reloads| reloads.count);
+        let reloads = player.reloads().filter(|reloads| reloads.count > known).cloned();
+        player.clone_from(copy);
+        let Some(reloads) = reloads else { return };
+        for (old, _, new) in reloads.replaced.iter().filter(|(_, when, _)| *when > known) {
+            let is_this = |own: &Reload| own.old[0] == *old && own.new.blob() == new.blob();
+            let place = self.0.iter().position(is_this).unwrap_or_else(|| {
+                self.0.push(Reload::of_blob(old.clone(), new));
+                self.0.len() - 1
+            });
+            player.swap_subjects(|subject| self.0[place].subject(subject));
+        }
+        player.set_reloads(reloads);
     }
 }
 

@@ -46,3 +46,11 @@ macro_rules! deserialize_versioned {
     };
 }
 pub(crate) use deserialize_versioned;
+
+/// A save that was read from an older version is written with all the fields of the `NEWEST`.
+pub(crate) fn write_version<const NEWEST: u32, S: serde::Serializer>(
+    version: &u32,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u32(NEWEST.max(*version))
+}

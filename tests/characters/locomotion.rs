@@ -36,8 +36,8 @@ fn a_synced_fade_starts_on_the_same_foot() {
             // Four fifths of the way from the left foot to the right.
             let mut player = Player::new(walk.looped().starting_at(secs(3.6)));
             player.fade_to(next, fade.synced()).unwrap();
-            player.step(secs(0.01), drop);
-            assert_near([time_of(&player, &run)], [(0.35 + 0.8 * 0.25 + 0.01) % 0.5], 1e-5);
+            player.step(secs(1e-6), drop);
+            assert_near([time_of(&player, &run)], [(0.35 + 0.8 * 0.25) % 0.5], 1e-5);
         }
     }
     let mut player = Player::new(walk.looped().starting_at(secs(0.25)));

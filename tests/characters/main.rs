@@ -6,6 +6,7 @@ mod blending;
 mod events;
 mod feet;
 mod goals_in_motion;
+mod hidden_clips;
 mod hosts;
 mod ik;
 mod inertia;
@@ -15,6 +16,7 @@ mod reference;
 mod root_motion;
 mod spring_bones;
 mod step_order;
+mod transitions;
 mod warping;
 
 use animbake::{ClipEvent, Library, Player, Pose, Sampler, secs};

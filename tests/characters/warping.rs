@@ -62,3 +62,23 @@ fn a_target_may_move_and_one_that_is_nan_does_nothing() {
     // The fade takes a little from the first fifth of a second of travel.
     assert_near(game.place(entity), [0.0, 0.0, 2.0 - 0.2 * 0.2 / 0.7], 1e-4);
 }
+
+#[test]
+fn a_target_serves_one_window_whether_that_ends_or_is_interrupted() {
+    for played in [0.3, 1.0, 2.0] {
+        let (mut game, entity) = vault(Transform::IDENTITY, [0.0, 0.0, 3.0], None);
+        game.step(played);
+        let player = game.get::<Player>(entity);
+        let vault = player.playing().pop().unwrap().clip;
+        player.stop_layer(0, Time::ZERO).unwrap();
+        game.step(0.1);
+        let start = game.place(entity)[2];
+        game.get::<Player>(entity).play(vault).unwrap();
+        game.run(2.0, 60);
+        assert_near([game.place(entity)[2] - start], [2.0], 1e-4);
+        assert_eq!(
+            serde_json::to_string(game.get::<RootWarp>(entity)).unwrap(),
+            r#"{"targets":[]}"#
+        );
+    }
+}

@@ -155,10 +155,12 @@ proptest! {
 
     #[test]
     fn a_restore_shows_what_was_captured_and_replays_to_the_same_bits(
-        (before, after) in (script(0..60), script(1..40)),
+        (before, mut after) in (script(0..60), script(1..40)),
         troupe in troupe(),
         may_panic: bool,
     ) {
+        // A restore does not undo a reload.
+        after.retain(|(call, _)| call.subject != Subject::World || call.action % 4 != 1);
         let mut game = Game::new(Animator::new(), &troupe, 0, may_panic);
         let mut snapshot = Snapshot::default();
         // Used once already, so that stale slots would show.

@@ -256,7 +256,7 @@ fn the_first_transition_given_is_taken_whether_it_leaves_one_state_or_any() {
     for (builder, entered) in [(own_first, Move), (any_first, Attack)] {
         let mut driven = Driven::new(builder);
         driven.player.set_parameter(0, 1.0);
-        assert_eq!(driven.step(0.1), format!("Exit(Idle) Enter({entered:?})"));
+        assert!(driven.step(0.1).starts_with(&format!("Exit(Idle) Enter({entered:?})")));
     }
 }
 

@@ -4,9 +4,12 @@ mod machines;
 mod meeting;
 mod panics;
 mod parameters;
+mod rebakes;
 mod reload;
 mod restores;
 mod rollback;
+mod triggers;
+mod tuning;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Mode {

@@ -240,6 +240,12 @@ impl Clip {
         &self.baked().blob
     }
 
+    /// That of its library, which tells it from a clip of the same name in another.
+    #[cfg(feature = "serde")]
+    pub(crate) fn library_checksum(&self) -> u32 {
+        self.blob().checksum()
+    }
+
     fn baked(&self) -> &ClipData {
         self.0.original.as_ref().map_or(&self.0, |(clip, _)| &clip.0)
     }

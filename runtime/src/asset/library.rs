@@ -116,6 +116,11 @@ impl Library {
         clips[index].get_or_init(|| Clip::new(blob, index, rig, None)).clone()
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn checksum(&self) -> u32 {
+        self.0.blob.checksum()
+    }
+
     pub(crate) fn blob(&self) -> BlobId {
         BlobId(Arc::downgrade(&self.0.blob))
     }
@@ -124,6 +129,12 @@ impl Library {
 /// Tells which clips read a blob, without keeping it alive.
 #[derive(Clone, Debug)]
 pub(crate) struct BlobId(Weak<Blob>);
+
+impl PartialEq for BlobId {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+}
 
 impl BlobId {
     pub fn holds(&self, clip: &Clip) -> bool {

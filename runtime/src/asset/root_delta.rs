@@ -65,6 +65,10 @@ impl ExactRootDelta {
         all
     }
 
+    pub fn times(self, weight: f64) -> Self {
+        Self::default().plus(self, weight)
+    }
+
     /// The sum with `other` at a weight, for blending.
     pub fn plus(self, other: Self, weight: f64) -> Self {
         let offset = std::array::from_fn(|i| self.offset[i] + other.offset[i] * weight);

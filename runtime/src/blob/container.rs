@@ -75,7 +75,7 @@ fn check_header(blob: &[u8]) -> Result<usize, BlobProblem> {
         return Err(BlobProblem::Truncated);
     }
     let fits = version > 0 && blob.len() == length && length <= MAX_BYTES;
-    if !fits || word(blob, CHECKSUM_AT) != checksum(blob) {
+    if !fits || stored_checksum(blob) != checksum(blob) {
         return Err(BlobProblem::Damaged);
     }
     Ok(word(blob, 20) as usize)
@@ -83,6 +83,10 @@ fn check_header(blob: &[u8]) -> Result<usize, BlobProblem> {
 
 fn word(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
+}
+
+pub(super) fn stored_checksum(blob: &[u8]) -> u32 {
+    word(blob, CHECKSUM_AT)
 }
 
 fn checksum(blob: &[u8]) -> u32 {

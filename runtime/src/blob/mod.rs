@@ -61,6 +61,11 @@ impl Blob {
         self.borrow_dependent()
     }
 
+    #[cfg(feature = "serde")]
+    pub fn checksum(&self) -> u32 {
+        container::stored_checksum(self.bytes())
+    }
+
     pub fn bytes(&self) -> &[u8] {
         self.borrow_owner().bytes()
     }

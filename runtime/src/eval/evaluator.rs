@@ -254,7 +254,7 @@ impl Evaluator {
         let mut poses = std::mem::take(&mut self.measured);
         poses.iter_mut().for_each(|pose| pose.reset(rig));
         let Inertia { offsets, requests, programs, given } = &mut *inertia;
-        for Request { slot, old, new } in requests.iter() {
+        for Request { slot, old, new, pace } in requests.iter() {
             let mut read = |ops: &[Range<usize>; 2], [now, then]: [&mut Locals; 2]| {
                 self.run_ops(
                     programs.program(ops[0].clone()),
@@ -287,7 +287,7 @@ impl Evaluator {
                 carry_on(rig.layout(), old_now, old_then);
             }
             read(new, [new_now, new_then]);
-            self.simd.run(Measure { rig, poses: &poses, offset: &mut offsets[*slot] });
+            self.simd.run(Measure { rig, poses: &poses, pace: *pace, offset: &mut offsets[*slot] });
         }
         inertia.forget_requests();
         self.measured = poses;

@@ -4,40 +4,51 @@ use super::blend::{parts, parts_mut};
 use crate::asset::{Block, BlockSet, Layout, Rig};
 use crate::math::{Real, quat, vec3};
 use crate::pose::Locals;
-use crate::program::{Inertia, PoseOffset};
+use crate::program::{Inertia, PoseOffset, Shares};
 use crate::simd::{Kernel, Lanes};
 
-/// The kernel that adds so much of an offset's difference, and so many seconds of its rate.
+/// The kernel that adds what is left of an offset.
 pub(super) struct AddOffset<'a> {
     pub layout: Layout,
     pub offset: &'a PoseOffset,
-    pub shares: [f32; 2],
+    pub shares: Shares,
     pub pose: &'a mut Locals,
 }
 
 impl Kernel for AddOffset<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { layout, offset, shares: [share, seconds], pose } = self;
+        let Self { layout, offset, shares, pose } = self;
         pose.changed |= offset.moved;
         for block in offset.moved.within(0..layout.blocks()) {
-            let [difference, rate] = &offset.blocks[block];
+            let [start, slope] = &offset.blocks[block];
             for (part, own) in parts_mut::<L>(&mut pose.blocks[block]).iter_mut().enumerate() {
-                let difference =
-                    quat::scale(lanes.load_quad(&parts::<L>(difference)[part]), lanes.splat(share));
-                let drift =
-                    quat::scale(lanes.load_quad(&parts::<L>(rate)[part]), lanes.splat(seconds));
-                let left = quat::add(difference, drift);
-                if block >= layout.node_blocks() {
+                let slope = lanes.load_quad(&parts::<L>(slope)[part]);
+                let drift = quat::scale(slope, lanes.splat(shares.seconds));
+                let sum = quat::add(lanes.load_quad(&parts::<L>(start)[part]), drift);
+                if is_of_floats(layout, block) {
+                    let left = quat::scale(sum, lanes.splat(shares.floats));
                     *own = lanes.store_quad(quat::add(lanes.load_quad(own), left));
                     continue;
                 }
-                let [x, y, z, _] = lanes.transpose(left);
-                let turn = [x + x, y + y, z + z, -vec3::dot([x, y, z], [x, y, z]) + 1.0];
+                let [x, y, z, time_left] = lanes.transpose(sum);
+                let time_left = time_left.at_least(lanes.splat(0.0));
+                let left @ [x, y, z] = vec3::scale([x, y, z], time_left * time_left * shares.nodes);
+                if block >= layout.node_blocks() {
+                    let left = lanes.transpose(vec3::padded(left));
+                    *own = lanes.store_quad(quat::add(lanes.load_quad(own), left));
+                    continue;
+                }
+                let turn = [x + x, y + y, z + z, -vec3::dot(left, left) + 1.0];
                 *own = lanes.store_nodes(quat::mul(turn, lanes.load_nodes(own)));
             }
         }
     }
+}
+
+#[inline(always)]
+fn is_of_floats(layout: Layout, block: usize) -> bool {
+    4 * Block::QUADS * block >= layout.float_cell(0)
 }
 
 /// The kernel that makes `offset` lead from the new pose to the old.
@@ -45,13 +56,14 @@ pub(super) struct Measure<'a> {
     pub rig: &'a Rig,
     /// The old pose now and a moment later, and then the same for the new.
     pub poses: &'a [Locals; 4],
+    pub pace: f32,
     pub offset: &'a mut PoseOffset,
 }
 
 impl Kernel for Measure<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { rig, poses, offset } = self;
+        let Self { rig, poses, pace, offset } = self;
         let layout = rig.layout();
         let [old, old_later, new, new_later] = poses.each_ref().map(|pose| &pose.blocks[..]);
         offset.reset(layout);
@@ -72,7 +84,17 @@ impl Kernel for Measure<'_> {
                 let [now, later] = differences(block < layout.node_blocks(), values);
                 let rate = quat::scale(quat::sub(later, now), per_second);
                 let is_sound = -(quat::size(now) + quat::size(rate)) + PoseOffset::LARGEST;
-                for (out, values) in offset.blocks[block].iter_mut().zip([now, rate]) {
+                let pace = lanes.splat(pace);
+                let curve = if is_of_floats(layout, block) {
+                    let mut slope = rate;
+                    for (slope, now) in slope.iter_mut().zip(now) {
+                        *slope = PoseOffset::slope_of_float(now, *slope, pace);
+                    }
+                    [now, slope]
+                } else {
+                    PoseOffset::of_node(vec3::xyz(now), vec3::xyz(rate), pace)
+                };
+                for (out, values) in offset.blocks[block].iter_mut().zip(curve) {
                     let values = quat::select(is_sound, values, [lanes.splat(0.0); 4]);
                     parts_mut::<L>(out)[part] = lanes.store_nodes(values);
                 }

@@ -1,7 +1,7 @@
 //! Defines a machine.
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::graph::{Graph, Keys, Node, Rule, Transition};
@@ -9,7 +9,9 @@ use super::{Machine, State, StateKey, When};
 use crate::asset::Rig;
 use crate::error::{self, Error};
 use crate::panics;
-use crate::player::{self, Layer, ParameterNames, Subject};
+use crate::player::{self, Fade, Key, Layer, ParameterNames, Subject};
+
+const UNPLACED: usize = usize::MAX;
 
 type TypedRule<K, D> = Box<dyn Fn(K, K, &D) -> bool + Send + Sync>;
 
@@ -24,6 +26,8 @@ pub struct MachineBuilder<K, D = ()> {
     /// Each is for entering its state if marked, and otherwise for leaving it.
     rules: Vec<(K, bool, TypedRule<K, D>)>,
     transitions: Vec<(Option<K>, K, When)>,
+    fades: Vec<(K, K, Fade)>,
+    /// One with no index yet has `UNPLACED`.
     parameters: Vec<(String, usize)>,
     /// The machines of other layers, which still have their own layers and names.
     others: Vec<(Layer, Result<Machine, Error>)>,
@@ -45,6 +49,7 @@ impl Machine {
             successors: Vec::new(),
             rules: Vec::new(),
             transitions: Vec::new(),
+            fades: Vec::new(),
             parameters: Vec::new(),
             others: Vec::new(),
         }
@@ -79,7 +84,13 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         self
     }
 
-    /// Names the player's parameter `index`, for [`When::number`] and [`Player::set_number`](crate::Player::set_number).
+    /// Adds a parameter, for [`When::number`] and [`Player::set_number`](crate::Player::set_number).
+    /// Those that its states' blend spaces name are there already.
+    pub fn number(self, name: &str) -> Self {
+        self.parameter(UNPLACED, name)
+    }
+
+    /// The same, as a name for the player's parameter `index`.
     pub fn parameter(mut self, index: usize, name: &str) -> Self {
         self.parameters.push((name.into(), index));
         self
@@ -88,6 +99,12 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
     /// When `state` ends, goes on to `next` if its can-enter rules allow, and not to the default.
     pub fn successor(mut self, state: K, next: K) -> Self {
         self.successors.push((state, next));
+        self
+    }
+
+    /// Fades so from one state to another, whatever makes the change, in place of the next state's own fade.
+    pub fn fade(mut self, from: K, to: K, fade: impl Into<Fade>) -> Self {
+        self.fades.push((from, to, fade.into()));
         self
     }
 
@@ -136,6 +153,10 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         let layers = machine.graph.layers.clone();
         let mut masks = layers.iter().filter_map(|layer| layer.mask.as_ref());
         masks.try_for_each(|mask| rig.admit(mask.rig(), "a layer's mask"))?;
+        let mut seen = HashSet::new();
+        if let Some(name) = layers.iter().filter_map(Layer::name).find(|name| !seen.insert(*name)) {
+            return Err(Error::Invalid(format!("two layers are named {name:?}; rename one")));
+        }
 
         let mut names = name_parameters(&machine)?;
         let mut outcome = Ok(());
@@ -147,12 +168,29 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             }
         });
         let names = (names != ParameterNames::default()).then(|| Arc::new(names));
-        Arc::make_mut(&mut machine.graph).names = names;
-        outcome.map(|()| machine)
+        outcome?;
+        let flags = |as_triggers| {
+            let transitions = machine.layers().flat_map(|each| each.graph.transitions());
+            transitions.fold(0, |bits, own| bits | own.when.flags(as_triggers))
+        };
+        // A flag that some transition needs to stay on must not lapse.
+        let triggers = flags(true) & !flags(false);
+        let graph = Arc::make_mut(&mut machine.graph);
+        graph.names = names;
+        graph.triggers = triggers;
+        Ok(machine)
     }
 
     /// The machine with those of its layers, each with only its own names and with none resolved.
-    fn build_on(self, base: &Layer) -> Result<Machine, Error> {
+    fn build_on(mut self, base: &Layer) -> Result<Machine, Error> {
+        for (_, state) in &mut self.states {
+            if let Some(name) = state.layer_name.take() {
+                let names = [base].into_iter().chain(&self.layers).map(Layer::name);
+                let unknown = || Error::unknown("layer", &name, names.clone().flatten());
+                state.layer =
+                    names.clone().position(|own| own == Some(&name)).ok_or_else(unknown)?;
+            }
+        }
         let keys: Arc<[K]> = self.states.iter().map(|(key, _)| *key).collect();
         let names: Vec<String> = keys.iter().map(|key| format!("{key:?}")).collect();
         // A key need not be `Hash`, but its name finds it as quickly.
@@ -172,6 +210,9 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             self.states.into_iter().map(|(_, state)| Node::new(state)).collect();
         for (state, next) in self.successors {
             nodes[index(state)? as usize].successor = Some(index(next)?);
+        }
+        for (from, to, fade) in self.fades {
+            nodes[index(from)? as usize].fades.push((index(to)?, fade));
         }
         for (state, entering, rule) in self.rules {
             let node = &mut nodes[index(state)? as usize];
@@ -193,7 +234,8 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         }
         let keys = Arc::new(Keys { list: Box::new(keys.to_vec()), names, default });
         let names = Some(Arc::new(ParameterNames { numbers: self.parameters, flags: Vec::new() }));
-        let graph = Graph { keys, layers: self.layers, base_layer: 0, names, nodes, from_any };
+        let graph =
+            Graph { keys, layers: self.layers, base_layer: 0, names, triggers: 0, nodes, from_any };
         let mut machine = Machine::new(graph, Box::new(self.data));
         for (layer, other) in self.others {
             add_layer_machine(&mut machine, layer, other?)?;
@@ -244,12 +286,23 @@ fn add_layer_machine(machine: &mut Machine, layer: Layer, mut other: Machine) ->
 fn name_parameters(machine: &Machine) -> Result<ParameterNames, Error> {
     let mut names = ParameterNames::default();
     let own = machine.layers().filter_map(|each| each.graph.names.as_ref());
-    for (name, index) in own.flat_map(|names| &names.numbers) {
+    let own = own.flat_map(|names| &names.numbers);
+    let (unplaced, placed): (Vec<_>, Vec<_>) = own.partition(|(_, index)| *index == UNPLACED);
+    for (name, index) in placed {
         player::check_parameter(*index)?;
-        if names.number(name).is_ok_and(|known| known != *index) {
+        if names.find_number(name).is_some_and(|known| known != *index) {
             return Err(Error::Invalid(format!("two parameters are named {name:?}; rename one")));
         }
         names.numbers.push((name.clone(), *index));
+    }
+
+    let graphs = || machine.layers().map(|each| &each.graph);
+    let axes = || graphs().flat_map(|graph| graph.subjects()).flat_map(Subject::parameters);
+    let conditions =
+        graphs().flat_map(|graph| graph.transitions()).flat_map(|own| own.when.indices());
+    let by_index: HashSet<usize> = axes().filter_map(Key::index).chain(conditions).collect();
+    for name in unplaced.iter().map(|(name, _)| &**name).chain(axes().filter_map(Key::name)) {
+        names.add_number(name, |index| by_index.contains(&index))?;
     }
     Ok(names)
 }

@@ -67,7 +67,7 @@ fn conditions(when: &When) -> String {
         Bound::Excluded(limit) => format!(" {sign} {limit}"),
         Bound::Unbounded => String::new(),
     };
-    let lines = when.0.iter().map(|condition| match condition {
+    let lines = when.conditions.iter().map(|condition| match condition {
         Condition::Number { name, index, range: (low, high) } => {
             let name = name.clone().unwrap_or_else(|| format!("parameter {index}"));
             format!("{name}{}{}", limit(low, '>'), limit(high, '<'))
@@ -79,7 +79,8 @@ fn conditions(when: &When) -> String {
         Condition::Phase(share) => format!("phase {share}"),
         Condition::Window(name) => format!("window {name}"),
     });
-    lines.collect::<Vec<_>>().join("\n")
+    let fade = when.fade.map(|fade| format!("fade {}", fade.duration()));
+    lines.chain(fade).collect::<Vec<_>>().join("\n")
 }
 
 fn quoted(text: &str) -> String {

@@ -1,11 +1,12 @@
 //! A machine's definition, with the user's types erased so that one step serves every machine.
 
 use std::any::{Any, TypeId};
+use std::collections::HashSet;
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use super::{State, When};
-use crate::player::{Layer, ParameterNames, Playback};
+use crate::player::{Fade, Layer, ParameterNames, Playback, Subject};
 
 /// What states are named by: any small value, usually a fieldless enum.
 ///
@@ -31,6 +32,8 @@ pub(crate) struct Graph {
     pub(super) base_layer: usize,
     /// Only the first machine has them, and only if there are any.
     pub(super) names: Option<Arc<ParameterNames>>,
+    /// A bit for each flag that is a trigger, for all the entity's machines. Only the first has them.
+    pub(super) triggers: u64,
     pub(super) nodes: Vec<Node>,
     /// The transitions that leave every state but the one that they lead to.
     pub(super) from_any: Vec<Transition>,
@@ -43,6 +46,8 @@ pub(super) struct Node {
     pub can_enter: Vec<Rule>,
     pub can_exit: Vec<Rule>,
     pub transitions: Vec<Transition>,
+    /// The states that it has a fade of its own to.
+    pub fades: Vec<(u32, Fade)>,
 }
 
 impl Node {
@@ -53,6 +58,7 @@ impl Node {
             can_enter: Vec::new(),
             can_exit: Vec::new(),
             transitions: Vec::new(),
+            fades: Vec::new(),
         }
     }
 }
@@ -67,27 +73,15 @@ pub(super) struct Transition {
 
 /// The states' keys. It is apart from the graph so that an event keeps no clip alive.
 pub(super) struct Keys {
-    pub list: Box<dyn KeyList>,
+    /// A `Vec` of the user's type.
+    pub list: Box<dyn Any + Send + Sync>,
     pub names: Vec<String>,
     pub default: u32,
 }
 
-/// A `Vec` of the user's type.
-pub(super) trait KeyList: Any + Send + Sync {
-    /// The place of a key that `other` has too.
-    fn shared_with(&self, other: &dyn Any) -> Option<usize>;
-}
-
-impl<K: StateKey> KeyList for Vec<K> {
-    fn shared_with(&self, other: &dyn Any) -> Option<usize> {
-        let other: &Self = other.downcast_ref()?;
-        self.iter().position(|key| other.contains(key))
-    }
-}
-
 impl Keys {
     fn typed<K: StateKey>(&self) -> Option<&Vec<K>> {
-        (&*self.list as &dyn Any).downcast_ref()
+        self.list.downcast_ref()
     }
 
     pub fn get<K: StateKey>(&self, index: u32) -> Option<K> {
@@ -107,7 +101,9 @@ impl Keys {
 
     /// The name of a state that `other` has too.
     pub fn shared_with(&self, other: &Self) -> Option<&str> {
-        self.list.shared_with(&*other.list).map(|index| self.name(index as u32))
+        let is_alike = (*self.list).type_id() == (*other.list).type_id();
+        let theirs: HashSet<_> = other.names.iter().filter(|_| is_alike).collect();
+        self.names.iter().find(|name| theirs.contains(name)).map(String::as_str)
     }
 }
 
@@ -134,6 +130,27 @@ impl Graph {
     #[inline(always)]
     pub(super) fn node(&self, state: u32) -> &Node {
         &self.nodes[state as usize]
+    }
+
+    /// The bit that stands for its machine among those that have taken a trigger.
+    #[inline(always)]
+    pub(super) fn bit(&self) -> u64 {
+        1 << self.base_layer.min(63)
+    }
+
+    pub(super) fn transitions(&self) -> impl Iterator<Item = &Transition> {
+        self.nodes.iter().flat_map(|node| &node.transitions).chain(&self.from_any)
+    }
+
+    pub(super) fn subjects(&self) -> impl Iterator<Item = &Subject> {
+        self.nodes.iter().filter_map(|node| Some(&node.state.playback.as_ref()?.subject))
+    }
+
+    /// Every fade that it may start.
+    pub(super) fn fades(&self) -> impl Iterator<Item = Fade> {
+        let pairs = self.nodes.iter().flat_map(|node| &node.fades).map(|(_, fade)| *fade);
+        let own = self.transitions().filter_map(|transition| transition.when.fade);
+        self.nodes.iter().map(|node| node.state.fade).chain(pairs).chain(own)
     }
 
     pub(crate) fn playbacks(&mut self) -> impl Iterator<Item = &mut Playback> {

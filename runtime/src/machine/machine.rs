@@ -80,9 +80,7 @@ impl Machine {
         let mut player = Player::new(default.expect("the builder refuses an empty default state"));
         player.add_machine_layers(&self.graph.layers);
         self.graph.names.iter().for_each(|names| player.take_names(names));
-        player.reserve(
-            self.layers().flat_map(|machine| &machine.graph.nodes).map(|node| node.state.fade),
-        );
+        player.reserve(self.layers().flat_map(|machine| machine.graph.fades()));
         player
     }
 
@@ -149,6 +147,24 @@ impl Machine {
     pub fn data_mut<D: 'static>(&mut self) -> Option<&mut D> {
         let own = (&mut *self.data as &mut dyn Any).downcast_mut();
         own.or_else(|| self.next_layer.as_mut()?.data_mut())
+    }
+
+    /// Becomes as `copy` is, but keeps the clips that have been reloaded since that was made.
+    pub(crate) fn go_back_to(&mut self, copy: &Self) {
+        let Self { graph, current, shown, entered, buffered, data, next_layer } = copy;
+        // Only a reload makes another graph with the same keys.
+        if !Arc::ptr_eq(&self.graph.keys, &graph.keys) {
+            self.graph = graph.clone();
+        }
+        self.current = *current;
+        self.shown = *shown;
+        self.buffered = *buffered;
+        self.entered.clone_from(entered);
+        (**data).copy_to(&mut self.data);
+        match (&mut self.next_layer, next_layer) {
+            (Some(own), Some(next)) => own.go_back_to(next),
+            (own, next) => own.clone_from(next),
+        }
     }
 
     /// Itself, and then the machines of its other layers.
@@ -228,14 +244,11 @@ impl Clone for Machine {
 
     /// Keeps its data's box, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
-        let Self { graph, current, shown, entered, buffered, data, next_layer } = other;
-        self.current = *current;
-        self.shown = *shown;
-        self.buffered = *buffered;
-        self.graph.clone_from(graph);
-        self.entered.clone_from(entered);
-        self.next_layer.clone_from(next_layer);
-        (**data).copy_to(&mut self.data);
+        self.go_back_to(other);
+        let mut graphs = other.layers().map(|machine| &machine.graph);
+        self.for_each_layer(|own| {
+            graphs.next().into_iter().for_each(|graph| own.graph.clone_from(graph))
+        });
     }
 }
 

@@ -1,11 +1,11 @@
 //! A machine's place as plain data. Changing a type here changes the saved format.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::Machine;
 use crate::error::{self, Error};
 use crate::time::Time;
-use crate::versioned::deserialize_versioned;
+use crate::versioned::{deserialize_versioned, write_version};
 
 /// Version 2 added `layers`.
 const VERSION: u32 = 2;
@@ -15,7 +15,7 @@ const VERSION: u32 = 2;
 /// It holds neither the definition nor your data. Save the machine's player with it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct SavedMachine {
-    #[serde(serialize_with = "write_version")]
+    #[serde(serialize_with = "write_version::<VERSION, _>")]
     version: u32,
     shown: Option<String>,
     entered: Vec<String>,
@@ -28,11 +28,6 @@ deserialize_versioned!(SavedMachine {
     version, shown: Option<String>, entered: Vec<String>, buffered: Option<(String, Time)>;
     layers: Vec<SavedMachine>
 });
-
-/// One that was read from an older version is written with all of this one's fields.
-fn write_version<S: Serializer>(version: &u32, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_u32(VERSION.max(*version))
-}
 
 impl Machine {
     /// Its state, its changes since the last step, and its buffered request.

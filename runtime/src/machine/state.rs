@@ -1,6 +1,6 @@
 //! One state of a machine.
 
-use crate::player::{Fade, Playback};
+use crate::player::{Fade, NameOrIndex, Playback};
 use crate::time::Time;
 
 /// What a state plays, and how readily it gives way.
@@ -18,6 +18,8 @@ pub struct State {
     pub(super) playback: Option<Playback>,
     pub(super) fade: Fade,
     pub(super) layer: usize,
+    /// The builder makes this into `layer`.
+    pub(super) layer_name: Option<String>,
     pub(super) priority: u32,
     pub(super) interrupts_itself: bool,
     pub(super) holds: bool,
@@ -36,7 +38,15 @@ impl State {
     /// It is the usual default state of a [machine on a layer](crate::MachineBuilder::layer_machine).
     pub fn empty() -> Self {
         let fade = Time::ZERO.into();
-        Self { playback: None, fade, layer: 0, priority: 0, interrupts_itself: false, holds: false }
+        Self {
+            playback: None,
+            fade,
+            layer: 0,
+            layer_name: None,
+            priority: 0,
+            interrupts_itself: false,
+            holds: false,
+        }
     }
 
     /// Stays on its last frame when its playback ends, until a request or a transition leaves it.
@@ -44,16 +54,19 @@ impl State {
         Self { holds: true, ..self }
     }
 
-    /// Fades in so.
+    /// Fades in so, unless a [transition](crate::When::fade) or a [pair of states](crate::MachineBuilder::fade) says otherwise.
     pub fn fade(self, fade: impl Into<Fade>) -> Self {
         Self { fade: fade.into(), ..self }
     }
 
-    /// Plays on a layer that [`MachineBuilder::layer`](crate::MachineBuilder::layer) added, counting from 1.
+    /// Plays on a layer that [`MachineBuilder::layer`](crate::MachineBuilder::layer) added, by its name or counting from 1.
     ///
     /// The base layer plays on beneath it, and the layer fades out when a state of another follows.
-    pub fn on_layer(self, layer: usize) -> Self {
-        Self { layer, ..self }
+    pub fn on_layer<'a>(self, layer: impl Into<NameOrIndex<'a>>) -> Self {
+        match layer.into() {
+            NameOrIndex::Index(layer) => Self { layer, layer_name: None, ..self },
+            NameOrIndex::Name(name) => Self { layer_name: Some(name.into()), ..self },
+        }
     }
 
     /// A state of priority 0 yields to every other. Any other yields only to a higher one.

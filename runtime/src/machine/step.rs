@@ -1,15 +1,19 @@
 //! Advances a machine and its player together.
 
+use arrayvec::ArrayVec;
+
 use super::graph::Transition;
 use super::when::Progress;
 use super::{Machine, MachineEvent, State, StateEvent, StateEventKind, When};
 use crate::asset::RootDelta;
 use crate::panics;
-use crate::player::{ClipEvent, ClipEventKind, Look, Player, RootMotionSum, Subject};
+use crate::player::{ClipEvent, ClipEventKind, Fade, Look, Player, RootMotionSum, Subject};
 use crate::time::Time;
 
 /// How often one step may stop to change state. The rest of its time goes to the last state.
 const MOST_STOPS: usize = 64;
+/// Through how many states it may pass at one moment.
+const MOST_LINKS: usize = 8;
 const TICK: Time = Time::from_ticks(1);
 
 type Emit<'a> = &'a mut dyn FnMut(MachineEvent);
@@ -61,26 +65,82 @@ impl Machine {
         while left > Time::ZERO {
             // The machines that stop first, as a bit each. Any past the 64th stops when that one does.
             let mut stopping = 0u64;
-            let mut part = left;
+            // Those of them that stop for their clips' time, and not for a parameter.
+            let mut timed = 0u64;
+            let is_gradual = player.is_gradual();
+            let mut part = if is_gradual { player.begin_piece(left) } else { left };
             for (index, machine) in self.layers().enumerate().filter(|_| stops < MOST_STOPS) {
-                if let Some(stop) = machine.next_stop(player, part) {
-                    stopping = if stop < part { 0 } else { stopping } | bit(index);
-                    part = stop;
+                let stop = machine.next_stop(player, part);
+                let entry = is_gradual.then(|| machine.next_entry(player, part)).flatten();
+                let Some(first) = stop.into_iter().chain(entry).min() else { continue };
+                if first < part {
+                    (stopping, timed, part) = (0, 0, first);
                 }
+                stopping |= bit(index);
+                timed |= if stop == Some(first) { bit(index) } else { 0 };
             }
-            self.advance_player(player, part, stopping, root_motion.as_deref_mut(), emit);
+            self.let_triggers_wait(player, part);
+            self.advance_player(player, part, timed, root_motion.as_deref_mut(), emit);
             let mut index = 0;
             self.for_each_layer(|machine| {
                 machine.buffered = machine.buffered.map(|(next, patience)| (next, patience - part));
                 machine.buffered.take_if(|(_, patience)| *patience < Time::ZERO);
                 if stopping & bit(index) != 0 {
-                    machine.settle(player, Look::Behind, emit);
+                    let look = if timed & bit(index) != 0 { Look::Behind } else { Look::Ahead };
+                    machine.settle(player, look, emit);
                 }
                 index += 1;
             });
             left -= part;
-            stops += 1;
+            stops += usize::from(stopping != 0);
         }
+        if player.is_gradual() {
+            player.end_pieces();
+        }
+    }
+
+    #[inline]
+    fn let_triggers_wait(&self, player: &mut Player, span: Time) {
+        let triggers = self.graph.triggers;
+        if self.graph.names.is_some() && player.flags().is_some_and(|own| own.has_waiting(triggers))
+        {
+            let awaited = self.layers().fold(0, |bits, own| bits | own.awaited_triggers(player));
+            player.flags_mut().wait(span, triggers, awaited);
+        }
+    }
+
+    /// The triggers of the transitions that are only waiting for a time that will come.
+    fn awaited_triggers(&self, player: &Player) -> u64 {
+        let Some(progress @ Progress { clock, length, .. }) = self.progress(player) else {
+            return 0;
+        };
+        let will_come = |goal: Time| {
+            let is_played = clock.is_endless() || (Time::ZERO..=clock.end(length)).contains(&goal);
+            is_played && !clock.has_reached(goal) && clock.playhead.span_to(goal).is_some()
+        };
+        let own = self
+            .node()
+            .transitions
+            .iter()
+            .filter(|own| own.when.flags(true) != 0 && self.rules_allow(own.to).is_ok());
+        let any = self
+            .transitions_from_any()
+            .filter(|any| any.when.flags(true) != 0 && self.allows(any.to).is_ok());
+        let mut awaited = 0;
+        for Transition { when, .. } in own.chain(any) {
+            if when.parameters_allow(player, self.graph.bit()) {
+                when.moments(player, self.graph.bit(), &progress, |goal| {
+                    awaited |= if will_come(goal) { when.flags(true) } else { 0 };
+                });
+            }
+        }
+        awaited
+    }
+
+    /// How long until a parameter that is easing meets a condition, if that is within `span`.
+    fn next_entry(&self, player: &Player, span: Time) -> Option<Time> {
+        let transitions = self.node().transitions.iter().chain(self.transitions_from_any());
+        transitions.filter_map(|transition| transition.when.next_entry(player, span)).min()
     }
 
     /// A state that is about to be left at the very end of a pass must not start the next one, so what
@@ -99,12 +159,13 @@ impl Machine {
         let Some((layer, pass)) =
             stopping.find_map(|(_, machine)| machine.pass_not_to_start(player, span))
         else {
-            return player.advance(span, root_motion, &mut |event| emit(MachineEvent::Clip(event)));
+            return player
+                .advance_part(span, root_motion, &mut |event| emit(MachineEvent::Clip(event)));
         };
-        player.advance(span - TICK, root_motion.as_deref_mut(), &mut |event| {
+        player.advance_part(span - TICK, root_motion.as_deref_mut(), &mut |event| {
             emit(MachineEvent::Clip(event))
         });
-        player.advance(TICK, root_motion, &mut |event: ClipEvent| {
+        player.advance_part(TICK, root_motion, &mut |event: ClipEvent| {
             if (event.layer, event.pass) != (layer, pass) || event.kind == ClipEventKind::Finished {
                 emit(MachineEvent::Clip(event));
             }
@@ -169,7 +230,7 @@ impl Machine {
             consider(finish);
         }
         for transition in self.node().transitions.iter().chain(self.transitions_from_any()) {
-            transition.when.moments(player, &progress, |goal| {
+            transition.when.moments(player, self.graph.bit(), &progress, |goal| {
                 if !clock.has_reached(goal) {
                     consider(goal);
                 }
@@ -179,13 +240,13 @@ impl Machine {
         soonest.map(|until| until.max(TICK)).filter(|&until| until <= span)
     }
 
-    /// Makes the changes that are due at this moment: a one-shot's end, and one other at most.
+    /// Makes the changes that are due at this moment: a one-shot's end, and those that follow.
     #[inline]
     fn settle(&mut self, player: &mut Player, look: Look, emit: Emit) {
         let progress = self.progress(player);
         let has_finished =
             progress.is_some_and(|at| at.clock.is_finished(at.length) && !at.clock.fresh);
-        if self.take_request_or_transition(player, look, emit) {
+        if self.take_requests_and_transitions(player, look, emit) {
             return;
         }
         let state = self.current();
@@ -203,8 +264,8 @@ impl Machine {
             if successor.is_some() || next != self.current {
                 let plays_on = is_replaced && !has_finished && player.clock(layer).is_some();
                 self.current = next;
-                self.show(next, plays_on.then_some(layer), player, look, emit);
-                self.take_request_or_transition(player, Look::Ahead, emit);
+                self.show(next, None, plays_on.then_some(layer), player, look, emit);
+                self.take_requests_and_transitions(player, Look::Ahead, emit);
                 return;
             }
         }
@@ -213,33 +274,43 @@ impl Machine {
         }
     }
 
+    /// Goes on from state to state while it may, so that none lasts for a step of whatever size. It stops
+    /// short of one that it has just left, and tells whether it made any change.
     #[inline]
-    fn take_request_or_transition(&mut self, player: &mut Player, look: Look, emit: Emit) -> bool {
-        let next = match self.buffered {
-            Some((next, _)) if self.allows(next).is_ok() => {
-                self.buffered = None;
-                next
-            }
-            _ if self.node().transitions.is_empty() && self.graph.from_any.is_empty() => {
-                return false;
-            }
-            _ => {
-                let progress = self.progress(player);
-                let Some(transition) = self.due_transition(player, progress.as_ref()) else {
-                    return false;
-                };
-                transition.when.use_up_triggers(player);
-                transition.to
-            }
-        };
-        self.current = next;
-        self.show(next, None, player, look, emit);
-        true
+    fn take_requests_and_transitions(
+        &mut self,
+        player: &mut Player,
+        mut look: Look,
+        emit: Emit,
+    ) -> bool {
+        let mut left = ArrayVec::<u32, MOST_LINKS>::new();
+        while !left.is_full() {
+            let is_new =
+                |next: u32| left.is_empty() || next != self.current && !left.contains(&next);
+            let (next, fade) = match self.buffered {
+                Some((next, _)) if is_new(next) && self.allows(next).is_ok() => {
+                    self.buffered = None;
+                    (next, None)
+                }
+                _ if self.node().transitions.is_empty() && self.graph.from_any.is_empty() => break,
+                _ => {
+                    let due = self.due_transition(player, self.progress(player).as_ref());
+                    let Some(transition) = due.filter(|due| is_new(due.to)) else { break };
+                    transition.when.take_triggers(player, self.graph.bit());
+                    (transition.to, transition.when.fade)
+                }
+            };
+            left.push(std::mem::replace(&mut self.current, next));
+            self.show(next, fade, None, player, std::mem::replace(&mut look, Look::Ahead), emit);
+        }
+        !left.is_empty()
     }
 
     #[inline]
     fn due_transition(&self, player: &Player, progress: Option<&Progress>) -> Option<&Transition> {
-        let holds = |when: &When| when.parameters_allow(player) && when.time_allows(progress);
+        let holds = |when: &When| {
+            when.parameters_allow(player, self.graph.bit()) && when.time_allows(progress)
+        };
         let own = self
             .node()
             .transitions
@@ -263,7 +334,7 @@ impl Machine {
             self.entered
                 .take()
                 .into_iter()
-                .for_each(|next| self.show(next, None, player, Look::Ahead, emit));
+                .for_each(|next| self.show(next, None, None, player, Look::Ahead, emit));
         }
     }
 
@@ -271,6 +342,7 @@ impl Machine {
     fn show(
         &mut self,
         next: u32,
+        fade: Option<Fade>,
         spared: Option<usize>,
         player: &mut Player,
         look: Look,
@@ -285,14 +357,17 @@ impl Machine {
 
         player.add_machine_layers(&self.graph.layers);
         let state = &self.graph.node(next).state;
-        let previous = previous.map(|previous| &self.graph.node(previous).state);
+        let previous = previous.map(|previous| self.graph.node(previous));
+        let between = previous.and_then(|node| node.fades.iter().rfind(|(to, _)| *to == next));
+        let fade = fade.or(between.map(|(_, fade)| *fade)).unwrap_or(state.fade);
+        let previous = previous.map(|node| &node.state);
         let layer_of = |state| self.layer_of(state, player).filter(|&layer| Some(layer) != spared);
         let left = previous.filter(|previous| previous.layer != 0 && previous.layer != state.layer);
         let left = left.and_then(layer_of);
         let layer = layer_of(state);
         // The builder checked layers and clips, so only a player of another rig is refused.
         if let Some(left) = left {
-            let _ = player.start_looking(look, left, None, state.fade);
+            let _ = player.start_looking(look, left, None, fade);
         }
         let Some(layer) = layer else { return };
         // A loop that played on beneath another layer goes on, as does a new player's first state.
@@ -304,7 +379,7 @@ impl Machine {
             may_go_on && state.layer == 0 && is_paced && player.is_playing_exactly(layer, playback)
         });
         if !goes_on {
-            let _ = player.start_looking(look, layer, state.playback.as_ref(), state.fade);
+            let _ = player.start_looking(look, layer, state.playback.as_ref(), fade);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds};
 
 use crate::asset::Clip;
 use crate::error::Error;
-use crate::player::{self, ParameterNames, Player};
+use crate::player::{self, Fade, ParameterNames, Player};
 use crate::time::{Clock, Length, Speed, Time};
 
 /// The conditions of a transition, all of which must hold.
@@ -17,7 +17,10 @@ use crate::time::{Clock, Length, Speed, Time};
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct When(pub(super) Vec<Condition>);
+pub struct When {
+    pub(super) conditions: Vec<Condition>,
+    pub(super) fade: Option<Fade>,
+}
 
 #[derive(Clone, Debug)]
 pub(super) enum Condition {
@@ -48,54 +51,67 @@ pub(super) struct Progress<'a> {
 }
 
 impl When {
+    fn of(condition: Condition) -> Self {
+        Self { conditions: vec![condition], fade: None }
+    }
+
     /// While a parameter of the player is above `limit`.
     pub fn above(parameter: usize, limit: f32) -> Self {
         let range = (Bound::Excluded(limit), Bound::Unbounded);
-        Self(vec![Condition::Number { name: None, index: parameter, range }])
+        Self::of(Condition::Number { name: None, index: parameter, range })
     }
 
     /// While a parameter of the player is below `limit`.
     pub fn below(parameter: usize, limit: f32) -> Self {
         let range = (Bound::Unbounded, Bound::Excluded(limit));
-        Self(vec![Condition::Number { name: None, index: parameter, range }])
+        Self::of(Condition::Number { name: None, index: parameter, range })
     }
 
-    /// While the [parameter](crate::MachineBuilder::parameter) of this name is in `range`, such as
+    /// While the [parameter](crate::MachineBuilder::number) of this name is in `range`, such as
     /// `0.1..` or `..0.1`.
     pub fn number(name: &str, range: impl RangeBounds<f32>) -> Self {
         let range = (range.start_bound().cloned(), range.end_bound().cloned());
-        Self(vec![Condition::Number { name: Some(name.into()), index: 0, range }])
+        Self::of(Condition::Number { name: Some(name.into()), index: 0, range })
     }
 
     /// While the flag of this name is `on`, or off. Set it with [`Player::set_flag`].
     pub fn flag(name: &str, on: bool) -> Self {
-        Self(vec![Condition::Flag { name: name.into(), bit: 0, on, is_trigger: false }])
+        Self::of(Condition::Flag { name: name.into(), bit: 0, on, is_trigger: false })
     }
 
-    /// While the flag of this name is on. Taking the transition turns it off.
+    /// Once for each time that the flag of this name is turned on. The machine of each layer may take it.
+    ///
+    /// It lapses after a fifth of a second, unless a transition that wants it is only waiting for its exit
+    /// time, phase or window. [`Player::set_trigger`] gives it another time.
     pub fn trigger(name: &str) -> Self {
-        Self(vec![Condition::Flag { name: name.into(), bit: 0, on: true, is_trigger: true }])
+        Self::of(Condition::Flag { name: name.into(), bit: 0, on: true, is_trigger: true })
     }
 
     /// Once the state's playback stands so many passes from its start: 0.8 is four fifths of its clip.
     pub fn exit_time(passes: f32) -> Self {
-        Self(vec![Condition::ExitTime(passes)])
+        Self::of(Condition::ExitTime(passes))
     }
 
     /// At each moment that the state's playback comes to this share of a pass, in any pass.
     pub fn phase(share: f32) -> Self {
-        Self(vec![Condition::Phase(share)])
+        Self::of(Condition::Phase(share))
     }
 
     /// While the state's clip is inside a window of this name, from the moment that it opens.
     pub fn window(name: &str) -> Self {
-        Self(vec![Condition::Window(name.into())])
+        Self::of(Condition::Window(name.into()))
     }
 
     /// When both hold.
     pub fn and(mut self, other: Self) -> Self {
-        self.0.extend(other.0);
+        self.conditions.extend(other.conditions);
+        self.fade = other.fade.or(self.fade);
         self
+    }
+
+    /// Has its transition fade so, in place of the next state's own fade.
+    pub fn fade(self, fade: impl Into<Fade>) -> Self {
+        Self { fade: Some(fade.into()), ..self }
     }
 
     /// Checks its numbers, and gives each name its index. `names` gains the flags that it lacks.
@@ -105,7 +121,7 @@ impl When {
             Bound::Included(limit) | Bound::Excluded(limit) => limit.is_finite(),
             Bound::Unbounded => true,
         };
-        for condition in &mut self.0 {
+        for condition in &mut self.conditions {
             match condition {
                 Condition::Number { range: (low, high), .. }
                     if !is_finite(*low) || !is_finite(*high) =>
@@ -137,12 +153,14 @@ impl When {
         Ok(())
     }
 
-    /// Whether the conditions on parameters hold.
+    /// Whether the conditions on parameters hold, for the machine with this bit.
     #[inline]
-    pub(super) fn parameters_allow(&self, player: &Player) -> bool {
-        self.0.iter().all(|condition| match condition {
+    pub(super) fn parameters_allow(&self, player: &Player, machine: u64) -> bool {
+        self.conditions.iter().all(|condition| match condition {
             Condition::Number { index, range, .. } => range.contains(&player.parameter(*index)),
-            Condition::Flag { bit, on, .. } => player.flag_at(*bit) == *on,
+            Condition::Flag { bit, on, .. } => {
+                player.flags().is_some_and(|flags| flags.is_on_for(*bit, machine)) == *on
+            }
             _ => true,
         })
     }
@@ -150,7 +168,7 @@ impl When {
     /// Whether the conditions on time hold. With nothing playing, there is nothing to wait for.
     #[inline]
     pub(super) fn time_allows(&self, progress: Option<&Progress>) -> bool {
-        self.0.iter().all(|condition| match (condition, progress) {
+        self.conditions.iter().all(|condition| match (condition, progress) {
             (Condition::ExitTime(passes), Some(Progress { clock, length, .. })) => {
                 clock.has_reached(clock.after(*passes, *length))
             }
@@ -167,15 +185,16 @@ impl When {
     pub(super) fn moments(
         &self,
         player: &Player,
+        machine: u64,
         progress: &Progress,
         mut visit: impl FnMut(Time),
     ) {
         let Progress { clock, length, .. } = progress;
-        for condition in &self.0 {
+        for condition in &self.conditions {
             match condition {
                 Condition::ExitTime(passes) => visit(clock.after(*passes, *length)),
                 // These come round in every pass, so they are passed over unless they matter.
-                Condition::Phase(share) if self.parameters_allow(player) => {
+                Condition::Phase(share) if self.parameters_allow(player, machine) => {
                     let last = progress.last_phase(*share);
                     visit(if clock.is_backwards() {
                         last - length.time
@@ -183,7 +202,7 @@ impl When {
                         last + length.time
                     });
                 }
-                Condition::Window(name) if self.parameters_allow(player) => {
+                Condition::Window(name) if self.parameters_allow(player, machine) => {
                     let (pass, _) = clock.fold(clock.playhead.position, *length);
                     for (start, end) in progress.windows(name) {
                         for pass in pass - 1..=pass + 1 {
@@ -198,17 +217,57 @@ impl When {
         }
     }
 
-    pub(super) fn use_up_triggers(&self, player: &mut Player) {
-        for condition in &self.0 {
+    /// How soon within `span` a parameter that is easing comes into its range.
+    pub(super) fn next_entry(&self, player: &Player, span: Time) -> Option<Time> {
+        let entries = self.conditions.iter().filter_map(|condition| {
+            let Condition::Number { index, range, .. } = condition else { return None };
+            let value = |ticks| player.parameter_after(*index, Time::from_ticks(ticks));
+            // A narrow range may be passed through, so it looks for the limit on the near side.
+            let (from, to) = (value(0), value(span.ticks()));
+            let near =
+                if from < to { (range.0, Bound::Unbounded) } else { (Bound::Unbounded, range.1) };
+            let (mut before, mut after) = (0, span.ticks());
+            if near.contains(&from) || !near.contains(&to) {
+                return None;
+            }
+            while after - before > 1 {
+                let middle = before.midpoint(after);
+                *(if near.contains(&value(middle)) { &mut after } else { &mut before }) = middle;
+            }
+            Some(Time::from_ticks(after))
+        });
+        entries.min()
+    }
+
+    /// A bit for each flag that it wants on: as a trigger, or else as a plain flag.
+    pub(super) fn flags(&self, as_triggers: bool) -> u64 {
+        self.conditions.iter().fold(0, |bits, condition| match *condition {
+            Condition::Flag { bit, on: true, is_trigger, .. } if is_trigger == as_triggers => {
+                bits | 1 << bit
+            }
+            _ => bits,
+        })
+    }
+
+    /// The parameters that it reads by index.
+    pub(super) fn indices(&self) -> impl Iterator<Item = usize> {
+        self.conditions.iter().filter_map(|condition| match condition {
+            Condition::Number { name: None, index, .. } => Some(*index),
+            _ => None,
+        })
+    }
+
+    pub(super) fn take_triggers(&self, player: &mut Player, machine: u64) {
+        for condition in &self.conditions {
             if let Condition::Flag { bit, is_trigger: true, .. } = condition {
-                player.set_flag_at(*bit, false);
+                player.flags_mut().take(*bit, machine);
             }
         }
     }
 
     /// The names of the windows that it waits for.
     pub(super) fn windows(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|condition| match condition {
+        self.conditions.iter().filter_map(|condition| match condition {
             Condition::Window(name) => Some(name.as_str()),
             _ => None,
         })

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::key::{Key, NameOrIndex};
 use super::member::{Member, Mix};
-use super::parameters::check_parameter;
+use super::parameter_names::check_parameter;
 use super::sync::Knots;
 use crate::asset::Clip;
 use crate::error::Error;
@@ -11,24 +12,23 @@ use crate::error::Error;
 /// Clips placed along one parameter or in a plane of two, which blend by nearness and keep in step.
 ///
 /// Clips with the same sync markers reach those together, and others go by their share of a cycle.
-/// It is a shared handle, cheap to clone. Set its parameters with [`Player::set_parameter`](crate::Player::set_parameter).
+/// It is a shared handle, cheap to clone. A player that plays it gains the parameters that it names.
 ///
 /// ```
 /// use animbake::{BlendSpace, Player};
 /// # let library = animbake::Library::open("../fixtures/baked/humanoid.animblob")?;
 ///
-/// const SPEED: usize = 0;
 /// let gaits = [library.clip("idle")?, library.clip("walk")?, library.clip("run")?];
-/// let mut player = Player::new(BlendSpace::by_ground_speed(SPEED, gaits)?);
-/// player.set_parameter(SPEED, 2.0); // metres a second
+/// let mut player = Player::new(BlendSpace::by_ground_speed("speed", gaits)?);
+/// player.set_number("speed", 2.0)?; // metres a second
 /// # Ok::<(), animbake::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct BlendSpace(pub(super) Arc<SpaceData>);
 
 pub(super) struct SpaceData {
-    pub x: usize,
-    pub y: Option<usize>,
+    /// One parameter, or two.
+    pub axes: Vec<Key>,
     pub members: Vec<Member>,
     /// Whether its cycle is stretched so that it covers ground as fast as its parameters say.
     pub is_paced: bool,
@@ -49,13 +49,12 @@ impl BlendSpace {
     /// Clips at values of one parameter, such as idle, walk and run by speed.
     ///
     /// The two on either side of the value blend. Past the ends, the nearest plays alone.
-    pub fn line(
-        parameter: usize,
+    pub fn line<'a>(
+        parameter: impl Into<NameOrIndex<'a>>,
         clips: impl IntoIterator<Item = (f32, Clip)>,
     ) -> Result<Self, Error> {
         Self::new(
-            parameter,
-            None,
+            vec![Key::new(parameter)],
             clips.into_iter().map(|(x, clip)| Member::new([x, 0.0], clip)).collect(),
             false,
         )
@@ -64,13 +63,12 @@ impl BlendSpace {
     /// Clips at points of two parameters, such as strafes by velocity.
     ///
     /// The three round the point blend. Outside them all, the nearest point of their outline counts.
-    pub fn plane(
-        [x, y]: [usize; 2],
+    pub fn plane<'a>(
+        parameters: [impl Into<NameOrIndex<'a>>; 2],
         clips: impl IntoIterator<Item = ([f32; 2], Clip)>,
     ) -> Result<Self, Error> {
         Self::new(
-            x,
-            Some(y),
+            parameters.map(Key::new).into(),
             clips.into_iter().map(|(place, clip)| Member::new(place, clip)).collect(),
             false,
         )
@@ -78,8 +76,8 @@ impl BlendSpace {
 
     /// A [`paced`](Self::paced) line with each gait at its [ground speed](Clip::ground_speed), so that
     /// the parameter is the speed to travel at. An idle stands at 0, [outside the cycle](Self::outside_cycle).
-    pub fn by_ground_speed(
-        parameter: usize,
+    pub fn by_ground_speed<'a>(
+        parameter: impl Into<NameOrIndex<'a>>,
         gaits: impl IntoIterator<Item = Clip>,
     ) -> Result<Self, Error> {
         let members = gaits.into_iter().map(|clip| {
@@ -95,7 +93,7 @@ impl BlendSpace {
                 "neither {a:?} nor {b:?} has a ground speed; bake the gaits with root motion, or with `foot-contacts`"
             )));
         }
-        Self::new(parameter, None, members, true)
+        Self::new(vec![Key::new(parameter)], members, true)
     }
 
     /// Plays a member at its own `speed`, or backwards if that is negative. Members count from 0, in the
@@ -114,7 +112,7 @@ impl BlendSpace {
     /// members or past the fastest. It changes the pace by a factor of four at most.
     #[must_use]
     pub fn paced(self) -> Self {
-        Self::new(self.0.x, self.0.y, self.0.members.clone(), true).unwrap_or(self)
+        Self::new(self.0.axes.clone(), self.0.members.clone(), true).unwrap_or(self)
     }
 
     fn with_member(self, index: usize, change: impl FnOnce(&mut Member)) -> Result<Self, Error> {
@@ -122,16 +120,11 @@ impl BlendSpace {
         let missing =
             || Error::Invalid(format!("the blend space has no member {index}; they count from 0"));
         change(members.get_mut(index).ok_or_else(missing)?);
-        Self::new(self.0.x, self.0.y, members, self.0.is_paced)
+        Self::new(self.0.axes.clone(), members, self.0.is_paced)
     }
 
-    pub(super) fn new(
-        x: usize,
-        y: Option<usize>,
-        members: Vec<Member>,
-        is_paced: bool,
-    ) -> Result<Self, Error> {
-        [x].into_iter().chain(y).try_for_each(check_parameter)?;
+    pub(super) fn new(axes: Vec<Key>, members: Vec<Member>, is_paced: bool) -> Result<Self, Error> {
+        axes.iter().filter_map(Key::index).try_for_each(check_parameter)?;
         check(&members)?;
         let point =
             |&Member { place: [x, y], .. }: &Member| delaunator::Point { x: x.into(), y: y.into() };
@@ -148,8 +141,7 @@ impl BlendSpace {
             hull.push(hull[0]);
         }
         Ok(Self(Arc::new(SpaceData {
-            x,
-            y,
+            axes,
             triangles: mesh.triangles.as_chunks().0.to_vec(),
             outline: hull.windows(2).map(|pair| [pair[0], pair[1]]).collect(),
             has_events: members.iter().any(|member| !member.clip.events().is_empty()),
@@ -164,7 +156,26 @@ impl BlendSpace {
     pub(crate) fn with_clips(&self, mut swap: impl FnMut(&Clip) -> Clip) -> Result<Self, Error> {
         let members =
             self.0.members.iter().map(|member| Member { clip: swap(&member.clip), ..*member });
-        Self::new(self.0.x, self.0.y, members.collect(), self.0.is_paced)
+        let space = Self::new(self.0.axes.clone(), members.collect(), self.0.is_paced)?;
+        Ok(space.placed_again(&self.placed_by_ground_speed()))
+    }
+
+    /// For each member, whether it stands where it does because of how fast its clip travels.
+    pub(super) fn placed_by_ground_speed(&self) -> Vec<bool> {
+        let is_there = |member: &Member| member.place == member.ground_place(self.0.axes.len());
+        self.0.members.iter().map(|member| self.0.is_paced && is_there(member)).collect()
+    }
+
+    /// Moves those members to where their clips now put them, unless two would meet.
+    pub(super) fn placed_again(self, by_ground_speed: &[bool]) -> Self {
+        let mut members = self.0.members.clone();
+        for (member, _) in members.iter_mut().zip(by_ground_speed).filter(|(_, moves)| **moves) {
+            member.place = member.ground_place(self.0.axes.len());
+        }
+        if members == self.0.members {
+            return self;
+        }
+        Self::new(self.0.axes.clone(), members, self.0.is_paced).unwrap_or(self)
     }
 
     /// The same for every clone of it, and for no other space while it lives.
@@ -184,11 +195,6 @@ impl BlendSpace {
     #[inline]
     pub(super) fn member(&self, member: u8) -> &Member {
         &self.0.members[usize::from(member)]
-    }
-
-    #[inline]
-    pub(super) fn point(&self, parameters: &[f32]) -> [f32; 2] {
-        [parameters[self.0.x], self.0.y.map_or(0.0, |y| parameters[y])]
     }
 
     pub(super) fn mix(&self, point: [f32; 2]) -> Mix {
@@ -285,8 +291,7 @@ fn check(members: &[Member]) -> Result<(), Error> {
 impl PartialEq for BlendSpace {
     fn eq(&self, other: &Self) -> bool {
         let (a, b) = (&self.0, &other.0);
-        Arc::ptr_eq(a, b)
-            || (a.x, a.y, &a.members, a.is_paced) == (b.x, b.y, &b.members, b.is_paced)
+        Arc::ptr_eq(a, b) || (&a.axes, &a.members, a.is_paced) == (&b.axes, &b.members, b.is_paced)
     }
 }
 

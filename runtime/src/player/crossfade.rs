@@ -19,7 +19,6 @@ pub(super) struct Crossfade {
 
 /// How a crossfade stands at one moment.
 pub(super) struct Weights {
-    pub elapsed: Time,
     /// The weight of what is fading in.
     pub progress: f32,
     /// How the rest is divided among the outgoing playbacks. What they leave goes to the layer below.
@@ -33,17 +32,24 @@ impl Default for Crossfade {
 }
 
 impl Crossfade {
-    /// How it will stand after `span`, which is above zero.
+    /// How it will stand after `span`. A little below zero, it is how it stood.
     pub fn after(&self, span: Time) -> Weights {
         let mut shares = [0.0; CROWDED];
         shares.iter_mut().zip(&self.outgoing).for_each(|(share, source)| *share = source.share);
-        let wait = self.wait();
-        if self.outgoing.is_full() {
+        if self.outgoing.is_full() && span > Time::ZERO {
             self.drain_lightest(span, &mut shares);
         }
-        let elapsed = self.elapsed + (span - wait).max(Time::ZERO);
-        let progress = if span < wait { 0.0 } else { self.fade.progress(elapsed) };
-        Weights { elapsed, progress, shares }
+        let waits = self.outgoing.is_full() && span < self.wait();
+        let progress = if waits { 0.0 } else { self.fade.progress(self.elapsed_after(span)) };
+        Weights { progress, shares }
+    }
+
+    /// How long it will have run after `span`. It stands still at its start while it waits.
+    pub fn elapsed_after(&self, span: Time) -> Time {
+        match self.outgoing.is_full() {
+            true => self.elapsed + (span - self.wait()).max(Time::ZERO),
+            false => self.elapsed + span,
+        }
     }
 
     /// How long until it is over.
@@ -52,7 +58,7 @@ impl Crossfade {
     }
 
     /// How long a crowded fade has yet to wait.
-    fn wait(&self) -> Time {
+    pub fn wait(&self) -> Time {
         if !self.outgoing.is_full() {
             return Time::ZERO;
         }

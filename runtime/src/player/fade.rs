@@ -35,6 +35,8 @@ impl Fade {
 
     /// Starts the new playback on the foot that the old one is on, by their sync markers. If they have
     /// none in common, it starts as far through its cycle. A playback with a start of its own keeps that.
+    ///
+    /// Through a crossfade the two gaits then keep in step, at a pace that goes from the old one's to the new one's.
     #[must_use]
     pub fn synced(self) -> Self {
         Self { is_synced: true, ..self }
@@ -42,6 +44,11 @@ impl Fade {
 
     pub(crate) fn duration(self) -> Time {
         self.duration
+    }
+
+    /// How much of it goes by in a second.
+    pub(super) fn pace(self) -> f32 {
+        (1.0 / self.duration.as_secs()) as f32
     }
 
     pub(crate) fn is_plain(self) -> bool {

@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::fade::Fade;
 use super::mixer::Mixer;
 use super::player::Player;
-use super::root_motion_sum::RootMotionSum;
-use super::transition::{Look, Shift, Transition, WHOLE_PLAYER, slot_of};
+use super::transition::{Look, Shift, Transition, Travel, WHOLE_PLAYER, slot_of};
 use crate::asset::ExactRootDelta;
 use crate::error::Error;
 use crate::pose::Pose;
@@ -28,7 +27,7 @@ impl Player {
             let inertia = mixer.room_for_request();
             inertia.requests.retain(|request| request.slot != WHOLE_PLAYER);
             inertia.given.copy_from(&pose.locals);
-            mixer.begin_transition(WHOLE_PLAYER, fade, OldPose::Given, ExactRootDelta::default());
+            mixer.begin_transition(WHOLE_PLAYER, fade, OldPose::Given, Travel::default());
         }
         self.simplify();
         Ok(())
@@ -54,14 +53,14 @@ impl Mixer {
             Look::Ahead => OldPose::Ahead(self.keep_programs(slot, look)),
             Look::Behind => OldPose::Behind(self.keep_programs(slot, look)),
         };
-        let old_velocity = (slot == slot_of(0)).then(|| self.root_velocity(look));
+        let layer = slot.checked_sub(slot_of(0));
+        let travel = layer.map(|layer| self.travel_per_second(layer, look));
         // Until the new request is there, ending the last transition must not forget those programs.
         let inertia = std::mem::take(self.transitions.get_or_insert_default().inertia());
         cut(self);
         self.end_transition(slot);
         *self.transitions.get_or_insert_default().inertia() = inertia;
-        let lost_velocity = old_velocity.map(|old| old.plus(self.root_velocity(Look::Ahead), -1.0));
-        self.begin_transition(slot, fade, old, lost_velocity.unwrap_or_default());
+        self.begin_transition(slot, fade, old, travel.unwrap_or_default());
     }
 
     fn room_for_request(&mut self) -> &mut Inertia {
@@ -72,17 +71,11 @@ impl Mixer {
         transitions.inertia()
     }
 
-    fn begin_transition(
-        &mut self,
-        slot: usize,
-        fade: Fade,
-        old: OldPose,
-        root_velocity: ExactRootDelta,
-    ) {
+    fn begin_transition(&mut self, slot: usize, fade: Fade, old: OldPose, travel: Travel) {
         let new = self.keep_programs(slot, Look::Ahead);
         let transitions = self.transitions.get_or_insert_default();
-        transitions.inertia().requests.push(Request { slot, old, new });
-        transitions.slots[slot] = Some(Transition::new(fade, Time::ZERO, root_velocity));
+        transitions.inertia().requests.push(Request { slot, old, new, pace: fade.pace() });
+        transitions.slots[slot] = Some(Transition::new(fade, Time::ZERO, travel));
         self.has_transitions = true;
     }
 
@@ -99,13 +92,9 @@ impl Mixer {
         ranges
     }
 
-    fn root_velocity(&self, look: Look) -> ExactRootDelta {
-        let mut sum = RootMotionSum::default();
-        sum.add_layer(&self.layers[0], 1.0, None, moment(look));
-        let residual =
-            self.transition(slot_of(0)).map(|own| own.root_motion(Time::ZERO, Inertia::MOMENT));
-        let velocity = ExactRootDelta::default().plus(sum.total, 1.0 / moment(look).as_secs());
-        velocity.plus(residual.unwrap_or_default(), 1.0 / Inertia::MOMENT.as_secs())
+    pub(super) fn travel_per_second(&self, layer: usize, look: Look) -> Travel {
+        let travel = self.travel(layer, [Time::ZERO, moment(look)], ExactRootDelta::default());
+        Travel { delta: travel.delta.times(1.0 / moment(look).as_secs()), ..travel }
     }
 }
 

@@ -1,6 +1,8 @@
 //! How a layer of a player goes onto those below it.
 
-use crate::asset::Clip;
+use std::sync::Arc;
+
+use crate::asset::{Clip, Rig};
 use crate::error::Error;
 use crate::math::clamp_weight;
 use crate::pose::Mask;
@@ -16,8 +18,8 @@ use crate::program::Mode;
 ///
 /// let mut player = Player::new(library.clip("walk")?);
 /// let right_arm = Mask::subtree(&library.rig(), "shoulder_r", 0)?;
-/// let layer = player.add_layer(Layer::local().masked(&right_arm))?;
-/// player.fade_layer(layer, library.clip("wave")?, secs(0.2))?;
+/// player.add_layer(Layer::local().masked(&right_arm).named("arm"))?;
+/// player.fade_layer("arm", library.clip("wave")?, secs(0.2))?;
 /// # Ok::<(), animbake::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -26,12 +28,15 @@ pub struct Layer {
     pub(super) mode: Mode,
     pub(crate) mask: Option<Mask>,
     pub(super) weight: f32,
+    /// How far it covers the nodes that carry the body, and so takes over root motion.
+    pub(super) body: f32,
+    pub(crate) name: Option<Arc<String>>,
 }
 
 impl Layer {
     /// A layer that overrides local transforms.
     pub fn local() -> Self {
-        Self { mode: Mode::Local, mask: None, weight: 1.0 }
+        Self { mode: Mode::Local, mask: None, weight: 1.0, body: 1.0, name: None }
     }
 
     /// A layer whose nodes face as they do in its clips, however the layers below turn their
@@ -42,12 +47,23 @@ impl Layer {
 
     /// A layer that adds clips baked as additive.
     pub fn additive() -> Self {
-        Self { mode: Mode::Additive, ..Self::local() }
+        Self { mode: Mode::Additive, body: 0.0, ..Self::local() }
     }
 
     /// Moves only what `mask` covers.
     pub fn masked(self, mask: &Mask) -> Self {
-        Self { mask: Some(mask.clone()), ..self }
+        let body = carrying_nodes(mask.rig()).fold(0.0, |most, node| mask.quad(node)[0].max(most));
+        let body = if self.mode == Mode::Additive { 0.0 } else { body };
+        Self { mask: Some(mask.clone()), body, ..self }
+    }
+
+    /// Names it, for [`Player::fade_layer`](crate::Player::fade_layer) and [`Player::layer`](crate::Player::layer).
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(Arc::new(name.into())), ..self }
+    }
+
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.name.as_deref().map(String::as_str)
     }
 
     /// Starts at `weight`, from 0 to 1, and not at 1.
@@ -71,4 +87,17 @@ impl Layer {
         };
         Err(Error::Invalid(format!("the clip {:?} {why}", clip.name())))
     }
+}
+
+/// The top of the skeleton and, if a line of only children leads to one, the fork of the spine and the legs.
+fn carrying_nodes(rig: &Rig) -> impl Iterator<Item = usize> {
+    let joints = (0..rig.skin_count()).flat_map(|skin| rig.joints(skin));
+    let top = joints.min().or((rig.node_count() > 0).then_some(0));
+    let mut children = vec![Vec::new(); rig.node_count()];
+    for node in 0..rig.node_count() {
+        rig.parent(node).into_iter().for_each(|parent| children[parent].push(node));
+    }
+    let only_child = |&node: &usize| (children[node].len() == 1).then(|| children[node][0]);
+    let fork = std::iter::successors(top, only_child).last();
+    top.into_iter().chain(fork.filter(|&node| children[node].len() >= 3))
 }

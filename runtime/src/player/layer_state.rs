@@ -1,5 +1,6 @@
 //! What plays on one layer of a player.
 
+use super::cover::hiding_share;
 use super::crossfade::Crossfade;
 use super::source::Source;
 use super::transition::Shift;
@@ -22,6 +23,20 @@ pub(super) struct LayerState {
     /// It is kept after a fade, so that the next allocates nothing.
     pub crossfade: Option<Box<Crossfade>>,
     pub current: Option<Source>,
+}
+
+/// A fade as an advance found it.
+#[derive(Clone, Copy)]
+struct FadeStart {
+    fade: Fade,
+    /// It is below zero while a crowded fade waits.
+    elapsed: Time,
+}
+
+impl FadeStart {
+    fn progress_after(self, span: Time) -> f32 {
+        self.fade.progress(self.elapsed + span)
+    }
 }
 
 impl LayerState {
@@ -58,6 +73,25 @@ impl LayerState {
         crossfade.into_iter().flat_map(|crossfade| &mut crossfade.outgoing).chain(&mut self.current)
     }
 
+    /// Each source from the oldest, with the weight in the layer that it will have after `span`.
+    #[inline(always)]
+    pub fn weighted(&self, span: Time) -> impl Iterator<Item = (&Source, f32)> {
+        let weights = self.crossfade().map(|crossfade| crossfade.after(span));
+        let (progress, shares) =
+            weights.map_or((1.0, Default::default()), |own| (own.progress, own.shares));
+        let outgoing = self.outgoing().iter().zip(shares);
+        let outgoing = outgoing.map(move |(source, share)| (source, share * (1.0 - progress)));
+        outgoing.chain(self.current.iter().map(move |source| (source, progress)))
+    }
+
+    /// How much of `clip`, on the `lower` layer, will show through this one after `span`.
+    pub fn lets_through(&self, clip: &Clip, lower: &Layer, span: Time) -> f32 {
+        let hidden = |(source, weight)| weight * hiding_share(source, &self.layer, clip, lower);
+        let hidden = self.layer.weight * self.weighted(span).map(hidden).sum::<f32>();
+        // Weights that are meant to fill a layer may miss by a rounding.
+        if hidden > 0.99999 { 0.0 } else { 1.0 - hidden }
+    }
+
     /// Fades from the present blend, whose weights are kept, so an interruption shows no jump.
     pub fn fade_to(&mut self, next: Option<Source>, fade: Fade) {
         let previous = std::mem::replace(&mut self.current, next);
@@ -83,59 +117,78 @@ impl LayerState {
             self.crossfade.iter_mut().for_each(|crossfade| crossfade.outgoing.clear());
         }
         self.progress = 1.0;
+        if let Some(source) = &mut self.current {
+            source.in_step = None;
+        }
     }
 
     /// Advances its fade and its clocks, and reports their events as those of layer `number`.
+    ///
+    /// Each has the weight of its own moment. `shown` says how much of a clip shows so far into the span.
     #[inline(always)]
     pub fn advance(
         &mut self,
         number: usize,
         span: Time,
+        shown: &impl Fn(&Clip, &Layer, Time) -> f32,
         windows: &mut Windows,
         emit: &mut dyn FnMut(ClipEvent),
     ) {
-        if self.fading {
-            self.advance_fade(number, span, emit);
-        }
+        let fade = self.fading.then(|| self.advance_fade(number, span, shown, emit)).flatten();
         let Some(source) = &mut self.current else { return };
+        source.note_shown();
         let clock = source.clock;
         let Some(moved) = source.clock.advance(span, source.length) else { return };
         if moved.finished || source.has_events() {
-            let (id, weight) = (source.id, self.progress * self.layer.weight);
-            source.sweep(moved, number, weight, &mut |event| windows.pair(event, id, clock, emit));
+            let (id, layer) = (source.id, &self.layer);
+            source.sweep(clock, moved, number, &mut |mut event, at| {
+                let progress = fade.map_or(1.0, |fade| fade.progress_after(at));
+                event.weight *= progress * layer.weight * shown(&event.clip, layer, at);
+                windows.pair(event, id, clock, emit);
+            });
         }
     }
 
+    /// Gives the fade as it stood before.
     #[inline(never)]
-    fn advance_fade(&mut self, number: usize, span: Time, emit: &mut dyn FnMut(ClipEvent)) {
-        let Some(crossfade) = &mut self.crossfade else { return };
+    fn advance_fade(
+        &mut self,
+        number: usize,
+        span: Time,
+        shown: &dyn Fn(&Clip, &Layer, Time) -> f32,
+        emit: &mut dyn FnMut(ClipEvent),
+    ) -> Option<FadeStart> {
+        let (crossfade, layer) = (self.crossfade.as_mut()?, &self.layer);
+        let start =
+            FadeStart { fade: crossfade.fade, elapsed: crossfade.elapsed - crossfade.wait() };
         let lived = span.min(crossfade.time_left());
         if span > Time::ZERO {
             let weights = crossfade.after(span);
             self.progress = weights.progress;
-            crossfade.elapsed = weights.elapsed;
+            crossfade.elapsed = crossfade.elapsed_after(span);
             if crossfade.outgoing.is_full() {
                 let shares = crossfade.outgoing.iter_mut().zip(weights.shares);
                 shares.for_each(|(source, share)| source.share = share);
                 crossfade.outgoing.retain(|source| source.share > 0.0);
             }
         }
-        // What was interrupted can still be heard to step, but opens nothing and does not finish.
-        let points = &mut |event: ClipEvent| {
-            if event.kind == ClipEventKind::Point {
-                emit(event);
-            }
-        };
         for source in &mut crossfade.outgoing {
+            let (clock, share) = (source.clock, source.share);
             let moved = source.clock.advance(lived, source.length);
-            if let Some(moved) = moved.filter(|_| source.has_events()) {
-                let weight = source.share * (1.0 - self.progress) * self.layer.weight;
-                source.sweep(moved, number, weight, points);
-            }
+            let Some(moved) = moved.filter(|_| source.has_events()) else { continue };
+            // What was interrupted can still be heard to step, but opens nothing and does not finish.
+            source.sweep(clock, moved, number, &mut |mut event, at| {
+                if event.kind == ClipEventKind::Point {
+                    let weight = share * (1.0 - start.progress_after(at)) * layer.weight;
+                    event.weight *= weight * shown(&event.clip, layer, at);
+                    emit(event);
+                }
+            });
         }
         if crossfade.elapsed >= crossfade.fade.duration {
             self.finish_fade();
         }
+        Some(start)
     }
 
     /// Calls `visit` with each clip that counts, from the oldest: its source, its own ticks and its

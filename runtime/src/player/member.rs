@@ -19,6 +19,12 @@ impl Member {
         Self { place, clip, speed: 1.0, is_in_cycle: true }
     }
 
+    /// Where its clip's ground speed puts it, in a space of so many `axes`.
+    pub fn ground_place(&self, axes: usize) -> [f32; 2] {
+        let [x, _, z] = self.clip.ground_velocity();
+        if axes == 1 { [self.clip.ground_speed(), 0.0] } else { [x, z] }
+    }
+
     #[inline]
     pub fn is_backwards(&self) -> bool {
         self.speed < 0.0

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::cover::carrying_share;
 use super::cues::Cue;
+use super::key::Key;
 use super::layer_state::LayerState;
-use super::parameters::PARAMETERS;
+use super::parameters::Parameters;
+use super::reloads::Reloads;
 use super::source::Source;
 use super::transition::{Transition, Transitions, WHOLE_PLAYER, slot_of};
 use super::windows::Windows;
-use super::{ClipEvent, Fade, Layer, ParameterNames, Playback};
+use super::{ClipEvent, Fade, Layer, ParameterNames, Playback, Subject};
 use crate::asset::{Clip, Rig};
 use crate::error::Error;
 use crate::program::Mode;
@@ -30,12 +33,12 @@ pub(super) struct Mixer {
     pub transitions: Option<Box<Transitions>>,
     pub has_transitions: bool,
     pub is_timeline_new: bool,
+    /// Whether it may need to go in pieces, as `gradual.rs` tells.
+    pub is_gradual: bool,
     /// The base layer comes first. The usual few are in place, so a step follows no further pointer.
     pub layers: SmallVec<[LayerState; 3]>,
-    pub parameters: [f32; PARAMETERS],
-    /// A bit for each flag.
-    pub flags: u64,
-    pub names: Option<Arc<ParameterNames>>,
+    pub parameters: Parameters,
+    pub reloads: Option<Arc<Reloads>>,
     pub next_id: u32,
 }
 
@@ -60,10 +63,10 @@ impl Mixer {
             transitions: None,
             has_transitions: false,
             is_timeline_new: false,
+            is_gradual: false,
             layers: smallvec![LayerState::new(Layer::local())],
-            parameters: [0.0; PARAMETERS],
-            flags: 0,
-            names: None,
+            parameters: Parameters::default(),
+            reloads: None,
             next_id: 1,
         }
     }
@@ -90,9 +93,32 @@ impl Mixer {
         }
     }
 
-    /// Refuses what [`fade`](Self::fade) cannot do.
+    /// The layers that have a say in root motion, with their numbers.
+    #[inline(always)]
+    pub fn carriers(&self) -> impl DoubleEndedIterator<Item = (usize, &LayerState)> {
+        self.layers.iter().enumerate().filter(|&(number, state)| {
+            let is_busy = || !state.is_idle() || self.transition(slot_of(number)).is_some();
+            number == 0 || state.layer.body > 0.0 && is_busy()
+        })
+    }
+
+    /// How much of the travel of those below it a layer will hide after `span`.
+    #[inline(always)]
+    pub fn cover(&self, layer: usize, span: Time) -> f32 {
+        let (base, state) = (&self.layers[0], &self.layers[layer]);
+        if layer == 0 || state.layer.body == 0.0 {
+            return 0.0;
+        }
+        let lower = base.current.as_ref().or(base.outgoing().last()).map(|own| own.subject.clip());
+        let shares = state.weighted(span).map(|(own, weight)| weight * carrying_share(own, lower));
+        let cover = state.layer.weight * state.layer.body * shares.sum::<f32>();
+        // Weights that are meant to fill a layer may miss by a rounding.
+        if cover > 0.99999 { 1.0 } else { cover }
+    }
+
+    /// Refuses what [`fade`](Self::fade) cannot do, and adds the parameters that `playback` names.
     pub fn admit(
-        &self,
+        &mut self,
         layer: usize,
         playback: Option<&Playback>,
         fade: Fade,
@@ -100,11 +126,38 @@ impl Mixer {
         let missing =
             || Error::Invalid(format!("there is no layer {layer}; add it with `add_layer`"));
         let state = self.layers.get(layer).ok_or_else(missing)?;
-        let Some(clip) = playback.map(|playback| playback.subject.clip()) else { return Ok(()) };
+        let Some(Playback { subject, .. }) = playback else { return Ok(()) };
+        let clip = subject.clip();
         clip.check_rig(&self.rig)?;
         // The base layer has no kind of its own, so that an additive clip can be looked at alone.
         let cuts_base = layer == 0 && (fade.duration <= Time::ZERO || fade.is_inertial);
-        if cuts_base { Ok(()) } else { state.layer.admit(clip) }
+        if !cuts_base {
+            state.layer.admit(clip)?;
+        }
+        let mut names = subject.parameters().iter().filter_map(Key::name);
+        names.try_for_each(|name| self.add_parameter(name, Some(subject)).map(drop))
+    }
+
+    /// The index for `name`, which is none that has a value, or that what plays or is `coming` reads by index.
+    pub fn add_parameter(&mut self, name: &str, coming: Option<&Subject>) -> Result<usize, Error> {
+        if let Some(index) = self.parameters.names().find_number(name) {
+            return Ok(index);
+        }
+        let playing = self.layers.iter().flat_map(|layer| &layer.current).map(|own| &own.subject);
+        let read = playing.chain(coming).flat_map(Subject::parameters);
+        let Parameters { values, names, .. } = &mut self.parameters;
+        Arc::make_mut(names.get_or_insert_default()).add_number(name, |index| {
+            values[index] != 0.0 || read.clone().any(|key| key.index() == Some(index))
+        })
+    }
+
+    #[cold]
+    pub fn adopt_names(&mut self, names: &Arc<ParameterNames>) {
+        self.parameters.adopt(names);
+        for source in self.layers.iter_mut().flat_map(|layer| &mut layer.current) {
+            source.axes = source.subject.axes(self.parameters.names());
+            source.steer(&self.parameters.values);
+        }
     }
 
     /// Crossfades `layer` to `playback`, or to nothing.
@@ -124,32 +177,44 @@ impl Mixer {
         let mut next =
             playback.map(|playback| Source::new(playback, &self.parameters, self.next_id));
         let is_synced = fade.is_synced && playback.is_some_and(|playback| playback.start.is_none());
-        if let (true, Some(next), Some(current)) = (is_synced, &mut next, &state.current) {
+        if let (true, Some(next), Some(current)) = (is_synced, &mut next, &mut state.current) {
             next.fall_in_with(current);
+            self.is_gradual |= next.in_step.is_some() && fade.duration > Time::ZERO;
         }
         self.next_id = self.next_id.wrapping_add(1);
         state.fade_to(next, fade);
     }
 
-    pub fn set_parameter(&mut self, index: usize, value: f32) {
-        self.parameters[index] = value;
-        let parameters = self.parameters;
-        self.sources_mut().for_each(|source| source.steer(&parameters));
+    /// What is fading out stays as it was left.
+    pub fn steer(&mut self, values: &[f32]) {
+        let sources = self.layers.iter_mut().flat_map(|layer| &mut layer.current);
+        sources.for_each(|source| source.steer(values));
     }
 
     /// With no span it is paused, and only closes the windows that were interrupted.
     #[inline(always)]
     pub fn advance(&mut self, span: Option<Time>, emit: &mut dyn FnMut(ClipEvent)) {
+        let timeline = self.timeline_weight();
         let layers = &mut self.layers[..];
         self.windows.close_left(|layer| layers[layer].current.as_ref(), emit);
         if let Some(span) = span {
-            for (number, layer) in layers.iter_mut().enumerate() {
-                layer.advance(number, span, &mut self.windows, emit);
+            let mut above = &mut *layers;
+            for number in 0.. {
+                let Some(layer) = above.split_off_first_mut() else { break };
+                let shown = |clip: &Clip, layer: &Layer, at| {
+                    let shown = if number == 0 { 1.0 - timeline } else { 1.0 };
+                    above
+                        .iter()
+                        .fold(shown, |shown, upper| shown * upper.lets_through(clip, layer, at))
+                };
+                layer.advance(number, span, &shown, &mut self.windows, emit);
             }
             self.windows.close_left(|layer| layers[layer].current.as_ref(), emit);
             if let Some(transitions) = self.transitions.as_mut().filter(|_| self.has_transitions) {
                 self.has_transitions = transitions.advance(span.max(Time::ZERO));
             }
+        } else {
+            layers.iter_mut().flat_map(|layer| &mut layer.current).for_each(Source::note_shown);
         }
     }
 }
@@ -171,10 +236,10 @@ impl Clone for Mixer {
             transitions,
             has_transitions,
             is_timeline_new,
+            is_gradual,
             layers,
             parameters,
-            flags,
-            names,
+            reloads,
             next_id,
         } = other;
         self.rig.clone_from(rig);
@@ -190,9 +255,9 @@ impl Clone for Mixer {
         self.has_transitions = *has_transitions;
         self.is_timeline_new = *is_timeline_new;
         self.layers.clone_from(layers);
-        self.parameters = *parameters;
-        self.flags = *flags;
-        self.names.clone_from(names);
+        self.is_gradual = *is_gradual;
+        self.parameters.copy_from(parameters);
+        self.reloads.clone_from(reloads);
         self.next_id = *next_id;
     }
 }

@@ -1,31 +1,44 @@
 //! What plays at which weight: playbacks, fades, layers, blend spaces, events and root motion.
 
 mod blend_space;
+mod cover;
 mod crossfade;
 mod cues;
+mod easing;
 mod event;
 mod event_source;
 mod fade;
+mod flags;
+mod gradual;
+mod heard;
 mod inertial;
+mod key;
 mod layer;
 mod layer_state;
 mod member;
 mod mixer;
-mod named_parameters;
 mod one_clip;
 mod ops;
 mod packed_clock;
+mod parameter_calls;
+mod parameter_names;
 mod parameters;
+mod pieces;
 mod playback;
 #[allow(clippy::module_inception, reason = "a file is named after its main type")]
 mod player;
+mod reloads;
 mod root_motion;
 mod root_motion_sum;
 mod root_warp;
 #[cfg(feature = "serde")]
 mod saved;
 #[cfg(feature = "serde")]
+mod saved_clips;
+#[cfg(feature = "serde")]
 mod saved_extras;
+#[cfg(feature = "serde")]
+mod saved_inertial;
 mod source;
 mod sync;
 mod timeline_clips;
@@ -36,12 +49,15 @@ mod windows;
 pub use blend_space::BlendSpace;
 pub use event::{ClipEvent, ClipEventKind};
 pub use fade::Fade;
+pub(crate) use key::Key;
+pub use key::NameOrIndex;
 pub use layer::Layer;
 pub(crate) use mixer::TimelineClip;
-pub(crate) use parameters::{ParameterNames, check_parameter};
+pub(crate) use parameter_names::{ParameterNames, check_parameter};
 pub use playback::Playback;
 pub(crate) use playback::Subject;
 pub use player::{Player, Playing};
+pub(crate) use reloads::Reloads;
 pub use root_motion::RootMotion;
 pub(crate) use root_motion_sum::RootMotionSum;
 pub use root_warp::RootWarp;

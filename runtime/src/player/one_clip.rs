@@ -4,12 +4,15 @@
 //! itself, and a step reads no heap. It goes solo again whenever it can, and keeps its mixer meanwhile
 //! for its parameters, its idle layers and its memory.
 
+use std::sync::Arc;
+
 use super::event_source::EventSource;
 use super::layer_state::LayerState;
 use super::mixer::Mixer;
 use super::packed_clock::can_play_solo;
+use super::reloads::Reloads;
 use super::source::Source;
-use super::{ClipEvent, Fade, Layer, Playback, Player, RootMotionSum, Subject, travel};
+use super::{ClipEvent, Fade, Layer, Playback, Player, RootMotionSum, RootWarp, Subject, travel};
 use crate::asset::{Clip, Rig};
 use crate::simd::{prefetch, prefetch_lines};
 use crate::time::{Clock, Length, Time};
@@ -45,7 +48,8 @@ impl Player {
         let solo = self
             .solo
             .take()
-            .map(|clip| Source::at(Subject::Clip(clip), self.clock.get(), [0.0; 2], 0));
+            .map(|clip| Source::at(Subject::Clip(clip), self.clock.get(), [0.0; 2], 0))
+            .map(|source| Source { is_as_baked: self.clock.is_as_baked(), ..source });
         let mixer = self.settings();
         if solo.is_some() {
             mixer.layers[0].current = solo;
@@ -66,10 +70,14 @@ impl Player {
         let has_more = !mixer.windows.0.is_empty()
             || !mixer.timeline.is_empty()
             || !mixer.cues.is_empty()
-            || mixer.has_transitions;
+            || mixer.has_transitions
+            || mixer.is_gradual;
         if is_alone && !has_more && can_play_solo(clip, clock) {
             self.clock.set(*clock);
-            if let Some(Source { subject: Subject::Clip(clip), .. }) = base.current.take() {
+            if let Some(Source { subject: Subject::Clip(clip), is_as_baked, .. }) =
+                base.current.take()
+            {
+                self.clock.set_as_baked(is_as_baked);
                 self.solo = Some(clip);
             }
         }
@@ -129,6 +137,11 @@ impl Player {
         is_same && self.is_playing(layer, playback)
     }
 
+    /// Tells `warp` what it is playing after a step.
+    pub(crate) fn update_warp(&self, warp: &mut RootWarp) {
+        warp.follow(self.mixing());
+    }
+
     /// Drops the windows that a pass has opened on `layer`, with no event.
     pub(crate) fn forget_windows(&mut self, layer: usize, pass: i64) {
         let windows = self.mixer.iter_mut().map(|mixer| &mut mixer.windows.0);
@@ -150,7 +163,7 @@ impl Player {
         let present =
             (1..=layers.len()).take_while(|&layer| self.machine_layer(layer).is_some()).count();
         for layer in &layers[present..] {
-            if let Ok(number) = self.add_layer(layer.clone()) {
+            if let Ok(number) = self.push_layer(layer.clone()) {
                 self.settings().layers[number].is_machines = true;
             }
         }
@@ -178,27 +191,33 @@ impl Player {
         self.mixer.is_some()
     }
 
-    /// Moves over to each subject that `successor` gives, at the same pass and phase.
-    pub(crate) fn swap_subjects(&mut self, mut successor: impl FnMut(&Subject) -> Option<Subject>) {
-        if let Some(clip) = &mut self.solo {
-            let mut clock = self.clock.get();
-            match successor(&Subject::Clip(clip.clone())) {
-                Some(Subject::Clip(next)) if can_play_solo(&next, &clock) => {
-                    clock.keep_phase(clip.length(), next.length());
-                    *clip = next;
-                    return self.clock.set(clock);
-                }
-                Some(_) => {}
-                None => return,
-            }
+    #[inline]
+    pub(crate) fn reloads(&self) -> Option<&Arc<Reloads>> {
+        self.mixer.as_ref()?.reloads.as_ref()
+    }
+
+    pub(crate) fn set_reloads(&mut self, reloads: Arc<Reloads>) {
+        self.settings().reloads = Some(reloads);
+    }
+
+    /// Moves over to each subject that `successor` gives, and tells whether there was any.
+    pub(crate) fn swap_subjects(
+        &mut self,
+        mut successor: impl FnMut(&Subject) -> Option<Subject>,
+    ) -> bool {
+        if self.solo.as_ref().is_some_and(|clip| successor(&Subject::Clip(clip.clone())).is_none())
+        {
+            return false;
         }
+        let mut has_swapped = false;
         for source in self.mixer().sources_mut() {
             if let Some(subject) = successor(&source.subject) {
-                let mut next = Source::at(subject, source.clock, source.point, source.id);
-                next.clock.keep_phase(source.length, next.length);
-                *source = Source { share: source.share, drift: source.drift, ..next };
+                source.swap(subject);
+                has_swapped = true;
             }
         }
+        self.simplify();
+        has_swapped
     }
 
     /// Fetches its base layer.
@@ -241,9 +260,26 @@ impl Player {
         root_motion: Option<&mut RootMotionSum>,
         emit: &mut dyn FnMut(ClipEvent),
     ) {
+        self.advance_part(span, root_motion, emit);
+        if self.is_gradual() {
+            self.end_pieces();
+        }
+    }
+
+    /// The same for a part of a step. The last part is to be followed by [`end_pieces`](Self::end_pieces).
+    #[inline(always)]
+    pub(crate) fn advance_part(
+        &mut self,
+        span: Time,
+        root_motion: Option<&mut RootMotionSum>,
+        emit: &mut dyn FnMut(ClipEvent),
+    ) {
         let span = (!self.is_paused()).then_some(span);
         let Some(clip) = &self.solo else {
             let Some(mixer) = &mut self.mixer else { return };
+            if let Some(span) = span.filter(|&span| mixer.is_gradual && span > Time::ZERO) {
+                return mixer.advance_in_pieces(span, root_motion, emit);
+            }
             if let (Some(sum), Some(span)) = (root_motion, span) {
                 sum.add_mixer(mixer, span);
             }

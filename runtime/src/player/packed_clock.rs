@@ -16,8 +16,9 @@ const PING_PONG: u32 = 1 << 20;
 const HELD: u32 = 1 << 21;
 const FRESH: u32 = 1 << 22;
 const PAUSED: u32 = 1 << 23;
-const PASSES_SHIFT: u32 = 24;
-const ENDLESS: u32 = 255;
+const AS_BAKED: u32 = 1 << 24;
+const PASSES_SHIFT: u32 = 25;
+const ENDLESS: u32 = 127;
 
 const _: () = assert!(Speed::UNIT <= REMAINDER as i64);
 
@@ -46,7 +47,7 @@ impl PackedClock {
         }
     }
 
-    /// It stays paused if it was.
+    /// It stays paused, or as baked, if it was.
     #[inline(always)]
     pub fn set(&mut self, clock: Clock) {
         let Clock {
@@ -58,7 +59,10 @@ impl PackedClock {
         } = clock;
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
         let flags = flag(ping_pong, PING_PONG) | flag(held, HELD) | flag(fresh, FRESH);
-        let bits = remainder | flags | self.bits & PAUSED | passes.min(ENDLESS) << PASSES_SHIFT;
+        let bits = remainder
+            | flags
+            | self.bits & (PAUSED | AS_BAKED)
+            | passes.min(ENDLESS) << PASSES_SHIFT;
         *self = Self { position, speed, bits };
     }
 
@@ -71,10 +75,19 @@ impl PackedClock {
         self.bits = if paused { self.bits | PAUSED } else { self.bits & !PAUSED };
     }
 
+    /// Whether it loops or not because its clip was baked so.
+    pub fn is_as_baked(&self) -> bool {
+        self.bits & AS_BAKED != 0
+    }
+
+    pub fn set_as_baked(&mut self, is_as_baked: bool) {
+        self.bits = if is_as_baked { self.bits | AS_BAKED } else { self.bits & !AS_BAKED };
+    }
+
     /// Advances it if it is a loop under way with nothing special about it, and gives its position.
     #[inline(always)]
     pub fn advance_plain_loop(&mut self, span: Time) -> Option<Time> {
-        if self.bits & !REMAINDER != ENDLESS << PASSES_SHIFT {
+        if self.bits & !(REMAINDER | AS_BAKED) != ENDLESS << PASSES_SHIFT {
             return None;
         }
         if self.speed == Speed::NORMAL {
@@ -82,7 +95,7 @@ impl PackedClock {
         } else {
             let mut remainder = self.bits & REMAINDER;
             self.position += self.speed.scale(span, &mut remainder);
-            self.bits = ENDLESS << PASSES_SHIFT | remainder;
+            self.bits = self.bits & !REMAINDER | remainder;
         }
         Some(self.position)
     }

@@ -1,33 +1,75 @@
-//! A player's parameters: numbers, and flags that are on or off.
+//! A player's parameters: numbers, flags, and their names.
 
-use crate::error::{self, Error};
+use std::sync::Arc;
 
-pub(super) const PARAMETERS: usize = 16;
+use smallvec::SmallVec;
 
-pub(crate) fn check_parameter(index: usize) -> Result<(), Error> {
-    let why = || format!("there is no parameter {index}; they go from 0 to {}", PARAMETERS - 1);
-    if index < PARAMETERS { Ok(()) } else { Err(Error::Invalid(why())) }
+use super::easing::Easing;
+use super::flags::Flags;
+use super::parameter_names::{PARAMETERS, ParameterNames};
+use crate::time::Time;
+
+#[derive(Debug, Default)]
+pub(super) struct Parameters {
+    pub values: [f32; PARAMETERS],
+    pub names: Option<Arc<ParameterNames>>,
+    /// The machine's names that `names` has taken in.
+    pub adopted: Option<Arc<ParameterNames>>,
+    pub flags: Flags,
+    pub easings: SmallVec<[Easing; 2]>,
 }
 
-/// The names that a machine gives to a player's parameters.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct ParameterNames {
-    /// Each with the index of its parameter.
-    pub numbers: Vec<(String, usize)>,
-    /// A flag's place here is its bit.
-    pub flags: Vec<String>,
-}
-
-impl ParameterNames {
-    pub const MOST_FLAGS: usize = 64;
-
-    pub fn number(&self, name: &str) -> Result<usize, Error> {
-        let names = self.numbers.iter().map(|(name, _)| name.as_str());
-        Ok(self.numbers[error::find("parameter", name, names)?].1)
+impl Parameters {
+    pub fn names(&self) -> &ParameterNames {
+        self.names.as_deref().unwrap_or(ParameterNames::NONE)
     }
 
-    pub fn flag(&self, name: &str) -> Result<usize, Error> {
-        error::find("flag", name, self.flags.iter().take(Self::MOST_FLAGS).map(String::as_str))
+    pub fn easing(&self, index: usize) -> Option<&Easing> {
+        self.easings.iter().find(|easing| easing.index == index)
+    }
+
+    pub fn advance(&mut self, span: Time) {
+        self.easings.retain(|easing| {
+            easing.elapsed += span;
+            self.values[easing.index] = easing.value_at(easing.elapsed);
+            easing.elapsed < easing.duration
+        });
+    }
+
+    /// Takes in a machine's names, and keeps its own where there is room. Values go with their names.
+    pub fn adopt(&mut self, theirs: &Arc<ParameterNames>) {
+        let old = self.names.take().unwrap_or_default();
+        let mut names = theirs.clone();
+        let own = || old.numbers.iter().filter(|(name, _)| theirs.find_number(name).is_none());
+        // The game may hold a name's index, so that stays unless the machine has it.
+        for number in own().filter(|(_, index)| !theirs.has_name_for(*index)) {
+            Arc::make_mut(&mut names).numbers.push(number.clone());
+        }
+        for (name, _) in own() {
+            let _ = Arc::make_mut(&mut names).add_number(name, |index| self.values[index] != 0.0);
+        }
+
+        let moves =
+            || old.numbers.iter().filter_map(|(name, at)| Some((*at, names.find_number(name)?)));
+        let before = self.values;
+        moves().for_each(|(from, _)| self.values[from] = 0.0);
+        moves().for_each(|(from, to)| self.values[to] = before[from]);
+        for easing in &mut self.easings {
+            let moved = moves().find(|&(from, _)| from == easing.index);
+            easing.index = moved.map_or(easing.index, |(_, to)| to);
+        }
+        self.flags = self.flags.moved(|bit| names.flag(old.flags.get(bit)?).ok());
+        self.names = Some(names);
+        self.adopted = Some(theirs.clone());
+    }
+
+    /// Keeps its lists' room, so that a reused snapshot allocates nothing.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.values = other.values;
+        self.names.clone_from(&other.names);
+        self.adopted.clone_from(&other.adopted);
+        self.flags.on = other.flags.on;
+        self.flags.triggers.clone_from(&other.flags.triggers);
+        self.easings.clone_from(&other.easings);
     }
 }

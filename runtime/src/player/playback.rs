@@ -1,6 +1,7 @@
 //! What to play, and how.
 
-use super::BlendSpace;
+use super::key::Key;
+use super::{BlendSpace, ParameterNames};
 use crate::asset::{Clip, Rig};
 use crate::time::{Clock, Length, Repeat, Time};
 
@@ -23,6 +24,8 @@ pub struct Playback {
     pub(crate) subject: Subject,
     clock: Clock,
     pub(super) start: Option<Time>,
+    /// Whether it loops or not because its clip was baked so, and so follows a reload.
+    pub(super) is_as_baked: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +43,16 @@ impl Subject {
         }
     }
 
+    /// The parameters that it reads.
+    pub fn parameters(&self) -> &[Key] {
+        if let Self::Space(space) = self { &space.0.axes } else { &[] }
+    }
+
+    /// Their indices, where `names` has them.
+    pub fn axes(&self, names: &ParameterNames) -> [Option<u8>; 2] {
+        [0, 1].map(|axis| Some(names.index_of(self.parameters().get(axis)?)? as u8))
+    }
+
     /// Whether they have the same clips by name, as a subject and its loaded or reloaded self do.
     #[inline]
     pub fn is_like(&self, other: &Self) -> bool {
@@ -55,11 +68,12 @@ impl Subject {
 
 impl Playback {
     fn new(subject: Subject) -> Self {
-        Self { subject, clock: Clock::ONCE, start: None }
+        Self { subject, clock: Clock::ONCE, start: None, is_as_baked: false }
     }
 
     /// Plays so many passes in all, or for ever. There and back is two passes.
     pub fn repeat(mut self, repeat: impl Into<Repeat>) -> Self {
+        self.is_as_baked = false;
         self.clock.passes = match repeat.into() {
             Repeat::Times(times) => times.min(Clock::ENDLESS - 1),
             Repeat::Forever => Clock::ENDLESS,
@@ -82,6 +96,14 @@ impl Playback {
     pub fn held_on_frames(mut self) -> Self {
         self.clock.held = true;
         self
+    }
+
+    /// Takes another bake of its clips.
+    pub(crate) fn swap(&mut self, subject: Subject) {
+        if self.is_as_baked {
+            self.clock.passes = if subject.clip().is_looping() { Clock::ENDLESS } else { 1 };
+        }
+        self.subject = subject;
     }
 
     pub(crate) fn rig(&self) -> &Rig {
@@ -146,7 +168,8 @@ impl BlendSpace {
 
 impl From<&Clip> for Playback {
     fn from(clip: &Clip) -> Self {
-        if clip.is_looping() { clip.looped() } else { clip.once() }
+        let playback = if clip.is_looping() { clip.looped() } else { clip.once() };
+        Self { is_as_baked: true, ..playback }
     }
 }
 

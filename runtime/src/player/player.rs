@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::cues::Cue;
+use super::key::NameOrIndex;
 use super::layer_state::LayerState;
 use super::mixer::Mixer;
 use super::packed_clock::{PackedClock, can_play_solo};
@@ -59,15 +60,14 @@ pub struct Playing {
 }
 
 impl Player {
-    /// How many parameters a player has.
-    pub const PARAMETERS: usize = super::parameters::PARAMETERS;
-
     /// A player at the start of `playback`.
     pub fn new(playback: impl Into<Playback>) -> Self {
         let playback = playback.into();
         let mut player = Self { solo: None, clock: PackedClock::STOPPED, mixer: None };
         if !player.cut_solo(&playback) {
             let mixer = player.mixer.insert(Box::new(Mixer::new(playback.rig())));
+            // A new mixer of the playback's own rig refuses nothing.
+            let _ = mixer.admit(0, Some(&playback), Time::ZERO.into());
             mixer.fade(0, Some(&playback), Time::ZERO.into());
         }
         player
@@ -86,6 +86,7 @@ impl Player {
         if fits {
             self.solo = Some(clip.clone());
             self.clock.set(clock);
+            self.clock.set_as_baked(playback.is_as_baked);
         }
         fits
     }
@@ -113,12 +114,13 @@ impl Player {
     ///
     /// Unlike [`fade_to`](Self::fade_to) it never restarts a clip, so it can be called in every frame.
     /// A playback is the same if it has the same clips and passes, wherever it starts and at any speed.
-    pub fn keep_playing(
+    pub fn keep_playing<'a>(
         &mut self,
-        layer: usize,
+        layer: impl Into<NameOrIndex<'a>>,
         playback: impl Into<Playback>,
         fade: impl Into<Fade>,
     ) -> Result<(), Error> {
+        let layer = self.find_layer(layer.into())?;
         let playback = playback.into();
         match self.is_playing_exactly(layer, &playback) {
             true => Ok(()),
@@ -180,6 +182,28 @@ impl Player {
 
     /// Adds a layer above the others, with nothing playing, and returns its number.
     pub fn add_layer(&mut self, layer: Layer) -> Result<usize, Error> {
+        match layer.name().filter(|name| self.layer(name).is_ok()) {
+            Some(name) => Err(Error::Invalid(format!("two layers are named {name:?}; rename one"))),
+            None => self.push_layer(layer),
+        }
+    }
+
+    /// The number of the layer that was [named](Layer::named) so.
+    pub fn layer(&self, name: &str) -> Result<usize, Error> {
+        let names = self.mixer.iter().flat_map(|mixer| &mixer.layers).map(|own| own.layer.name());
+        let number = names.clone().position(|known| known == Some(name));
+        number.ok_or_else(|| Error::unknown("layer", name, names.flatten()))
+    }
+
+    #[inline]
+    fn find_layer(&self, layer: NameOrIndex) -> Result<usize, Error> {
+        match layer {
+            NameOrIndex::Name(name) => self.layer(name),
+            NameOrIndex::Index(number) => Ok(number),
+        }
+    }
+
+    pub(super) fn push_layer(&mut self, layer: Layer) -> Result<usize, Error> {
         layer.mask.iter().try_for_each(|mask| self.own_rig().admit(mask.rig(), "the mask"))?;
         let layers = &mut self.settings().layers;
         layers.reserve_exact(1);
@@ -188,18 +212,22 @@ impl Player {
     }
 
     /// Crossfades a layer to `playback`. An additive layer takes additive clips, and no other does.
-    pub fn fade_layer(
+    pub fn fade_layer<'a>(
         &mut self,
-        layer: usize,
+        layer: impl Into<NameOrIndex<'a>>,
         playback: impl Into<Playback>,
         fade: impl Into<Fade>,
     ) -> Result<(), Error> {
-        self.start(layer, Some(&playback.into()), fade.into())
+        self.start(self.find_layer(layer.into())?, Some(&playback.into()), fade.into())
     }
 
     /// Fades a layer out, to those below it or to the rest pose.
-    pub fn stop_layer(&mut self, layer: usize, fade: impl Into<Fade>) -> Result<(), Error> {
-        self.start(layer, None, fade.into())
+    pub fn stop_layer<'a>(
+        &mut self,
+        layer: impl Into<NameOrIndex<'a>>,
+        fade: impl Into<Fade>,
+    ) -> Result<(), Error> {
+        self.start(self.find_layer(layer.into())?, None, fade.into())
     }
 
     /// Fades `layer` to `playback`, or to nothing.
@@ -230,6 +258,7 @@ impl Player {
         let mixer = self.mixer();
         let outcome = mixer.admit(layer, playback, fade);
         if outcome.is_ok() {
+            mixer.layers[layer].current.iter_mut().for_each(|source| source.leave(look));
             let is_inertial = fade.is_inertial && fade.duration > Time::ZERO;
             let cut = |mixer: &mut Mixer| {
                 mixer.fade(layer, playback, Fade { duration: Time::ZERO, ..fade })
@@ -313,25 +342,16 @@ impl Player {
 
     /// Sets a layer's weight, clamped to 0..=1. NaN, or a layer that is not there, does nothing.
     pub fn set_layer_weight(&mut self, layer: usize, weight: f32) {
-        if !weight.is_nan() && weight != self.layer_weight(layer) {
-            let state = self.mixer().layers.get_mut(layer);
-            state.into_iter().for_each(|state| state.layer.weight = clamp_weight(weight));
+        let before = self.layer_weight(layer);
+        let is_there = layer < self.mixer.as_ref().map_or(1, |mixer| mixer.layers.len());
+        if is_there && !weight.is_nan() && weight != before {
+            let mixer = self.mixer();
+            mixer.layers[layer].layer.weight = clamp_weight(weight);
+            let slots = mixer.transitions.as_mut().map(|own| &mut own.slots);
+            if let Some(Some(transition)) = slots.and_then(|slots| slots.get_mut(slot_of(layer))) {
+                transition.weaken(if weight < before { weight / before } else { 1.0 });
+            }
             self.simplify();
-        }
-    }
-
-    /// A parameter's value. They all start at 0.
-    #[inline]
-    pub fn parameter(&self, index: usize) -> f32 {
-        self.mixer.as_ref().and_then(|mixer| mixer.parameters.get(index).copied()).unwrap_or(0.0)
-    }
-
-    /// Sets a number that blend spaces and a machine's transitions read.
-    ///
-    /// A value that is not finite, or an index from [`PARAMETERS`](Self::PARAMETERS) on, does nothing.
-    pub fn set_parameter(&mut self, index: usize, value: f32) {
-        if index < Self::PARAMETERS && value.is_finite() && value != self.parameter(index) {
-            self.settings().set_parameter(index, value);
         }
     }
 
@@ -361,7 +381,7 @@ impl Player {
         playing
     }
 
-    /// Advances by `span` with no ECS, reports its events, and returns the base layer's root motion.
+    /// Advances by `span` with no ECS, reports its events, and returns its root motion.
     pub fn step(&mut self, span: Time, mut on_event: impl FnMut(ClipEvent)) -> RootDelta {
         let mut root_motion = RootMotionSum::default();
         let emit = &mut |event| _ = panics::guard(|| on_event(event));

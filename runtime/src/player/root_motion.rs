@@ -3,7 +3,7 @@
 use crate::asset::{ExactRootDelta, RootDelta};
 use crate::math::{Transform, Vec3};
 
-/// Asks for the root motion of an entity's [`Player`](crate::Player): that of its base layer, blended.
+/// Asks for the root motion of an entity's [`Player`](crate::Player), blended as its pose is.
 ///
 /// Its clips must have been baked with root motion. The entity's `Transform` is then its place in
 /// the world, and never a prop's.

@@ -1,17 +1,14 @@
-//! How far a player's base layer moves its character.
+//! How far a player moves its character.
 //!
-//! It depends only on where the clocks and the fade stand before and after, so one long step gives
+//! It depends only on where the clocks and the fades stand before and after, so one long step gives
 //! what many short ones do.
 
-use arrayvec::ArrayVec;
-
-use super::Warping;
-use super::crossfade::CROWDED;
-use super::layer_state::LayerState;
 use super::mixer::Mixer;
-use super::transition::{Transition, slot_of};
+use super::pieces::Piece;
+use super::root_warp::Warping;
+use super::transition::{Travel, slot_of};
 use crate::asset::ExactRootDelta;
-use crate::time::{Clock, Time};
+use crate::time::Time;
 
 /// The root motion of a step so far.
 #[derive(Default)]
@@ -20,10 +17,6 @@ pub(crate) struct RootMotionSum<'a> {
     pub warping: Option<Warping<'a>>,
 }
 
-/// A fade's weights are taken once in each such piece of it, however it is stepped.
-const PIECE: Time = Time::hz(120);
-/// A longer fade has longer pieces, which bounds the work of a step.
-const MOST_PIECES: i64 = 512;
 /// A step of very many passes is warped only in the first of them.
 const MOST_WARPED_PIECES: usize = 4096;
 
@@ -32,80 +25,34 @@ impl RootMotionSum<'_> {
         self.total = self.total.then(next);
     }
 
-    /// Adds what `mixer` will move over the coming `span`.
+    /// Adds what `mixer` will move over the coming `span`. Weights are taken once in each piece of a fade.
     pub(super) fn add_mixer(&mut self, mixer: &Mixer, span: Time) {
-        let inertial = mixer.transition(slot_of(0)).filter(|_| span > Time::ZERO);
-        self.add_layer(&mixer.layers[0], 1.0 - mixer.timeline_weight(), inertial, span);
-    }
-
-    /// The same for a `layer`, of which only a share `shows`.
-    pub(super) fn add_layer(
-        &mut self,
-        layer: &LayerState,
-        shows: f32,
-        inertial: Option<&Transition>,
-        span: Time,
-    ) {
-        let sources = || layer.outgoing().iter().chain(&layer.current);
-        let mut clocks: ArrayVec<Clock, { CROWDED + 1 }> =
-            sources().map(|source| source.clock).collect();
         let (mut done, mut pieces) = (Time::ZERO, 0);
         while done != span {
-            let fade =
-                layer.crossfade().filter(|fade| span > Time::ZERO && done < fade.time_left());
-            let inertial =
-                inertial.filter(|inertial| inertial.elapsed + done < inertial.fade.duration);
             let mut end = span;
-            if let Some(fade) = fade {
-                end = end
-                    .min(end_of_piece(fade.fade.duration, fade.elapsed, done))
-                    .min(fade.time_left());
-            }
-            if let Some(inertial) = inertial {
-                end = end.min(end_of_piece(inertial.fade.duration, inertial.elapsed, done));
-            }
-            let warping = self.warping.filter(|_| span > Time::ZERO && pieces < MOST_WARPED_PIECES);
-            let before = clocks.last().copied().unwrap_or(Clock::ONCE);
-            let warped = warping
-                .zip(layer.current.as_ref())
-                .and_then(|(warping, source)| warping.next_piece(source, &before));
-            if let Some((length, _)) = warped {
-                end = end.min(done + length);
-            }
-            let middle = Time::from_ticks(done.ticks().midpoint(end.ticks()).max(1));
-            let weights = fade.map(|fade| fade.after(middle));
-            let progress = match &weights {
-                Some(weights) => weights.progress,
-                None if span > Time::ZERO => 1.0,
-                // A fade does not run backwards.
-                None => layer.progress,
-            };
-
-            let mut piece = ExactRootDelta::default();
-            for (index, (source, clock)) in sources().zip(&mut clocks).enumerate() {
-                let share = weights.as_ref().and_then(|all| all.shares.get(index).copied());
-                let weight = match index < layer.outgoing().len() {
-                    true => share.unwrap_or(source.share) * (1.0 - progress),
-                    false => progress,
-                };
-                if let Some(moved) =
-                    clock.advance(end - done, source.length).filter(|_| weight > 0.0)
+            let mut warped = None;
+            if span > Time::ZERO {
+                end = mixer
+                    .carriers()
+                    .fold(end, |end, (number, _)| end.min(done + mixer.steady_for(number, done)));
+                let warping = self.warping.as_ref().filter(|_| pieces < MOST_WARPED_PIECES);
+                if let Some((length, window)) = warping.and_then(|own| own.next_piece(mixer, done))
                 {
-                    piece = piece.plus(
-                        source.root_motion(moved),
-                        (weight * layer.layer.weight * shows).into(),
-                    );
+                    end = end.min(done + length);
+                    warped = window;
                 }
             }
-            if let Some(inertial) = inertial {
-                piece = piece.plus(inertial.root_motion(done, end), shows.into());
+
+            let mut piece = ExactRootDelta::default();
+            for (number, _) in mixer.carriers() {
+                let travel = mixer.travel(number, [done, end], piece);
+                piece = travel.delta.plus(piece, (1.0 - travel.cover).into());
+                if number == 0 && !mixer.timeline.is_empty() {
+                    piece = piece.times((1.0 - mixer.timeline_weight()).into());
+                }
             }
-            if let (Some((_, Some(window))), Some(after)) = (warped, clocks.last()) {
-                piece = window.correct(
-                    self.total,
-                    piece,
-                    (after.playhead.position - before.playhead.position).ticks(),
-                );
+            if let (Some(window), Some(warping)) = (warped, &mut self.warping) {
+                piece = warping.correct(&window, self.total, piece, end - done);
             }
             self.add(piece);
             pieces += 1;
@@ -114,8 +61,37 @@ impl RootMotionSum<'_> {
     }
 }
 
-/// When the piece ends that is under way after `done`, in a fade that had run for `elapsed` by now.
-fn end_of_piece(duration: Time, elapsed: Time, done: Time) -> Time {
-    let length = PIECE.ticks().max(duration.ticks() / MOST_PIECES);
-    done + Time::from_ticks(length - (elapsed + done).ticks().rem_euclid(length))
+impl Mixer {
+    /// How long after `done` from now a layer's weights may be taken as they are.
+    fn steady_for(&self, layer: usize, done: Time) -> Time {
+        let fade =
+            self.layers[layer].crossfade().filter(|fade| done < fade.time_left()).map(|fade| {
+                let piece = Piece::at(fade.fade.duration, fade.elapsed_after(done));
+                piece.left.min(fade.time_left() - done)
+            });
+        let inertial = self.transition(slot_of(layer));
+        let inertial = inertial.filter(|own| own.elapsed + done < own.fade.duration);
+        let inertial = inertial.map(|own| Piece::at(own.fade.duration, own.elapsed + done).left);
+        fade.into_iter().chain(inertial).min().unwrap_or(Time::MAX)
+    }
+
+    /// A layer's travel between two times from now, over layers that travel by `below`.
+    pub(super) fn travel(&self, layer: usize, times: [Time; 2], below: ExactRootDelta) -> Travel {
+        let state = &self.layers[layer];
+        // A fade does not run backwards.
+        let middle = Time::from_ticks(times[0].ticks().midpoint(times[1].ticks()).max(0));
+        let next = state.current.as_ref().map(|source| source.travel(times));
+        let mut travel = Travel { cover: self.cover(layer, middle), ..Travel::default() };
+        for (source, weight) in state.weighted(middle).filter(|(_, weight)| *weight > 0.0) {
+            let is_next = state.current.as_ref().is_some_and(|own| std::ptr::eq(own, source));
+            let delta = match next {
+                Some(next) if is_next => next,
+                _ => source.travel(times).plus(source.coast(times, next.unwrap_or(below)), 1.0),
+            };
+            let weight =
+                weight * state.layer.weight * if layer == 0 { 1.0 } else { state.layer.body };
+            travel.delta = travel.delta.plus(delta, weight.into());
+        }
+        self.transition(slot_of(layer)).map_or(travel, |own| own.blend(travel, times))
+    }
 }

@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use super::Subject;
+use super::mixer::Mixer;
+use super::playback::Subject;
 use super::source::Source;
 use crate::asset::{Clip, ExactRootDelta};
 use crate::math::{Transform, quat, vec3};
@@ -12,8 +13,9 @@ use crate::time::{Clock, Time};
 /// Stretches and turns an entity's [`RootMotion`](crate::RootMotion) over a named window of its clip,
 /// so that the window ends at a given place and heading: for a vault, or a finisher.
 ///
-/// It acts on the clip that the base layer is playing forwards or fading to. The difference is made
-/// up where the clip travels, and a target may be set again in every frame.
+/// It acts on a clip that is playing forwards or fading in, on the highest layer that moves the entity. The
+/// difference is made up where the clip travels. A target may be set again in every frame. It serves one window,
+/// and lapses when that has ended or its clip is interrupted.
 ///
 /// ```
 /// let mut warp = animbake::RootWarp::default();
@@ -22,6 +24,7 @@ use crate::time::{Clock, Time};
 #[derive(Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RootWarp {
+    #[cfg_attr(feature = "serde", serde(serialize_with = "write_unspent"))]
     targets: Vec<Target>,
 }
 
@@ -31,24 +34,68 @@ struct Target {
     window: Arc<str>,
     place: [f32; 3],
     heading: Option<f32>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Stage {
+    /// No clip with its window has played since it was set.
+    #[default]
+    Waiting,
+    Claimed,
+    /// It is kept so that setting it again allocates nothing.
+    Spent,
+}
+
+#[cfg(feature = "serde")]
+fn write_unspent<S: serde::Serializer>(targets: &[Target], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(targets.iter().filter(|own| own.stage != Stage::Spent).collect::<Vec<_>>())
 }
 
 impl RootWarp {
-    /// Has each window of this name end at `place`, in the space of the entity's `Transform`.
+    /// Has the next window of this name end at `place`, in the space of the entity's `Transform`.
     ///
     /// A `heading` is in radians about +Y, where 0 faces +Z. With none, the clip's own turn is kept.
     /// A target that is not finite does nothing.
     pub fn set(&mut self, window: &str, place: impl Into<[f32; 3]>, heading: Option<f32>) {
         let place = place.into();
+        let stage = Stage::Waiting;
         match self.targets.iter_mut().find(|target| *target.window == *window) {
-            Some(target) => (target.place, target.heading) = (place, heading),
-            None => self.targets.push(Target { window: window.into(), place, heading }),
+            Some(target) => {
+                *target = Target { window: target.window.clone(), place, heading, stage }
+            }
+            None => self.targets.push(Target { window: window.into(), place, heading, stage }),
         }
     }
 
     /// Has windows of this name play as they were made.
     pub fn clear(&mut self, window: &str) {
         self.targets.retain(|target| *target.window != *window);
+    }
+
+    /// The target for a window of this name, and its place in the list.
+    fn target(&self, window: &str) -> Option<(usize, &Target)> {
+        let mut targets = self.targets.iter().enumerate();
+        targets.find(|(_, own)| own.stage != Stage::Spent && *own.window == *window)
+    }
+
+    /// Spends each target whose window `mixer` was heading for, and no longer is.
+    pub(super) fn follow(&mut self, mixer: Option<&Mixer>) {
+        for target in self.targets.iter_mut().filter(|own| own.stage != Stage::Spent) {
+            let is_ahead = |source: &Source| {
+                let Subject::Clip(clip) = &source.subject else { return false };
+                let now = source.clock.time(source.length);
+                let mut windows = clip.events().iter().filter(|own| *own.name() == *target.window);
+                windows.any(|own| own.end().is_some_and(|end| now < end))
+            };
+            let layers = mixer.into_iter().flat_map(|mixer| &mixer.layers);
+            target.stage = match layers.flat_map(|layer| &layer.current).any(is_ahead) {
+                true => Stage::Claimed,
+                false if target.stage == Stage::Claimed => Stage::Spent,
+                false => target.stage,
+            };
+        }
     }
 }
 
@@ -63,9 +110,8 @@ impl Clone for RootWarp {
 }
 
 /// A warp, with where its entity stands as the step starts.
-#[derive(Clone, Copy)]
 pub(crate) struct Warping<'a> {
-    pub warp: &'a RootWarp,
+    pub warp: &'a mut RootWarp,
     pub place: Transform,
 }
 
@@ -76,6 +122,9 @@ const MOST_PIECES: i64 = 256;
 /// The window that play is in.
 pub(super) struct OpenWindow<'a> {
     clip: &'a Clip,
+    clock: Clock,
+    /// The place of its target in the warp's list.
+    index: usize,
     /// The clip's own ticks: now, and where the window ends.
     from: i64,
     end: i64,
@@ -85,13 +134,50 @@ pub(super) struct OpenWindow<'a> {
 }
 
 impl Warping<'_> {
-    /// How long `source` may play on from `clock` in one piece, and the window that it is in meanwhile.
+    /// How long `mixer` may play on in one piece after `done`, and the window that it is in meanwhile.
     pub(super) fn next_piece<'s>(
         &self,
+        mixer: &'s Mixer,
+        done: Time,
+    ) -> Option<(Time, Option<OpenWindow<'s>>)> {
+        let mut shown = 1.0;
+        for (number, state) in mixer.carriers().rev() {
+            let hidden = if number == 0 { mixer.timeline_weight() } else { 0.0 };
+            let is_shown = shown * state.layer.weight * (1.0 - hidden) > 0.0;
+            let source = state.current.as_ref().filter(|_| is_shown);
+            if let Some(piece) = source.and_then(|source| self.next_piece_of(source, done)) {
+                return Some(piece);
+            }
+            shown *= 1.0 - mixer.cover(number, done);
+        }
+        None
+    }
+
+    /// Adds to a `piece` of `span` its share of what `window` would miss by. `so_far` is the step's root
+    /// motion before the piece.
+    pub(super) fn correct(
+        &mut self,
+        window: &OpenWindow,
+        so_far: ExactRootDelta,
+        piece: ExactRootDelta,
+        span: Time,
+    ) -> ExactRootDelta {
+        let mut clock = window.clock;
+        let moved = clock.advance(span, window.clip.length());
+        let to = window.from + moved.map_or(0, |moved| (moved.to - moved.from).ticks());
+        let stage = if to < window.end { Stage::Claimed } else { Stage::Spent };
+        self.warp.targets[window.index].stage = stage;
+        window.correct(so_far, piece, to.min(window.end))
+    }
+
+    fn next_piece_of<'s>(
+        &self,
         source: &'s Source,
-        clock: &Clock,
+        done: Time,
     ) -> Option<(Time, Option<OpenWindow<'s>>)> {
         let Subject::Clip(clip) = &source.subject else { return None };
+        let mut clock = source.clock;
+        clock.advance(done, source.length);
         let position = clock.playhead.position;
         let (pass, now) = clock.fold(position, clip.length());
         if clock.is_backwards()
@@ -102,8 +188,8 @@ impl Warping<'_> {
         }
         let (mut until, mut open, mut has_targets) = (clip.duration().ticks(), None, false);
         for marker in clip.events() {
-            let target = self.warp.targets.iter().find(|target| *target.window == *marker.name());
-            let (Some(end), Some(target)) = (marker.end().map(Time::ticks), target) else {
+            let target = self.warp.target(marker.name());
+            let (Some(end), Some((index, target))) = (marker.end().map(Time::ticks), target) else {
                 continue;
             };
             let start = marker.time().ticks();
@@ -116,6 +202,8 @@ impl Warping<'_> {
                 let has_heading = target.heading.is_some();
                 open = self.seen_from_place(target).map(|target| OpenWindow {
                     clip,
+                    clock,
+                    index,
                     from: now,
                     end,
                     target,
@@ -141,16 +229,14 @@ impl Warping<'_> {
 }
 
 impl OpenWindow<'_> {
-    /// Adds to a `piece` that took `ticks` of the clip its share of what the window would miss by.
-    /// `so_far` is the step's root motion before the piece.
-    pub fn correct(
+    /// The piece takes the clip as far as `to`.
+    fn correct(
         &self,
         so_far: ExactRootDelta,
         mut piece: ExactRootDelta,
-        ticks: i64,
+        to: i64,
     ) -> ExactRootDelta {
         let Self { clip, from, end, .. } = *self;
-        let to = (from + ticks).min(end);
         let (wanted, rest) = (
             so_far.inverse().then(self.target),
             clip.root_motion_at(to).inverse().then(clip.root_motion_at(end)),

@@ -7,12 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::crossfade::Crossfade;
 use super::event_source::EventSource;
+use super::key::Key;
 use super::layer_state::LayerState;
 use super::member::Member;
 use super::mixer::Mixer;
 use super::packed_clock::PackedClock;
-use super::saved_extras::{Extras, SavedInertial, SavedSpace};
-use super::source::Source;
+use super::parameter_names::check_parameter;
+use super::saved_clips::SavedClips;
+use super::saved_extras::{Details, Extras, SavedSpace, SourceDetails};
+use super::saved_inertial::{InertialDetails, SavedInertial};
+use super::source::{Source, point_of};
 use super::transition::{WHOLE_PLAYER, slot_of};
 use super::windows::Window;
 use super::{BlendSpace, ClipEventKind, Fade, Layer, Player, Subject};
@@ -22,10 +26,10 @@ use crate::math::clamp_weight;
 use crate::pose::Mask;
 use crate::program::Mode;
 use crate::time::{Clock, Ease, Length, Playhead, Speed, Time};
-use crate::versioned::deserialize_versioned;
+use crate::versioned::{deserialize_versioned, write_version};
 
-/// Version 2 added `extras`, and version 3 `layer_transitions`.
-const VERSION: u32 = 3;
+/// Version 2 added `extras`, version 3 `layer_transitions`, and version 4 `details`.
+const VERSION: u32 = 4;
 
 /// A [`Player`] that names its clips and nodes instead of pointing at them, for any serde format.
 ///
@@ -42,6 +46,7 @@ const VERSION: u32 = 3;
 /// ```
 #[derive(Clone, Debug, Serialize)]
 pub struct SavedPlayer {
+    #[serde(serialize_with = "write_version::<VERSION, _>")]
     version: u32,
     paused: bool,
     parameters: Vec<f32>,
@@ -49,11 +54,12 @@ pub struct SavedPlayer {
     extras: Extras,
     /// Each with the number of its layer.
     layer_transitions: Vec<(usize, SavedInertial)>,
+    details: Details,
 }
 
 deserialize_versioned!(SavedPlayer {
     version, paused: bool, parameters: Vec<f32>, layers: Vec<SavedLayer>; extras: Extras;
-    layer_transitions: Vec<(usize, SavedInertial)>
+    layer_transitions: Vec<(usize, SavedInertial)>; details: Details
 });
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -135,29 +141,56 @@ impl Player {
         let layer_transitions = (0..mixer.layers.len())
             .filter_map(|layer| Some((layer, SavedInertial::new(mixer, slot_of(layer))?)))
             .collect();
+        let sources = mixer.sources_mut().map(|source| SourceDetails::new(source)).collect();
         let mixer = &*mixer;
+        let mut clips = SavedClips::default();
         let layers = mixer.layers.iter().enumerate().map(|(layer, state)| {
             let open = mixer.windows.0.iter().filter(|window| window.end.layer == layer);
-            SavedLayer::new(state, open)
+            SavedLayer::new(state, open, &mut clips)
         });
+        let layers = layers.collect();
+        let transitions = (0..slot_of(mixer.layers.len())).filter_map(|slot| {
+            let own = mixer.transition(slot)?;
+            Some(InertialDetails { slot, cover: own.travel.cover, weight: own.weight })
+        });
+        let details = Details {
+            clips,
+            sources,
+            transitions: transitions.collect(),
+            layer_names: mixer
+                .layers
+                .iter()
+                .map(|own| own.layer.name().map(String::from))
+                .collect(),
+            easings: mixer.parameters.easings.to_vec(),
+            triggers: mixer.parameters.flags.triggers.to_vec(),
+        };
         let extras = Extras {
             game_layers: (1..mixer.layers.len())
                 .filter(|&layer| !mixer.layers[layer].is_machines)
                 .collect(),
-            names: mixer.names.as_deref().cloned(),
-            flags: mixer.flags,
+            names: mixer.parameters.names.as_deref().cloned(),
+            flags: mixer.parameters.flags.on,
             inertial: whole,
             spaces,
         };
         SavedPlayer {
             version: VERSION,
             paused: self.is_paused(),
-            parameters: mixer.parameters.to_vec(),
-            layers: layers.collect(),
+            parameters: mixer.parameters.values.to_vec(),
+            layers,
             extras,
             layer_transitions,
+            details,
         }
     }
+}
+
+/// What later versions say of one source.
+#[derive(Clone, Copy)]
+struct Additions<'a> {
+    space: Option<&'a SavedSpace>,
+    details: Option<&'a SourceDetails>,
 }
 
 type Clips<'a> = &'a mut dyn FnMut(&str) -> Result<Clip, Error>;
@@ -165,15 +198,26 @@ type Clips<'a> = &'a mut dyn FnMut(&str) -> Result<Clip, Error>;
 impl SavedPlayer {
     /// The player again, with its clips from `library`.
     pub fn load(&self, library: &Library) -> Result<Player, Error> {
-        self.load_with(&library.rig(), |name| library.clip(name))
+        self.load_from(&[library])
     }
 
-    /// The player again, with each clip from `clip`: for retargeted clips, or those of several blobs.
+    /// The player again, with each clip from the library that it came from, even if two have one name.
+    pub fn load_from(&self, libraries: &[&Library]) -> Result<Player, Error> {
+        let none = || Error::Invalid("a saved player needs a library to load from".into());
+        let rig = libraries.first().ok_or_else(none)?.rig();
+        self.load_by_label(&rig, &mut |label| self.details.clips.find_in(label, libraries))
+    }
+
+    /// The player again, with each clip from `clip`, which gets its name: for retargeted clips.
     pub fn load_with(
         &self,
         rig: &Rig,
         mut clip: impl FnMut(&str) -> Result<Clip, Error>,
     ) -> Result<Player, Error> {
+        self.load_by_label(rig, &mut |label| self.details.clips.find_by_name(label, &mut clip))
+    }
+
+    fn load_by_label(&self, rig: &Rig, clip: Clips) -> Result<Player, Error> {
         check_version("player", self.version, VERSION)?;
         // One handle a name, since handles are compared.
         let mut found: HashMap<String, Clip> = HashMap::new();
@@ -187,41 +231,45 @@ impl SavedPlayer {
             Ok(clip)
         };
         let mut mixer = Mixer::new(rig);
-        for (own, saved) in mixer.parameters.iter_mut().zip(&self.parameters) {
+        for (own, saved) in mixer.parameters.values.iter_mut().zip(&self.parameters) {
             *own = if saved.is_finite() { *saved } else { 0.0 };
         }
-        let space_at = |place| {
-            self.extras.spaces.iter().find(|(known, _)| *known == place).map(|(_, space)| space)
-        };
-        let mut spaces = (0..).map(space_at);
+        let numbers = self.extras.names.iter().flat_map(|names| &names.numbers);
+        numbers.map(|(_, index)| *index).try_for_each(check_parameter)?;
+        mixer.parameters.names = self.extras.names.clone().map(Arc::new);
+        mixer.parameters.flags.on = self.extras.flags;
+        self.details.load_parameters(&mut mixer);
+        let mut additions = (0..).map(|place| Additions {
+            space: self.extras.spaces.iter().find(|own| own.0 == place).map(|(_, space)| space),
+            details: self.details.sources.get(place),
+        });
         for (layer, saved) in self.layers.iter().enumerate() {
-            let spaces: Vec<_> = spaces
+            let additions: Vec<_> = additions
                 .by_ref()
                 .take(saved.outgoing.len() + usize::from(saved.current.is_some()))
                 .collect();
-            let state = saved.load(layer, &mut mixer, clips, &spaces)?;
+            let mut state = saved.load(layer, &mut mixer, clips, &additions)?;
+            state.layer.name = self.details.layer_names.get(layer).cloned().flatten().map(Arc::new);
             mixer.layers.truncate(layer);
             mixer.layers.push(LayerState { is_machines: layer > 0, ..state });
         }
         for &layer in &self.extras.game_layers {
             mixer.layers.get_mut(layer).into_iter().for_each(|state| state.is_machines = false);
         }
-        mixer.names = self.extras.names.clone().map(Arc::new);
-        mixer.flags = self.extras.flags;
+        mixer.is_gradual = mixer.has_gradual_change();
         if let Some(saved) = &self.extras.inertial {
             let slot = saved.slot(&mixer);
-            saved.load(&mut mixer, slot);
+            saved.load(&mut mixer, slot, &self.details.transitions);
         }
         for (layer, saved) in &self.layer_transitions {
             if *layer < mixer.layers.len() {
-                saved.load(&mut mixer, slot_of(*layer));
+                saved.load(&mut mixer, slot_of(*layer), &self.details.transitions);
             }
         }
 
         let is_bare = mixer.layers.len() == 1
-            && mixer.names.is_none()
-            && mixer.flags == 0
-            && mixer.parameters == [0.0; Player::PARAMETERS];
+            && mixer.parameters.names.is_none()
+            && mixer.parameters.values == [0.0; Player::PARAMETERS];
         let mut player =
             Player { solo: None, clock: PackedClock::STOPPED, mixer: Some(Box::new(mixer)) };
         player.clock.set_paused(self.paused);
@@ -232,15 +280,20 @@ impl SavedPlayer {
 }
 
 impl SavedLayer {
-    fn new<'a>(state: &LayerState, windows: impl Iterator<Item = &'a Window>) -> Self {
+    fn new<'a>(
+        state: &LayerState,
+        windows: impl Iterator<Item = &'a Window>,
+        clips: &mut SavedClips,
+    ) -> Self {
         let window = |Window { end, source, .. }: &Window| SavedWindow {
-            clip: end.clip.name().into(),
+            clip: clips.label(&end.clip),
             name: end.name().into(),
             start: end.marker().map_or(Time::ZERO, Marker::time),
             pass: end.pass,
             weight: end.weight,
             interrupted: state.current.as_ref().is_none_or(|current| current.id != *source),
         };
+        let windows = windows.map(window).collect();
         Self {
             mode: match state.layer.mode {
                 Mode::Whole | Mode::Local => SavedMode::Local,
@@ -253,19 +306,23 @@ impl SavedLayer {
             ease: state.crossfade().map_or(Ease::Linear, |crossfade| crossfade.fade.ease),
             faded_for: state.crossfade().map_or(Time::ZERO, |crossfade| crossfade.elapsed),
             progress: state.progress,
-            current: state.current.as_ref().map(SavedSource::new),
-            outgoing: state.outgoing().iter().map(SavedSource::new).collect(),
-            windows: windows.map(window).collect(),
+            current: state.current.as_ref().map(|source| SavedSource::new(source, clips)),
+            outgoing: state
+                .outgoing()
+                .iter()
+                .map(|source| SavedSource::new(source, clips))
+                .collect(),
+            windows,
         }
     }
 
-    /// `spaces` has an entry for each outgoing source, and then for the current one.
+    /// `additions` has an entry for each outgoing source, and then for the current one.
     fn load(
         &self,
         index: usize,
         mixer: &mut Mixer,
         clips: Clips,
-        spaces: &[Option<&SavedSpace>],
+        additions: &[Additions],
     ) -> Result<LayerState, Error> {
         let layer = match self.mode {
             SavedMode::Local => Layer::local(),
@@ -273,12 +330,12 @@ impl SavedLayer {
             SavedMode::Additive => Layer::additive(),
         };
         let mask = self.mask.as_ref().map(|mask| mask.load(&mixer.rig)).transpose()?;
-        let mut state = LayerState::new(Layer { mask, ..layer.weight(self.weight) });
+        let mut state = LayerState::new(mask.iter().fold(layer, Layer::masked).weight(self.weight));
         let fade = Fade::new(self.fade.max(Time::ZERO), self.ease);
         let elapsed = self.faded_for.clamp(Time::ZERO, fade.duration);
         let mut crossfade = Crossfade { fade, elapsed, ..Crossfade::default() };
         let mut source = |saved: &SavedSource, place: usize| {
-            let source = saved.load(mixer, clips, spaces[place])?;
+            let source = saved.load(mixer, clips, additions[place])?;
             state.layer.admit(source.subject.clip()).map(|()| source)
         };
         state.current =
@@ -333,16 +390,18 @@ impl SavedMask {
 }
 
 impl SavedSource {
-    fn new(Source { subject, clock, length, share, heard, .. }: &Source) -> Self {
+    fn new(source: &Source, labels: &mut SavedClips) -> Self {
+        let Source { subject, clock, length, share, heard, axes, .. } = source;
         Self {
             subject: match subject {
-                Subject::Clip(clip) => SavedSubject::Clip(clip.name().into()),
+                Subject::Clip(clip) => SavedSubject::Clip(labels.label(clip)),
                 Subject::Space(BlendSpace(space)) => {
                     let clips = space
                         .members
                         .iter()
-                        .map(|member| (member.place, member.clip.name().into()));
-                    SavedSubject::Space { x: space.x, y: space.y, clips: clips.collect() }
+                        .map(|member| (member.place, labels.label(&member.clip)));
+                    let [x, y] = axes.map(|axis| axis.map(usize::from));
+                    SavedSubject::Space { x: x.unwrap_or(0), y, clips: clips.collect() }
                 }
             },
             length: length.time,
@@ -362,10 +421,10 @@ impl SavedSource {
         &self,
         mixer: &mut Mixer,
         clips: Clips,
-        options: Option<&SavedSpace>,
+        Additions { space: options, details }: Additions,
     ) -> Result<Source, Error> {
-        let (subject, point) = match &self.subject {
-            SavedSubject::Clip(name) => (Subject::Clip(clips(name)?), [0.0; 2]),
+        let subject = match &self.subject {
+            SavedSubject::Clip(name) => Subject::Clip(clips(name)?),
             SavedSubject::Space { x, y, clips: members } => {
                 let members = members.iter().map(|(at, name)| Ok(Member::new(*at, clips(name)?)));
                 let mut members: Vec<Member> = members.collect::<Result<_, Error>>()?;
@@ -374,16 +433,20 @@ impl SavedSource {
                 {
                     (member.speed, member.is_in_cycle) = *own;
                 }
-                let space = BlendSpace::new(
-                    *x,
-                    *y,
-                    members,
-                    options.is_some_and(|options| options.is_paced),
-                )?;
-                let point = space.point(&mixer.parameters);
-                (Subject::Space(space), point)
+                let axes = [*x].into_iter().chain(*y).enumerate().map(|(axis, index)| {
+                    let name = details.and_then(|own| own.names.get(axis)?.clone());
+                    name.map_or(Key::Index(index), Key::Name)
+                });
+                let is_paced = options.is_some_and(|options| options.is_paced);
+                let space = BlendSpace::new(axes.collect(), members, is_paced)?;
+                let moves = details.map_or(&[][..], |own| &own.placed_by_ground_speed);
+                Subject::Space(space.placed_again(moves))
             }
         };
+        let axes = subject.axes(mixer.parameters.names());
+        let is_finite = |point: &[f32; 2]| point.iter().all(|number| number.is_finite());
+        let point = details.map(|own| own.point).filter(is_finite);
+        let point = point.unwrap_or(point_of(axes, &mixer.parameters.values));
         let (passes, length) = (self.passes.unwrap_or(Clock::ENDLESS), self.length.max(Time::ZERO));
         let mut clock = Clock { passes, ping_pong: self.ping_pong, held: self.held, ..Clock::ONCE };
         clock.seek(self.position, Length::new(length));
@@ -398,11 +461,18 @@ impl SavedSource {
         }
         mixer.next_id += 1;
         let heard = self.heard.filter(|_| source.length.time == length);
-        Ok(Source {
+        let mut source = Source {
             share: clamp_weight(self.share),
             heard,
             drift: options.map_or(Time::ZERO, |options| options.drift),
+            axes,
+            shown: details.and_then(|own| own.shown).filter(is_finite),
+            is_as_baked: details.is_some_and(|own| own.is_as_baked),
+            coasts: details.is_some_and(|own| own.coasts),
+            in_step: details.and_then(|own| own.in_step),
             ..source
-        })
+        };
+        source.loop_as_baked();
+        Ok(source)
     }
 }

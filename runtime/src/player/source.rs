@@ -1,14 +1,24 @@
 //! A playback under way in a layer.
 
-use super::event_source::EventSource;
 use super::member::{Member, Mix};
+use super::parameters::Parameters;
 use super::playback::Subject;
-use super::sync::{Knots, same_footing};
-use super::{BlendSpace, ClipEvent, Playback, travel};
+use super::sync::{Knots, same_footing, stride_at};
+use super::transition::Look;
+use super::{BlendSpace, Playback, travel};
 use crate::asset::{Clip, ExactRootDelta};
-use crate::time::{Clock, Length, Move, Time};
+use crate::program::Inertia;
+use crate::time::{Clock, Length, Move, Speed, Time};
 
-const LOOPED: Clock = Clock { passes: Clock::ENDLESS, ..Clock::ONCE };
+pub(super) const LOOPED: Clock = Clock { passes: Clock::ENDLESS, ..Clock::ONCE };
+
+/// What the gaits of a synced fade keep in step by. Changing this changes the saved format.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) enum InStep {
+    Markers,
+    Cycle,
+}
 
 /// A clip or a blend space with its clock. A space's clock counts the time of the blended cycle.
 ///
@@ -25,24 +35,33 @@ pub(super) struct Source {
     pub length: Length,
     /// The parameters that `mix` was made for.
     pub point: [f32; 2],
+    /// Its point in the last step, if it has had one.
+    pub shown: Option<[f32; 2]>,
     pub mix: Mix,
     /// The member whose events are heard, and how far they have been. A change of weights can move
     /// a member by a tick, which must not bring an event back.
     pub heard: Option<(u8, Time)>,
     /// How far the position has been moved back to keep the phase. Members outside the cycle play on.
     pub drift: Time,
+    /// The indices of a space's parameters.
+    pub axes: [Option<u8>; 2],
+    /// Whether it loops or not because its clip was baked so.
+    pub is_as_baked: bool,
+    /// Whether it was still moving as it began to fade out.
+    pub coasts: bool,
+    pub in_step: Option<InStep>,
+    /// The speed that the game gave it, while a synced fade has its clock go at another.
+    pub own_speed: Option<Speed>,
 }
 
 impl Source {
-    pub fn new(playback: &Playback, parameters: &[f32], id: u32) -> Self {
-        let point = match &playback.subject {
-            Subject::Space(space) => space.point(parameters),
-            Subject::Clip(_) => [0.0; 2],
-        };
-        let none = Length::new(Time::ZERO);
-        let mut source = Self::at(playback.subject.clone(), playback.start(none), point, id);
-        source.clock = playback.start(source.length);
-        source
+    pub fn new(playback: &Playback, parameters: &Parameters, id: u32) -> Self {
+        let axes = playback.subject.axes(parameters.names());
+        let clock = playback.start(Length::new(Time::ZERO));
+        let point = point_of(axes, &parameters.values);
+        let source = Self::at(playback.subject.clone(), clock, point, id);
+        let clock = playback.start(source.length);
+        Self { clock, axes, is_as_baked: playback.is_as_baked, ..source }
     }
 
     /// A source whose clock is already set.
@@ -55,14 +74,73 @@ impl Source {
                 (mix, Length::new(Time::from_ticks(cycle)))
             }
         };
-        Self { subject, clock, length, share: 0.0, id, point, mix, heard: None, drift: Time::ZERO }
+        Self {
+            subject,
+            clock,
+            share: 0.0,
+            id,
+            length,
+            point,
+            shown: None,
+            mix,
+            heard: None,
+            drift: Time::ZERO,
+            axes: [None; 2],
+            is_as_baked: false,
+            coasts: false,
+            in_step: None,
+            own_speed: None,
+        }
     }
 
-    /// Follows the parameters, keeping the phase.
+    /// Goes on at the same pass and phase of another bake of its clips.
+    pub fn swap(&mut self, subject: Subject) {
+        let Self { subject, mix, length, .. } = Self::at(subject, self.clock, self.point, self.id);
+        self.clock.keep_phase(self.length, length);
+        self.subject = subject;
+        self.mix = mix;
+        self.length = length;
+        self.heard = None;
+        self.loop_as_baked();
+    }
+
+    pub fn loop_as_baked(&mut self) {
+        let loops = self.subject.clip().is_looping();
+        if self.is_as_baked && loops != self.clock.is_endless() {
+            self.clock.playhead.position = self.clock.time(self.length);
+            self.clock.passes = if loops { Clock::ENDLESS } else { 1 };
+        }
+    }
+
+    /// The weighted mean of a number for each of its clips.
+    pub fn mean(&self, number: impl Fn(&Clip) -> f32) -> f32 {
+        let Subject::Space(space) = &self.subject else { return number(self.subject.clip()) };
+        self.mix.weights.iter().map(|&(member, weight)| weight * number(space.clip(member))).sum()
+    }
+
+    #[inline(always)]
+    pub fn note_shown(&mut self) {
+        if let Subject::Space(_) = self.subject {
+            self.shown = Some(self.point);
+        }
+    }
+
+    /// Gets ready to fade out. The change of a parameter that ends a blend has not been shown, and is not for it.
+    pub fn leave(&mut self, look: Look) {
+        self.coasts = look == Look::Behind || !self.clock.is_finished(self.length);
+        self.shown.into_iter().for_each(|point| self.move_to(point));
+    }
+
+    /// Follows the parameters.
     #[inline]
-    pub fn steer(&mut self, parameters: &[f32]) {
+    pub fn steer(&mut self, values: &[f32]) {
+        self.move_to(point_of(self.axes, values));
+    }
+
+    /// It keeps its phase.
+    #[inline]
+    fn move_to(&mut self, point: [f32; 2]) {
         let Subject::Space(space) = &self.subject else { return };
-        let point = space.point(parameters);
         if point != self.point {
             let (knots, mix) = (knots(space, &self.clock), space.mix(point));
             let length = Length::new(Time::from_ticks(knots.cycle(&mix)));
@@ -112,12 +190,13 @@ impl Source {
 
     /// Where a member that is outside the cycle stands when the space's clock is at `position`.
     #[inline]
-    fn own_pace(&self, member: &Member, position: Time) -> Time {
+    pub fn own_pace(&self, member: &Member, position: Time) -> Time {
         Time::from_ticks(((position + self.drift).ticks() as f64 * f64::from(member.speed)) as i64)
     }
 
-    /// Moves to the foot that `other` is on or, failing that, as far through its cycle.
-    pub fn fall_in_with(&mut self, other: &Self) {
+    /// Moves to the foot that `other` is on or, failing that, as far through its cycle. If both are gaits,
+    /// they then keep in step.
+    pub fn fall_in_with(&mut self, other: &mut Self) {
         let (_, ticks) = other.clock.fold(other.clock.playhead.position, other.length);
         let share = ticks as f64 / other.length.time.ticks().max(1) as f64;
         let mut footing = None;
@@ -146,62 +225,43 @@ impl Source {
             Time::from_ticks(ticks.unwrap_or((share * self.length.time.ticks() as f64) as i64)),
             self.length,
         );
+        // An idle has no feet to keep in step with, and its long cycle would hold a walk back.
+        let travels = |own: &Self| own.mean(Clip::ground_speed) > 0.0;
+        let are_alike =
+            self.clock.is_endless() && other.clock.is_endless() && travels(self) == travels(other);
+        self.in_step = ticks.map(|_| InStep::Markers).or(are_alike.then_some(InStep::Cycle));
+        other.in_step = self.in_step.or(other.in_step);
     }
 
-    /// The clip whose events are heard, and its position.
-    pub fn heard_clip(&self) -> (&Clip, Time) {
-        let position = self.clock.playhead.position;
-        match &self.subject {
-            Subject::Clip(clip) => (clip, position),
-            Subject::Space(space) => {
-                let (member, _) = self.leader(space);
-                (space.clip(member), self.heard_at(space, member, position))
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub fn has_events(&self) -> bool {
-        match &self.subject {
-            Subject::Clip(clip) => !clip.events().is_empty(),
-            Subject::Space(space) => space.0.has_events,
-        }
-    }
-
-    /// Reports the events that `moved` crossed, as those of `layer` at `weight`.
-    pub fn sweep(
-        &mut self,
-        mut moved: Move,
-        layer: usize,
-        weight: f32,
-        emit: &mut dyn FnMut(ClipEvent),
-    ) {
-        let mut clock = self.clock;
-        let (clip, share) = match &self.subject {
-            Subject::Clip(clip) => (clip, 1.0),
-            Subject::Space(space) => {
-                let (member, share) = self.leader(space);
-                if space.clip(member).events().is_empty() && !moved.finished {
-                    self.heard = None;
-                    return;
+    /// How long its present stride takes, if it is keeping in step.
+    pub fn stride_seconds(&self) -> Option<f64> {
+        let (mut strides, mut cycles) = (0.0, 0.0);
+        if let InStep::Markers = self.in_step? {
+            self.clips(self.clock, |clip, ticks, weight| {
+                if let Some(stride) = stride_at(clip, ticks) {
+                    strides += f64::from(weight) * stride as f64;
+                    cycles += f64::from(weight) * clip.duration().ticks() as f64;
                 }
-                moved.forward ^= space.member(member).is_backwards();
-                if !space.member(member).is_in_cycle {
-                    clock = LOOPED;
-                }
-                moved.from = self.heard_at(space, member, moved.from);
-                let to = self.member_position(space, member, moved.to);
-                moved.to = if moved.forward { to.max(moved.from) } else { to.min(moved.from) };
-                self.heard = Some((member, moved.to));
-                (space.clip(member), share)
-            }
-        };
-        EventSource { clip, layer, weight: weight * share }.sweep(clock, moved, emit);
+            });
+        }
+        let share = if cycles > 0.0 { strides / cycles } else { 1.0 };
+        let speed = f64::from(self.clock.playhead.speed.get().abs());
+        Some(self.length.time.as_secs() * share / speed).filter(|seconds| seconds.is_normal())
+    }
+
+    /// Plays so many times as fast, until [`resume_own_speed`](Self::resume_own_speed).
+    pub fn hurry(&mut self, times: f64) {
+        let speed = *self.own_speed.insert(self.clock.playhead.speed);
+        self.clock.set_speed((f64::from(speed.get()) * times) as f32);
+    }
+
+    pub fn resume_own_speed(&mut self) {
+        self.clock.playhead.speed = self.own_speed.take().unwrap_or(self.clock.playhead.speed);
     }
 
     /// The root motion of `moved`. A space blends its members' paths, not their steps, so that the
     /// result does not depend on how time is cut up.
-    pub fn root_motion(&self, moved: Move) -> ExactRootDelta {
+    fn root_motion(&self, moved: Move) -> ExactRootDelta {
         let of_cycle =
             travel::of_move(&self.clock, self.length, moved, |ticks| match &self.subject {
                 Subject::Clip(clip) => clip.root_motion_at(ticks),
@@ -233,38 +293,33 @@ impl Source {
         })
     }
 
-    /// The heaviest member that has events, or else the heaviest; and the weight of all like it.
-    fn leader(&self, space: &BlendSpace) -> (u8, f32) {
-        let speaks = |member: u8| !space.clip(member).events().is_empty();
-        let any_speaks = self.mix.weights.iter().any(|&(member, _)| speaks(member));
-        let heard = || self.mix.weights.iter().filter(|&&(member, _)| speaks(member) == any_speaks);
-        let leader =
-            heard().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |heaviest| heaviest.0);
-        (leader, heard().map(|(_, weight)| weight).sum())
+    /// Its root motion between two times from now.
+    pub fn travel(&self, [from, to]: [Time; 2]) -> ExactRootDelta {
+        let mut clock = self.clock;
+        clock.advance(from, self.length);
+        let moved = clock.advance(to - from, self.length);
+        moved.map_or_else(ExactRootDelta::default, |moved| self.root_motion(moved))
     }
 
-    fn heard_at(&self, space: &BlendSpace, member: u8, position: Time) -> Time {
-        match self.heard {
-            Some((heard, position)) if heard == member => position,
-            _ => self.member_position(space, member, position),
-        }
-    }
-
-    /// Where a member's own clock would stand when the space's stands at `position`.
-    fn member_position(&self, space: &BlendSpace, member: u8, position: Time) -> Time {
-        if !space.member(member).is_in_cycle {
-            return self.own_pace(space.member(member), position);
-        }
-        let (knots, (pass, ticks)) =
-            (knots(space, &self.clock), self.clock.fold(position, self.length));
-        let ticks =
-            knots.member_ticks(member, knots.phase(&self.mix, self.length.time.ticks(), ticks));
-        let last = if self.clock.is_endless() { 0 } else { i64::from(self.clock.passes) - 1 };
-        let pass = if space.member(member).is_backwards() { last - pass } else { pass };
-        self.clock.unfold(pass, ticks, space.clip(member).length())
+    /// How far it goes on between two times from now, once it has ended: at its last speed, but no faster
+    /// than what follows, which travels by `next`. So a dodge leads into a run, and stops where it should for an idle.
+    pub fn coast(&self, [from, to]: [Time; 2], next: ExactRootDelta) -> ExactRootDelta {
+        let finish = self.clock.finish(self.length).filter(|_| self.coasts);
+        let end = finish.and_then(|finish| self.clock.playhead.span_to(finish));
+        let Some(end) = end.filter(|&end| end < to) else { return ExactRootDelta::default() };
+        let last =
+            self.travel([end, end - Inertia::MOMENT]).times(-1.0 / Inertia::MOMENT.as_secs());
+        let length = |delta: ExactRootDelta| delta.offset.iter().map(|c| c * c).sum::<f64>().sqrt();
+        let share = (length(next) / (length(last) * (to - from).as_secs())).min(1.0);
+        ExactRootDelta { yaw: 0.0, ..last }.times(share * (to - end.max(from)).as_secs())
     }
 }
 
-fn knots<'a>(space: &'a BlendSpace, clock: &Clock) -> &'a Knots {
+#[inline]
+pub(super) fn point_of(axes: [Option<u8>; 2], values: &[f32]) -> [f32; 2] {
+    axes.map(|axis| axis.map_or(0.0, |index| values[usize::from(index)]))
+}
+
+pub(super) fn knots<'a>(space: &'a BlendSpace, clock: &Clock) -> &'a Knots {
     if clock.is_endless() { &space.0.looped } else { &space.0.straight }
 }

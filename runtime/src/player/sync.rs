@@ -178,19 +178,32 @@ fn part(length: i64, phase: Phase) -> i64 {
 
 /// The ticks at which `to` is as far past a sync marker of the same name as `from` is at `ticks`.
 pub(super) fn same_footing(from: &Clip, ticks: i64, to: &Clip) -> Option<i64> {
-    /// Each marker's name and ticks, with the ticks until the next.
-    fn strides(clip: &Clip) -> impl Iterator<Item = (&str, i64, i64)> {
-        let markers = clip.sync_markers();
-        let last_end = markers.first().map(|first| first.time() + clip.duration());
-        let ends = markers.iter().skip(1).map(|next| next.time()).chain(last_end);
-        markers.iter().zip(ends).map(|(marker, end)| {
-            (marker.name(), marker.time().ticks(), (end - marker.time()).ticks())
-        })
-    }
-    let (name, share) = strides(from).find_map(|(name, start, length)| {
-        let past = (ticks - start).checked_rem_euclid(from.duration().ticks())?;
-        (past < length).then(|| (name, past as f64 / length as f64))
-    })?;
+    let (name, past, from_length) = footing(from, ticks)?;
     let (_, start, length) = strides(to).find(|stride| stride.0 == name)?;
-    (start + (length as f64 * share) as i64).checked_rem(to.duration().ticks())
+    let past = length as f64 * (past as f64 / from_length as f64);
+    (start + past as i64).checked_rem(to.duration().ticks())
+}
+
+/// The ticks between the sync markers on either side of `ticks`.
+pub(super) fn stride_at(clip: &Clip, ticks: i64) -> Option<i64> {
+    footing(clip, ticks).map(|(_, _, length)| length)
+}
+
+/// The name of the last sync marker before `ticks`, the ticks since, and the ticks from it to the next.
+fn footing(clip: &Clip, ticks: i64) -> Option<(&str, i64, i64)> {
+    strides(clip).find_map(|(name, start, length)| {
+        let past = (ticks - start).checked_rem_euclid(clip.duration().ticks())?;
+        (past < length).then_some((name, past, length))
+    })
+}
+
+/// Each marker's name and ticks, with the ticks until the next.
+fn strides(clip: &Clip) -> impl Iterator<Item = (&str, i64, i64)> {
+    let markers = clip.sync_markers();
+    let last_end = markers.first().map(|first| first.time() + clip.duration());
+    let ends = markers.iter().skip(1).map(|next| next.time()).chain(last_end);
+    markers
+        .iter()
+        .zip(ends)
+        .map(|(marker, end)| (marker.name(), marker.time().ticks(), (end - marker.time()).ticks()))
 }

@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::fade::Fade;
 use crate::asset::{ExactRootDelta, Layout};
-use crate::program::Inertia;
+use crate::math::clamp_weight;
+use crate::program::{Inertia, Shares};
 use crate::time::{Clock, Length, Time};
 
 /// The slot of a fade from a pose that the game gave, which covers every layer.
@@ -30,10 +31,19 @@ pub(super) struct Transitions {
 pub(super) struct Transition {
     pub fade: Fade,
     pub elapsed: Time,
-    /// How much of its difference applies now, and how many seconds of its rate.
-    shares: [f32; 2],
-    /// How much faster, per second, the old clips moved the root than the new ones do.
-    pub root_velocity: ExactRootDelta,
+    shares: Shares,
+    /// How the old clips were moving the root, in a second.
+    pub travel: Travel,
+    /// How much of it shows. It falls with the weight of its layer.
+    pub weight: f32,
+}
+
+/// A layer's part in root motion.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Travel {
+    pub delta: ExactRootDelta,
+    /// How much of the travel of the layers below it hides.
+    pub cover: f32,
 }
 
 /// Which side of the present moment tells how the old clips were moving.
@@ -63,25 +73,31 @@ impl Shift {
 }
 
 impl Transition {
-    pub fn new(fade: Fade, elapsed: Time, root_velocity: ExactRootDelta) -> Self {
-        let transition = Self { fade, elapsed, shares: [0.0; 2], root_velocity };
+    pub fn new(fade: Fade, elapsed: Time, travel: Travel) -> Self {
+        let transition = Self { fade, elapsed, shares: Shares::default(), travel, weight: 1.0 };
         Self { shares: transition.shares_at(elapsed), ..transition }
     }
 
+    /// Shows only `share` of what it did.
+    pub fn weaken(&mut self, share: f32) {
+        self.weight *= clamp_weight(share);
+        self.shares = self.shares_at(self.elapsed);
+    }
+
     #[inline(always)]
-    pub fn shares_after(&self, shift: Option<Shift>) -> [f32; 2] {
+    pub fn shares_after(&self, shift: Option<Shift>) -> Shares {
         shift.map_or(self.shares, |shift| self.shares_at(self.elapsed + shift.span))
     }
 
     #[inline]
-    fn shares_at(&self, elapsed: Time) -> [f32; 2] {
+    fn shares_at(&self, elapsed: Time) -> Shares {
         if !self.fade.is_inertial {
-            return [1.0 - self.fade.progress(elapsed), 0.0];
+            let left = 1.0 - self.fade.progress(elapsed);
+            return Shares { seconds: 0.0, nodes: left, floats: left };
         }
-        // The cubic that starts at the offset with its speed, and comes to rest at zero.
-        let done = self.share_done(elapsed) as f32;
-        let left = (1.0 - done) * (1.0 - done);
-        [left * (1.0 + 2.0 * done), left * elapsed.as_secs() as f32]
+        let left = 1.0 - self.share_done(elapsed) as f32;
+        let floats = self.weight * left * left;
+        Shares { seconds: elapsed.as_secs() as f32, nodes: self.weight, floats }
     }
 
     #[inline]
@@ -89,14 +105,29 @@ impl Transition {
         (elapsed.ticks() as f64 / self.fade.duration.ticks() as f64).min(1.0)
     }
 
-    /// The root motion that it adds between two times from now. The velocity dies away as the offset does.
-    pub fn root_motion(&self, from: Time, to: Time) -> ExactRootDelta {
+    /// Its layer's travel between two times from now, where the clips travel by `new`.
+    ///
+    /// The old velocity gives way to the new one, whatever that comes to be, so it never leads backwards.
+    pub fn blend(&self, new: Travel, [from, to]: [Time; 2]) -> Travel {
+        // The area under a cubic from 1 to 0 that is level at both ends.
         let area = |time: Time| {
             let done = self.share_done(self.elapsed + time);
             done + done * done * done * (done / 2.0 - 1.0)
         };
-        let seconds = (area(to) - area(from)) * self.fade.duration.as_secs();
-        ExactRootDelta::default().plus(self.root_velocity, seconds)
+        let seconds = (to - from).as_secs();
+        let old = match to > from {
+            true => (area(to) - area(from)) * self.fade.duration.as_secs() / seconds,
+            // It does not run backwards.
+            false => {
+                let done = self.share_done(self.elapsed);
+                1.0 + done * done * (2.0 * done - 3.0)
+            }
+        };
+        let kept = old * f64::from(self.weight);
+        Travel {
+            delta: new.delta.times(1.0 - old).plus(self.travel.delta, kept * seconds),
+            cover: new.cover * (1.0 - old) as f32 + self.travel.cover * kept as f32,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::programs::Programs;
 use crate::asset::{Block, BlockSet, Layout};
+use crate::math::{Real, vec3};
 use crate::pose::Locals;
 use crate::time::Time;
 
@@ -27,6 +28,8 @@ pub(crate) struct Request {
     pub old: OldPose,
     /// Its programs, for now and for a moment later.
     pub new: [Range<usize>; 2],
+    /// One over the transition's length in seconds.
+    pub pace: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -39,13 +42,17 @@ pub(crate) enum OldPose {
     Given,
 }
 
-/// What turns one local pose into another, and how fast that is changing.
+/// What turns one local pose into another, as it dies away.
+///
+/// After `t` seconds it is `(1 - pace * t)² * (start + slope * t)`: the cubic that starts at the difference
+/// with its speed, and comes to rest at zero. Each quad of a node has its own pace. Its fourth cell has a
+/// start of 1 and a slope of `-pace`, so the one sum gives both factors. Floats have the transition's pace.
 ///
 /// A turn is held as its axis times the tangent of a quarter of its angle. That can be scaled and added
 /// like a vector, has no trouble at half a turn, and gives a quaternion with no root or division.
 #[derive(Debug, Default)]
 pub(crate) struct PoseOffset {
-    /// The difference and its rate per second. Only those of `moved` count.
+    /// The start and the slope. Only those of `moved` count.
     pub blocks: Vec<[Block; 2]>,
     pub moved: BlockSet,
 }
@@ -54,11 +61,42 @@ impl PoseOffset {
     /// A larger offset could overflow a matrix.
     pub const LARGEST: f32 = 1e7;
 
+    /// The start and the slope for a node's `difference`, which is changing at `rate` a second.
+    #[inline(always)]
+    pub fn of_node<R: Real>(difference: [R; 3], rate: [R; 3], pace: R) -> [[R; 4]; 2] {
+        let [gap, speed] = [vec3::dot(difference, difference), vec3::dot(rate, rate)];
+        let pace = own_pace(gap, speed, -vec3::dot(difference, rate), pace);
+        let [x, y, z] = difference;
+        let [dx, dy, dz] = vec3::add_scaled(rate, difference, pace + pace);
+        [[x, y, z, pace.constant(1.0)], [dx, dy, dz, -pace]]
+    }
+
+    /// The slope for a float. It has no room for a pace of its own, so it sets off more slowly instead.
+    #[inline(always)]
+    pub fn slope_of_float<R: Real>(difference: R, rate: R, pace: R) -> R {
+        let own = own_pace(difference * difference, rate * rate, -(difference * rate), pace);
+        rate * (pace / own) + difference * (pace + pace)
+    }
+
     /// Makes it change nothing in a pose of `layout`.
     pub fn reset(&mut self, layout: Layout) {
         self.blocks.resize(layout.blocks(), bytemuck::Zeroable::zeroed());
         self.moved = BlockSet::NONE;
     }
+}
+
+/// The pace at which an offset does not swing far, from the squares of its size and its speed, and
+/// from their product where it is shrinking. It is the transition's `pace` at least.
+#[inline(always)]
+fn own_pace<R: Real>(gap: R, speed: R, closing: R, pace: R) -> R {
+    /// A node that is moving away from the new pose may take a tenth of a second, however near it is.
+    const FASTEST_AWAY: f32 = 10.0;
+    /// One that is within 2 ms of the new pose, squared, is as good as there and could not stop in time.
+    const TOO_LATE: f32 = 4e-6;
+    // The cubic passes zero if it lasts over three times as long as the gap would take to close.
+    let stopping = closing / (gap * 3.0 + speed * TOO_LATE);
+    let turning = (speed / (gap * 9.0)).sqrt().within(0.0, FASTEST_AWAY);
+    stopping.at_least(turning).at_least(pace)
 }
 
 impl Inertia {

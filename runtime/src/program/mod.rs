@@ -7,5 +7,5 @@ mod op;
 mod programs;
 
 pub(crate) use inertia::{Inertia, OldPose, PoseOffset, Request};
-pub(crate) use op::{Mode, Op};
+pub(crate) use op::{Mode, Op, Shares};
 pub(crate) use programs::{Holds, Program, Programs, recycle};

@@ -75,7 +75,7 @@ impl Pass {
                     prefetch_ahead(players.as_slice(), stacks.as_slice());
                     let span = scaled(tick.span, time_scales.get_mut(row));
                     if !is_plain || player.advance_plain_loop(span).is_none() {
-                        let warp = root_warps.get(row);
+                        let warp = root_warps.get_mut(row);
                         let place = place.as_deref_mut();
                         let root =
                             root_motions.get_mut(row).map(|motion| Root { motion, warp, place });
@@ -142,7 +142,7 @@ fn scaled(span: Time, scale: Option<&mut TimeScale>) -> Time {
 /// What takes an entity's root motion.
 struct Root<'a> {
     motion: &'a mut RootMotion,
-    warp: Option<&'a RootWarp>,
+    warp: Option<&'a mut RootWarp>,
     place: Option<&'a mut Transform>,
 }
 
@@ -150,16 +150,16 @@ struct Root<'a> {
 fn advance(
     player: &mut Player,
     mut machine: Option<&mut Machine>,
-    root: Option<Root<'_>>,
+    mut root: Option<Root<'_>>,
     span: Time,
     entity: &dyn Fn() -> Entity,
     log: &mut Vec<LoggedEvent>,
 ) {
     let mut emit = |event| log.push(LoggedEvent { entity: entity(), place: log.len(), event });
-    let mut sum = root.as_ref().map(|root| {
+    let mut sum = root.as_mut().map(|root| {
         let place = root.place.as_deref().copied().unwrap_or_default();
         RootMotionSum {
-            warping: root.warp.map(|warp| Warping { warp, place }),
+            warping: root.warp.take().map(|warp| Warping { warp, place }),
             ..RootMotionSum::default()
         }
     });
@@ -170,5 +170,6 @@ fn advance(
     });
     if let (Some(root), Some(sum)) = (root, sum) {
         root.motion.take(sum.total, root.place);
+        sum.warping.into_iter().for_each(|warping| player.update_warp(warping.warp));
     }
 }

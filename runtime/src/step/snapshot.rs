@@ -11,6 +11,7 @@ use crate::modify::Modifiers;
 use crate::motions::running::MotionsSnapshot;
 use crate::panics;
 use crate::player::{Player, RootMotion, RootWarp};
+use crate::reload::Rewind;
 
 /// An animator's whole state at one moment, for rollback. See [`Animator::capture`].
 ///
@@ -76,9 +77,13 @@ impl<T: Clone + Send + Sync + 'static> Copies<T> {
     }
 
     fn restore(&self, host: &mut dyn AnyHost) {
+        self.restore_with(host, T::clone_from);
+    }
+
+    fn restore_with(&self, host: &mut dyn AnyHost, mut put_back: impl FnMut(&mut T, &T)) {
         for (entity, copy) in &self.slots[..self.used] {
             if let Some(component) = host.get::<T>(*entity) {
-                component.clone_from(copy);
+                put_back(component, copy);
             }
         }
     }
@@ -158,8 +163,11 @@ impl Stages {
         self.turn = snapshot.turn;
         // First, since their setters may touch the components below, which then go back whole.
         self.motions.restore(host, &snapshot.motions);
-        snapshot.players.iter().for_each(|copies| copies.restore(host));
-        snapshot.machines.restore(host);
+        let mut rewind = Rewind::default();
+        for copies in &snapshot.players {
+            copies.restore_with(host, |player, copy| rewind.player(player, copy));
+        }
+        snapshot.machines.restore_with(host, Machine::go_back_to);
         snapshot.time_scales.restore(host);
         snapshot.root_motions.restore(host);
         snapshot.root_warps.restore(host);

@@ -1,0 +1,164 @@
+//! Which events a playback reports. Of a blend space, one member is heard at a time.
+
+use super::blend_space::BlendSpace;
+use super::event::{ClipEvent, ClipEventKind};
+use super::event_source::EventSource;
+use super::playback::Subject;
+use super::source::{LOOPED, Source, knots};
+use crate::asset::{Clip, Marker};
+use crate::time::{Clock, Move, Time};
+
+impl Source {
+    /// The clip whose events are heard, and its position.
+    pub fn heard_clip(&self) -> (&Clip, Time) {
+        let position = self.clock.playhead.position;
+        match &self.subject {
+            Subject::Clip(clip) => (clip, position),
+            Subject::Space(space) => {
+                let (member, _) = self.leader(space);
+                (space.clip(member), self.heard_at(space, member, position))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_events(&self) -> bool {
+        match &self.subject {
+            Subject::Clip(clip) => !clip.events().is_empty(),
+            Subject::Space(space) => space.0.has_events,
+        }
+    }
+
+    /// Reports the events of `layer` that it crossed as it `moved` from `before`, each with how long that took.
+    pub fn sweep(
+        &mut self,
+        before: Clock,
+        mut moved: Move,
+        layer: usize,
+        emit: &mut dyn FnMut(ClipEvent, Time),
+    ) {
+        let travelled = moved.to - moved.from;
+        let mut clock = self.clock;
+        let (clip, share) = match &self.subject {
+            Subject::Clip(clip) => (clip, 1.0),
+            Subject::Space(space) => {
+                let (member, share) = self.leader(space);
+                if space.clip(member).events().is_empty() && !moved.finished {
+                    self.heard = None;
+                    return;
+                }
+                moved.forward ^= space.member(member).is_backwards();
+                if !space.member(member).is_in_cycle {
+                    clock = LOOPED;
+                }
+                moved.from = match self.heard {
+                    Some(heard) if heard.0 != member => self.take_over(space, heard, member, moved),
+                    _ => self.heard_at(space, member, moved.from),
+                };
+                let to = self.member_position(space, member, moved.to);
+                moved.to = if moved.forward { to.max(moved.from) } else { to.min(moved.from) };
+                self.heard = Some((member, moved.to));
+                (space.clip(member), share)
+            }
+        };
+        EventSource { clip, layer, weight: share }.sweep(clock, moved, &mut |event| {
+            let along = travelled.ticks() as f64 * share_before(&event, clock, moved);
+            let at =
+                before.playhead.span_to(before.playhead.position + Time::from_ticks(along as i64));
+            emit(event, at.unwrap_or_default());
+        });
+    }
+
+    /// Where `member` is to be heard from, as it takes over from one that was `heard` so far.
+    ///
+    /// Their footsteps may fall at other phases. The last that was heard is not to come again, and the next
+    /// is not to be missed.
+    #[cold]
+    fn take_over(&self, space: &BlendSpace, heard: (u8, Time), member: u8, moved: Move) -> Time {
+        let (old, new) = (space.member(heard.0), space.member(member));
+        let now = self.member_position(space, member, moved.from);
+        if !old.is_in_cycle || !new.is_in_cycle {
+            return now;
+        }
+        let way = if moved.forward { 1 } else { -1 };
+        let old_way = if old.is_backwards() == new.is_backwards() { way } else { -way };
+        let olds = || points_around(&old.clip, self.clock, heard.1, old_way);
+        let news = || points_around(&new.clip, self.clock, now, way);
+        let twins = |of| news().filter(move |&(_, marker)| is_twin(marker, of)).map(|(at, _)| at);
+        let shared = || olds().filter(|&(_, marker)| twins(marker).next().is_some());
+        let scale = new.clip.duration().as_secs() / old.clip.duration().as_secs();
+        let nearest = |ahead: i64| move |at: &i64| at.abs_diff((ahead as f64 * scale) as i64);
+
+        let next = shared().filter(|&(at, _)| at > 0).min_by_key(|&(at, _)| at);
+        let next = next.and_then(|(at, marker)| twins(marker).min_by_key(nearest(at)));
+        let last = shared().filter(|&(at, _)| at <= 0).max_by_key(|&(at, _)| at);
+        let last = last.and_then(|(_, marker)| {
+            twins(marker).filter(|&at| next.is_none_or(|next| at < next)).max()
+        });
+        let ahead = last.unwrap_or(0).max(0).min(next.map_or(i64::MAX, |next| next - 1));
+        now + Time::from_ticks(ahead * way)
+    }
+
+    /// The heaviest member that has events, or else the heaviest; and the weight of all like it.
+    fn leader(&self, space: &BlendSpace) -> (u8, f32) {
+        let speaks = |member: u8| !space.clip(member).events().is_empty();
+        let any_speaks = self.mix.weights.iter().any(|&(member, _)| speaks(member));
+        let heard = || self.mix.weights.iter().filter(|&&(member, _)| speaks(member) == any_speaks);
+        let leader =
+            heard().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |heaviest| heaviest.0);
+        (leader, heard().map(|(_, weight)| weight).sum())
+    }
+
+    fn heard_at(&self, space: &BlendSpace, member: u8, position: Time) -> Time {
+        match self.heard {
+            Some((heard, position)) if heard == member => position,
+            _ => self.member_position(space, member, position),
+        }
+    }
+
+    /// Where a member's own clock would stand when the space's stands at `position`.
+    fn member_position(&self, space: &BlendSpace, member: u8, position: Time) -> Time {
+        if !space.member(member).is_in_cycle {
+            return self.own_pace(space.member(member), position);
+        }
+        let (knots, (pass, ticks)) =
+            (knots(space, &self.clock), self.clock.fold(position, self.length));
+        let ticks =
+            knots.member_ticks(member, knots.phase(&self.mix, self.length.time.ticks(), ticks));
+        let last = if self.clock.is_endless() { 0 } else { i64::from(self.clock.passes) - 1 };
+        let pass = if space.member(member).is_backwards() { last - pass } else { pass };
+        self.clock.unfold(pass, ticks, space.clip(member).length())
+    }
+}
+
+/// The points of `clip` in the passes near `position`, each with how far ahead it lies on that `way`.
+fn points_around(
+    clip: &Clip,
+    clock: Clock,
+    position: Time,
+    way: i64,
+) -> impl Iterator<Item = (i64, &Marker)> {
+    let (pass, _) = clock.fold(position, clip.length());
+    let is_played = move |pass: &i64| clock.is_endless() || (0..clock.passes.into()).contains(pass);
+    (pass - 2..=pass + 2).filter(is_played).flat_map(move |pass| {
+        clip.events().iter().filter(|marker| marker.end().is_none()).map(move |marker| {
+            let at = clock.unfold(pass, marker.time().ticks(), clip.length());
+            ((at - position).ticks() * way, marker)
+        })
+    })
+}
+
+fn is_twin(a: &Marker, b: &Marker) -> bool {
+    a.name() == b.name() && a.payload() == b.payload()
+}
+
+/// The share of `moved` that comes before `event`.
+fn share_before(event: &ClipEvent, clock: Clock, moved: Move) -> f64 {
+    let Some(marker) = event.marker().filter(|_| moved.from != moved.to) else { return 1.0 };
+    let shares = [marker.time(), marker.end().unwrap_or(marker.time())].map(|time| {
+        let at = clock.unfold(event.pass, time.ticks(), event.clip.length());
+        (at - moved.from).as_secs() / (moved.to - moved.from).as_secs()
+    });
+    let is_end = event.kind == ClipEventKind::End;
+    if is_end { shares[0].max(shares[1]) } else { shares[0].min(shares[1]) }.clamp(0.0, 1.0)
+}
