@@ -53,7 +53,7 @@ fn clips_play_in_turn_with_their_events_and_then_give_the_player_back() {
         let (mut game, entity, _) = stage(greeting);
         assert_eq!(heard(&game.run(3.0, rate)), ["step", "step", "hello"]);
         assert_near(seen(&mut game, entity), [11.0, 2.0], 1e-6);
-        game.step(0.1);
+        game.step(0.2);
         assert_near(seen(&mut game, entity), [-1.0, 2.0], 1e-6);
     }
 }
@@ -148,7 +148,7 @@ fn one_motion_plays_several_characters_and_a_prop_and_an_edit_sees_their_poses()
 
     let snapshot = game.capture();
     game.animator.motions(camera).cancel();
-    game.step(0.1);
+    game.step(0.2);
     assert_eq!([game.at(a, "node")[0], game.place(camera)[0]], [-1.0; 2]);
     game.restore(&snapshot);
     assert_eq!([game.at(a, "node")[0], game.place(camera)[0]], [0.5, 10.25]);

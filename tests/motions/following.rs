@@ -90,3 +90,87 @@ fn a_follower_waits_while_its_leader_is_not_finite() {
         }
     }
 }
+
+#[test]
+fn a_local_offset_turns_with_its_leader() {
+    for rate in [240, 60, 10] {
+        let mut game = Game::default();
+        let [camera, hero] = camera_and_hero(&mut game);
+        game.get::<Transform>(hero).translation = [1.0, 0.0, 0.0];
+        game.play(hero, tween(ROTATION_Y).by(10.0, per_second(0.5)));
+        game.play(camera, tween(TRANSLATION).follow_local(hero, [0.0, 2.0, -5.0], spring()));
+        game.run(4.0, rate);
+        // A spring's steady answer to a circle: 100 / (10 + 0.5i)².
+        let yaw = 2.0 - 2.0 * 0.05f32.atan();
+        let radius = 5.0 * 100.0 / 100.25;
+        assert_near(
+            game.place(camera),
+            [1.0 - radius * yaw.sin(), 2.0, -radius * yaw.cos()],
+            0.002,
+        );
+    }
+}
+
+#[test]
+fn a_follower_does_not_follow_its_leaders_punch() {
+    let mut game = Game::default();
+    let [camera, hero] = camera_and_hero(&mut game);
+    game.play(hero, tween(X).punch(1.0, 1, secs(1)));
+    game.play(camera, tween(X).follow(hero, 0.0, spring()));
+    game.run(0.5, 60);
+    assert_eq!([game.place(hero)[0], game.place(camera)[0]], [1.0, 0.0]);
+}
+
+struct Heading(f32);
+
+const HEADING: Property<Heading, f32> = field!(Heading, 0);
+
+/// How far a critical spring of 10 radians a second has come from rest.
+fn arrived(seconds: f32) -> f32 {
+    1.0 - (1.0 + 10.0 * seconds) * (-10.0 * seconds).exp()
+}
+
+#[test]
+fn a_spring_to_an_angle_goes_the_short_way_alone_or_in_a_sequence() {
+    let turn = || tween(ROTATION_Y).spring_to_angle(-3.0, spring());
+    for is_alone in [true, false] {
+        let mut game = Game::default();
+        let [needle, _] = camera_and_hero(&mut game);
+        game.get::<Transform>(needle).rotation = Quat::from_rotation_y(3.0).into();
+        match is_alone {
+            true => game.play(needle, turn()),
+            false => game.play(needle, sequence![turn()]),
+        };
+        for tenths in 1..20 {
+            game.run(0.1, 60);
+            let yaw = 3.0 + (2.0 * PI - 6.0) * arrived(0.1 * tenths as f32);
+            assert_same_turn(game.get::<Transform>(needle).rotation, Quat::from_rotation_y(yaw));
+        }
+    }
+}
+
+#[test]
+fn a_spring_on_an_angle_of_the_games_own_takes_each_new_target_the_short_way_and_keeps_its_speed() {
+    let mut game = Game::default();
+    let dial = game.world.spawn((Heading(0.0),));
+    let handle = game.play(dial, tween(HEADING).spring_to_angle(2.0, spring()));
+    game.run(0.2, 60);
+    game.animator.motions(handle).set_target(4.0 - 2.0 * PI).unwrap();
+    game.run(0.1, 60);
+    // A spring is linear, so the answers to the two changes of target add up.
+    let expected = 2.0 * arrived(0.3) + 2.0 * arrived(0.1) - 2.0 * PI;
+    assert_near([game.get::<Heading>(dial).0], [expected], 1e-4);
+    assert!(game.animator.motions(handle).set_target(f32::INFINITY).is_err());
+    game.run(3.0, 60);
+    assert_eq!(game.get::<Heading>(dial).0, 4.0 - 2.0 * PI);
+}
+
+#[test]
+fn an_angle_of_the_games_own_is_followed_the_short_way() {
+    let mut game = Game::default();
+    let turret = game.world.spawn((Heading(3.0),));
+    let tank = game.world.spawn((Heading(-3.0),));
+    game.play(turret, tween(HEADING).follow_angle(tank, 0.0, spring()));
+    game.run(0.3, 60);
+    assert_near([game.get::<Heading>(turret).0], [3.0 + (2.0 * PI - 6.0) * arrived(0.3)], 1e-4);
+}

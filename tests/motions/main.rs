@@ -1,10 +1,15 @@
 //! Motions: the faults that other libraries are known for, and laws that every tree obeys.
 
+mod clearing;
 mod composition;
 mod control;
+mod costs;
+mod cutscene_edges;
+mod cutscene_laws;
 mod cutscenes;
 mod eases;
 mod following;
+mod independence;
 mod interrupting;
 mod over_clips;
 mod overlapping;

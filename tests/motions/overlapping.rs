@@ -66,6 +66,13 @@ fn a_flash_that_is_started_again_ends_where_the_first_began() {
         out().repeat_yoyo(4),
         tween(X).by(8.0, secs(0.2)).yoyo(),
         tween(X).from(10.0, secs(0.4)).into(),
+        sequence![out(), tween(X).to(9.0, secs(0.1))].yoyo(),
+        sequence![out(), wait(secs(0.2)), tween(X).to(-5.0, secs(0.05))].yoyo(),
+        sequence![set(X, 10.0), wait(secs(0.2))].yoyo(),
+        sequence![tween(X).by(8.0, secs(0.2)), wait(secs(0.1)), tween(X).by(1.0, secs(0.1))].yoyo(),
+        sequence![out().yoyo(), wait(secs(0.05)), out().yoyo()],
+        tween(X).from(10.0, secs(0.2)).delay(secs(0.3)),
+        sequence![wait(secs(0.3)), tween(X).from(10.0, secs(0.2))],
         sequence![together![out(), tween(ALPHA).to(0.0, secs(0.2))].yoyo(), marker("done")],
     ];
     for (form, flash) in flashes.iter().enumerate() {
@@ -88,6 +95,33 @@ fn a_flash_that_is_started_again_ends_where_the_first_began() {
             );
         }
     }
+}
+
+#[test]
+fn a_flash_that_is_completed_at_once_during_another_ends_where_that_began() {
+    let flash = sequence![tween(X).to(10.0, secs(0.2)), tween(X).to(5.0, secs(0.2))].yoyo();
+    let mut scene = Scene::playing(&flash);
+    scene.step(secs(0.3));
+    let again = scene.play(&flash);
+    scene.animator.motions(again).complete(&mut scene.world);
+    assert_eq!(scene.x(), 0.0);
+}
+
+#[test]
+fn a_flash_that_starts_after_another_has_come_back_ends_where_it_finds_the_value() {
+    let flash = tween(X).to(10.0, secs(0.1)).yoyo();
+    let mut scene = Scene::playing(sequence![flash.clone(), set(X, 3.0), wait(secs(9))]);
+    scene.step(secs(0.5));
+    scene.play(&flash);
+    assert_eq!(scene.xs::<3>(0.1), [10.0, 3.0, 3.0]);
+}
+
+#[test]
+fn a_punch_that_was_alone_shows_in_full_over_a_tween_that_joins_it() {
+    let mut scene = Scene::playing(tween(X).punch(1.0, 1, secs(1)));
+    scene.xs::<2>(0.125);
+    scene.play(tween(X).to(8.0, secs(0.5)));
+    assert_eq!([scene.x_after(0.25), scene.x_after(0.5)], [5.0, 8.0]);
 }
 
 #[test]

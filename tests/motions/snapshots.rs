@@ -8,9 +8,10 @@ use std::task::{Context, Poll, Waker};
 use animbake::MotionEventKind::{Cancelled, Finished};
 use animbake::motion::*;
 use animbake::{
-    Animator, Cancellation, Ease, MotionGroup, MotionSelection, Snapshot, Transform, secs,
+    Animator, Cancellation, Ease, Modifiers, MotionGroup, MotionSelection, NodeEdit, Player,
+    RootMotion, Snapshot, TimeScale, Transform, secs,
 };
-use animbake_tests::{pool, seeded};
+use animbake_tests::{Game, baked, pool, seeded};
 use proptest::prelude::*;
 
 use crate::random::{Channels, Tree, Writers};
@@ -176,4 +177,42 @@ fn what_an_uncaptured_tween_wrote_stays_beside_what_a_captured_one_rewinds() {
             Transform::new([2.0, 3.0, 0.0], glam::Quat::IDENTITY, [2.0; 3])
         );
     }
+}
+
+#[test]
+fn an_uncaptured_tweens_scale_stays_on_a_character_that_root_motion_moves() {
+    let mut game = Game::default();
+    let walk = baked("humanoid").clip("walk").unwrap();
+    let hero = game.character(Player::new(walk), (RootMotion::applied(),));
+    game.animator.set_group_captured(MotionGroup(1), false);
+    let grow = game.play(hero, tween(SCALE).to([2.0; 3], secs(1)));
+    game.animator.motions(grow).set_group(MotionGroup(1));
+    let snapshot = game.capture();
+    game.run(2.0, 10);
+    game.restore(&snapshot);
+    assert_eq!(*game.get::<Transform>(hero), Transform { scale: [2.0; 3], ..Transform::IDENTITY });
+}
+
+#[test]
+fn a_time_scale_or_modifiers_that_came_after_a_capture_do_nothing_after_the_restore() {
+    let library = baked("humanoid");
+    let mut game = Game::default();
+    let hero = game.character(Player::new(library.clip("walk").unwrap()), ());
+    let cube = game.world.spawn((Transform::IDENTITY,));
+    let slow = game.character(Player::new(library.clip("walk").unwrap()), (TimeScale::new(0.5),));
+    game.play(cube, tween(X).to(8.0, secs(1)));
+    let snapshot = game.capture();
+    game.step(0.25);
+    let expected = [hero, slow].map(|entity| game.bits(entity));
+
+    let crouch = NodeEdit::offset(1).translation([0.0, -0.5, 0.0]);
+    game.world.insert(hero, (TimeScale::new(0.0), Modifiers::new().with(crouch))).unwrap();
+    game.world.insert_one(cube, TimeScale::new(0.0)).unwrap();
+    let newcomer = game.world.spawn((TimeScale::new(0.25),));
+    game.step(0.25);
+    game.restore(&snapshot);
+    game.step(0.25);
+    assert_eq!([hero, slow].map(|entity| game.bits(entity)), expected);
+    assert_eq!(game.place(cube)[0], 2.0);
+    assert_eq!(game.get::<TimeScale>(newcomer).get(), 0.25);
 }

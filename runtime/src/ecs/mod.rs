@@ -1,5 +1,7 @@
 //! A hecs `World` as the animator's host.
 
+mod clearing;
+
 use std::any::{Any, TypeId};
 
 use hecs::{Archetype, Entity, World};
@@ -32,6 +34,10 @@ impl Host for World {
     #[inline]
     fn component(&mut self, entity: Entity, kind: &ComponentType) -> Option<&mut dyn Any> {
         (kind.in_hecs)(self, entity)
+    }
+
+    fn was_cleared(&mut self) -> bool {
+        clearing::is_new(self)
     }
 }
 

@@ -1,17 +1,16 @@
 //! A clip as a leaf of a motion.
 //!
-//! A sweep moves the entity by the clip's root motion, reports its events, and notes where the clip
-//! stands. What the player shows is worked out from those notes afterwards, so it needs no undoing.
+//! A sweep moves the entity by the clip's root motion, and reports its events. What the player shows is
+//! worked out from the motion's position afterwards, so it needs no undoing.
 
 use std::any::type_name;
 
 use super::clip_part::{ClipPart, WRONG_PLAYER};
-use super::memory::Memory;
-use super::property::Driven;
-use super::tree::{Crossing, Leaf, Signal, Sweep, end};
-use crate::asset::{ExactRootDelta, RootDelta};
+use super::property::{Driven, Effects};
+use super::tree::{ClipMoment, Crossing, Leaf, Signal, Sweep, end};
+use crate::asset::{ExactRootDelta, RootDelta, Side};
 use crate::math::Transform;
-use crate::player::{ClipEvent, Player, RootMotion, TimelineClip, root_motion_of_move};
+use crate::player::{ClipEvent, ClipEventKind, Player, RootMotion, root_motion_of_move};
 use crate::time::{Clock, Length, Move, Time};
 
 /// Root motion is weighted evenly over each of so many pieces of a fade.
@@ -29,8 +28,6 @@ pub(super) struct ClipLeaf {
 
 #[derive(Clone, Default)]
 struct ClipState {
-    /// Where its playhead is, unless that is before its start.
-    position: Option<i64>,
     /// The entity's place at its start, and the place that it last wrote, with the tick.
     base: Transform,
     written: Option<(Transform, i64)>,
@@ -38,7 +35,8 @@ struct ClipState {
 
 impl ClipLeaf {
     pub fn new(part: ClipPart, duration: Time) -> Self {
-        let (length, duration) = (Length::new(part.span.end - part.span.start), duration.ticks());
+        let length = Length::new(part.span.end - part.span.start);
+        let duration = duration.ticks();
         let mut leaf = Self { part, duration, clock: Clock::ONCE, length, pieces: Vec::new() };
         if leaf.part.clip.is_looping() {
             // Less a little, since a pass may have been rounded up to a whole tick of the motion.
@@ -55,8 +53,8 @@ impl ClipLeaf {
         edges.dedup();
         leaf.pieces.push((0, ExactRootDelta::default(), 0.0));
         for ends in edges.windows(2) {
-            let (start, weight) =
-                (leaf.root_path(ends[0]), leaf.weights(ends[0].midpoint(ends[1])).iter().product());
+            let start = leaf.root_path(ends[0]);
+            let weight = leaf.weight(ends[0].midpoint(ends[1]));
             leaf.pieces.retain(|piece| piece.0 < ends[0]);
             leaf.pieces.push((ends[0], start, weight));
         }
@@ -95,6 +93,10 @@ impl ClipLeaf {
         ]
     }
 
+    fn weight(&self, tick: i64) -> f32 {
+        self.weights(tick).iter().product()
+    }
+
     fn moved(&self, from: i64, to: i64) -> Move {
         Move {
             from: self.position(from),
@@ -118,17 +120,21 @@ impl ClipLeaf {
     }
 
     fn move_root(&self, sweep: &mut Sweep<'_>, slot: usize, [from, to]: [i64; 2], passes: u64) {
+        let room = sweep.room();
+        let left =
+            sweep.target.get().map_or(1.0, |own: &mut Player| own.timeline_share_of_travel());
         let Some(root) = sweep.target.get::<RootMotion>().filter(|_| from != to) else { return };
-        let change = self
-            .root_path(from)
-            .inverse()
-            .then(self.root_path(to))
+        let shows =
+            left * if room < 1.0 { (room / self.weight(from.midpoint(to))).min(1.0) } else { 1.0 };
+        let change = self.root_path(from).inverse().then(self.root_path(to));
+        let change = ExactRootDelta::default()
+            .plus(change, shows.into())
             .repeated(passes.clamp(1, i64::MAX as u64) as i64);
         root.add(change);
         let is_applied = root.is_applied();
         let Some(place) = sweep.target.get::<Transform>().filter(|_| is_applied) else { return };
         let state = sweep.memory.slot::<ClipState>(slot).get_or_insert_default();
-        if passes > 1 {
+        if passes > 1 || shows < 1.0 {
             state.written = None;
             return RootDelta::from(change).apply(place);
         }
@@ -142,24 +148,44 @@ impl ClipLeaf {
         state.written = Some((*place, to));
     }
 
-    fn report_events(&self, sweep: &mut Sweep<'_>, crossing: Crossing) {
-        let (clip, Crossing { from, to, manner }) = (&self.part.clip, crossing);
-        let fresh = from != to && (from == 0 || from == end(Time::from_ticks(self.duration)));
-        let moved = Move { fresh, forward: from <= to, ..self.moved(from / 2, to / 2) };
-        for leg in self.clock.legs(moved, self.length) {
-            let (start, stop) = (self.in_clip(leg.from), self.in_clip(leg.to));
-            for index in 0..clip.events().len() {
-                let index = if start <= stop { index } else { clip.events().len() - 1 - index };
-                let (marker, ticks) = (&clip.events()[index], clip.events()[index].time().ticks());
-                let is_met = (start.min(stop)..=start.max(stop)).contains(&ticks)
-                    && (ticks != start || leg.entered);
-                if is_met && marker.end().is_none() {
-                    let weight = self.weights(to / 2).iter().product();
-                    sweep.report(
-                        Signal::Clip(ClipEvent::point(clip, index, leg.pass, weight)),
-                        manner,
-                    );
+    fn report_events(&self, sweep: &mut Sweep<'_>, Crossing { from, to, manner }: Crossing) {
+        let clip = &self.part.clip;
+        let ends = [0, end(Time::from_ticks(self.duration))];
+        let moved = Move {
+            fresh: ends.contains(&from),
+            forward: from < to,
+            ..self.moved(from / 2, to / 2)
+        };
+        let mut legs = self.clock.legs(moved, self.length).peekable();
+        while let Some(leg) = legs.next() {
+            let [start, stop] = [leg.from, leg.to].map(|ticks| self.in_clip(ticks));
+            let mut report = |kind, marker, ticks: i64| {
+                let played = leg.pass * self.length.time.ticks() + (ticks - self.in_clip(0)).abs();
+                let tick = (played as f64 / f64::from(self.part.speed.abs())).round() as i64;
+                let tick = tick.clamp(from.min(to) / 2, from.max(to) / 2);
+                let weight = self.weight(tick).min(sweep.room());
+                let event = ClipEvent::on_timeline(kind, clip, marker, leg.pass, weight);
+                let share = (2 * tick + 1 - from) as f64 / (to - from) as f64;
+                sweep.report_at(Signal::Clip(event), manner, share.clamp(0.0, 1.0));
+            };
+            let rises = leg.rising == (self.part.speed > 0.0);
+            let edges = &clip.markers().edges;
+            for index in 0..edges.len() {
+                let edge = &edges[if rises { index } else { edges.len() - 1 - index }];
+                let kind = match edge.side {
+                    Side::Point => ClipEventKind::Point,
+                    side if (side == Side::Start) == rises => ClipEventKind::Begin,
+                    _ => ClipEventKind::End,
+                };
+                let is_on_leg = (start.min(stop)..=start.max(stop)).contains(&edge.ticks);
+                if is_on_leg && (edge.ticks != start || leg.entered) {
+                    report(kind, edge.event, edge.ticks);
                 }
+            }
+            // A span or a duration may cut a window short. The player drops the ends of those that are not open.
+            if legs.peek().is_some() || ends.contains(&to) {
+                let windows = edges.iter().filter(|edge| edge.side == Side::End);
+                windows.for_each(|edge| report(ClipEventKind::End, edge.event, stop));
             }
         }
     }
@@ -174,24 +200,12 @@ impl Leaf for ClipLeaf {
             return sweep.missing =
                 sweep.missing.or(Some(fits.map_or(type_name::<Player>(), |_| WRONG_PLAYER)));
         }
-        sweep.memory.slot::<ClipState>(slot).get_or_insert_default().position =
-            (to > 0 || manner.keep_start).then_some(to);
         if !manner.priming {
             self.move_root(sweep, slot, [from / 2, to / 2], manner.passes);
         }
-        if !manner.silent && !self.part.clip.events().is_empty() {
+        if !manner.silent && from != to && !self.part.clip.events().is_empty() {
             self.report_events(sweep, crossing);
         }
-    }
-
-    /// Two clips that overlap each move the root in the other's frame, so they take turns piece by piece.
-    fn stop(&self, from: i64, to: i64) -> i64 {
-        let edges = self
-            .pieces
-            .iter()
-            .map(|piece| 2 * piece.0 + 1)
-            .filter(|&edge| from.min(to) < edge && edge < from.max(to));
-        if from < to { edges.min() } else { edges.max() }.unwrap_or(to)
     }
 
     fn driven(&self, visit: &mut dyn FnMut(Driven)) {
@@ -199,27 +213,18 @@ impl Leaf for ClipLeaf {
         visit(Driven::anywhere_in::<Transform>());
     }
 
-    fn is_clip(&self) -> bool {
-        true
+    fn effects(&self) -> Effects {
+        Effects::CLIPS
     }
 
-    fn show(&self, memory: &Memory, slot: usize, player: &mut Player) {
-        let position = memory.get::<ClipState>(slot).and_then(|state| state.position);
-        let Some(position) = position.filter(|_| player.own_rig() == self.part.clip.own_rig())
-        else {
-            return;
-        };
-        let ticks = self.in_clip(self.clock.fold(self.position(position / 2), self.length).1);
-        let [faded_in, not_faded_out] = self.weights(position / 2);
-        let has_ended = position / 2 == self.duration;
-        player.show_on_timeline(
-            TimelineClip {
-                clip: self.part.clip.clone(),
-                ticks,
-                weight: faded_in * not_faded_out,
-                has_ended,
-            },
-            1.0 - faded_in,
-        );
+    fn clip_at(&self, tick: i64) -> Option<ClipMoment<'_>> {
+        let ticks = self.in_clip(self.clock.fold(self.position(tick), self.length).1);
+        let [faded_in, not_faded_out] = self.weights(tick);
+        Some(ClipMoment {
+            clip: &self.part.clip,
+            ticks,
+            faded_in,
+            weight: faded_in * not_faded_out,
+        })
     }
 }

@@ -9,7 +9,7 @@ use crate::time::Time;
 /// Puts `clip` on a motion's timeline, so that seeking, reversing and speed apply to it too.
 ///
 /// The entity needs a [`Player`](crate::Player) of the clip's rig. The clip shows over that player's base
-/// layer, moves the entity if its [`RootMotion`](crate::RootMotion) is applied, and reports its point events.
+/// layer, moves the entity if its [`RootMotion`](crate::RootMotion) is applied, and reports its events.
 ///
 /// ```
 /// use animbake::motion::{clip, sequence};
@@ -67,7 +67,8 @@ impl ClipPart {
         Self { fade_in: fade.into(), ..self }
     }
 
-    /// Fades out as it ends. Without this, it holds its last frame until another clip starts or the motion ends.
+    /// Fades out as it ends. Without this, it holds its last frame until another clip starts, or
+    /// the motion ends and the pose fades back to the player's own.
     pub fn fade_out(self, fade: impl Into<Fade>) -> Self {
         Self { fade_out: fade.into(), ..self }
     }

@@ -16,9 +16,14 @@ impl Segment {
     /// The tween's own ticks, if `tick` is inside and at neither end.
     #[inline(always)]
     pub fn local(&self, tick: i64) -> Option<i64> {
+        Some(self.own(tick)).filter(|&local| 0 < local && local < self.length)
+    }
+
+    /// The tween's own ticks, wherever `tick` is.
+    #[inline(always)]
+    pub fn own(&self, tick: i64) -> i64 {
         let local = tick.wrapping_sub(self.origin);
-        let local = if self.mirrored { local.wrapping_neg() } else { local };
-        (0 < local && local < self.length).then_some(local)
+        if self.mirrored { local.wrapping_neg() } else { local }
     }
 
     /// The same, as the tween's progress.

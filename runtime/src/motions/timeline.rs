@@ -7,11 +7,11 @@ use std::sync::Arc;
 use super::motion::Motion;
 use super::property::{Effects, Target, Value};
 use super::running::play::refusal;
-use super::tree::{Playing, Purpose, Signal, advanced, position_at};
+use super::tree::{Neighbours, Playing, Purpose, Signal, advanced, position_at};
 use super::tween::value_of_tree;
 use crate::error::Error;
 use crate::panics;
-use crate::player::Player;
+use crate::player::{Player, Showing};
 use crate::time::{Ease, Time};
 
 /// Plays one motion on a value of your own, with no animator.
@@ -94,16 +94,15 @@ impl Timeline {
                 markers.push(((position.abs_diff(from), markers.len()), name));
             }
         };
-        playing.rewrite(Purpose::LiftWobbles, Target::one(target));
-        let outcome = playing.go(to, silent, Target::one(target), None, listener);
-        playing.rewrite(Purpose::AddWobbles, Target::one(target));
+        playing.rewrite(Purpose::LiftWobbles, Target::one(target), None);
+        let outcome = playing.go(to, silent, Target::one(target), Neighbours::default(), listener);
+        playing.rewrite(Purpose::AddWobbles, Target::one(target), None);
         if let Some(player) =
             target.downcast_mut::<Player>().filter(|_| playing.node.has(Effects::CLIPS))
         {
-            player.clear_timeline();
-            playing.node.visit_clips(None, &mut |leaf, placed| {
-                leaf.show(&playing.memory, placed.slot, player)
-            });
+            let clips = playing.clips(playing.position.max(1), None, None);
+            let showing = Showing { mean_weight: Some(clips.weight()), ..Showing::still(0) };
+            player.show_on_timeline(showing, clips.shown());
         }
         outcome.map_err(|missing| {
             Error::Invalid(format!("the motion drives a {missing}, but was given another type"))

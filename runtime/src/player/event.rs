@@ -35,15 +35,14 @@ pub enum ClipEventKind {
 
 impl ClipEvent {
     /// For the clip's event number `marker`, met on a motion's timeline.
-    pub(crate) fn point(clip: &Clip, marker: usize, pass: i64, weight: f32) -> Self {
-        Self {
-            kind: ClipEventKind::Point,
-            clip: clip.clone(),
-            layer: 0,
-            pass,
-            weight,
-            marker: Some(marker as u32),
-        }
+    pub(crate) fn on_timeline(
+        kind: ClipEventKind,
+        clip: &Clip,
+        marker: u32,
+        pass: i64,
+        weight: f32,
+    ) -> Self {
+        Self { kind, clip: clip.clone(), layer: 0, pass, weight, marker: Some(marker) }
     }
 
     /// The point or window. `None` for [`Finished`](ClipEventKind::Finished).

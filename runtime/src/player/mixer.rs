@@ -11,6 +11,7 @@ use super::layer_state::LayerState;
 use super::parameters::Parameters;
 use super::reloads::Reloads;
 use super::source::Source;
+use super::timeline::Timeline;
 use super::transition::{Transition, Transitions, WHOLE_PLAYER, slot_of};
 use super::windows::Windows;
 use super::{ClipEvent, Fade, Layer, ParameterNames, Playback, Subject};
@@ -25,14 +26,12 @@ use crate::time::Time;
 pub(super) struct Mixer {
     pub rig: Rig,
     pub windows: Windows,
-    /// What motions show over the base layer. It lapses unless they show it anew in each step.
-    pub timeline: Vec<TimelineClip>,
+    pub timeline: Timeline,
     /// The next comes last.
     pub cues: Vec<Cue>,
     /// It is kept after a transition, so that the next allocates nothing.
     pub transitions: Option<Box<Transitions>>,
     pub has_transitions: bool,
-    pub is_timeline_new: bool,
     /// Whether it may need to go in pieces, as `gradual.rs` tells.
     pub is_gradual: bool,
     /// The base layer comes first. The usual few are in place, so a step follows no further pointer.
@@ -42,27 +41,15 @@ pub(super) struct Mixer {
     pub next_id: u32,
 }
 
-/// One clip of a motion, as it stands in this step.
-#[derive(Clone, Debug)]
-pub(crate) struct TimelineClip {
-    pub clip: Clip,
-    /// The clip's own time.
-    pub ticks: i64,
-    pub weight: f32,
-    /// It holds its last frame, unless another is still playing.
-    pub has_ended: bool,
-}
-
 impl Mixer {
     pub fn new(rig: &Rig) -> Self {
         Self {
             rig: rig.clone(),
             windows: Windows::default(),
-            timeline: Vec::new(),
+            timeline: Timeline::default(),
             cues: Vec::new(),
             transitions: None,
             has_transitions: false,
-            is_timeline_new: false,
             is_gradual: false,
             layers: smallvec![LayerState::new(Layer::local())],
             parameters: Parameters::default(),
@@ -235,7 +222,6 @@ impl Clone for Mixer {
             cues,
             transitions,
             has_transitions,
-            is_timeline_new,
             is_gradual,
             layers,
             parameters,
@@ -245,7 +231,7 @@ impl Clone for Mixer {
         self.rig.clone_from(rig);
         self.windows.0.clone_from(&windows.0);
         self.windows.0.reserve_exact(windows.0.capacity() - windows.0.len());
-        self.timeline.clone_from(timeline);
+        self.timeline.copy_from(timeline);
         self.cues.clone_from(cues);
         match (&mut self.transitions, transitions) {
             (Some(own), Some(other)) if *has_transitions => own.clone_from(other),
@@ -253,7 +239,6 @@ impl Clone for Mixer {
             (own, other) => own.clone_from(other),
         }
         self.has_transitions = *has_transitions;
-        self.is_timeline_new = *is_timeline_new;
         self.layers.clone_from(layers);
         self.is_gradual = *is_gradual;
         self.parameters.copy_from(parameters);

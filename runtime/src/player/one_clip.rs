@@ -68,7 +68,7 @@ impl Player {
         let is_alone =
             above.iter().all(LayerState::is_idle) && !base.fading && base.layer.weight == 1.0;
         let has_more = !mixer.windows.0.is_empty()
-            || !mixer.timeline.is_empty()
+            || !mixer.timeline.is_idle()
             || !mixer.cues.is_empty()
             || mixer.has_transitions
             || mixer.is_gradual;

@@ -47,8 +47,8 @@ impl RootMotionSum<'_> {
             for (number, _) in mixer.carriers() {
                 let travel = mixer.travel(number, [done, end], piece);
                 piece = travel.delta.plus(piece, (1.0 - travel.cover).into());
-                if number == 0 && !mixer.timeline.is_empty() {
-                    piece = piece.times((1.0 - mixer.timeline_weight()).into());
+                if number == 0 && mixer.timeline.mean_weight > 0.0 {
+                    piece = piece.times((1.0 - mixer.timeline.mean_weight).into());
                 }
             }
             if let (Some(window), Some(warping)) = (warped, &mut self.warping) {

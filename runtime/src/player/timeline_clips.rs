@@ -1,7 +1,11 @@
-//! The clips that motions show on a player, over its base layer.
+//! The calls with which motions show clips on a player, over its base layer.
 
-use super::Player;
-use super::mixer::{Mixer, TimelineClip};
+use super::event::ClipEvent;
+use super::mixer::Mixer;
+use super::player::Player;
+use super::timeline::{Showing, TimelineClip};
+use super::transition::WHOLE_PLAYER;
+use crate::time::Time;
 
 impl Player {
     #[inline(always)]
@@ -9,40 +13,56 @@ impl Player {
         self.mixing().is_some_and(|mixer| !mixer.timeline.is_empty())
     }
 
-    pub(crate) fn clear_timeline(&mut self) {
-        self.mixer.iter_mut().for_each(|mixer| mixer.timeline.clear());
-        self.simplify();
-    }
-
-    /// Clears it unless motions have shown it anew since the last call.
+    /// Whether it has clips on its timeline, even if they count for nothing.
     #[inline(always)]
-    pub(crate) fn expire_timeline(&mut self) {
-        if self.shows_timeline() && !std::mem::take(&mut self.settings().is_timeline_new) {
-            self.clear_timeline();
+    pub(crate) fn has_timeline(&self) -> bool {
+        self.mixing().is_some_and(|mixer| !mixer.timeline.is_idle())
+    }
+
+    /// Shows those of a motion's `clips` that are of its rig.
+    pub(crate) fn show_on_timeline(
+        &mut self,
+        showing: Showing,
+        clips: impl Iterator<Item = TimelineClip>,
+    ) {
+        let mixer = self.mixer();
+        let was_hidden = mixer.timeline_weight() == 1.0;
+        mixer.timeline.show(showing, clips.filter(|own| *own.clip.own_rig() == mixer.rig));
+        // A fade from a pose lies over every layer, and was measured against clips that are now hidden.
+        if !was_hidden && mixer.timeline_weight() == 1.0 {
+            mixer.end_transition(WHOLE_PLAYER);
+        }
+        self.simplify();
+    }
+
+    /// It comes before the player's own advance by `span`.
+    #[inline(always)]
+    pub(crate) fn advance_timeline(&mut self, span: Time, emit: &mut dyn FnMut(ClipEvent)) {
+        if self.has_timeline() {
+            self.settings().timeline.advance(span, emit);
         }
     }
 
-    /// Shows a clip of its rig over those that started before, which keep `room` of the weight at most.
-    pub(crate) fn show_on_timeline(&mut self, clip: TimelineClip, room: f32) {
-        let mixer = self.mixer();
-        mixer.is_timeline_new = true;
-        if clip.has_ended && mixer.timeline.iter().any(|earlier| !earlier.has_ended) {
-            return;
+    /// Takes in an event of a clip on its timeline, and tells whether to report it.
+    pub(crate) fn hear_timeline(&mut self, event: &mut ClipEvent) -> bool {
+        let Mixer { layers, timeline, .. } = self.mixer();
+        for upper in &layers[1..] {
+            event.weight *= upper.lets_through(&event.clip, &layers[0].layer, Time::ZERO);
         }
-        let earlier = mixer.timeline_weight();
-        if earlier > room {
-            mixer.timeline.iter_mut().for_each(|clip| clip.weight *= room / earlier);
-        }
-        mixer.timeline.push(clip);
-        mixer.timeline.retain(|clip| clip.weight > 0.0);
-        self.simplify();
+        timeline.pair(event)
+    }
+
+    /// How much of the timeline's root motion its upper layers leave.
+    pub(crate) fn timeline_share_of_travel(&self) -> f32 {
+        let Some(mixer) = self.mixing() else { return 1.0 };
+        let above = mixer.carriers().filter(|&(number, _)| number > 0);
+        above.map(|(number, _)| 1.0 - mixer.cover(number, Time::ZERO)).product()
     }
 }
 
 impl Mixer {
     /// How much of the base layer the timeline hides.
     pub(super) fn timeline_weight(&self) -> f32 {
-        let total: f32 = self.timeline.iter().map(|clip| clip.weight).sum();
-        if total > 0.99999 { 1.0 } else { total }
+        self.timeline.weight()
     }
 }

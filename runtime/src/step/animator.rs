@@ -139,9 +139,6 @@ impl<H: Host> Animator<H> {
 
     /// Forgets every motion, with the events and callbacks that were still to come. Hooks, threads and
     /// the settings of groups stay.
-    ///
-    /// Call it when you clear the world for a new level. A cleared world gives out the same entities
-    /// again, and the old motions would otherwise go on to drive the new ones.
     pub fn reset(&mut self) {
         self.stages.motions.clear();
         self.stages.turn = 0;
@@ -151,7 +148,8 @@ impl<H: Host> Animator<H> {
         panics::hold(|| {
             let events = self.stages.step(world, span, edits);
             self.run_hooks(world, &events);
-            self.run_callbacks(world);
+            self.run_callbacks(world, None);
+            self.stages.motions.watch_for_clearing(world);
             events
         })
     }

@@ -11,7 +11,7 @@ use crate::player::ClipEvent;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// An entity's player crossed an event of a clip, or finished; or a clip on a motion's timeline passed a point.
+    /// An entity's player crossed an event of a clip, or finished; or a clip on a motion's timeline passed an event.
     Clip(Entity, ClipEvent),
     /// An entity's machine left or entered a state.
     State(Entity, StateEvent),

@@ -35,6 +35,7 @@ impl<H: Host> Animator<H> {
     ) {
         self.hooks.push(Box::new(move |animator, world, entity, event| {
             if event.kind == kind && event.is(state) {
+                animator.stages.motions.watch_for_clearing(world);
                 hook(animator, world, entity);
             }
         }));

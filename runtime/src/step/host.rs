@@ -62,6 +62,13 @@ pub trait Host: 'static {
     /// One component of one entity: any that is in its table, a [`SharedPose`](crate::SharedPose), or
     /// one of the game's own that motions are to drive.
     fn component(&mut self, entity: Entity, kind: &ComponentType) -> Option<&mut dyn Any>;
+
+    /// Whether it has dropped all its entities since the last call, and may now give their names to others.
+    ///
+    /// Their motions are then cancelled. A host that never uses a name twice need not answer.
+    fn was_cleared(&mut self) -> bool {
+        false
+    }
 }
 
 impl<H: Host> Components for H {
@@ -71,6 +78,10 @@ impl<H: Host> Components for H {
 
     fn component(&mut self, entity: Entity, kind: &ComponentType) -> Option<&mut dyn Any> {
         Host::component(self, entity, kind)
+    }
+
+    fn was_cleared(&mut self) -> bool {
+        Host::was_cleared(self)
     }
 }
 

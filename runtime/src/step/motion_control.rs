@@ -18,7 +18,7 @@ use crate::time::Time;
 
 /// Controls the motions that [`Animator::motions`] selected. Its calls can be chained.
 ///
-/// Values are written at once. Events, and the callbacks for them, come with the next step.
+/// Values are written at once. Events, and the callbacks for them, come with the next step of their group.
 ///
 /// ```
 /// # #[cfg(feature = "ecs")] {

@@ -43,7 +43,7 @@ impl<H: Host> Animator<H> {
         self.stages.motions.set_default_ease(ease);
     }
 
-    /// How far a motion has got. One that has finished answers until the next step.
+    /// How far a motion has got. One that has finished answers until the next step of its group.
     pub fn status(&self, handle: MotionHandle) -> Option<MotionStatus> {
         self.stages.motions.status(handle)
     }
@@ -91,17 +91,25 @@ impl<H: Host> Animator<H> {
     pub fn step_group(&mut self, world: &mut H, group: MotionGroup, span: Time) -> Events {
         panics::hold(|| {
             let events = self.stages.step_group(world, group, span);
-            self.run_callbacks(world);
+            self.run_callbacks(world, Some(group));
+            self.stages.motions.watch_for_clearing(world);
             events
         })
     }
 
-    /// Runs those that are due now. What they cause waits for the next step.
+    /// Runs those that are due now, of `only` one group or else of a plain step. What they cause waits for the next step.
     #[inline]
-    pub(super) fn run_callbacks(&mut self, world: &mut H) {
+    pub(super) fn run_callbacks(&mut self, world: &mut H, only: Option<MotionGroup>) {
         if self.stages.motions.has_due() {
             let mut due = self.stages.motions.take_due();
-            due.drain(..).for_each(|(_, call)| _ = panics::guard(|| call.call(self, world)));
+            due.retain(|(group, call)| {
+                let is_stepped = self.stages.motions.is_stepped(*group, only);
+                if is_stepped {
+                    self.stages.motions.watch_for_clearing(world);
+                    panics::guard(|| call.call(self, world));
+                }
+                !is_stepped
+            });
             self.stages.motions.give_back(due);
         }
     }

@@ -163,7 +163,7 @@ fn advance(
             ..RootMotionSum::default()
         }
     });
-    player.expire_timeline();
+    player.advance_timeline(span, &mut |event| emit(MachineEvent::Clip(event)));
     player.advance_through_cues(span, |player, span| match &mut machine {
         Some(machine) => machine.advance(player, span, sum.as_mut(), &mut emit),
         None => player.advance(span, sum.as_mut(), &mut |event| emit(MachineEvent::Clip(event))),

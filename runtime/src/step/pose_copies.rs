@@ -38,6 +38,10 @@ impl PoseCopies {
         self.skins.clear();
     }
 
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.poses.iter().map(|copy| copy.entity)
+    }
+
     pub fn capture(&mut self, table: &Table<'_>) {
         for (row, pose) in table.poses.iter().enumerate() {
             let Pose { rig, locals, detail, stage, is_overdue, .. } = pose;

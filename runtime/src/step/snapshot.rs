@@ -39,6 +39,8 @@ pub struct Snapshot {
     root_motions: Copies<RootMotion>,
     root_warps: Copies<RootWarp>,
     transforms: Copies<Transform>,
+    /// The transforms that root motion moves, if some group of motions is left out.
+    places: Copies<Transform>,
     modifiers: Copies<Modifiers>,
     poses: PoseCopies,
     motions: MotionsSnapshot,
@@ -76,16 +78,35 @@ impl<T: Clone + Send + Sync + 'static> Copies<T> {
             .for_each(|(row, component)| self.push(table.entities()(row), component));
     }
 
-    fn restore(&self, host: &mut dyn AnyHost) {
-        self.restore_with(host, T::clone_from);
+    fn restore(&self, host: &mut dyn AnyHost) -> usize {
+        self.restore_with(host, T::clone_from)
     }
 
-    fn restore_with(&self, host: &mut dyn AnyHost, mut put_back: impl FnMut(&mut T, &T)) {
-        for (entity, copy) in &self.slots[..self.used] {
-            if let Some(component) = host.get::<T>(*entity) {
-                put_back(component, copy);
+    /// Tells how many it found.
+    fn restore_with(&self, host: &mut dyn AnyHost, mut put_back: impl FnMut(&mut T, &T)) -> usize {
+        let copies = self.slots[..self.used].iter();
+        copies.filter_map(|(entity, copy)| host.get(*entity).map(|own| put_back(own, copy))).count()
+    }
+
+    /// The same, where the host has so many in all. One that an entity of `snapshot` has gained since
+    /// cannot be taken from it, so it becomes one that does nothing.
+    fn restore_all(&self, host: &mut dyn AnyHost, count: usize, snapshot: &Snapshot)
+    where
+        T: Default,
+    {
+        if self.restore(host) < count {
+            let players = snapshot.players.iter().flat_map(Copies::entities);
+            for entity in
+                players.chain(snapshot.poses.entities()).chain(snapshot.motions.entities())
+            {
+                host.get::<T>(entity).into_iter().for_each(|own| own.clone_from(&T::default()));
             }
+            self.restore(host);
         }
+    }
+
+    fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.slots[..self.used].iter().map(|(entity, _)| *entity)
     }
 }
 
@@ -116,6 +137,7 @@ impl Stages {
             root_motions,
             root_warps,
             transforms,
+            places,
             modifiers,
             poses,
             motions,
@@ -128,6 +150,7 @@ impl Stages {
             &mut root_motions.used,
             &mut root_warps.used,
             &mut transforms.used,
+            &mut places.used,
             &mut modifiers.used,
         ] {
             *used = 0;
@@ -153,7 +176,9 @@ impl Stages {
                     .iter()
                     .enumerate()
                     .filter(|&(row, _)| is_written || is_moved(row));
-                written.for_each(|(row, transform)| transforms.push(entity(row), transform));
+                let is_whole = is_written || self.motions.captures_every_group();
+                let copies = if is_whole { &mut *transforms } else { &mut *places };
+                written.for_each(|(row, transform)| copies.push(entity(row), transform));
             }
         });
         self.motions.capture(host, motions);
@@ -168,11 +193,21 @@ impl Stages {
             copies.restore_with(host, |player, copy| rewind.player(player, copy));
         }
         snapshot.machines.restore_with(host, Machine::go_back_to);
-        snapshot.time_scales.restore(host);
+        let mut counts = [0; 3];
+        host.tables(&mut |table| {
+            counts[0] += table.time_scales.len();
+            counts[1] += table.root_warps.len();
+            counts[2] += table.modifiers.len();
+        });
+        snapshot.time_scales.restore_all(host, counts[0], snapshot);
         snapshot.root_motions.restore(host);
-        snapshot.root_warps.restore(host);
+        snapshot.root_warps.restore_all(host, counts[1], snapshot);
         snapshot.transforms.restore(host);
-        snapshot.modifiers.restore(host);
+        // Root motion leaves the scale alone, and a motion that is not rewound may drive it.
+        snapshot
+            .places
+            .restore_with(host, |own, copy| *own = Transform { scale: own.scale, ..*copy });
+        snapshot.modifiers.restore_all(host, counts[2], snapshot);
         snapshot.poses.restore(host);
     }
 }

@@ -54,8 +54,9 @@ impl Stages {
     /// Everything but hooks and callbacks.
     pub fn step(&mut self, host: &mut dyn AnyHost, span: Time, edits: Edits<'_>) -> Events {
         let mut events = self.take_events();
+        self.motions.watch_for_clearing(host);
         self.step_motions(host, None, span, &mut events);
-        self.motions.show_clips(host, None);
+        self.motions.show_clips(host);
         let has_tweened_poses = self.hold_tweened_poses(host);
 
         self.turn = self.turn.wrapping_add(1);

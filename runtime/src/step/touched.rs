@@ -21,11 +21,10 @@ impl Stages {
         self.move_motions(host, |this, host| {
             this.step_motions(host, Some(group), span, &mut events)
         });
-        for touched in self.touched.iter().filter(|touched| touched.bears_on_pose) {
-            host.get::<RootMotion>(touched.entity)
-                .into_iter()
-                .for_each(|root| root.take(ExactRootDelta::default(), None));
-        }
+        self.motions.visit_travellers(group, |entity| {
+            host.get(entity)
+                .map(|root: &mut RootMotion| root.take(ExactRootDelta::default(), None));
+        });
         self.publish(events)
     }
 
@@ -35,13 +34,14 @@ impl Stages {
         host: &mut dyn AnyHost,
         work: impl FnOnce(&mut Self, &mut dyn AnyHost),
     ) {
+        self.motions.watch_for_clearing(host);
         work(self, host);
         self.motions.take_touched(&mut self.touched);
         let mut posed = std::mem::take(&mut self.over_clips);
         posed.clear();
         let touched = self.touched.iter().filter(|touched| touched.bears_on_pose);
         posed.extend(touched.map(|touched| touched.entity));
-        self.motions.show_clips(host, Some(&posed));
+        self.motions.show_clips_on(host, &posed);
 
         posed.retain(|&entity| self.sample(host, entity));
         if !posed.is_empty() {
@@ -63,7 +63,6 @@ impl Stages {
     /// Has an entity's pose or prop show its player, and tells whether it does.
     fn sample(&mut self, host: &mut dyn AnyHost, entity: Entity) -> bool {
         let Some(player) = host.get::<Player>(entity) else { return false };
-        player.expire_timeline();
         player.advance_through_cues(Time::ZERO, |_, _| {});
         let mut is_sampled = false;
         with_row(host, entity, |table| {

@@ -79,7 +79,7 @@ impl Driven {
 
 /// What a motion does that the step must know of, as a set of bits.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Effects(u8);
+pub(crate) struct Effects(u16);
 
 impl Effects {
     /// It writes to a component of this type.
@@ -96,6 +96,8 @@ impl Effects {
     pub const FOLLOWS: Self = Self(64);
     /// It names entities of its own.
     pub const NAMES_ENTITIES: Self = Self(128);
+    /// It has a punch or a shake among other parts, which may write the same value.
+    pub const INNER_WOBBLES: Self = Self(256);
 
     #[inline]
     pub fn of_writing(component: TypeId) -> Self {

@@ -12,7 +12,7 @@ pub(super) mod value;
 
 pub(super) use driven::{Driven, Effects, PLACE_PATH, PropertyId, PropertyName, Writes};
 pub(super) use property::{Extent, Place, Property};
-pub(super) use rotation::Rotation;
+pub(super) use rotation::{Rotation, nearest};
 pub(super) use standard::Visible;
 pub(super) use target::{Components, Source, Target};
 pub(super) use value::{Color, Value};

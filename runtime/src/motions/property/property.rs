@@ -1,7 +1,6 @@
 //! How a tween reads and writes its part of a component.
 
 use std::any::{Any, TypeId, type_name};
-use std::f32::consts::TAU;
 use std::fmt;
 
 use super::driven::{PropertyId, PropertyName};
@@ -122,15 +121,10 @@ impl<C: 'static, V: Value> Property<C, V> {
         }
     }
 
-    /// `value`; or, if this is an angle, the same angle within half a turn of `near`.
-    pub(crate) fn nearest(self, mut value: V, near: &V) -> V {
-        let is_angle = TypeId::of::<C>() == TypeId::of::<Transform>()
-            && self.path.is_some_and(|path| path.starts_with(".rotation."));
-        let angle = (&mut value as &mut dyn Any).downcast_mut::<f32>().filter(|_| is_angle);
-        if let (Some(angle), Some(near)) = (angle, (near as &dyn Any).downcast_ref::<f32>()) {
-            *angle += TAU * ((near - *angle) / TAU).round();
-        }
-        value
+    /// Whether it is one of a transform's angles.
+    pub(crate) fn is_angle(self) -> bool {
+        TypeId::of::<C>() == TypeId::of::<Transform>()
+            && self.path.is_some_and(|path| path.starts_with(".rotation."))
     }
 }
 

@@ -1,5 +1,8 @@
 //! Quaternions as tweened values, and the angle of one about an axis.
 
+use std::any::Any;
+use std::f32::consts::TAU;
+
 use super::value::Value;
 use crate::math::{Quat, Transform, Vec3, quat, vec3};
 
@@ -82,6 +85,16 @@ impl Value for Transform {
     fn distance(&self, to: &Self) -> Option<f32> {
         self.translation.distance(&to.translation)
     }
+}
+
+/// `value`; or, if it `is_angle`, the same angle within half a turn of `near`.
+#[inline]
+pub(crate) fn nearest<V: Value>(mut value: V, near: &V, is_angle: bool) -> V {
+    let angle = (&mut value as &mut dyn Any).downcast_mut::<f32>().filter(|_| is_angle);
+    if let (Some(angle), Some(near)) = (angle, (near as &dyn Any).downcast_ref::<f32>()) {
+        *angle += TAU * ((near - *angle) / TAU).round();
+    }
+    value
 }
 
 /// How far `rotation` twists about an axis, from -π to π.

@@ -63,6 +63,7 @@ impl ComponentType {
 pub(crate) trait Components: Any {
     fn contains(&self, entity: Entity) -> bool;
     fn component(&mut self, entity: Entity, kind: &ComponentType) -> Option<&mut dyn Any>;
+    fn was_cleared(&mut self) -> bool;
 }
 
 impl dyn Components {

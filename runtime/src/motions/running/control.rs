@@ -7,7 +7,7 @@ use super::handle::{MotionGroup, MotionHandle, MotionSelection, MotionTag};
 use super::motions::Motions;
 use super::registry::{Life, OnEvent, Record};
 use super::state::{OnMove, SharedState, Watcher};
-use crate::motions::property::Components;
+use crate::motions::property::{Components, Effects};
 use crate::time::Speed;
 
 impl Motions {
@@ -102,16 +102,35 @@ impl Motions {
         world: &mut dyn Components,
     ) {
         self.touch(handle);
+        self.meet_neighbours(handle, world);
         let record = &mut self.state.registry[handle.slot];
         let (pool, index) = self.pools.of(record);
         let has_no_end = pool.is_endless(index) && pool.clock(index).speed.0 >= 0;
-        if matches!(command, Command::Complete) && (record.life == Life::Ended || has_no_end) {
-            return;
+        if !(matches!(command, Command::Complete) && (record.life == Life::Ended || has_no_end)) {
+            pool.command(index, command, world, &mut self.context);
         }
-        pool.command(index, command, world, &mut self.context);
         if pool.clock(index).stage != Stage::Finished {
             record.life = Life::UnderWay;
         }
+        self.context.meets_round_trips = false;
+    }
+
+    /// Learns what the other motions on its entities mean for one that is moved alone.
+    fn meet_neighbours(&mut self, handle: MotionHandle, world: &mut dyn Components) {
+        let Self { state: SharedState { registry, .. }, pools, context, .. } = self;
+        if registry[handle.slot].effects.has(Effects::CLIPS) {
+            context.covers = pools.covers(registry, handle, None);
+        }
+        if pools.clock(&registry[handle.slot]).stage != Stage::Fresh {
+            return;
+        }
+        for other in registry.other_round_trips(handle.slot) {
+            if !std::mem::replace(&mut context.meets_round_trips, true) {
+                context.round_trips.clear();
+            }
+            pools.note_round_trips(registry, other, world, context);
+        }
+        context.round_trips.writer = handle.slot;
     }
 
     fn each_selected(&mut self, mut change: impl FnMut(&mut Record, &mut Clock)) {

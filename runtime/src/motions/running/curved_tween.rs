@@ -4,13 +4,15 @@ use std::any::type_name;
 
 use super::clock::Move;
 use super::pool::Context;
-use super::reports::{News, Reports};
+use super::reports::News;
 use super::single_tween::{SingleTween, TweenKind};
 use crate::entity::Entity;
 use crate::motions::memory::Memory;
 use crate::motions::property::{Place, Source, Target, Value};
 use crate::motions::segment::Segment;
-use crate::motions::tree::{Crossing, Listener, Manner, Purpose, Signal, Surroundings, Sweep, end};
+use crate::motions::tree::{
+    Crossing, Listener, Manner, Purpose, RoundTrips, Signal, Surroundings, Sweep, end,
+};
 use crate::motions::tween::{Curve, Shape, State, Timing, Writer, time_at_speed};
 use crate::panics;
 use crate::time::{Ease, Time};
@@ -52,13 +54,14 @@ impl<V: Value> Curved<V> {
         listener: Listener<'_>,
     ) -> Result<(), &'static str> {
         let Self { curve, timing, state, .. } = self;
+        let is_from = curve.is_from;
         let mut writer =
             place.map(|place| Writer { curve, duration: timing.length, entity, place });
         let Surroundings { purpose, goal, .. } = surroundings;
         if let Some(writer) =
             writer.as_mut().filter(|_| curve.is_from && crossing.from == 0 && goal > 0)
         {
-            panics::guard(|| writer.prime(state, &surroundings, true));
+            panics::guard(|| writer.prime(state, &mut surroundings, true));
         }
         let mut write = |sweep: &mut Sweep<'_>, crossing| match &mut writer {
             Some(writer) => _ = panics::guard(|| writer.cross(state, &mut surroundings, crossing)),
@@ -69,7 +72,10 @@ impl<V: Value> Curved<V> {
         let mut sweep = Sweep::new(target, memory, Surroundings::new(purpose, goal), listener);
         match purpose {
             Purpose::Move => sweep.run(&timing.part(&mut write), crossing),
-            _ => sweep.rewrite(&timing.part(&mut write), goal),
+            _ if purpose.is_for_round_trips() && is_from => {
+                sweep.rewrite_ahead(&timing.part(&mut write))
+            }
+            _ => sweep.rewrite(&timing.part(&mut write), 0),
         }
         sweep.missing.map_or(Ok(()), Err)
     }
@@ -98,7 +104,7 @@ impl<V: Value> Curved<V> {
         place: Place<'_, C, V>,
         made: Move,
         segment: Segment,
-        reports: &mut Reports,
+        context: &mut Context,
     ) -> Option<()> {
         let inside = |segment: Segment, position: i64| {
             segment.local(position >> 1).filter(|_| !segment.waits)
@@ -107,17 +113,28 @@ impl<V: Value> Curved<V> {
         let from = inside(segment, made.from).or_else(|| {
             let (pass, start) = self.timing.next_pass(made.from >> 1);
             let comes_round = !made.silent && self.timing.next_pass(made.to >> 1).0 == pass + 1;
-            inside(tween.segment, made.from).filter(|_| comes_round)?;
+            inside(tween.segment, made.from).filter(|_| comes_round && tween.is_line)?;
             let share = made.share(2 * start);
-            reports.push(&tween.clock, News::Signal(Signal::Looped(pass as u64), share), share);
+            context.reports.push(
+                &tween.clock,
+                News::Signal(Signal::Looped(pass as u64), share),
+                share,
+            );
             Some(to)
         })?;
-        self.cross(place, Surroundings::new(Purpose::Move, made.to), [from, to]);
+        let is_lifted = !context.is_in_pool;
+        self.cross(
+            place,
+            Surroundings { is_lifted, ..Surroundings::new(Purpose::Move, made.to) },
+            [from, to],
+        );
         Some(())
     }
 }
 
 impl<V: Value> TweenKind<V> for Curved<V> {
+    const MAY_CURVE: bool = true;
+
     fn starts_at_once(&self) -> bool {
         self.timing.delay + self.timing.delay_in_pass == Time::ZERO
     }
@@ -136,6 +153,23 @@ impl<V: Value> TweenKind<V> for Curved<V> {
             let distance = panics::guard(|| self.curve.distance(&tween.value)).flatten();
             self.timing.length = time_at_speed(distance, speed);
         }
+    }
+
+    #[inline]
+    fn curve_in_segment<C: 'static>(
+        &mut self,
+        tween: &mut SingleTween<V>,
+        place: Place<'_, C, V>,
+        from: i64,
+    ) {
+        let Self { curve, timing, state: Some(state), .. } = self else { return };
+        let position = tween.clock.position;
+        let [from, to] = [from, position >> 1].map(|tick| 2 * tween.segment.own(tick) + 1);
+        let mut writer = Writer { curve, duration: timing.length, entity: None, place };
+        let ease = curve.ease.unwrap_or(Ease::Linear);
+        writer.write(state, ease, Crossing { from, to, manner: Manner::default() });
+        state.written_at = position;
+        tween.value.clone_from(&state.written);
     }
 
     fn set_target(&mut self, tween: &mut SingleTween<V>, target: V) -> bool {
@@ -174,18 +208,23 @@ impl<V: Value> TweenKind<V> for Curved<V> {
         context: &mut Context,
     ) {
         let Move { from, to, silent, .. } = made;
-        let Context { reports, round_trips, meets_round_trips, caches_off } = context;
+        let is_bound = matches!(place, Some(Place::Bound(..)));
         let segment = self.timing.segment(to >> 1);
-        let direct =
-            place.as_mut().filter(|_| !*caches_off && !*meets_round_trips).map(Place::reborrow);
+        let direct = place
+            .as_mut()
+            .filter(|_| !context.caches_off && !context.meets_round_trips)
+            .map(Place::reborrow);
         if direct
-            .and_then(|place| self.move_directly(tween, place, made, segment, reports))
+            .and_then(|place| self.move_directly(tween, place, made, segment, context))
             .is_none()
         {
-            let round_trips = meets_round_trips.then_some(round_trips);
-            let surroundings = Surroundings { round_trips, ..Surroundings::new(Purpose::Move, to) };
+            let surroundings = Surroundings {
+                round_trips: context.meets_round_trips.then_some(&mut context.round_trips),
+                is_lifted: !context.is_in_pool,
+                ..Surroundings::new(Purpose::Move, to)
+            };
             let manner = Manner { silent, keep_start: to == 0, ..Manner::default() };
-            reports.sweep(&tween.clock, made, |listener| {
+            context.reports.sweep(&tween.clock, made, |listener| {
                 self.sweep(
                     tween.clock.entity,
                     place,
@@ -202,7 +241,10 @@ impl<V: Value> TweenKind<V> for Curved<V> {
         }
         let line =
             self.state.as_ref().and_then(|state| self.curve.as_line(&state.before, Ease::Linear));
-        tween.segment = if segment.waits || line.is_some() { segment } else { Segment::NONE };
+        // An unbound tween's value is worked out as it is read, which only a line's can be.
+        let can_play = line.is_some() || is_bound && self.state.is_some();
+        tween.segment = if segment.waits || can_play { segment } else { Segment::NONE };
+        tween.is_line = line.is_some();
         if let Some(line) = line {
             tween.line = line;
         }
@@ -213,12 +255,14 @@ impl<V: Value> TweenKind<V> for Curved<V> {
         tween: &mut SingleTween<V>,
         purpose: Purpose,
         mut place: Place<'_, C, V>,
+        round_trips: &mut RoundTrips,
     ) {
         let at = tween.clock.position;
-        let surroundings = Surroundings::new(purpose, at);
+        let surroundings =
+            Surroundings { round_trips: Some(round_trips), ..Surroundings::new(purpose, at) };
         let inside = |segment: Segment| segment.local(at >> 1).filter(|_| !segment.waits);
         match (purpose, inside(self.timing.segment(at >> 1))) {
-            (Purpose::OverClips, _) if inside(tween.segment).is_some() => {
+            (Purpose::OverClips, _) if tween.is_line && inside(tween.segment).is_some() => {
                 place.set(tween.value.clone())
             }
             (Purpose::LiftWobbles | Purpose::AddWobbles, Some(tick)) => {
@@ -226,7 +270,13 @@ impl<V: Value> TweenKind<V> for Curved<V> {
             }
             _ => {
                 let crossing = Crossing { from: at, to: at, manner: Manner::default() };
-                _ = self.sweep(None, Some(place), surroundings, crossing, &mut |_, _, _| {});
+                _ = self.sweep(
+                    tween.clock.entity,
+                    Some(place),
+                    surroundings,
+                    crossing,
+                    &mut |_, _, _| {},
+                );
             }
         }
         if let Some(state) = self.state.as_ref().filter(|_| purpose == Purpose::AddWobbles) {

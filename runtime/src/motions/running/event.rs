@@ -62,6 +62,6 @@ pub enum Cancellation {
 #[derive(Clone)]
 pub(crate) enum Happening {
     Motion(MotionEvent),
-    /// A clip on a timeline passed a point.
+    /// A clip on a timeline passed an event.
     Clip(Entity, ClipEvent),
 }

@@ -14,8 +14,8 @@ use crate::time::Time;
 
 impl Motions {
     pub(crate) fn set_target<V: Value>(&mut self, target: &V) -> Result<(), Error> {
-        if target.ne(target) {
-            return Err(Error::Invalid("the new target is NaN".into()));
+        if target.ne(target) || target.distance(target).is_some_and(f32::is_nan) {
+            return Err(Error::Invalid("the new target is NaN or infinite".into()));
         }
         let mut is_taken = self.selected.is_empty();
         for handle in &self.selected {
@@ -98,6 +98,7 @@ impl Motions {
                 let life = this.state.registry[handle.slot].life;
                 this.command_one(handle, Command::Restart, world);
                 this.state.registry[handle.slot].life = life;
+                this.withdraw_clips(handle, world);
             }
             // All that they can have reported is a missing component, which no longer matters.
             this.context.reports.clear();
@@ -109,6 +110,24 @@ impl Motions {
         (0..self.selected.len())
             .for_each(|place| self.end(self.selected[place], Cancellation::Requested));
         self.selected.clear();
+    }
+
+    /// Cancels the motions of entities that have gone since the last call, though others may have their names.
+    #[inline]
+    pub(crate) fn watch_for_clearing(&mut self, world: &mut dyn Components) {
+        if !self.is_idle() && world.was_cleared() {
+            let registry = &self.state.registry;
+            let old = self.pools.clocks().filter_map(|clock| {
+                let handle = registry.handle(clock.slot);
+                let is_old = handle.serial <= self.last_seen || clock.stage != Stage::Fresh;
+                registry.entities(clock.slot).next().filter(|_| is_old).map(|_| handle)
+            });
+            let mut old: Vec<MotionHandle> = old.collect();
+            old.sort_unstable();
+            old.into_iter().for_each(|handle| self.end(handle, Cancellation::Despawned));
+            self.selected.retain(|&handle| self.state.registry.is_live(handle));
+        }
+        self.last_seen = self.state.registry.started;
     }
 
     fn end(&mut self, handle: MotionHandle, cause: Cancellation) {

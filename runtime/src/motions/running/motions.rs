@@ -17,6 +17,8 @@ pub struct Motions {
     pub(super) state: SharedState,
     pub(super) waiters: Waiters,
     pub(super) context: Context,
+    /// The motions up to this serial were there when the host was last seen to be the same.
+    pub(super) last_seen: u64,
     /// The groups that a restore leaves alone.
     pub(super) left_out: Vec<MotionGroup>,
     /// What the calls that move motions outside a step may have written.
@@ -25,10 +27,9 @@ pub struct Motions {
     pub(super) just_moved: Vec<MotionHandle>,
     /// Those that control acts on, in order.
     pub(super) selected: Vec<MotionHandle>,
-    /// Scratch, for a rewrite, a replacement, clips and a restore.
+    /// Scratch, for a rewrite, a replacement and a restore.
     pub(super) writers: Vec<MotionHandle>,
     pub(super) replacing: (Vec<(Entity, Driven)>, Vec<MotionHandle>),
-    pub(super) with_clips: Vec<MotionHandle>,
     pub(super) before_restore: SharedState,
     pub(super) survivors: Vec<Survivor>,
 }

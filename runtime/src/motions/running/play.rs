@@ -19,7 +19,7 @@ use crate::error::Error;
 use crate::motions::property::{Effects, Value};
 use crate::motions::segment::Segment;
 use crate::motions::tree::{Node, Size};
-use crate::motions::tween::{Binding, Curve, Line, Shape, Timing, Tween};
+use crate::motions::tween::{Binding, Curve, Line, Shape, Space, Timing, Tween};
 use crate::time::{Ease, NamedEase, Time};
 
 const NO_ENTITY: &str = "the motion writes to a component, so it needs an entity: \
@@ -108,13 +108,15 @@ impl Motions {
         duration: Time,
         entity: Option<Entity>,
     ) -> Started {
-        let Curve { shape: Shape::Spring { spring, zero, leader }, relative: None, .. } =
+        let Curve { shape: Shape::Spring { spring, zero, leader, space }, relative: None, .. } =
             tween.curve
         else {
             return self.start_curved(tween, Timing::once(duration), entity);
         };
         let line = resting_at(&tween.curve.to);
-        let springing = Springing::new(spring, zero());
+        let follows_angle = leader.is_some()
+            && matches!(tween.binding, Binding::Property(property) if property.is_angle());
+        let springing = Springing::new(spring, zero(), space == Space::Angle || follows_angle);
         let Some(leader) = leader else {
             return self.start_single(
                 entity,
@@ -125,7 +127,7 @@ impl Motions {
                 springing,
             );
         };
-        let follower = Follower::new(springing, leader, tween.curve.to);
+        let follower = Follower::new(springing, leader, tween.curve.to, space == Space::Leader);
         self.start_single(entity, tween.binding, Effects::FOLLOWS, duration, line, follower)
     }
 
@@ -180,6 +182,7 @@ impl Motions {
             property_index: property.map_or(0, |property| property.index),
             has_value: property.is_none() && kind.starts_at_once(),
             is_entered: false,
+            is_line: true,
         };
         pool.push(tween, kind);
         Ok(handle)

@@ -8,7 +8,7 @@ use super::reports::Reports;
 use crate::entity::Entity;
 use crate::motions::memory::Saved;
 use crate::motions::property::{Components, Driven, Extent, Source};
-use crate::motions::tree::{Purpose, RoundTrips};
+use crate::motions::tree::{Covers, Purpose, RoundTrips};
 use crate::time::Time;
 
 /// Tells pools apart: by their type, and by the property that their tweens drive.
@@ -35,6 +35,10 @@ pub(super) struct Context {
     pub round_trips: RoundTrips,
     /// Whether the motion that is moving must heed those.
     pub meets_round_trips: bool,
+    /// What later motions take from its clips.
+    pub covers: Covers,
+    /// Whether it is stepped with its pool, so that a punch or a shake of its own has not been lifted.
+    pub is_in_pool: bool,
     /// Tests set it, to compare the second ways of stepping with the first.
     pub caches_off: bool,
 }
@@ -56,7 +60,7 @@ pub(super) trait Pool: Any + Send + Sync {
     );
 
     /// Has one write again where it stands.
-    fn rewrite(&mut self, index: usize, purpose: Purpose, source: Source<'_>);
+    fn rewrite(&mut self, index: usize, purpose: Purpose, source: Source<'_>, _: &mut RoundTrips);
 
     fn clock(&self, index: usize) -> &Clock;
 

@@ -17,7 +17,7 @@ pub(super) struct Registry {
     records: Vec<Record>,
     free: Vec<u32>,
     pub lists: Lists,
-    started: u64,
+    pub started: u64,
     /// How many motions have a punch or a shake.
     pub wobbling: usize,
     /// The motions that have survived a restore, in their new slots and in order.
@@ -59,7 +59,7 @@ pub(super) enum Life {
 /// Motions with any of these are always stepped in turn, and so are found in that short list.
 pub(super) const ALWAYS_IN_TURN: Effects = Effects::NAMES_ENTITIES
     .and(Effects::FOLLOWS)
-    .and(Effects::WOBBLES)
+    .and(Effects::INNER_WOBBLES)
     .and(Effects::CLIPS)
     .and(Effects::POSE);
 
@@ -95,10 +95,10 @@ impl Registry {
         }
         // The newest of the older motions speaks for the rest, since it passed this same test.
         let in_turn = effects.has(ALWAYS_IN_TURN)
-            || self
-                .older_than(link)
-                .next()
-                .is_some_and(|older| older.in_turn || older.pool as usize >= pool)
+            || self.older_than(link).next().is_some_and(|older| {
+                let has_wobbles = effects.and(older.effects).has(Effects::WOBBLES);
+                older.in_turn || older.pool as usize >= pool || has_wobbles
+            })
             || effects.has(Effects::ROUND_TRIP)
                 && self.older_than(link).any(|older| older.effects.has(Effects::ROUND_TRIP));
 
@@ -163,9 +163,16 @@ impl Registry {
             .filter(|record| record.life < Life::Retired)
     }
 
-    /// Whether no motion on its entity is older.
-    pub fn is_oldest(&self, slot: u32) -> bool {
-        self.older_than(self[slot].link).next().is_none()
+    /// The motion that was started last before it on its entity, if any can still move.
+    pub fn next_older(&self, slot: u32) -> Option<MotionHandle> {
+        let mut older = self.lists.older_than(self[slot].link);
+        older.find(|&slot| self[slot].life < Life::Retired).map(|slot| self.handle(slot))
+    }
+
+    /// Of every motion, in no order.
+    pub fn handles(&self) -> impl Iterator<Item = MotionHandle> {
+        let slots = 0..self.records.len() as u32;
+        slots.map(|slot| self.handle(slot)).filter(|handle| handle.serial != 0)
     }
 
     /// The entities of the motion in `slot`.

@@ -5,7 +5,7 @@ use super::handle::{MotionGroup, MotionHandle};
 use super::motions::Motions;
 use super::registry::Life;
 use super::reports::News;
-use super::state::Due;
+use super::state::{Due, is_stepped};
 use crate::entity::Entity;
 use crate::motions::clip_part::WRONG_PLAYER;
 use crate::motions::property::Components;
@@ -65,7 +65,10 @@ impl Motions {
             }
             News::Signal(Signal::Looped(pass), _) => MotionEventKind::Looped(pass),
             News::Signal(Signal::Marker(name), _) => MotionEventKind::Marker(name),
-            News::Signal(Signal::Clip(event), _) => return Some(Happening::Clip(entity?, event)),
+            News::Signal(Signal::Clip(mut event), _) => {
+                let is_heard = world.get::<Player>(entity?)?.hear_timeline(&mut event);
+                return is_heard.then_some(Happening::Clip(entity?, event));
+            }
             News::Signal(Signal::Cue(cue), _) => {
                 let group = self.group_of(handle);
                 self.state.due.push((group, Due::Cue(cue, entity)));
@@ -149,7 +152,12 @@ impl Motions {
         std::mem::take(&mut self.state.due)
     }
 
-    /// Takes back the list, empty, for its room. What has come due meanwhile moves into it.
+    /// Whether a step of `only` one group, or else a plain step, is one of `group`.
+    pub(crate) fn is_stepped(&self, group: MotionGroup, only: Option<MotionGroup>) -> bool {
+        is_stepped(&self.state.groups, group, only)
+    }
+
+    /// Takes back what is left of the list. What has come due meanwhile follows that.
     pub(crate) fn give_back(&mut self, mut due: Vec<(MotionGroup, Due)>) {
         due.append(&mut self.state.due);
         self.state.due = due;

@@ -6,7 +6,7 @@ use super::reports::{News, Reports};
 use crate::entity::Entity;
 use crate::motions::property::{Place, Property, Value};
 use crate::motions::segment::{Segment, progress};
-use crate::motions::tree::Purpose;
+use crate::motions::tree::{Purpose, RoundTrips};
 use crate::motions::tween::Line;
 use crate::panics;
 use crate::time::Time;
@@ -15,7 +15,7 @@ use crate::time::Time;
 #[derive(Clone)]
 pub(super) struct SingleTween<V> {
     pub clock: Clock,
-    /// A cache: while the clock stays inside this, a step only writes `line`, or waits. Each move that
+    /// A cache: while the clock stays inside this, a step only writes `line` or its curve, or waits. Each move that
     /// leaves it has the tween's kind fill both again. Such a step takes seven tenths of a full one's time.
     pub segment: Segment,
     pub line: Line<V>,
@@ -24,10 +24,15 @@ pub(super) struct SingleTween<V> {
     pub property_index: u32,
     pub has_value: bool,
     pub is_entered: bool,
+    /// Whether `line` is what it plays in its segment.
+    pub is_line: bool,
 }
 
 /// The rest of it. The defaults are for a kind whose segment is all that it has to play.
 pub(super) trait TweenKind<V: Value>: Clone + Send + Sync + 'static {
+    /// Whether its segment may be no line.
+    const MAY_CURVE: bool = false;
+
     /// Whether it reads its value at its first move, and is cancelled as soon as it lacks its component.
     fn starts_at_once(&self) -> bool {
         true
@@ -49,8 +54,13 @@ pub(super) trait TweenKind<V: Value>: Clone + Send + Sync + 'static {
         None
     }
 
-    /// Goes on as if the leader had come to `value` in the course of its last move. It tells whether its own value changed.
-    fn follow<C: 'static>(&mut self, _: &mut SingleTween<V>, _: Property<C, V>, _value: V) -> bool {
+    /// Goes on as if the leader had come to where it is in the course of its last move. It tells whether its own value changed.
+    fn follow<C: 'static>(
+        &mut self,
+        _: &mut SingleTween<V>,
+        _: Property<C, V>,
+        _leader: &C,
+    ) -> bool {
         false
     }
 
@@ -63,6 +73,15 @@ pub(super) trait TweenKind<V: Value>: Clone + Send + Sync + 'static {
     #[inline(always)]
     fn value_in_segment(&self, tween: &SingleTween<V>, progress: f32) -> V {
         tween.line.at(progress)
+    }
+
+    /// Takes a step from the tick `from`, inside a segment that is no line.
+    fn curve_in_segment<C: 'static>(
+        &mut self,
+        _: &mut SingleTween<V>,
+        _: Place<'_, C, V>,
+        _from: i64,
+    ) {
     }
 
     /// Learns what it needs from the value that it has found, before it first writes.
@@ -86,6 +105,7 @@ pub(super) trait TweenKind<V: Value>: Clone + Send + Sync + 'static {
         tween: &mut SingleTween<V>,
         purpose: Purpose,
         mut place: Place<'_, C, V>,
+        _: &mut RoundTrips,
     ) {
         if purpose == Purpose::OverClips {
             place.set(tween.value.clone());
@@ -96,21 +116,27 @@ pub(super) trait TweenKind<V: Value>: Clone + Send + Sync + 'static {
 impl<V: Value> SingleTween<V> {
     /// Takes the usual step, with its pool and with nothing to report, or else returns false.
     #[inline(always)]
-    pub fn step_in_segment(
+    pub fn step_in_segment<C: 'static, K: TweenKind<V>>(
         &mut self,
-        kind: &impl TweenKind<V>,
+        kind: &mut K,
         spans: &Spans,
-        set: impl FnOnce(u32, V),
+        component: &mut C,
+        property: Property<C, V>,
     ) -> bool {
         let segment = &self.segment;
+        let from = self.clock.position >> 1;
         let Some(local) = self.clock.advance_within(spans, |tick| segment.local(tick)) else {
             return false;
         };
         if !segment.waits {
             let progress = progress(local, segment.length);
+            let property = property.with_index(self.property_index);
             panics::guard(|| {
+                if K::MAY_CURVE && !self.is_line {
+                    return kind.curve_in_segment(self, Place::Bound(component, property), from);
+                }
                 self.value = kind.value_in_segment(self, progress);
-                set(self.property_index, self.value.clone());
+                property.set(component, self.value.clone());
             });
         }
         true
@@ -153,7 +179,9 @@ impl<V: Value> SingleTween<V> {
     #[inline(always)]
     pub fn current_value(&self, kind: &impl TweenKind<V>) -> V {
         match self.segment.progress(self.clock.position >> 1) {
-            Some(progress) if !self.segment.waits => kind.value_in_segment(self, progress),
+            Some(progress) if !self.segment.waits && self.is_line => {
+                kind.value_in_segment(self, progress)
+            }
             _ => self.value.clone(),
         }
     }

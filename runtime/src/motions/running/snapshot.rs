@@ -9,6 +9,7 @@ use super::motions::{Motions, Survivor};
 use super::pool::{Frozen, PoolKey};
 use super::registry::{Entry, Life, Record};
 use super::state::SharedState;
+use crate::entity::Entity;
 use crate::motions::memory::Saved;
 use crate::motions::property::{Components, Effects};
 use crate::motions::tree::Purpose;
@@ -22,7 +23,19 @@ pub(crate) struct MotionsSnapshot {
     saved: Saved,
 }
 
+impl MotionsSnapshot {
+    /// Each entity of each motion.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        let registry = &self.state.registry;
+        registry.handles().flat_map(|handle| registry.entities(handle.slot))
+    }
+}
+
 impl Motions {
+    pub(crate) fn captures_every_group(&self) -> bool {
+        self.left_out.is_empty()
+    }
+
     pub(crate) fn set_group_captured(&mut self, group: MotionGroup, captured: bool) {
         self.left_out.retain(|&other| other != group);
         self.left_out.extend((!captured).then_some(group));
@@ -75,12 +88,20 @@ impl Motions {
             self.take_in_survivors(&present);
         }
         self.before_restore = present;
+        // A game may rewind its entities by clearing its world and spawning them again.
+        if !self.is_idle() {
+            world.was_cleared();
+        }
+        self.last_seen = self.state.registry.started;
         self.waiters.review(&self.state.registry);
     }
 
     /// The snapshot holds no value for a punch that began after it, so that must take itself back.
     fn lift_rewound_wobbles(&mut self, world: &mut dyn Components) {
-        self.writers.extend(self.state.with_effect(Effects::WOBBLES));
+        let registry = &self.state.registry;
+        let all = registry.handles().take_while(|_| registry.wobbling > 0);
+        self.writers.extend(all.filter(|own| registry[own.slot].effects.has(Effects::WOBBLES)));
+        self.writers.sort_unstable();
         while let Some(handle) = self.writers.pop() {
             if !self.left_out.contains(&self.group_of(handle)) {
                 self.rewrite(handle, Purpose::RewindWobbles, world);

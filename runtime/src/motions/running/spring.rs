@@ -1,10 +1,13 @@
 //! A spring that plays alone, and so can keep its speed when its target moves.
 
+use std::any::Any;
+
 use super::clock::Move;
 use super::pool::Context;
 use super::single_tween::{SingleTween, TweenKind};
 use crate::entity::Entity;
-use crate::motions::property::{Place, Property, Value};
+use crate::math::{Transform, quat};
+use crate::motions::property::{Place, Property, Value, nearest};
 use crate::motions::tween::Spring;
 use crate::panics;
 use crate::time::Time;
@@ -23,18 +26,23 @@ pub(super) struct Springing<V> {
     kick: V,
     /// Where it started, once it has had a new target.
     first_start: Option<V>,
+    is_angle: bool,
 }
 
 impl<V: Value> Springing<V> {
     #[inline]
-    pub fn new(spring: Spring, zero: V) -> Self {
-        Self { spring, offset: zero.clone(), kick: zero.clone(), zero, first_start: None }
+    pub fn new(spring: Spring, zero: V, is_angle: bool) -> Self {
+        Self { spring, offset: zero.clone(), kick: zero.clone(), zero, first_start: None, is_angle }
     }
 
     /// `base`, plus so much of `change`.
     #[inline(always)]
     fn plus(&self, base: &V, change: &V, amount: f32) -> V {
         base.shifted(&self.zero, &self.zero.towards(change, amount))
+    }
+
+    fn offset_from(&self, target: &V, value: &V) -> V {
+        self.zero.shifted(target, &nearest(value.clone(), target, self.is_angle))
     }
 
     /// Goes on to `target`. So much of the way there from the old one is added to its value, and to its speed.
@@ -50,7 +58,7 @@ impl<V: Value> Springing<V> {
             self.plus(&self.plus(zero, &self.offset, of_offset * per_speed), &self.kick, of_kick);
         self.kick = self.plus(&kick, &way, push * per_speed);
         tween.value = self.plus(&tween.value, &way, pull);
-        self.offset = self.zero.shifted(&target, &tween.value);
+        self.offset = self.offset_from(&target, &tween.value);
         self.first_start
             .get_or_insert(std::mem::replace(&mut tween.line.from, tween.value.clone()));
         tween.line.to = target;
@@ -61,7 +69,7 @@ impl<V: Value> Springing<V> {
 impl<V: Value> TweenKind<V> for Springing<V> {
     fn enter(&mut self, tween: &mut SingleTween<V>) {
         tween.line.from = tween.value.clone();
-        panics::guard(|| self.offset = self.zero.shifted(&tween.line.to, &tween.value));
+        panics::guard(|| self.offset = self.offset_from(&tween.line.to, &tween.value));
     }
 
     #[inline(always)]
@@ -101,14 +109,16 @@ pub(super) struct Follower<V> {
     leader: Entity,
     /// What is added to the leader's value.
     offset: V,
+    /// Whether that turns with the leader's transform.
+    is_local: bool,
     /// The length of its last move.
     seconds: f32,
     has_seen_leader: bool,
 }
 
 impl<V: Value> Follower<V> {
-    pub fn new(springing: Springing<V>, leader: Entity, offset: V) -> Self {
-        Self { springing, leader, offset, seconds: 0.0, has_seen_leader: false }
+    pub fn new(springing: Springing<V>, leader: Entity, offset: V, is_local: bool) -> Self {
+        Self { springing, leader, offset, is_local, seconds: 0.0, has_seen_leader: false }
     }
 }
 
@@ -150,20 +160,24 @@ impl<V: Value> TweenKind<V> for Follower<V> {
         &mut self,
         tween: &mut SingleTween<V>,
         property: Property<C, V>,
-        value: V,
+        leader: &C,
     ) -> bool {
+        let mut offset = self.offset.clone();
+        if let Some(place) =
+            (leader as &dyn Any).downcast_ref::<Transform>().filter(|_| self.is_local)
+            && let Some(offset) = (&mut offset as &mut dyn Any).downcast_mut()
+        {
+            *offset = quat::rotate(place.rotation, *offset);
+        }
+        let Springing { spring, ref zero, is_angle, .. } = self.springing;
+        let value = property.get(leader).shifted(zero, &offset);
         let is_finite = value.eq(&value) && value.distance(&value).is_none_or(f32::is_finite);
-        if !is_finite || self.seconds == 0.0 {
+        if !is_finite || self.seconds == 0.0 && self.has_seen_leader {
             return false;
         }
-        let Springing { spring, ref zero, .. } = self.springing;
-        let target = property.nearest(value.shifted(zero, &self.offset), &tween.line.to);
-        let response = if std::mem::replace(&mut self.has_seen_leader, true) {
-            spring.response_to_ramp(self.seconds)
-        } else {
-            let response = spring.response(self.seconds);
-            [1.0 - response[0], -spring.rates(response)[0]]
-        };
+        let target = nearest(value, &tween.line.to, is_angle);
+        self.has_seen_leader = true;
+        let response = spring.response_to_ramp(self.seconds);
         let has_moved = target != tween.line.to;
         if has_moved {
             self.springing.turn_to(tween, target, response);
@@ -177,5 +191,6 @@ impl<V: Value> TweenKind<V> for Follower<V> {
 
     fn rewind(&mut self, tween: &mut SingleTween<V>) {
         self.springing.rewind(tween);
+        self.has_seen_leader = false;
     }
 }

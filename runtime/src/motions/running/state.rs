@@ -24,10 +24,13 @@ pub(super) struct SharedState {
     pub in_turn: Vec<MotionHandle>,
     /// Finished motions, kept for their last value until the step after the one that reports them.
     pub retired: Vec<MotionHandle>,
-    /// What has happened since the last step, for the next to report.
+    /// What has happened since the last step, for the next of its group to report.
     pub events: Vec<(MotionGroup, Happening)>,
     pub due: Vec<(MotionGroup, Due)>,
     pub watchers: Vec<Watcher>,
+    /// The entities that a group's clips have moved since the last plain step, each with whether a step of that
+    /// group has reported it.
+    pub travellers: Vec<(MotionGroup, Entity, bool)>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +45,16 @@ impl Default for GroupClock {
     fn default() -> Self {
         Self { speed: Speed::NORMAL, remainder: 0, separate: false }
     }
+}
+
+/// Whether a step of `only` one group, or else a plain step, is one of `group`.
+pub(super) fn is_stepped(
+    groups: &[GroupClock],
+    group: MotionGroup,
+    only: Option<MotionGroup>,
+) -> bool {
+    let is_separate = || groups.get(usize::from(group.0)).is_some_and(|clock| clock.separate);
+    only.map_or_else(|| !is_separate(), |only| only == group)
 }
 
 pub(super) type OnMove = Arc<dyn Fn(&mut dyn Any, &mut dyn Any, MotionHandle) + Send + Sync>;
@@ -64,11 +77,11 @@ pub(crate) enum Due {
 }
 
 impl Due {
-    pub fn call(self, animator: &mut dyn Any, world: &mut dyn Any) {
+    pub fn call(&self, animator: &mut dyn Any, world: &mut dyn Any) {
         match self {
-            Self::Moved(callback, handle) => callback(animator, world, handle),
-            Self::Event(callback, event) => callback(animator, world, &event),
-            Self::Cue(callback, entity) => callback(animator, world, entity),
+            Self::Moved(callback, handle) => callback(animator, world, *handle),
+            Self::Event(callback, event) => callback(animator, world, event),
+            Self::Cue(callback, entity) => callback(animator, world, *entity),
         }
     }
 }
@@ -83,7 +96,7 @@ impl SharedState {
         &mut self.groups[number]
     }
 
-    /// The motions with one of the effects that keep them [always in turn](super::registry::ALWAYS_IN_TURN), in order.
+    /// The motions that are stepped in turn and have `effect`, in order. For [some effects](super::registry::ALWAYS_IN_TURN) that is all.
     pub fn with_effect(&self, effect: Effects) -> impl DoubleEndedIterator<Item = MotionHandle> {
         let has_it = move |&handle: &_| {
             self.registry.get(handle).is_some_and(|record| record.effects.has(effect))
@@ -93,8 +106,17 @@ impl SharedState {
 
     /// A derived `clone_from` would not reuse the lists.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { registry, default_ease, groups, in_turn, retired, events, due, watchers } =
-            other;
+        let Self {
+            registry,
+            default_ease,
+            groups,
+            in_turn,
+            retired,
+            events,
+            due,
+            watchers,
+            travellers,
+        } = other;
         self.registry.copy_from(registry);
         self.default_ease = *default_ease;
         self.groups.clone_from(groups);
@@ -103,5 +125,6 @@ impl SharedState {
         self.events.clone_from(events);
         self.due.clone_from(due);
         self.watchers.clone_from(watchers);
+        self.travellers.clone_from(travellers);
     }
 }

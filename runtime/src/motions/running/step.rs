@@ -2,11 +2,11 @@
 
 use super::clock::{Clock, Command, Spans, Stage};
 use super::event::Happening;
-use super::handle::{MotionGroup, MotionHandle};
+use super::handle::MotionGroup;
 use super::motions::Motions;
 use super::pool::Pool;
 use super::registry::{ALWAYS_IN_TURN, Life};
-use super::state::{Due, SharedState};
+use super::state::{Due, SharedState, is_stepped};
 use crate::entity::Entity;
 use crate::motions::property::{Components, Effects};
 use crate::time::{Speed, Time};
@@ -40,13 +40,18 @@ impl Motions {
         scales: Scales<'_>,
         emit: &mut impl FnMut(Happening),
     ) {
-        self.free_reported();
+        self.free_reported(only);
         self.just_moved.clear();
         self.touched.clear();
         self.state.group(MotionGroup(0));
         let is_idle = self.is_idle();
-        self.state.events.drain(..).for_each(|(_, event)| emit(event));
-        let spans = (0..=u8::MAX).zip(&mut self.state.groups).map(|(number, group)| {
+        let SharedState { events, groups, travellers, .. } = &mut self.state;
+        let events = events.extract_if(.., |(group, _)| is_stepped(groups, *group, only));
+        events.for_each(|(_, event)| emit(event));
+        if only.is_none() {
+            travellers.clear();
+        }
+        let spans = (0..=u8::MAX).zip(groups).map(|(number, group)| {
             let stepped = only.map_or(!group.separate, |only| only.0 == number);
             stepped.then(|| group.speed.scale(span, &mut group.remainder))
         });
@@ -62,10 +67,13 @@ impl Motions {
         }
         self.take_out_of_pools(scales);
         self.beneath_all_wobbles(world, |this, world| {
+            this.sight_leaders(world, spans, scales);
+            this.context.is_in_pool = true;
             for (_, pool) in this.pools.0.iter_mut().filter(|(_, pool)| pool.len() > 0) {
                 pool.step(spans, world, &mut this.context);
             }
-            this.step_in_turn(world, spans, scales);
+            this.context.is_in_pool = false;
+            this.step_in_turn(world, spans, scales, only.is_none());
             let advance_of = |entity| {
                 let scale = scale_in(scales, entity).unwrap_or(Speed::NORMAL);
                 (only.is_none() && span > Time::ZERO).then(|| scale.scale(span, &mut 0))
@@ -73,10 +81,15 @@ impl Motions {
             this.settle(world, &advance_of, &mut |_, _, event| emit(event));
         });
         self.just_moved.sort_unstable();
-        self.queue_watchers();
+        self.queue_watchers(spans);
         let SharedState { registry, retired, .. } = &mut self.state;
         retired.retain(|&handle| registry.get(handle).is_some());
-        retired.iter().for_each(|handle| registry[handle.slot].life = Life::Reported);
+        for handle in retired {
+            let record = &mut registry[handle.slot];
+            if spans.of(self.pools.clock(record).group).is_some() {
+                record.life = Life::Reported;
+            }
+        }
     }
 
     /// Has each follower take in what clips and root motion have done to its leader since it was stepped.
@@ -89,30 +102,58 @@ impl Motions {
                 state.with_effect(Effects::FOLLOWS).map(|handle| &state.registry[handle.slot])
             {
                 let (pool, index) = pools.of(record);
-                if pool.clock(index).is_running() && scale_of(pool, index, scales).0 != 0 {
+                let clock = pool.clock(index);
+                let has_moved = clock.is_running() && is_stepped(&state.groups, clock.group, None);
+                if has_moved && scale_of(pool, index, scales).0 != 0 {
                     pool.follow_leader(index, world);
                 }
             }
         });
     }
 
-    /// A pool moves its motions by their groups' spans, which does not suit one on a scaled entity. Nor
-    /// does it note the round trips that a new one must know of.
+    /// Has each new follower see where its leader is before that moves.
+    fn sight_leaders(&mut self, world: &mut dyn Components, spans: &Spans, scales: Scales<'_>) {
+        for handle in self.state.with_effect(Effects::FOLLOWS) {
+            let (pool, index) = self.pools.of(&self.state.registry[handle.slot]);
+            let Clock { stage, group, .. } = *pool.clock(index);
+            if stage == Stage::Fresh
+                && spans.of(group).is_some()
+                && scale_of(pool, index, scales).0 != 0
+            {
+                pool.command(index, Command::Step(Time::ZERO), world, &mut self.context);
+            }
+        }
+    }
+
+    /// A pool moves its motions by their groups' spans, which does not suit one on a scaled entity. Nor does it note the
+    /// round trips that a new one must know of, or lift the punches that a new one or a follower must see beneath.
     fn take_out_of_pools(&mut self, scales: Scales<'_>) {
         let SharedState { registry, in_turn, .. } = &mut self.state;
-        let is_in_pool = |handle: &MotionHandle| !registry[handle.slot].in_turn;
-        self.writers.extend(
-            scales.iter().flat_map(|&(entity, _)| registry.on_entity(entity)).filter(is_in_pool),
-        );
+        let in_pools = |entity, effects: Option<Effects>| {
+            let registry = &*registry;
+            registry.on_entity(entity).filter(move |handle| {
+                let record = &registry[handle.slot];
+                !record.in_turn && effects.is_none_or(|effects| record.effects.has(effects))
+            })
+        };
+        self.writers.extend(scales.iter().flat_map(|&(entity, _)| in_pools(entity, None)));
         for &handle in in_turn.iter() {
-            let record =
-                registry.get(handle).filter(|record| record.effects.has(Effects::ROUND_TRIP));
-            if record.is_some_and(|record| self.pools.clock(record).stage == Stage::Fresh)
-                && registry.other_round_trips(handle.slot).next().is_some()
-            {
-                let neighbours =
-                    registry.entities(handle.slot).flat_map(|entity| registry.on_entity(entity));
-                self.writers.extend(neighbours.filter(is_in_pool));
+            let Some(record) = registry.get(handle) else { continue };
+            let has_wobbles = registry.wobbling > 0;
+            if !has_wobbles && !record.effects.has(Effects::ROUND_TRIP) {
+                continue;
+            }
+            let (pool, index) = self.pools.of(record);
+            let leader = pool.leader(index).into_iter();
+            self.writers.extend(leader.flat_map(|own| in_pools(own, Some(Effects::WOBBLES))));
+            self.writers.extend(registry.next_older(handle.slot).filter(|older| {
+                !registry[older.slot].in_turn && registry[older.slot].effects.has(Effects::WOBBLES)
+            }));
+            if pool.clock(index).stage == Stage::Fresh {
+                let meets = registry.other_round_trips(handle.slot).next().is_some();
+                let effects = (!meets).then_some(Effects::WOBBLES);
+                let entities = registry.entities(handle.slot);
+                self.writers.extend(entities.flat_map(|entity| in_pools(entity, effects)));
             }
         }
         if self.writers.is_empty() {
@@ -127,14 +168,31 @@ impl Motions {
         in_turn.dedup();
     }
 
-    fn step_in_turn(&mut self, world: &mut dyn Components, spans: &Spans, scales: Scales<'_>) {
-        let Self { state: SharedState { registry, in_turn, .. }, pools, context, .. } = self;
+    fn step_in_turn(
+        &mut self,
+        world: &mut dyn Components,
+        spans: &Spans,
+        scales: Scales<'_>,
+        is_plain: bool,
+    ) {
+        let Self { state, pools, context, .. } = self;
         context.round_trips.clear();
-        in_turn.retain(|&handle| {
-            if !registry.is_live(handle) {
-                return registry.get(handle).is_some();
+        for handle in state.with_effect(Effects::ROUND_TRIP) {
+            if state.registry.other_round_trips(handle.slot).next().is_some() {
+                pools.note_round_trips(&state.registry, handle.slot, world, context);
             }
-            let is_oldest = registry.is_oldest(handle.slot);
+        }
+        let SharedState { registry, in_turn, .. } = state;
+        in_turn.retain(|&handle| {
+            let Some(record) = registry.get(handle) else { return false };
+            if let Some(tree) = pools.tree(record) {
+                tree.last_move.take_if(|_| is_plain);
+                context.covers = pools.covers(registry, handle, Some(spans));
+            }
+            if !registry.is_live(handle) {
+                return true;
+            }
+            let must_wait = registry.next_older(handle.slot).is_some();
             context.meets_round_trips = registry.other_round_trips(handle.slot).next().is_some();
             context.round_trips.writer = handle.slot;
             let record = &mut registry[handle.slot];
@@ -145,24 +203,29 @@ impl Motions {
                 pool.command(index, Command::Step(span), world, context);
             }
             // With nothing left to wait for, it goes back to its pool.
-            record.in_turn = !is_oldest
+            record.in_turn = must_wait
                 || scale != Speed::NORMAL
                 || context.meets_round_trips
-                || record.effects.has(ALWAYS_IN_TURN);
+                || record.effects.has(ALWAYS_IN_TURN.and(Effects::WOBBLES));
             pool.clock_mut(index).in_turn = record.in_turn;
-            record.in_turn
+            if context.meets_round_trips {
+                pools.note_round_trips(registry, handle.slot, world, context);
+            }
+            registry[handle.slot].in_turn
         });
         context.meets_round_trips = false;
     }
 
     /// Puts calls for the motions that have moved ahead of those for events.
-    fn queue_watchers(&mut self) {
+    fn queue_watchers(&mut self, spans: &Spans) {
         let SharedState { registry, watchers, due, .. } = &mut self.state;
         let events = due.len();
         watchers.retain_mut(|watcher| {
             let Some(record) = registry.get(watcher.handle) else { return false };
             let Clock { position, group, .. } = *self.pools.clock(record);
-            if std::mem::replace(&mut watcher.position, position) != position {
+            if spans.of(group).is_some()
+                && std::mem::replace(&mut watcher.position, position) != position
+            {
                 due.push((group, Due::Moved(watcher.callback.clone(), watcher.handle)));
             }
             true
@@ -170,11 +233,13 @@ impl Motions {
         due.rotate_left(events);
     }
 
-    fn free_reported(&mut self) {
+    fn free_reported(&mut self, only: Option<MotionGroup>) {
         // From the back, where removing from a pool moves nothing.
         for place in (0..self.state.retired.len()).rev() {
             let handle = self.state.retired[place];
-            if self.state.registry.get(handle).is_some_and(|record| record.life == Life::Reported) {
+            let is_reported =
+                self.state.registry.get(handle).is_some_and(|record| record.life == Life::Reported);
+            if is_reported && self.is_stepped(self.group_of(handle), only) {
                 self.free(handle.slot);
             }
         }

@@ -3,6 +3,7 @@
 use super::handle::{MotionGroup, MotionHandle};
 use super::motions::{Motions, Touched};
 use super::registry::Registry;
+use super::state::SharedState;
 use crate::entity::Entity;
 use crate::motions::property::Effects;
 
@@ -20,10 +21,8 @@ impl Motions {
 
     /// Gives `visit` each entity of each motion.
     pub(crate) fn visit_entities(&self, visit: impl FnMut(Entity)) {
-        self.pools
-            .clocks()
-            .flat_map(|clock| self.state.registry.entities(clock.slot))
-            .for_each(visit);
+        let registry = &self.state.registry;
+        registry.handles().flat_map(|handle| registry.entities(handle.slot)).for_each(visit);
     }
 
     /// The same, for the motions that write to a pose.
@@ -42,13 +41,47 @@ impl Motions {
     }
 
     pub(super) fn touch_group(&mut self, group: MotionGroup) {
-        let moving = self.pools.clocks().filter(|clock| clock.group == group && clock.is_running());
-        self.touched.extend(moving.flat_map(|clock| touched_by(&self.state.registry, clock.slot)));
+        let SharedState { registry, travellers, .. } = &mut self.state;
+        for clock in self.pools.clocks().filter(|clock| clock.group == group && clock.is_running())
+        {
+            self.touched.extend(touched_by(registry, clock.slot));
+            travellers.extend(actors(registry, clock.slot).map(|entity| (group, entity, false)));
+        }
     }
 
     pub(super) fn touch(&mut self, handle: MotionHandle) {
-        self.touched.extend(touched_by(&self.state.registry, handle.slot));
+        let group = self.group_of(handle);
+        let SharedState { registry, travellers, .. } = &mut self.state;
+        self.touched.extend(touched_by(registry, handle.slot));
+        // A game may scrub for long between steps.
+        if travellers.len() == travellers.capacity() {
+            tidy(travellers);
+            travellers.reserve(travellers.len());
+        }
+        travellers.extend(actors(registry, handle.slot).map(|entity| (group, entity, false)));
     }
+
+    /// After a step of `group` alone, gives `report` each entity whose root motion that step must report: those
+    /// that its clips have moved, and those that would otherwise still show its last step's.
+    pub(crate) fn visit_travellers(&mut self, group: MotionGroup, mut report: impl FnMut(Entity)) {
+        tidy(&mut self.state.travellers);
+        self.state.travellers.retain_mut(|(own, entity, is_reported)| {
+            if *own == group {
+                report(*entity);
+            }
+            *own != group || !std::mem::replace(is_reported, true)
+        });
+    }
+}
+
+fn tidy(travellers: &mut Vec<(MotionGroup, Entity, bool)>) {
+    travellers.sort_unstable_by_key(|&(group, entity, is_reported)| (group.0, entity, is_reported));
+    travellers.dedup_by_key(|&mut (group, entity, _)| (group, entity));
+}
+
+/// The entities of a motion, if it has clips.
+fn actors(registry: &Registry, slot: u32) -> impl Iterator<Item = Entity> {
+    registry.entities(slot).take_while(move |_| registry[slot].effects.has(Effects::CLIPS))
 }
 
 fn touched_by(registry: &Registry, slot: u32) -> impl Iterator<Item = Touched> {

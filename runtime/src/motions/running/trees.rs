@@ -4,14 +4,16 @@ use std::any::{Any, TypeId};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::clock::{Clock, Command, Spans};
+use super::clock::{Clock, Command, Move, Spans};
 use super::handle::MotionGroup;
 use super::pool::{Context, Frozen, Pool, PoolKey, concrete, extent, reuse};
 use super::reports::News;
 use crate::entity::Entity;
 use crate::motions::memory::{Memory, Saved};
 use crate::motions::property::{Components, Driven, Source, Target, Value};
-use crate::motions::tree::{ActiveTween, Node, Placed, Playing, Purpose, Stops};
+use crate::motions::tree::{
+    ActiveTween, Neighbours, Node, Placed, Playing, Purpose, RoundTrips, Stops,
+};
 use crate::motions::tween::value_of_tree;
 use crate::panics;
 use crate::time::{Ease, Time};
@@ -31,17 +33,23 @@ pub(super) type NamedEntities = Option<Arc<[Entity]>>;
 /// What a step of its active tween reads comes first, so as to touch few cache lines.
 #[repr(C)]
 pub(super) struct RunningTree {
-    clock: Clock,
+    pub clock: Clock,
     /// While there is one, `playing` may be behind the clock.
     active: Option<ActiveTween>,
     named: NamedEntities,
     pub playing: Playing,
+    /// Its move in the step that is under way, or since the last. It is kept only until its clips are shown.
+    pub last_move: Option<Move>,
 }
 
 impl Trees {
     /// The motion at `index` of `pool`, if it is a tree.
     pub fn get(pool: &dyn Pool, index: usize) -> Option<&RunningTree> {
         Some(&(pool as &dyn Any).downcast_ref::<Self>()?.running[index])
+    }
+
+    pub fn get_mut(pool: &mut dyn Pool, index: usize) -> Option<&mut RunningTree> {
+        Some(&mut (pool as &mut dyn Any).downcast_mut::<Self>()?.running[index])
     }
 
     pub fn key() -> PoolKey {
@@ -55,12 +63,12 @@ impl Trees {
         named: NamedEntities,
         is_aliased: bool,
         ease: Ease,
-    ) -> &mut Memory {
+    ) -> &mut RunningTree {
         let memory = self.spare.pop().unwrap_or_default();
         let playing = Playing::new(node, is_aliased, memory, ease, clock.position);
         let index = self.running.len();
-        self.running.push(RunningTree { clock, active: None, named, playing });
-        &mut self.running[index].playing.memory
+        self.running.push(RunningTree { clock, active: None, named, playing, last_move: None });
+        &mut self.running[index]
     }
 
     fn recycle(&mut self, Playing { node, mut memory, .. }: Playing) {
@@ -98,7 +106,7 @@ impl RunningTree {
 
     #[inline(never)]
     fn command(&mut self, command: Command, world: &mut dyn Components, context: &mut Context) {
-        let Self { clock, active, named, playing } = self;
+        let Self { clock, active, named, playing, last_move } = self;
         let entities = named.as_deref().unwrap_or(clock.entity.as_slice());
         if entities.iter().any(|&entity| !world.contains(entity)) {
             return context.reports.push(clock, News::Lost("entity"), 0.0);
@@ -111,9 +119,13 @@ impl RunningTree {
         }
         let made = context.reports.begin(clock, command, playing.node.duration);
         let target = Target { source: Source::World(world), entity: clock.entity };
-        let round_trips = context.meets_round_trips.then_some(&mut context.round_trips);
+        let neighbours = Neighbours {
+            round_trips: context.meets_round_trips.then_some(&mut context.round_trips),
+            covers: std::mem::take(&mut context.covers),
+        };
+        *last_move = Some(made);
         context.reports.sweep(clock, made, |listener| {
-            playing.go(made.to, made.silent, target, round_trips, listener)
+            playing.go(made.to, made.silent, target, neighbours, listener)
         });
         if !context.caches_off && !clock.in_turn && clock.is_running() && made.from <= made.to {
             *active = ActiveTween::find(playing, clock.entity);
@@ -146,10 +158,16 @@ impl Pool for Trees {
         self.running[index].command(command, world, context);
     }
 
-    fn rewrite(&mut self, index: usize, purpose: Purpose, source: Source<'_>) {
+    fn rewrite(
+        &mut self,
+        index: usize,
+        purpose: Purpose,
+        source: Source<'_>,
+        trips: &mut RoundTrips,
+    ) {
         let RunningTree { clock, active, playing, .. } = &mut self.running[index];
         active.iter().for_each(|active| active.catch_up(playing, clock.position));
-        playing.rewrite(purpose, Target { source, entity: clock.entity });
+        playing.rewrite(purpose, Target { source, entity: clock.entity }, Some(trips));
     }
 
     fn clock(&self, index: usize) -> &Clock {
@@ -198,23 +216,26 @@ impl Pool for Trees {
     ) {
         let FrozenTrees(frozen) = reuse(frozen, FrozenTrees::default);
         frozen.clear();
-        frozen.extend(self.running.iter().map(|RunningTree { clock, active, named, playing }| {
-            let memory = saved.store(&playing.memory);
-            let first_place = saved.next_place();
-            playing.node.visit_leaves(clock.entity, &mut |leaf, Placed { entity, .. }| {
-                leaf.save(&mut Target { source: Source::World(world), entity }, saved)
-            });
-            FrozenTree {
-                clock: *clock,
-                node: playing.node.clone(),
-                named: named.clone(),
-                is_aliased: playing.stops == Stops::All,
-                has_active: active.is_some(),
-                ease: playing.ease,
-                memory,
-                first_place,
-            }
-        }));
+        frozen.extend(self.running.iter().map(
+            |RunningTree { clock, active, named, playing, .. }| {
+                let memory = saved.store(&playing.memory);
+                let first_place = saved.next_place();
+                playing.node.visit_leaves(clock.entity, &mut |leaf, Placed { entity, .. }| {
+                    leaf.save(&mut Target { source: Source::World(world), entity }, saved)
+                });
+                FrozenTree {
+                    clock: *clock,
+                    node: playing.node.clone(),
+                    named: named.clone(),
+                    is_aliased: playing.stops == Stops::All,
+                    has_active: active.is_some(),
+                    has_moved: playing.has_moved,
+                    ease: playing.ease,
+                    memory,
+                    first_place,
+                }
+            },
+        ));
     }
 }
 
@@ -227,6 +248,7 @@ struct FrozenTree {
     named: NamedEntities,
     is_aliased: bool,
     has_active: bool,
+    has_moved: bool,
     ease: Ease,
     memory: Range<usize>,
     first_place: usize,
@@ -240,16 +262,17 @@ impl Frozen for FrozenTrees {
     fn restore(&self, pool: &mut dyn Pool, saved: &Saved) {
         let pool = concrete::<Trees>(pool);
         for tree in &self.0 {
-            let memory = pool.push(
+            let running = pool.push(
                 tree.clock,
                 tree.node.clone(),
                 tree.named.clone(),
                 tree.is_aliased,
                 tree.ease,
             );
-            saved.load(tree.memory.clone(), memory);
+            saved.load(tree.memory.clone(), &mut running.playing.memory);
+            running.playing.has_moved = tree.has_moved;
             // Its memory lacks the value that it last wrote as its active tween.
-            if let Some(running) = pool.running.last_mut().filter(|_| tree.has_active) {
+            if tree.has_active {
                 running.active = ActiveTween::find(&mut running.playing, tree.clock.entity);
             }
         }

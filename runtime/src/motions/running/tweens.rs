@@ -10,8 +10,10 @@ use super::single_tween::{SingleTween, TweenKind};
 use super::view::ViewCache;
 use crate::entity::Entity;
 use crate::motions::memory::Saved;
-use crate::motions::property::{Components, Driven, Place, Property, Source, Target, Value};
-use crate::motions::tree::Purpose;
+use crate::motions::property::{
+    Components, Driven, Place, Property, Source, Target, Value, nearest,
+};
+use crate::motions::tree::{Purpose, RoundTrips};
 use crate::panics;
 use crate::time::Time;
 
@@ -88,8 +90,7 @@ impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Pool for Tweens<C, V, 
                     let get = |index| property.with_index(index).get(component);
                     tween.start_in_segment(kind, spans, get, &mut context.reports);
                 }
-                let set = |index, value| property.with_index(index).set(component, value);
-                if !(caching && tween.step_in_segment(kind, spans, set))
+                if !(caching && tween.step_in_segment(kind, spans, component, property))
                     && let Some(span) = tween.clock.span_with_pool(spans)
                 {
                     let place = Place::Bound(component, property.with_index(tween.property_index));
@@ -145,26 +146,29 @@ impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Pool for Tweens<C, V, 
         let Some((entity, property)) = self.binding(index) else { return };
         let tween = &mut self.running[index];
         panics::guard(|| {
-            let value = property.get(world.get(leader)?);
             let written = tween.value.clone();
+            let has_changed = self.kinds[index].follow(tween, property, world.get(leader)?);
             let component = world.get(entity)?;
             // A later motion may have written since, and wins.
-            let is_last_writer = property
-                .nearest(property.get(component), &written)
-                .distance(&written)
-                .is_none_or(|gap| gap < 1e-5);
-            let has_changed = self.kinds[index].follow(tween, property, value);
+            let found = nearest(property.get(component), &written, property.is_angle());
+            let is_last_writer = found.distance(&written).is_none_or(|gap| gap < 1e-5);
             (has_changed && is_last_writer).then(|| property.set(component, tween.value.clone()))
         });
     }
 
-    fn rewrite(&mut self, index: usize, purpose: Purpose, source: Source<'_>) {
+    fn rewrite(
+        &mut self,
+        index: usize,
+        purpose: Purpose,
+        source: Source<'_>,
+        trips: &mut RoundTrips,
+    ) {
         let Some((entity, property)) = self.binding(index) else { return };
         let tween = &mut self.running[index];
         let mut target = Target { source, entity: Some(entity) };
         if let Some(component) = target.get().filter(|_| tween.clock.position > 0) {
             panics::guard(|| {
-                self.kinds[index].rewrite(tween, purpose, Place::Bound(component, property))
+                self.kinds[index].rewrite(tween, purpose, Place::Bound(component, property), trips)
             });
         }
     }

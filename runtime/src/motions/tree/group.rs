@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
+use super::clips::{Clips, Cursor};
 use super::node::{Branch, Built, ChildAt, Kind, Node, Size};
-use super::part::Delayed;
+use super::part::{Child, Delayed};
+use super::schedule::Schedule;
 use super::sweep::{Crossing, Part, Stops, Sweep};
-use super::track::{Child, Schedule};
 use crate::time::Time;
 
 /// None of its children is a group.
@@ -84,6 +85,10 @@ impl Branch for Group {
         }
     }
 
+    fn find_clips<'a>(&'a self, cursor: Cursor, clips: &mut Clips<'a>) {
+        self.schedule().find_clips(cursor, clips);
+    }
+
     fn child_count(&self) -> usize {
         self.children.len()
     }
@@ -95,9 +100,7 @@ impl Branch for Group {
 
     fn only_child_at(&self, tick: i64) -> Option<ChildAt<'_>> {
         let schedule = Some(self.schedule()).filter(|schedule| schedule.tracks.is_empty())?;
-        let [low, high] = [2 * tick, 2 * tick + 1];
-        let mut running =
-            schedule.all.near(low, high).iter().filter(|child| child.part.is_touched(low, high));
+        let mut running = schedule.all.children.touched(2 * tick, 2 * tick + 1).ordered(true);
         let Child { part, slot, .. } = running.next().filter(|_| running.next().is_none())?;
         Some(ChildAt {
             node: &part.inner,

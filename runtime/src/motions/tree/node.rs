@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use smallbox::{SmallBox, space::S16};
 
-use super::part::leaf_stop;
-use super::sweep::{Crossing, Part, Purpose, Signal, Stops, Sweep};
+use super::clips::{ClipMoment, Clips, Cursor};
+use super::sweep::{Crossing, Part, Purpose, Signal, Stops, Sweep, end, leaf_stop};
 use crate::entity::Entity;
 use crate::motions::memory::{Memory, Saved};
-use crate::motions::property::{Components, Driven, Effects, Extent, Target};
+use crate::motions::property::{Components, Driven, Effects, Extent, Target, Writes};
 use crate::panics;
-use crate::player::Player;
 use crate::time::{Ease, Time};
 
 /// Deeper trees would risk the stack.
@@ -53,6 +52,8 @@ pub(crate) struct Size {
     pub is_aliased: bool,
     /// Whether any part is a tween `from` a value that shows its start as the whole starts.
     pub has_from_tweens: bool,
+    /// Whether any part adds to the value that it finds.
+    pub is_relative: bool,
 }
 
 impl Size {
@@ -76,6 +77,7 @@ impl Size {
             needs_entity: self.needs_entity | other.needs_entity,
             is_aliased: self.is_aliased | other.is_aliased,
             has_from_tweens: self.has_from_tweens | other.has_from_tweens,
+            is_relative: self.is_relative | other.is_relative,
         }
     }
 }
@@ -89,28 +91,21 @@ pub(crate) trait Leaf: Send + Sync + 'static {
         false
     }
 
-    /// The first stop of its own after `from` on the way to `to`, besides those at its ends; or else `to`.
-    fn stop(&self, _from: i64, to: i64) -> i64 {
-        to
-    }
-
     /// Gives `visit` each thing that it writes.
     fn driven(&self, visit: &mut dyn FnMut(Driven));
 
     /// Besides those that follow from what it writes.
     fn effects(&self) -> Effects {
-        Effects::CLIPS.when(self.is_clip())
+        Effects::default()
     }
 
     /// For a round trip, as its motion starts: notes the value that it is to end at, and if it `shows`, writes its start.
     fn prime(&self, _: &mut Sweep<'_>, _slot: usize, _shows: bool) {}
 
-    fn is_clip(&self) -> bool {
-        false
+    /// Its clip at `tick`, if it is one.
+    fn clip_at(&self, _tick: i64) -> Option<ClipMoment<'_>> {
+        None
     }
-
-    /// For such a leaf: adds its clip to those that `player` shows, if it has started.
-    fn show(&self, _: &Memory, _slot: usize, _: &mut Player) {}
 
     /// Notes what it would overwrite, in exactly one place.
     fn save(&self, _: &mut Target<'_>, saved: &mut Saved) {
@@ -146,6 +141,9 @@ pub(crate) trait Branch: Any + Send + Sync {
 
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing);
 
+    /// The cursor is inside it, or at its end.
+    fn find_clips<'a>(&'a self, cursor: Cursor, clips: &mut Clips<'a>);
+
     fn child_count(&self) -> usize {
         1
     }
@@ -168,11 +166,10 @@ pub(crate) struct ChildAt<'a> {
     pub mirrored: bool,
 }
 
-/// A node, with where it stands in its tree.
+/// A node, with the entity that it is on.
 #[derive(Clone, Copy)]
 pub(crate) struct Placed<'a> {
     pub node: &'a Node,
-    pub slot: usize,
     pub entity: Option<Entity>,
 }
 
@@ -191,6 +188,7 @@ impl Node {
         let mut size = Size { slots: 1, effects, has_from_tweens, ..Size::default() };
         leaf.driven(&mut |driven| {
             size.needs_entity |= driven.is_bound;
+            size.is_relative |= driven.writes == Writes::Relative;
             size.effects = size.effects.and(Effects::of_writing(driven.component));
         });
         Self::build(Kind::Leaf(leaf), duration, size)
@@ -210,16 +208,13 @@ impl Node {
     }
 
     /// Gives `visit` every node, in order of starting.
-    fn walk(&self, slot: usize, entity: Option<Entity>, visit: &mut dyn FnMut(Placed<'_>)) {
-        visit(Placed { node: self, slot, entity });
+    fn walk(&self, entity: Option<Entity>, visit: &mut dyn FnMut(Placed<'_>)) {
+        visit(Placed { node: self, entity });
         match &self.kind {
             Kind::Leaf(_) | Kind::Signal(_) => {}
-            Kind::Branch(branch) => {
-                for (child, first) in (0..branch.child_count()).map(|index| branch.child(index)) {
-                    child.walk(slot + first, entity, visit);
-                }
-            }
-            Kind::On(entity, inner) => inner.walk(slot, Some(*entity), visit),
+            Kind::Branch(branch) => (0..branch.child_count())
+                .for_each(|index| branch.child(index).0.walk(entity, visit)),
+            Kind::On(entity, inner) => inner.walk(Some(*entity), visit),
         }
     }
 
@@ -250,24 +245,41 @@ impl Node {
         entity: Option<Entity>,
         visit: &mut dyn FnMut(&dyn Leaf, Placed<'_>),
     ) {
-        self.walk(0, entity, &mut |placed| {
+        self.walk(entity, &mut |placed| {
             if let Kind::Leaf(leaf) = &placed.node.kind {
                 visit(&**leaf, placed);
             }
         });
     }
 
-    /// The same, for its clips.
-    pub fn visit_clips(
-        &self,
-        entity: Option<Entity>,
-        visit: &mut dyn FnMut(&dyn Leaf, Placed<'_>),
-    ) {
-        self.visit_leaves(entity, &mut |leaf, placed| {
-            if leaf.is_clip() {
-                visit(leaf, placed);
+    /// Gives `visit` the entity that each of its clips names, if any.
+    pub fn visit_actors(&self, visit: &mut dyn FnMut(Option<Entity>)) {
+        if self.has(Effects::CLIPS) {
+            self.visit_leaves(None, &mut |_, Placed { node, entity, .. }| {
+                node.has(Effects::CLIPS).then(|| visit(entity));
+            });
+        }
+    }
+
+    /// Adds those that show at `cursor` to `clips`.
+    pub fn find_clips<'a>(&'a self, mut cursor: Cursor, clips: &mut Clips<'a>) {
+        let past_end = cursor.position - end(self.duration);
+        if past_end >= 0 {
+            cursor.since_end = Some(cursor.since_end.unwrap_or(0).saturating_add(past_end));
+            cursor.position -= past_end;
+        }
+        match &self.kind {
+            _ if cursor.position <= 0 || !self.has(Effects::CLIPS) => {}
+            Kind::Leaf(leaf) if clips.wants(cursor.entity) => {
+                let clip = leaf.clip_at(cursor.position / 2);
+                clip.into_iter().for_each(|clip| clips.add(clip, cursor.since_end));
             }
-        });
+            Kind::Leaf(_) | Kind::Signal(_) => {}
+            Kind::Branch(branch) => branch.find_clips(cursor, clips),
+            Kind::On(entity, inner) => {
+                inner.find_clips(Cursor { entity: Some(*entity), ..cursor }, clips)
+            }
+        }
     }
 
     /// Gives `visit` all that its leaves write, each with its entity.
@@ -285,7 +297,7 @@ impl Node {
     pub fn named_entities(&self) -> Vec<Entity> {
         let mut named = Vec::new();
         if self.has(Effects::NAMES_ENTITIES) {
-            self.walk(0, None, &mut |placed| named.extend(placed.entity));
+            self.walk(None, &mut |placed| named.extend(placed.entity));
         }
         named.sort_unstable();
         named.dedup();
@@ -306,8 +318,7 @@ impl Part for Node {
 
     fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
         match &self.kind {
-            Kind::Leaf(leaf) => leaf.stop(from, leaf_stop(self.duration, from, to)),
-            Kind::Signal(_) => leaf_stop(self.duration, from, to),
+            Kind::Leaf(_) | Kind::Signal(_) => leaf_stop(self.duration, from, to),
             Kind::Branch(branch) => branch.stop(from, to, stops),
             Kind::On(_, inner) => inner.stop(from, to, stops),
         }

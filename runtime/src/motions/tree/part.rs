@@ -1,19 +1,12 @@
-//! The plainest parts that a sweep moves over: one with nothing inside, a shared one and a delayed one.
+//! The plainest parts that a sweep moves over: a shared one, a delayed one, and a group's child.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::intervals::Interval;
+use super::node::Node;
 use super::sweep::{Crossing, Part, Stops, Sweep, end};
 use crate::time::Time;
-
-/// The first stop of a part with nothing inside it.
-#[inline]
-pub(crate) fn leaf_stop(duration: Time, from: i64, to: i64) -> i64 {
-    let end = end(duration);
-    match from < to {
-        true => to.min([1, end - 1].into_iter().find(|&at| at > from).unwrap_or(end)).max(from),
-        false => to.max([end - 1, 1].into_iter().find(|&at| at < from).unwrap_or(0)).min(from),
-    }
-}
 
 impl<P: Part> Part for Arc<P> {
     #[inline]
@@ -92,5 +85,33 @@ impl<P: Part> Part for Delayed<P> {
                 Crossing { from: self.local(from), to: self.local(to), manner },
             );
         }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Child {
+    pub part: Delayed<Arc<Node>>,
+    /// Its first in its group.
+    pub slot: usize,
+    /// Whether another on its track runs while it does.
+    pub overlaps: bool,
+}
+
+impl Child {
+    pub fn new(part: Delayed<Arc<Node>>, slot: usize) -> Self {
+        Self { part, slot, overlaps: false }
+    }
+
+    /// `slot` and `crossing` are its group's.
+    #[inline]
+    pub fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
+        self.part.cross(sweep, slot + self.slot, crossing);
+    }
+}
+
+impl Interval for Child {
+    #[inline]
+    fn bounds(&self) -> Range<i64> {
+        self.part.start..self.part.end
     }
 }

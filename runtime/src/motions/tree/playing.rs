@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use super::clips::{Clips, Cursor};
 use super::node::Node;
 use super::round_trips::RoundTrips;
-use super::sweep::{Crossing, Listener, Manner, Part, Purpose, Stops, Surroundings, Sweep, end};
+use super::sweep::{
+    Covers, Crossing, Listener, Manner, Part, Purpose, Stops, Surroundings, Sweep, end,
+};
+use crate::entity::Entity;
 use crate::motions::memory::Memory;
 use crate::motions::property::Target;
 use crate::time::{Ease, Time};
@@ -17,9 +21,20 @@ pub(crate) struct Playing {
     pub ease: Ease,
     pub stops: Stops,
     pub position: i64,
+    pub has_moved: bool,
+    /// Where it stood before it last moved, or anywhere earlier.
+    previous: i64,
     /// A cache: the playhead meets no stop from `position` to here, if this is ahead of it. A step that
     /// gets here fills it, and going backwards empties it.
     clear_until: i64,
+}
+
+/// What the other motions on its entities mean for one that moves.
+#[derive(Default)]
+pub(crate) struct Neighbours<'a> {
+    /// Only if it and another both make round trips.
+    pub round_trips: Option<&'a mut RoundTrips>,
+    pub covers: Covers,
 }
 
 /// Where a playhead at `position` is after `span`, and whether that is an end for it.
@@ -48,7 +63,7 @@ impl Playing {
         position: i64,
     ) -> Self {
         let stops = if is_aliased || node.size.is_aliased { Stops::All } else { Stops::Outer };
-        Self { node, memory, ease, stops, position, clear_until: 0 }
+        Self { node, memory, ease, stops, position, has_moved: false, previous: 0, clear_until: 0 }
     }
 
     /// The next stop ahead. Most steps meet none, and remembering it saves the search.
@@ -62,15 +77,33 @@ impl Playing {
         self.clear_until
     }
 
+    /// The clips that it shows on `actor` at `position`, if it is played on `entity`.
+    pub fn clips(&self, position: i64, entity: Option<Entity>, actor: Option<Entity>) -> Clips<'_> {
+        let mut clips = Clips::of(actor);
+        self.node.find_clips(Cursor::new(position, entity), &mut clips);
+        clips
+    }
+
     /// Writes again where it stands.
-    pub fn rewrite(&mut self, purpose: Purpose, target: Target<'_>) {
-        if !purpose.concerns(self.node.size.effects) {
+    pub fn rewrite(
+        &mut self,
+        purpose: Purpose,
+        target: Target<'_>,
+        round_trips: Option<&mut RoundTrips>,
+    ) {
+        let Self { node, memory, ease, position, previous, .. } = self;
+        if !purpose.concerns(node.size.effects) {
             return;
         }
         let surroundings =
-            Surroundings { ease: self.ease, ..Surroundings::new(purpose, self.position) };
-        Sweep::new(target, &mut self.memory, surroundings, &mut |_, _, _| {})
-            .rewrite(&*self.node, self.position);
+            Surroundings { ease: *ease, round_trips, ..Surroundings::new(purpose, *position) };
+        let listener = &mut |_, _, _| {};
+        let mut sweep = Sweep::new(target, memory, surroundings, listener);
+        if purpose.is_for_round_trips() && node.size.has_from_tweens {
+            sweep.rewrite_ahead(&**node);
+        }
+        // Over a clip, relative tweens make their whole change again.
+        sweep.rewrite(&**node, if node.size.is_relative { 0 } else { *previous.min(position) });
     }
 
     /// Moves the playhead. The error names a component that was missing.
@@ -80,7 +113,7 @@ impl Playing {
         to: i64,
         silent: bool,
         target: Target<'_>,
-        round_trips: Option<&mut RoundTrips>,
+        Neighbours { round_trips, covers }: Neighbours<'_>,
         listener: Listener<'_>,
     ) -> Result<(), &'static str> {
         let from = self.position;
@@ -90,14 +123,19 @@ impl Playing {
         let direct = 0 < from && from <= to && to <= self.next_stop();
         let manner = Manner { silent, direct, keep_start: to == 0, ..Manner::default() };
         let surroundings =
-            Surroundings { purpose: Purpose::Move, ease: self.ease, goal: to, round_trips };
+            Surroundings { ease: self.ease, round_trips, ..Surroundings::new(Purpose::Move, to) };
         let mut sweep = Sweep::new(target, &mut self.memory, surroundings, listener);
         sweep.stops = self.stops;
+        sweep.covers = covers;
         if from == 0 && to > 0 {
             [false, true].into_iter().for_each(|shows| self.node.prime(&mut sweep, 0, shows));
         }
         sweep.run(&*self.node, Crossing { from, to, manner });
         self.position = to;
+        self.has_moved = true;
+        if from != to {
+            self.previous = from;
+        }
         sweep.missing.map_or(Ok(()), Err)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::clips::{Clips, Cursor};
 use super::group::Group;
 use super::node::{Branch, Built, ChildAt, Node, Size};
 use super::sweep::{Crossing, Manner, Part, Signal, Stops, Sweep, end};
@@ -53,7 +54,8 @@ impl Passes<Arc<Node>> {
         let effects = inner.size.effects.and(Effects::ROUND_TRIP.when(mode.returns_after(count)));
         let passes = Self::new(inner, count, mode);
         let duration = passes.duration();
-        let size = Size { weight: passes.weight(), effects, ..passes.inner.size };
+        let is_relative = passes.inner.size.is_relative || mode == LoopMode::Incremental;
+        let size = Size { weight: passes.weight(), effects, is_relative, ..passes.inner.size };
         Node::branch(passes, duration, size)
     }
 }
@@ -65,6 +67,15 @@ impl Branch for Passes<Arc<Node>> {
 
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
         Part::cross(self, sweep, slot, crossing);
+    }
+
+    fn find_clips<'a>(&'a self, cursor: Cursor, clips: &mut Clips<'a>) {
+        let (pass, position) = self.locate(cursor.position);
+        // A pass fades in from the clip that the one before it holds.
+        if pass > 0 && self.mode != LoopMode::Yoyo {
+            self.inner.find_clips(cursor.at(position + self.stride()), clips);
+        }
+        self.inner.find_clips(cursor.at(position), clips);
     }
 
     fn child(&self, _: usize) -> (&Node, usize) {
@@ -92,8 +103,20 @@ impl<P: Part> Passes<P> {
         self.inner.duration().ticks() * 2
     }
 
+    fn returns(&self) -> bool {
+        self.mode.returns_after(self.last + 1)
+    }
+
     fn is_mirrored(&self, pass: i64) -> bool {
         self.mode == LoopMode::Yoyo && pass % 2 == 1
+    }
+
+    /// The pass that is under way at `position`, which is past the start, and the position in that.
+    fn locate(&self, position: i64) -> (i64, i64) {
+        let stride = self.stride();
+        let pass = (position - 1).checked_div(stride).unwrap_or(0).min(self.last);
+        let inside = position - pass * stride;
+        (pass, if self.is_mirrored(pass) { (stride + 1 - inside).max(1) } else { inside })
     }
 
     /// Has the effect of so many whole passes, which only incremental ones have.
@@ -109,8 +132,7 @@ impl<P: Part> Passes<P> {
 
     fn cross_pass(&self, sweep: &mut Sweep<'_>, slot: usize, pass: i64, crossing: Crossing) {
         let Crossing { from, to, manner: outer } = crossing;
-        let returns = outer.returns || self.mode.returns_after(self.last + 1);
-        let manner = Manner { repeated: true, returns, ..outer };
+        let manner = Manner { repeated: true, returns: outer.returns || self.returns(), ..outer };
         if pass == 0 {
             return sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
         }
@@ -204,6 +226,12 @@ impl<P: Part> Part for Passes<P> {
 
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
         let Crossing { from, to, manner } = crossing;
+        if self.returns() && !manner.returns && sweep.surroundings.purpose.is_for_round_trips() {
+            // If it is under way, every stage so far goes back, so the first has the last word.
+            let manner = Manner { returns: true, ..manner };
+            let back = (from == to).then(|| Crossing { from: self.locate(to).1, to: 0, manner });
+            return back.into_iter().for_each(|back| sweep.cross(&self.inner, slot, back));
+        }
         let stride = self.stride();
         let forwards = from <= to;
         let pass_at = |position: i64| ((position - 1).max(0) / stride).min(self.last);

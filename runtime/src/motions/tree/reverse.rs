@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::clips::{Clips, Cursor};
 use super::node::{Branch, Built, Node, Size};
 use super::sweep::{Crossing, Manner, Part, Stops, Sweep, end};
 
@@ -37,6 +38,10 @@ impl Branch for Reverse {
         if to == 0 && !manner.incremented && (!manner.keep_start || end == 1) {
             sweep.sweep(inner, slot, Crossing { from: end, to: 0, manner: priming });
         }
+    }
+
+    fn find_clips<'a>(&'a self, cursor: Cursor, clips: &mut Clips<'a>) {
+        self.0.find_clips(cursor.at((end(self.0.duration) - cursor.position).max(1)), clips);
     }
 
     fn child(&self, _: usize) -> (&Node, usize) {

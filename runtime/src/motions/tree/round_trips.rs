@@ -1,7 +1,7 @@
 //! Lets a flash that starts during another end where that one began.
 //!
-//! A tween that goes out and back ends at the value that it found. If it finds what another such tween
-//! has just written, it takes that one's start in its place, or the value would stick part of the way.
+//! A tween that goes out and back ends at the value that it found. If it starts while another motion
+//! has such a trip under way, it takes that one's start in its place, or the value would stick part of the way.
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -10,29 +10,22 @@ use crate::entity::Entity;
 use crate::motions::memory::Memory;
 use crate::motions::property::{Place, PropertyId, Value};
 
-/// What the round trips of this step have written so far.
+/// Where the round trips began that are under way in the motions that meet others.
 #[derive(Default)]
 pub(crate) struct RoundTrips {
     /// Stands for the motion that is moving. Its own tweens follow on from each other.
     pub writer: u32,
     slots: HashMap<(Entity, TypeId, PropertyId), usize>,
-    trips: Memory,
-}
-
-#[derive(Clone)]
-struct Trip<V> {
-    writer: u32,
-    start: V,
-    written: V,
+    starts: Memory,
 }
 
 impl RoundTrips {
     pub fn clear(&mut self) {
         self.slots.clear();
-        self.trips.clear();
+        self.starts.clear();
     }
 
-    /// Notes that a round trip from `start` has just written to `place`.
+    /// Notes that a round trip of `place` began at `start`.
     pub fn note<C: 'static, V: Value>(
         &mut self,
         entity: Option<Entity>,
@@ -41,18 +34,21 @@ impl RoundTrips {
     ) {
         let Some(key) = key(entity, place) else { return };
         let next = self.slots.len();
-        let trip = Trip { writer: self.writer, start: start.clone(), written: place.get() };
-        *self.trips.slot(*self.slots.entry(key).or_insert(next)) = Some(trip);
+        *self.starts.slot(*self.slots.entry(key).or_insert(next)) =
+            Some((self.writer, start.clone()));
     }
 
-    /// The start of another motion's round trip, if `place` holds what that wrote.
+    /// That start, if it is another motion's. A tween that `writes` there uses it up, since the next stage of its
+    /// motion goes on from what it wrote.
     pub fn start_beneath<C: 'static, V: Value>(
-        &self,
+        &mut self,
         entity: Option<Entity>,
         place: &Place<'_, C, V>,
+        writes: bool,
     ) -> Option<V> {
-        let trip = self.trips.get::<Trip<V>>(*self.slots.get(&key(entity, place)?)?)?;
-        (trip.writer != self.writer && trip.written == place.get()).then(|| trip.start.clone())
+        let note = self.starts.slot::<(u32, V)>(*self.slots.get(&key(entity, place)?)?);
+        let (writer, start) = if writes { note.take() } else { note.clone() }?;
+        (writer != self.writer).then_some(start)
     }
 }
 

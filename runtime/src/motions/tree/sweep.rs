@@ -10,6 +10,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::round_trips::RoundTrips;
 use crate::entity::Entity;
 use crate::motions::memory::Memory;
@@ -25,6 +27,16 @@ const SPARE_STOPS: u64 = 1 << 14;
 #[inline]
 pub(crate) fn end(duration: Time) -> i64 {
     duration.ticks() * 2 + 1
+}
+
+/// The first stop of a part with nothing inside it.
+#[inline]
+pub(crate) fn leaf_stop(duration: Time, from: i64, to: i64) -> i64 {
+    let end = end(duration);
+    match from < to {
+        true => to.min([1, end - 1].into_iter().find(|&at| at > from).unwrap_or(end)).max(from),
+        false => to.max([end - 1, 1].into_iter().find(|&at| at < from).unwrap_or(0)).min(from),
+    }
 }
 
 /// A move of the playhead, in one node's own positions.
@@ -104,9 +116,15 @@ pub(crate) enum Purpose {
     RewindWobbles,
     /// Tweens that would have ended where they began are being replaced, and go there at once.
     EndRoundTrips,
+    /// They only tell later motions where that is.
+    NoteRoundTrips,
 }
 
 impl Purpose {
+    pub fn is_for_round_trips(self) -> bool {
+        matches!(self, Self::EndRoundTrips | Self::NoteRoundTrips)
+    }
+
     /// Whether a motion with these effects has anything to do for it.
     #[inline]
     pub fn concerns(self, effects: Effects) -> bool {
@@ -115,7 +133,7 @@ impl Purpose {
             Self::LiftWobbles | Self::AddWobbles | Self::RewindWobbles => {
                 effects.has(Effects::WOBBLES)
             }
-            Self::EndRoundTrips => effects.has(Effects::ROUND_TRIP),
+            Self::EndRoundTrips | Self::NoteRoundTrips => effects.has(Effects::ROUND_TRIP),
         }
     }
 }
@@ -129,12 +147,14 @@ pub(crate) struct Surroundings<'a> {
     pub goal: i64,
     /// Only if another motion on the same entity makes a round trip too.
     pub round_trips: Option<&'a mut RoundTrips>,
+    /// Whether its punches and shakes have been lifted. One that is alone on its entity need not be.
+    pub is_lifted: bool,
 }
 
 impl Surroundings<'_> {
     #[inline]
     pub fn new(purpose: Purpose, goal: i64) -> Self {
-        Self { purpose, ease: Ease::Linear, goal, round_trips: None }
+        Self { purpose, ease: Ease::Linear, goal, round_trips: None, is_lifted: true }
     }
 }
 
@@ -157,12 +177,16 @@ pub(crate) enum Signal {
 /// The tracks of a large group are swept one after another, so signals must be sorted by position.
 pub(crate) type Listener<'a> = &'a mut dyn FnMut(Signal, Option<Entity>, i64);
 
+/// How much of an entity's pose is taken by clips that show over those that are being crossed.
+pub(crate) type Covers = SmallVec<[(Option<Entity>, f32); 4]>;
+
 pub(crate) struct Sweep<'a> {
     pub target: Target<'a>,
     pub memory: &'a mut Memory,
     pub surroundings: Surroundings<'a>,
     pub stops: Stops,
     pub listener: Listener<'a>,
+    pub covers: Covers,
     /// The first type of component that a leaf did not find.
     pub missing: Option<&'static str>,
     /// The positions of the whole motion that the crossing under way goes between.
@@ -186,6 +210,7 @@ impl<'a> Sweep<'a> {
             surroundings,
             stops,
             listener,
+            covers: Covers::new(),
             missing: None,
             positions: [0; 2],
             stops_left: 0,
@@ -205,11 +230,27 @@ impl<'a> Sweep<'a> {
         self.stop_by_stop(root, 0, crossing, as_it_is);
     }
 
-    /// Has the leaves of a whole motion that stands at `position` write again, for any purpose but a move.
-    pub fn rewrite(&mut self, root: &impl Part, position: i64) {
-        // Over a clip, relative tweens make their whole change again. Otherwise only those under way matter.
-        let from = if self.surroundings.purpose == Purpose::OverClips { 0 } else { position };
-        self.cross(root, 0, Crossing { from, to: position, manner: Manner::default().unseen() });
+    /// Has the leaves of a whole motion that stands at its goal write again, for any purpose but a move.
+    ///
+    /// Over a clip, that is all those since the position `from`. Otherwise only those under way matter.
+    pub fn rewrite(&mut self, root: &impl Part, from: i64) {
+        let Surroundings { purpose, goal: to, .. } = self.surroundings;
+        let from = if purpose == Purpose::OverClips { from } else { to };
+        let manner = Manner::default().unseen();
+        self.cross(root, 0, Crossing { from, to, manner });
+    }
+
+    /// The same for the tweens `from` a value that are yet to end, since they all show already.
+    pub fn rewrite_ahead(&mut self, root: &impl Part) {
+        let from = self.surroundings.goal;
+        let manner = Manner::default().unseen();
+        self.cross(root, 0, Crossing { from, to: end(root.duration()), manner });
+    }
+
+    /// The most weight that a clip on the target can have.
+    pub fn room(&self) -> f32 {
+        let covers = self.covers.iter().filter(|(entity, _)| *entity == self.target.entity);
+        (1.0 - covers.map(|(_, weight)| weight).sum::<f32>()).max(0.0)
     }
 
     /// Whether children that run together are crossed from the first to the last.
@@ -302,6 +343,14 @@ impl<'a> Sweep<'a> {
         if !manner.silent {
             (self.listener)(signal, self.target.entity, self.positions[1]);
         }
+    }
+
+    /// The same, for what happens a `share` of the way through the crossing.
+    pub(crate) fn report_at(&mut self, signal: Signal, manner: Manner, share: f64) {
+        let [start, end] = self.positions;
+        self.positions[1] = start + ((end - start) as f64 * share).round() as i64;
+        self.report(signal, manner);
+        self.positions[1] = end;
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::clips::{Clips, Cursor};
 use super::node::{Branch, Built, Node, Size};
 use super::sweep::{Crossing, Manner, Part, Purpose, Stops, Sweep, end};
 use crate::motions::segment::progress;
@@ -92,6 +93,10 @@ impl TimeWarp {
 impl Branch for TimeWarp {
     fn child(&self, _: usize) -> (&Node, usize) {
         (&self.inner, 0)
+    }
+
+    fn find_clips<'a>(&'a self, cursor: Cursor, clips: &mut Clips<'a>) {
+        self.inner.find_clips(cursor.at(self.map(cursor.position)), clips);
     }
 
     fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {

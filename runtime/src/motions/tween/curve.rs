@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::spring::Spring;
 use crate::entity::Entity;
-use crate::motions::property::{Effects, Place, Value};
+use crate::motions::property::{Effects, Place, Value, nearest};
 use crate::motions::segment::progress;
 use crate::motions::tree::{Crossing, Manner, Purpose, Surroundings, end};
 use crate::time::{Ease, NamedEase, Time};
@@ -40,7 +40,18 @@ pub(crate) enum Shape<V> {
         spring: Spring,
         zero: fn() -> V,
         leader: Option<Entity>,
+        space: Space,
     },
+}
+
+/// How a spring takes its target.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Space {
+    Plain,
+    /// As an angle, which it goes to the short way.
+    Angle,
+    /// As an offset that turns with its leader.
+    Leader,
 }
 
 /// A path, which may depend on where its tween starts.
@@ -149,7 +160,11 @@ impl<V: Value> Curve<V> {
                 formula(start, &self.to, *settings, amount)
             }
             Shape::Path(path) => path.at(start, amount),
-            Shape::Spring { spring, .. } => line(start, &self.to, spring.amount(amount)),
+            Shape::Spring { .. } if amount == 0.0 => start.clone(),
+            Shape::Spring { spring, space, .. } => {
+                let start = nearest(start.clone(), &self.to, *space == Space::Angle);
+                line(&start, &self.to, spring.amount(amount))
+            }
         }
     }
 }
@@ -168,10 +183,13 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
     pub fn prime(
         &mut self,
         state: &mut Option<State<V>>,
-        surroundings: &Surroundings<'_>,
+        surroundings: &mut Surroundings<'_>,
         shows: bool,
     ) {
-        let state = self.enter(state, surroundings, true);
+        // It leaves the note for its motion's other tweens `from` a value, which end there too.
+        let trips = surroundings.round_trips.as_mut();
+        let start = trips.and_then(|trips| trips.start_beneath(self.entity, &self.place, shows));
+        let state = self.enter(state, start, surroundings.goal);
         if shows {
             state.written = self.curve.to.clone();
             self.place.set(self.curve.to.clone());
@@ -179,7 +197,6 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
     }
 
     /// Writes the value for the far side of `crossing`.
-    #[inline]
     pub fn cross(
         &mut self,
         state: &mut Option<State<V>>,
@@ -191,26 +208,25 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
         // The last half tick changes nothing, and belongs to whatever comes next.
         let end = end(self.duration);
         let resting = end > 1 && from.max(to) == end && from.min(to) >= end - 1;
-        if resting || (manner.priming && is_relative) {
+        if resting && !surroundings.purpose.is_for_round_trips() || manner.priming && is_relative {
             return;
         }
         let ease = self.curve.ease.unwrap_or(surroundings.ease);
         let returns = manner.returns || self.curve.is_from;
-        let lies_on_top = self.curve.is_wobble() && matches!(self.place, Place::Bound(..));
+        let is_bound = matches!(self.place, Place::Bound(..));
+        let lies_on_top = self.curve.is_wobble() && is_bound && surroundings.is_lifted;
         match (surroundings.purpose, state) {
             (Purpose::Move, state) => {
-                let state = self.enter(state, surroundings, returns && !is_relative);
+                let trips = surroundings.round_trips.as_mut().filter(|_| !is_relative);
+                let start =
+                    trips.and_then(|trips| trips.start_beneath(self.entity, &self.place, true));
+                let state = self.enter(state, start.filter(|_| returns), surroundings.goal);
                 match lies_on_top {
                     true => {
                         state.written = self.place.get();
                         state.anchored = -1;
                     }
                     false => self.write(state, ease, crossing),
-                }
-                if let Some(round_trips) =
-                    surroundings.round_trips.as_mut().filter(|_| returns && !is_relative)
-                {
-                    round_trips.note(self.entity, &self.place, &state.before);
                 }
             }
             (Purpose::AddWobbles, Some(state)) if lies_on_top => {
@@ -228,23 +244,26 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
                 self.write(&mut State { anchored: -1, ..state.clone() }, ease, crossing);
             }
             (Purpose::EndRoundTrips, Some(state)) if returns => match is_relative {
-                true => self.write(state, ease, Crossing { to: 0, ..crossing }),
+                true => self.write(state, ease, crossing),
                 false => self.place.set(state.before.clone()),
             },
+            (Purpose::NoteRoundTrips, Some(state)) if returns && !is_relative => {
+                let round_trips = surroundings.round_trips.as_mut();
+                round_trips.map(|trips| trips.note(self.entity, &self.place, &state.before));
+            }
             _ => {}
         }
     }
 
+    /// The first time, it takes `start` or else the value that it finds.
     #[inline]
     fn enter<'s>(
         &self,
         state: &'s mut Option<State<V>>,
-        surroundings: &Surroundings<'_>,
-        returns: bool,
+        start: Option<V>,
+        goal: i64,
     ) -> &'s mut State<V> {
         let state = state.get_or_insert_with(|| {
-            let round_trips = surroundings.round_trips.as_ref().filter(|_| returns);
-            let start = round_trips.and_then(|trips| trips.start_beneath(self.entity, &self.place));
             let found = start.unwrap_or_else(|| self.place.get());
             State {
                 before: found.clone(),
@@ -254,12 +273,13 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
                 written_at: 0,
             }
         });
-        state.written_at = surroundings.goal;
+        state.written_at = goal;
         state
     }
 
-    #[inline]
-    fn write(&mut self, state: &mut State<V>, ease: Ease, Crossing { from, to, manner }: Crossing) {
+    #[inline(always)]
+    pub fn write(&mut self, state: &mut State<V>, ease: Ease, crossing: Crossing) {
+        let Crossing { from, to, manner } = crossing;
         let Self { curve, duration, place, .. } = self;
         let instant = *duration == Time::ZERO;
         let [from_tick, to_tick] = if instant { [from, to] } else { [from / 2, to / 2] };

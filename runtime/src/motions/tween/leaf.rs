@@ -72,7 +72,7 @@ impl<C: Send + Sync + 'static, V: Value> Leaf for Tween<C, V> {
     }
 
     fn effects(&self) -> Effects {
-        self.curve.effects()
+        self.curve.effects().and(Effects::INNER_WOBBLES.when(self.curve.is_wobble()))
     }
 
     fn prime(&self, sweep: &mut Sweep<'_>, slot: usize, shows: bool) {

@@ -10,7 +10,7 @@ pub(super) mod timing;
 #[allow(clippy::module_inception, reason = "a file is named after its main type")]
 pub(super) mod tween;
 
-pub(super) use curve::{Curve, Line, Shape, State, Writer};
+pub(super) use curve::{Curve, Line, Shape, Space, State, Writer};
 pub(super) use leaf::value_of_tree;
 pub(super) use spring::Spring;
 pub(super) use timing::Timing;

@@ -2,11 +2,11 @@
 
 use std::f32::consts::{PI, TAU};
 
-use super::curve::{Settings, Shape, line};
+use super::curve::{Settings, Shape, Space, line};
 use super::spring::{Spring, SpringValue};
 use super::tween::{Pace, Tween, TweenBuilder};
 use crate::entity::Entity;
-use crate::math::vec3;
+use crate::math::{Transform, vec3};
 use crate::motions::property::{Rotation, Value};
 use crate::time::{Ease, Time, secs};
 
@@ -164,6 +164,17 @@ impl<C> TweenBuilder<C, f32> {
         })
     }
 
+    /// Springs to an angle in radians, the short way round, and so to each new target that it is given.
+    pub fn spring_to_angle(self, radians: f32, spring: Spring) -> Tween<C, f32> {
+        self.spring(radians, spring, None, Space::Angle)
+            .require(radians.is_finite(), "an angle is not finite")
+    }
+
+    /// [Follows](Self::follow) an angle of your own the short way round. A transform's angles always go that way.
+    pub fn follow_angle(self, leader: Entity, offset: f32, spring: Spring) -> Tween<C, f32> {
+        self.following(leader, offset, spring, Space::Angle)
+    }
+
     fn angle(
         self,
         radians: f32,
@@ -176,19 +187,35 @@ impl<C> TweenBuilder<C, f32> {
     }
 }
 
+impl TweenBuilder<Transform, [f32; 3]> {
+    /// [Follows](Self::follow) `leader` at an `offset` that turns with it: for a camera that stays behind the hero.
+    pub fn follow_local(
+        self,
+        leader: Entity,
+        offset: impl Into<[f32; 3]>,
+        spring: Spring,
+    ) -> Tween<Transform, [f32; 3]> {
+        self.following(leader, offset.into(), spring, Space::Leader)
+    }
+}
+
 impl<C, V: SpringValue> TweenBuilder<C, V> {
     /// Springs to `target`, from the value found. It ignores the default ease, and lasts until it has settled.
     ///
     /// Played alone, it can be given a [new target](crate::MotionControl::set_target), and keeps its speed.
     pub fn spring_to(self, target: V, spring: Spring) -> Tween<C, V> {
-        self.spring(target, spring, None)
+        self.spring(target, spring, None, Space::Plain)
     }
 
     /// Springs for ever after the same property of `leader`, plus `offset`. It can only be played alone.
     ///
     /// It is cancelled if the leader is despawned, or lacks the component.
     pub fn follow(self, leader: Entity, offset: V, spring: Spring) -> Tween<C, V> {
-        let tween = self.spring(offset, spring, Some(leader));
+        self.following(leader, offset, spring, Space::Plain)
+    }
+
+    fn following(self, leader: Entity, offset: V, spring: Spring, space: Space) -> Tween<C, V> {
+        let tween = self.spring(offset, spring, Some(leader), space);
         let is_bound = tween.is_bound();
         tween.require(
             is_bound,
@@ -196,8 +223,14 @@ impl<C, V: SpringValue> TweenBuilder<C, V> {
         )
     }
 
-    fn spring(self, target: V, spring: Spring, leader: Option<Entity>) -> Tween<C, V> {
-        let shape = Shape::Spring { spring, zero: V::default, leader };
+    fn spring(
+        self,
+        target: V,
+        spring: Spring,
+        leader: Option<Entity>,
+        space: Space,
+    ) -> Tween<C, V> {
+        let shape = Shape::Spring { spring, zero: V::default, leader, space };
         self.build(None, target, shape, secs(spring.settles).into(), V::distance).ease(Ease::Linear).require(
             !spring.settles.is_nan(),
             "a spring must come to rest: give it a duration, stiffness and damping above zero, and a bounce between -1 and 1",
