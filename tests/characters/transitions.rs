@@ -107,6 +107,7 @@ fn a_run_fades_out_as_it_was_when_the_stick_is_let_go() {
     let [idle, run] = Blob::prop()
         .clip("idle", 1.0)
         .looping()
+        .x(|_| 0.0)
         .clip("run", 1.0)
         .looping()
         .x(|_| 1.0)
@@ -124,6 +125,13 @@ fn a_run_fades_out_as_it_was_when_the_stick_is_let_go() {
         player.set_number("speed", 4.0).unwrap();
         machine.step(&mut player, secs(1), drop);
         let mut by_hand = player.clone();
+
+        let mut covered = player.clone();
+        let layer = covered.add_layer(Layer::local()).unwrap();
+        covered.set_number("speed", 0.0).unwrap();
+        covered.fade_layer(layer, &idle, Fade::inertial(secs(1))).unwrap();
+        machine.clone().step(&mut covered, secs(0.001), drop);
+        assert_near([x(&covered)], [1.0], 0.01);
 
         player.set_number("speed", 0.0).unwrap();
         let first = machine.step(&mut player, secs(0.125), drop).translation[2];
@@ -210,13 +218,20 @@ fn a_dodge_that_ends_hands_its_speed_on_but_does_not_slide_past_its_end() {
 }
 
 #[test]
-fn a_clip_that_ended_long_ago_has_no_speed_to_hand_on() {
+fn a_clip_that_the_game_has_just_heard_end_hands_on_its_speed_and_one_that_ended_long_ago_has_none()
+{
     let blob = Blob::prop().clip("dodge", 0.5).travel(ahead(4.0));
     let [dodge, run] = blob.clip("run", 1.0).looping().travel(ahead(4.0)).into_clips();
-    let mut player = Player::new(dodge);
-    player.step(secs(3), drop);
-    player.fade_to(run, secs(0.5)).unwrap();
-    assert_near([player.step(secs(0.5), drop).translation[2]], [1.0], 1e-4);
+    for fade in [secs(0.5).into(), Fade::inertial(secs(0.5))] {
+        for (steps, travel) in
+            [(&[0.51][..], 2.0), (&[0.02; 28], 2.0), (&[0.02; 35], 1.0), (&[3.0], 1.0)]
+        {
+            let mut player = Player::new(&dodge);
+            heard(&mut player, steps);
+            player.fade_to(&run, fade).unwrap();
+            assert_near([player.step(secs(0.5), drop).translation[2]], [travel], 1e-4);
+        }
+    }
 }
 
 #[test]

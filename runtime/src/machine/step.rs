@@ -275,7 +275,7 @@ impl Machine {
     }
 
     /// Goes on from state to state while it may, so that none lasts for a step of whatever size. It stops
-    /// short of one that it has just left, and tells whether it made any change.
+    /// short of going round in a circle, and tells whether it made any change.
     #[inline]
     fn take_requests_and_transitions(
         &mut self,
@@ -283,27 +283,37 @@ impl Machine {
         mut look: Look,
         emit: Emit,
     ) -> bool {
+        let mut has_changed = false;
+        // Those that it has left since it last used up a trigger or a request.
         let mut left = ArrayVec::<u32, MOST_LINKS>::new();
-        while !left.is_full() {
-            let is_new =
-                |next: u32| left.is_empty() || next != self.current && !left.contains(&next);
-            let (next, fade) = match self.buffered {
-                Some((next, _)) if is_new(next) && self.allows(next).is_ok() => {
+        for link in 0..MOST_LINKS {
+            let is_new = |next: u32| link == 0 || next != self.current && !left.contains(&next);
+            let (next, fade, is_used_up) = match self.buffered {
+                Some((next, _)) if self.allows(next).is_ok() => {
                     self.buffered = None;
-                    (next, None)
+                    (next, None, true)
                 }
                 _ if self.node().transitions.is_empty() && self.graph.from_any.is_empty() => break,
                 _ => {
                     let due = self.due_transition(player, self.progress(player).as_ref());
-                    let Some(transition) = due.filter(|due| is_new(due.to)) else { break };
+                    let Some(transition) =
+                        due.filter(|due| due.when.flags(true) != 0 || is_new(due.to))
+                    else {
+                        break;
+                    };
                     transition.when.take_triggers(player, self.graph.bit());
-                    (transition.to, transition.when.fade)
+                    (transition.to, transition.when.fade, transition.when.flags(true) != 0)
                 }
             };
-            left.push(std::mem::replace(&mut self.current, next));
+            match is_used_up {
+                true => left.clear(),
+                false => left.push(self.current),
+            }
+            self.current = next;
+            has_changed = true;
             self.show(next, fade, None, player, std::mem::replace(&mut look, Look::Ahead), emit);
         }
-        !left.is_empty()
+        has_changed
     }
 
     #[inline]

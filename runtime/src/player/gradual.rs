@@ -9,7 +9,7 @@ use super::pieces::Piece;
 use super::player::Player;
 use super::root_motion_sum::RootMotionSum;
 use super::source::Source;
-use crate::time::Time;
+use crate::time::{Time, secs};
 
 impl Player {
     #[inline(always)]
@@ -78,18 +78,23 @@ impl LayerState {
         self.sources_mut().for_each(Source::resume_own_speed);
         let Some(crossfade) = self.crossfade() else { return Time::MAX };
         let piece = Piece::at(crossfade.fade.duration, crossfade.elapsed);
+        let margin = Time::from_ticks(crossfade.fade.duration.ticks() / 100_000 + 1);
         let (mut total, mut seconds) = (0.0, 0.0);
         for (source, weight) in self.weighted(piece.middle - crossfade.elapsed) {
-            if let Some(stride) = source.stride_seconds() {
+            if let Some([stride, _]) = source.stride_seconds() {
                 total += f64::from(weight);
                 seconds += f64::from(weight) * stride;
             }
         }
+        let mut holds = piece.left;
         for source in self.sources_mut().filter(|_| seconds > 0.0) {
-            if let Some(stride) = source.stride_seconds() {
-                source.hurry(stride * total / seconds);
+            if let Some([stride, left]) = source.stride_seconds() {
+                let pace = stride * total / seconds;
+                source.hurry(pace);
+                // The next stride has another length. The margin takes it past the marker, and bounds the work.
+                holds = holds.min(secs(left / pace) + margin);
             }
         }
-        piece.left
+        holds
     }
 }

@@ -37,7 +37,7 @@ impl Source {
         layer: usize,
         emit: &mut dyn FnMut(ClipEvent, Time),
     ) {
-        let travelled = moved.to - moved.from;
+        let ends = [moved.from, moved.to];
         let mut clock = self.clock;
         let (clip, share) = match &self.subject {
             Subject::Clip(clip) => (clip, 1.0),
@@ -62,11 +62,26 @@ impl Source {
             }
         };
         EventSource { clip, layer, weight: share }.sweep(clock, moved, &mut |event| {
-            let along = travelled.ticks() as f64 * share_before(&event, clock, moved);
-            let at =
-                before.playhead.span_to(before.playhead.position + Time::from_ticks(along as i64));
-            emit(event, at.unwrap_or_default());
+            let position = position_of(&event, clock, moved.forward);
+            let position =
+                position.map_or(ends[1], |own| self.position_at(own, moved.forward, ends));
+            emit(event, before.playhead.span_to(position).unwrap_or_default());
         });
+    }
+
+    /// Its position between two `ends` as the clip that is heard comes to `position`, going `forward` or not.
+    fn position_at(&self, position: Time, forward: bool, mut ends: [Time; 2]) -> Time {
+        /// This only weighs an event, so a thousandth of a step is near enough.
+        const HALVINGS: usize = 10;
+        let (Subject::Space(space), Some((member, _))) = (&self.subject, self.heard) else {
+            return position;
+        };
+        for _ in 0..HALVINGS {
+            let middle = Time::from_ticks(ends[0].ticks().midpoint(ends[1].ticks()));
+            let is_past = (self.member_position(space, member, middle) >= position) == forward;
+            ends[usize::from(is_past)] = middle;
+        }
+        ends[1]
     }
 
     /// Where `member` is to be heard from, as it takes over from one that was `heard` so far.
@@ -152,13 +167,10 @@ fn is_twin(a: &Marker, b: &Marker) -> bool {
     a.name() == b.name() && a.payload() == b.payload()
 }
 
-/// The share of `moved` that comes before `event`.
-fn share_before(event: &ClipEvent, clock: Clock, moved: Move) -> f64 {
-    let Some(marker) = event.marker().filter(|_| moved.from != moved.to) else { return 1.0 };
-    let shares = [marker.time(), marker.end().unwrap_or(marker.time())].map(|time| {
-        let at = clock.unfold(event.pass, time.ticks(), event.clip.length());
-        (at - moved.from).as_secs() / (moved.to - moved.from).as_secs()
-    });
-    let is_end = event.kind == ClipEventKind::End;
-    if is_end { shares[0].max(shares[1]) } else { shares[0].min(shares[1]) }.clamp(0.0, 1.0)
+/// Where the `clock` of its clip stands at `event`, unless that is the finish.
+fn position_of(event: &ClipEvent, clock: Clock, forward: bool) -> Option<Time> {
+    let marker = event.marker()?;
+    let [a, b] = [marker.time(), marker.end().unwrap_or(marker.time())]
+        .map(|time| clock.unfold(event.pass, time.ticks(), event.clip.length()));
+    Some(if (event.kind == ClipEventKind::End) == forward { a.max(b) } else { a.min(b) })
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::fade::Fade;
 use super::mixer::Mixer;
 use super::player::Player;
+use super::source::Source;
 use super::transition::{Look, Shift, Transition, Travel, WHOLE_PLAYER, slot_of};
 use crate::asset::ExactRootDelta;
 use crate::error::Error;
@@ -48,12 +49,18 @@ impl Mixer {
         look: Look,
         cut: impl FnOnce(&mut Self),
     ) {
+        let layer = slot.checked_sub(slot_of(0));
+        // A change of a parameter may yet end a blend below, which would then go on as it last showed.
+        let swap_below = |mixer: &mut Self| {
+            let below = mixer.layers[..layer.unwrap_or(0)].iter_mut();
+            below.flat_map(|own| &mut own.current).for_each(Source::swap_with_shown);
+        };
+        swap_below(self);
         self.room_for_request();
         let old = match look {
             Look::Ahead => OldPose::Ahead(self.keep_programs(slot, look)),
             Look::Behind => OldPose::Behind(self.keep_programs(slot, look)),
         };
-        let layer = slot.checked_sub(slot_of(0));
         let travel = layer.map(|layer| self.travel_per_second(layer, look));
         // Until the new request is there, ending the last transition must not forget those programs.
         let inertia = std::mem::take(self.transitions.get_or_insert_default().inertia());
@@ -61,6 +68,7 @@ impl Mixer {
         self.end_transition(slot);
         *self.transitions.get_or_insert_default().inertia() = inertia;
         self.begin_transition(slot, fade, old, travel.unwrap_or_default());
+        swap_below(self);
     }
 
     fn room_for_request(&mut self) -> &mut Inertia {

@@ -5,7 +5,7 @@ use super::crossfade::Crossfade;
 use super::source::Source;
 use super::transition::Shift;
 use super::windows::Windows;
-use super::{ClipEvent, ClipEventKind, Fade, Layer};
+use super::{ClipEvent, ClipEventKind, Fade, Layer, ending};
 use crate::asset::Clip;
 use crate::time::Time;
 
@@ -138,7 +138,7 @@ impl LayerState {
         let Some(source) = &mut self.current else { return };
         source.note_shown();
         let clock = source.clock;
-        let Some(moved) = source.clock.advance(span, source.length) else { return };
+        let Some(moved) = ending::advance(&mut source.clock, span, source.length) else { return };
         if moved.finished || source.has_events() {
             let (id, layer) = (source.id, &self.layer);
             source.sweep(clock, moved, number, &mut |mut event, at| {

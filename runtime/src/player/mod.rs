@@ -5,6 +5,7 @@ mod cover;
 mod crossfade;
 mod cues;
 mod easing;
+mod ending;
 mod event;
 mod event_source;
 mod fade;

@@ -12,7 +12,9 @@ use super::mixer::Mixer;
 use super::packed_clock::can_play_solo;
 use super::reloads::Reloads;
 use super::source::Source;
-use super::{ClipEvent, Fade, Layer, Playback, Player, RootMotionSum, RootWarp, Subject, travel};
+use super::{
+    ClipEvent, Fade, Layer, Playback, Player, RootMotionSum, RootWarp, Subject, ending, travel,
+};
 use crate::asset::{Clip, Rig};
 use crate::simd::{prefetch, prefetch_lines};
 use crate::time::{Clock, Length, Time};
@@ -287,7 +289,10 @@ impl Player {
             return self.simplify();
         };
         let mut clock = self.clock.get();
-        let Some(moved) = span.and_then(|span| clock.advance(span, clip.length())) else { return };
+        let Some(moved) = span.and_then(|span| ending::advance(&mut clock, span, clip.length()))
+        else {
+            return;
+        };
         self.clock.set(clock);
         if moved.finished || !clip.events().is_empty() {
             EventSource { clip, layer: 0, weight: 1.0 }.sweep(clock, moved, emit);

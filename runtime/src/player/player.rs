@@ -258,7 +258,7 @@ impl Player {
         let mixer = self.mixer();
         let outcome = mixer.admit(layer, playback, fade);
         if outcome.is_ok() {
-            mixer.layers[layer].current.iter_mut().for_each(|source| source.leave(look));
+            let look = mixer.layers[layer].current.as_mut().map_or(look, |old| old.leave(look));
             let is_inertial = fade.is_inertial && fade.duration > Time::ZERO;
             let cut = |mixer: &mut Mixer| {
                 mixer.fade(layer, playback, Fade { duration: Time::ZERO, ..fade })

@@ -1,9 +1,10 @@
 //! A playback under way in a layer.
 
+use super::ending::has_just_ended;
 use super::member::{Member, Mix};
 use super::parameters::Parameters;
 use super::playback::Subject;
-use super::sync::{Knots, same_footing, stride_at};
+use super::sync::{Knots, footing, same_footing};
 use super::transition::Look;
 use super::{BlendSpace, Playback, travel};
 use crate::asset::{Clip, ExactRootDelta};
@@ -125,10 +126,24 @@ impl Source {
         }
     }
 
-    /// Gets ready to fade out. The change of a parameter that ends a blend has not been shown, and is not for it.
-    pub fn leave(&mut self, look: Look) {
-        self.coasts = look == Look::Behind || !self.clock.is_finished(self.length);
+    /// Gets ready to fade out, and says where to `look` for its speed.
+    pub fn leave(&mut self, look: Look) -> Look {
+        // The change of a parameter that ends a blend has not been shown, and is not meant for it.
         self.shown.into_iter().for_each(|point| self.move_to(point));
+        let is_finished = self.clock.is_finished(self.length);
+        self.coasts = !is_finished || has_just_ended(&self.clock, self.length);
+        match (is_finished, self.coasts) {
+            (true, true) => Look::Behind,
+            (true, false) => Look::Ahead,
+            (false, _) => look,
+        }
+    }
+
+    /// Goes to the point that it last showed or, called again, back.
+    pub fn swap_with_shown(&mut self) {
+        if let Some(shown) = self.shown.as_mut().map(|shown| std::mem::replace(shown, self.point)) {
+            self.move_to(shown);
+        }
     }
 
     /// Follows the parameters.
@@ -199,15 +214,15 @@ impl Source {
     pub fn fall_in_with(&mut self, other: &mut Self) {
         let (_, ticks) = other.clock.fold(other.clock.playhead.position, other.length);
         let share = ticks as f64 / other.length.time.ticks().max(1) as f64;
-        let mut footing = None;
+        let mut foot = None;
         other.clips(other.clock, |clip, ticks, weight| {
             if !clip.sync_markers().is_empty()
-                && footing.is_none_or(|(_, _, heaviest)| weight > heaviest)
+                && foot.is_none_or(|(_, _, heaviest)| weight > heaviest)
             {
-                footing = Some((clip, ticks, weight));
+                foot = Some((clip, ticks, weight));
             }
         });
-        let ticks = footing.and_then(|(from, ticks, _)| match &self.subject {
+        let ticks = foot.and_then(|(from, ticks, _)| match &self.subject {
             Subject::Clip(clip) => same_footing(from, ticks, clip),
             Subject::Space(space) => (0..=u8::MAX)
                 .zip(&space.0.members)
@@ -233,20 +248,22 @@ impl Source {
         other.in_step = self.in_step.or(other.in_step);
     }
 
-    /// How long its present stride takes, if it is keeping in step.
-    pub fn stride_seconds(&self) -> Option<f64> {
-        let (mut strides, mut cycles) = (0.0, 0.0);
+    /// How long its present stride takes, if it is keeping in step, and how much of that is left.
+    pub fn stride_seconds(&self) -> Option<[f64; 2]> {
+        let (mut strides, mut left, mut cycles) = (0.0, 0.0, 0.0);
         if let InStep::Markers = self.in_step? {
             self.clips(self.clock, |clip, ticks, weight| {
-                if let Some(stride) = stride_at(clip, ticks) {
-                    strides += f64::from(weight) * stride as f64;
+                if let Some((_, past, length)) = footing(clip, ticks) {
+                    let ahead = if self.clock.is_backwards() { past + 1 } else { length - past };
+                    strides += f64::from(weight) * length as f64;
+                    left += f64::from(weight) * ahead as f64;
                     cycles += f64::from(weight) * clip.duration().ticks() as f64;
                 }
             });
         }
-        let share = if cycles > 0.0 { strides / cycles } else { 1.0 };
-        let speed = f64::from(self.clock.playhead.speed.get().abs());
-        Some(self.length.time.as_secs() * share / speed).filter(|seconds| seconds.is_normal())
+        let shares = if cycles > 0.0 { [strides / cycles, left / cycles] } else { [1.0; 2] };
+        let cycle = self.length.time.as_secs() / f64::from(self.clock.playhead.speed.get().abs());
+        cycle.is_normal().then(|| shares.map(|share| share * cycle))
     }
 
     /// Plays so many times as fast, until [`resume_own_speed`](Self::resume_own_speed).

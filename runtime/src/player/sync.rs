@@ -184,13 +184,8 @@ pub(super) fn same_footing(from: &Clip, ticks: i64, to: &Clip) -> Option<i64> {
     (start + past as i64).checked_rem(to.duration().ticks())
 }
 
-/// The ticks between the sync markers on either side of `ticks`.
-pub(super) fn stride_at(clip: &Clip, ticks: i64) -> Option<i64> {
-    footing(clip, ticks).map(|(_, _, length)| length)
-}
-
 /// The name of the last sync marker before `ticks`, the ticks since, and the ticks from it to the next.
-fn footing(clip: &Clip, ticks: i64) -> Option<(&str, i64, i64)> {
+pub(super) fn footing(clip: &Clip, ticks: i64) -> Option<(&str, i64, i64)> {
     strides(clip).find_map(|(name, start, length)| {
         let past = (ticks - start).checked_rem_euclid(clip.duration().ticks())?;
         (past < length).then_some((name, past, length))
