@@ -7,6 +7,8 @@ mod cast;
 mod game;
 mod hosts;
 mod masks;
+mod player_games;
+mod player_properties;
 mod rigs;
 
 use std::collections::HashMap;
@@ -119,21 +121,26 @@ proptest! {
     }
 }
 
-#[test]
-#[ignore = "it needs a folder of real glTF files, named by ANIMBAKE_CORPUS"]
-fn real_rigs_play_every_subtree_mask_and_random_games() {
+/// The files in the folder that `ANIMBAKE_CORPUS` names, baked.
+fn corpus() -> impl Iterator<Item = Library> {
     let folder = std::env::var("ANIMBAKE_CORPUS").expect("ANIMBAKE_CORPUS names a folder");
     let mut files = Vec::new();
     for pattern in ["*.glb", "*.gltf", "*/*.glb", "*/*.gltf"] {
         files.extend(glob::glob(&format!("{folder}/{pattern}")).unwrap().map(Result::unwrap));
     }
     assert!(files.len() >= 2, "{folder} has no glTF files");
+    files.into_iter().map(|file| {
+        println!("{}", file.display());
+        Library::from_bytes(animbake_cli::Bake::new(&file).to_bytes().unwrap()).unwrap()
+    })
+}
+
+#[test]
+#[ignore = "it needs a folder of real glTF files, named by ANIMBAKE_CORPUS"]
+fn real_rigs_play_every_subtree_mask_and_random_games() {
     let mut runner = TestRunner::new(seeded(1));
     let mut troupe = Troupe::new();
-    for file in files {
-        println!("{}", file.display());
-        let library =
-            Library::from_bytes(animbake_cli::Bake::new(&file).to_bytes().unwrap()).unwrap();
+    for library in corpus() {
         let species = Species::like(&library.rig(), runner.rng());
         let own: Vec<_> = library.clips().collect();
         let clips = if own.is_empty() { species.libraries[0].clips().collect() } else { own };
