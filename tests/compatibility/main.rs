@@ -31,5 +31,6 @@ mod json;
 mod retargeting;
 mod saves_2;
 mod saves_3;
+mod saves_4;
 mod support;
 mod timing;
