@@ -13,6 +13,7 @@ pub(crate) struct Block(pub [Quad; Block::QUADS]);
 
 impl Block {
     pub const QUADS: usize = 8;
+    pub const CELLS: usize = 4 * Self::QUADS;
 
     /// `quads` is a whole number of blocks.
     pub fn list(quads: &[Quad]) -> Box<[Self]> {
@@ -61,16 +62,20 @@ impl BlockSet {
     #[inline(always)]
     pub fn within(self, blocks: Range<usize>) -> impl Iterator<Item = usize> {
         let word = self.0.rotate_right(blocks.start as u32);
-        let (mut first, mut left) = (blocks.start, word);
+        let lowest =
+            move |count: usize| if count < 64 { word & !(u64::MAX << count) } else { word };
+        let mut first = blocks.start;
+        let mut left = lowest(blocks.end - first);
         std::iter::from_fn(
             #[inline(always)]
             move || {
-                if left == 0 {
-                    (first, left) = (first + 64, word);
+                while left == 0 {
+                    first += 64;
+                    left = lowest(blocks.end.checked_sub(first)?);
                 }
                 let block = first + left.trailing_zeros() as usize;
-                left &= left.wrapping_sub(1);
-                (block < blocks.end && word != 0).then_some(block)
+                left &= left - 1;
+                Some(block)
             },
         )
     }

@@ -301,15 +301,16 @@ impl Clip {
     /// Whether it animates a node's translation, rotation, scale and morph weights, in that order.
     pub fn animates(&self, node: usize) -> [bool; 4] {
         let (rig, animated) = (self.own_rig(), &self.plan().animated);
-        let [rotation, translation, scale] = rig.layout().of_node(node).map(|q| animated[q][0]);
-        let weights = animated.as_flattened()[rig.weight_cells(node)].contains(&true);
+        let [rotation, translation, scale] =
+            rig.layout().of_node(node).map(|q| animated.contains_quad(q));
+        let weights = rig.weight_cells(node).any(|cell| animated.contains(cell));
         [translation, rotation, scale, weights]
     }
 
     /// Whether it animates the named track.
     pub fn animates_track(&self, name: &str) -> bool {
         let cells = self.0.rig.track_cells(name).unwrap_or_default();
-        self.plan().animated.as_flattened()[cells].contains(&true)
+        cells.into_iter().any(|cell| self.plan().animated.contains(cell))
     }
 
     /// When its STEP tracks switch, in no order.

@@ -16,6 +16,8 @@ pub(crate) struct Hierarchy {
     pub slots: usize,
     /// For every joint of every skin: a node, and the matrix to multiply its own by.
     pub joints: Box<[(u32, Matrix)]>,
+    /// The same in the order of the visits, each with its own index in place of its node.
+    pub visited_joints: Box<[(u32, Matrix)]>,
 }
 
 /// A node's matrix is kept in a slot until its last child has read it. Reusing the slots keeps a
@@ -25,8 +27,10 @@ pub(crate) struct Visit {
     /// [`NO_PARENT`] for a root.
     pub parent_slot: u32,
     pub slot: u32,
-    /// The index and matrix of each of [`Hierarchy::joints`] that it has.
-    pub joints: Box<[(u32, Matrix)]>,
+    /// How many of [`Hierarchy::visited_joints`] are its own.
+    pub joints: u32,
+    /// Whether it or any node below it is a joint.
+    pub moves_skin: bool,
 }
 
 impl Hierarchy {
@@ -43,7 +47,10 @@ impl Hierarchy {
         children.sort_by_key(|&(node, _)| depths[node as usize]);
         let blocks = BlockSet::of_quads((0..kept.len()).filter(|&node| kept[node]));
         let (visits, slots) = visits(rig, kept, &joints);
-        Self { blocks, children: children.into(), visits, slots, joints }
+        let mut visited_joints: Box<[_]> =
+            (0..).zip(&joints).map(|(index, &(_, matrix))| (index, matrix)).collect();
+        visited_joints.sort_by_key(|&(index, _)| joints[index as usize].0);
+        Self { blocks, children: children.into(), visits, slots, joints, visited_joints }
     }
 }
 
@@ -54,9 +61,13 @@ fn visits(rig: &Rig, kept: &[bool], joints: &[(u32, Matrix)]) -> (Box<[Visit]>, 
     for (index, node) in nodes().filter(|(_, node)| node.parent != NO_PARENT) {
         last_child[node.parent as usize] = Some(index);
     }
-    let mut joints_of = vec![Vec::new(); rig.nodes.len()];
-    for (joint, &(node, matrix)) in (0..).zip(joints) {
-        joints_of[node as usize].push((joint, matrix));
+    let mut joint_counts = vec![0; rig.nodes.len()];
+    joints.iter().for_each(|&(node, _)| joint_counts[node as usize] += 1);
+    let mut moves_skin: Vec<bool> = joint_counts.iter().map(|&count| count > 0).collect();
+    for (index, node) in rig.nodes.iter().enumerate().rev() {
+        if moves_skin[index] && node.parent != NO_PARENT {
+            moves_skin[node.parent as usize] = true;
+        }
     }
     let (mut slot_of, mut free, mut slots) = (vec![0; rig.nodes.len()], Vec::new(), 0);
     let visit = |(index, node): (u32, &Node)| {
@@ -68,8 +79,8 @@ fn visits(rig: &Rig, kept: &[bool], joints: &[(u32, Matrix)]) -> (Box<[Visit]>, 
         slots = slots.max(slot + 1);
         free.extend(last_child[index as usize].is_none().then_some(slot));
         slot_of[index as usize] = slot;
-        let joints = std::mem::take(&mut joints_of[index as usize]).into();
-        Visit { node: index, parent_slot, slot, joints }
+        let joints = joint_counts[index as usize];
+        Visit { node: index, parent_slot, slot, joints, moves_skin: moves_skin[index as usize] }
     };
     let visits = nodes().map(visit).collect();
     (visits, slots as usize)

@@ -1,6 +1,7 @@
 //! Cheap shared handles into a blob: the library, its rig and its clips.
 
 mod blocks;
+mod cell_set;
 mod clip;
 mod hierarchy;
 mod layout;
@@ -18,6 +19,7 @@ mod routes;
 mod timing;
 
 pub(crate) use blocks::{Block, BlockSet};
+pub(crate) use cell_set::CellSet;
 pub use clip::Clip;
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use layout::Layout;

@@ -4,6 +4,7 @@ use rkyv::rend::u32_le;
 
 use super::Rig;
 use super::blocks::{Block, BlockSet};
+use super::cell_set::CellSet;
 use super::rig_pair::RigPair;
 use super::routes::Route;
 use crate::blob::schema::{ArchivedClip, Steps, kind, width};
@@ -25,8 +26,8 @@ pub(crate) struct Plan {
     /// These and the stepped cells are written over the packed ones.
     pub loose: Box<[LooseChannel]>,
     pub stepped: Box<[Stepped]>,
-    /// Whether the clip animates each cell. Padding counts as animated.
-    pub animated: Box<[[bool; 4]]>,
+    /// The cells that the clip animates. Padding counts as animated.
+    pub animated: CellSet,
     /// Whether each quad is a reason for its block to be `changed`.
     pub changed_quads: Box<[bool]>,
     /// The node whose transform a prop takes: the first that moves.
@@ -128,16 +129,17 @@ impl Plan {
             }
         }
         animated.as_flattened_mut()[layout.float_cell(layout.floats)..].fill(true);
+        let animated = CellSet::new(&animated);
         let quads = || 0..layout.quads();
         Self {
             still: Block::list(&still),
             changed: BlockSet::of_quads(quads().filter(|&quad| is_changed(quad))),
-            unanimated: BlockSet::of_quads(quads().filter(|&quad| animated[quad].contains(&false))),
+            unanimated: animated.gaps(),
             stride,
             packed: pair_up(&packed, &still),
             loose: loose.into(),
             stepped: stepped.into(),
-            animated: animated.into(),
+            animated,
             changed_quads: quads().map(is_changed).collect(),
             prop_node: prop_node.unwrap_or(0),
         }

@@ -23,7 +23,7 @@ impl From<&Rig> for Skeleton {
 
 /// Whether a clip animates a node's rotation, translation and scale.
 pub(super) fn animates(clip: &Clip, node: usize) -> [bool; 3] {
-    clip.own_rig().layout().of_node(node).map(|quad| clip.plan().animated[quad][0])
+    clip.own_rig().layout().of_node(node).map(|quad| clip.plan().animated.contains_quad(quad))
 }
 
 /// For each node.

@@ -155,7 +155,7 @@ fn float_tracks(clip: &Clip, to: &Rig, cells: &[Option<Route>]) -> Vec<Track> {
 
     let mut tracks = vec![Track::Absent; to.layout().floats];
     for (float, cell) in floats.clone().enumerate() {
-        let is_animated = clip.plan().animated.as_flattened()[cell];
+        let is_animated = clip.plan().animated.contains(cell);
         let Some(route) = cells[cell].filter(|_| is_animated) else { continue };
         let values = frames.iter().map(|frame| frame[float]).collect();
         tracks[route.cell - to.layout().float_cell(0)] =

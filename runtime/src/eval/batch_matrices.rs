@@ -6,10 +6,10 @@ use std::cell::Cell;
 
 use arrayvec::ArrayVec;
 
-use super::evaluator::sized;
+use super::scratch::sized;
 use crate::asset::{Block, BlockSet, Hierarchy, Rig};
 use crate::math::affine::{self, Affine};
-use crate::math::{Matrix, Quad, quat, vec3};
+use crate::math::{Matrix, quat, vec3};
 use crate::pose::Locals;
 use crate::simd::{Cells, Kernel, Lanes, MOST_LANES, Values, prefetch};
 
@@ -18,61 +18,103 @@ pub(crate) struct BatchMatrices<'a> {
     pub rig: &'a Rig,
     pub hierarchy: &'a Hierarchy,
     pub locals: ArrayVec<&'a Locals, MOST_LANES>,
+    /// Each of these two has a list for every character, or none.
     pub matrices: ArrayVec<&'a mut [Matrix], MOST_LANES>,
-    /// One for each character, or none.
     pub skins: ArrayVec<&'a mut [Matrix], MOST_LANES>,
-    /// Where the next batch's matrices and skins will go, to fetch meanwhile.
-    pub upcoming: &'a [[*const Matrix; MOST_LANES]; 2],
+    /// It starts with the local poses' quads, of which sampling has left the blocks `in_lanes`.
     pub scratch: &'a mut Vec<Block>,
+    pub in_lanes: BlockSet,
 }
+
+/// A block, with a character in each lane.
+type LaneBlock<L> = [Cells<L>; Block::QUADS];
 
 impl Kernel for BatchMatrices<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { rig, hierarchy, locals, mut matrices, mut skins, upcoming, scratch } = self;
-        let (layout, rest) = (rig.layout(), rig.rest_pose());
+        let Self { rig, hierarchy, locals, mut matrices, mut skins, scratch, in_lanes } = self;
+        let rest = rig.rest_pose();
+        let count = rig.layout().node_blocks();
+        let nodes = count * Block::QUADS;
+        let mut matrices = Outputs::new(lanes, &mut matrices);
+        let mut skins = Outputs::new(lanes, &mut skins);
+
+        let scratch = bytemuck::cast_slice_mut(sized(scratch, 4 * nodes + 3 * hierarchy.slots));
+        let (quads, scratch) = scratch.split_at_mut(3 * nodes);
+        let (factors, slots) = scratch.split_at_mut(nodes);
+        let factors = &mut factors.as_flattened_mut()[..nodes];
+        let slots = slots.as_chunks_mut::<3>().0;
+
         let changed = locals.iter().fold(BlockSet::NONE, |set, own| set | own.changed);
-        let mut poses: [&[Quad]; MOST_LANES] = [&[]; MOST_LANES];
+        let blocks: &mut [LaneBlock<L>] = quads.as_chunks_mut().0;
+        // Spare lanes repeat the first. With one length for all, one bounds check serves every lane.
+        let mut poses = [&rest.blocks[..blocks.len()]; MOST_LANES];
         for (lane, pose) in poses.iter_mut().enumerate().take(L::COUNT) {
-            // With one length for all, one bounds check serves every lane.
-            *pose = &locals.get(lane).unwrap_or(&locals[0]).quads()[..rest.quads().len()];
+            *pose = &locals.get(lane).unwrap_or(&locals[0]).blocks[..blocks.len()];
         }
-        let source = Source { lanes, poses, rest: rest.quads(), changed };
-        let Some(matrices) = Outputs::new(lanes, &mut matrices, &upcoming[0]) else { return };
-        let skins = Outputs::new(lanes, &mut skins, &upcoming[1]);
-
-        let scratch = sized(scratch, 3 * (hierarchy.visits.len() + hierarchy.slots));
-        let scratch: &mut [[Cells<L>; 3]] = bytemuck::cast_slice_mut(scratch);
-        let (rotations, slots) = scratch.split_at_mut(hierarchy.visits.len());
+        for block in (changed & !in_lanes).within(0..blocks.len()) {
+            for (quad, out) in blocks[block].iter_mut().enumerate() {
+                *out = lanes.store_quad(lanes.gather(
+                    #[inline(always)]
+                    |lane| poses[lane][block].0[quad],
+                ));
+            }
+        }
         // Dividing here spares the walk a long wait at each node.
-        for (visit, [rotation, factor, _]) in hierarchy.visits.iter().zip(&mut *rotations) {
-            let values = source.quad(visit.node as usize);
-            *rotation = lanes.store_quad(values);
-            factor[0] = lanes.store(quat::row_factor(values));
-        }
-
-        let scaled = changed | rest.scaled;
-        for (visit, [rotation, factor, _]) in hierarchy.visits.iter().zip(&*rotations) {
-            let [_, translation, scale] = layout.of_node(visit.node as usize);
-            let at = vec3::xyz(source.quad(translation));
-            let turn = quat::to_rows_by(lanes.load_quad(rotation), lanes.load(&factor[0]));
-            let (parent, slot) = (visit.parent_slot as usize, visit.slot as usize);
-            // Twice, so that the usual case keeps its numbers in registers.
-            match scaled.contains(scale / Block::QUADS) {
-                false => attach(lanes, slots, parent, slot, affine::unscaled(turn, at)),
-                true => {
-                    let local = affine::from_rows(turn, vec3::xyz(source.quad(scale)), at);
-                    attach(lanes, slots, parent, slot, local);
+        for block in hierarchy.blocks.within(0..count) {
+            matrices.iter_mut().for_each(Outputs::fetch_line);
+            skins.iter_mut().for_each(Outputs::fetch_line);
+            if !changed.contains(block) {
+                for (out, &quad) in blocks[block].iter_mut().zip(&rest.blocks[block].0) {
+                    *out = lanes.store_quad(lanes.splat_quad(quad));
                 }
             }
+            let factors = &mut factors[block * Block::QUADS..][..Block::QUADS];
+            for (factor, rotation) in factors.iter_mut().zip(&blocks[block]) {
+                *factor = lanes.store(quat::row_factor(lanes.load_quad(rotation)));
+            }
+        }
+
+        let rotations = &quads[..nodes];
+        let translations = &quads[nodes..][..nodes];
+        let rest_translations = &rest.quads()[nodes..][..nodes];
+        let scaled = changed | rest.scaled;
+        let mut joints = &hierarchy.visited_joints[..];
+        for visit in &hierarchy.visits {
+            if !visit.moves_skin && matrices.is_none() {
+                continue;
+            }
+            let node = visit.node as usize;
+            let block = node / Block::QUADS;
+            let at = vec3::xyz(match changed.contains(count + block) {
+                true => lanes.load_quad(&translations[node]),
+                false => lanes.splat_quad(rest_translations[node]),
+            });
+            let turn =
+                quat::to_rows_by(lanes.load_quad(&rotations[node]), lanes.load(&factors[node]));
+            let (parent, slot) = (visit.parent_slot as usize, visit.slot as usize);
+            // Twice, so that the usual case keeps its numbers in registers.
+            if scaled.contains(2 * count + block) {
+                let scale = match changed.contains(2 * count + block) {
+                    true => lanes.load_quad(&quads[2 * nodes + node]),
+                    false => lanes.splat_quad(rest.quads()[2 * nodes + node]),
+                };
+                attach(lanes, slots, parent, slot, affine::from_rows(turn, vec3::xyz(scale), at));
+            } else {
+                attach(lanes, slots, parent, slot, affine::unscaled(turn, at));
+            }
+
             let model = &slots[slot];
-            matrices.put(
-                visit.node as usize,
-                #[inline(always)]
-                |row| lanes.load_quad(&model[row]),
-            );
-            let Some(skins) = &skins else { continue };
-            for (joint, Matrix { rows: [a, b, c] }) in &visit.joints {
+            if let Some(matrices) = &mut matrices {
+                matrices.put(
+                    node,
+                    #[inline(always)]
+                    |row| lanes.load_quad(&model[row]),
+                );
+            }
+            let Some(skins) = &mut skins else { continue };
+            let own = joints.split_off(..visit.joints as usize).unwrap_or_default();
+            for (joint, Matrix { rows: [a, b, c] }) in own {
                 let inverse_bind =
                     [lanes.splat_quad(*a), lanes.splat_quad(*b), lanes.splat_quad(*c)];
                 skins.put(
@@ -105,60 +147,43 @@ fn attach<L: Lanes>(
     }
 }
 
-/// The local poses. Spare lanes repeat the first.
-struct Source<'a, L> {
-    lanes: L,
-    poses: [&'a [Quad]; MOST_LANES],
-    rest: &'a [Quad],
-    changed: BlockSet,
-}
-
-impl<L: Lanes> Source<'_, L> {
-    #[inline(always)]
-    fn quad(&self, quad: usize) -> Values<L> {
-        if !self.changed.contains(quad / Block::QUADS) {
-            return self.lanes.splat_quad(self.rest[quad]);
-        }
-        self.lanes.gather(
-            #[inline(always)]
-            |lane| self.poses[lane][quad],
-        )
-    }
-}
-
 /// The lists of matrices that a batch writes, one a lane.
 struct Outputs<'a, L> {
     lanes: L,
     /// They are cells so that a spare lane can write the same numbers to the same list as the
     /// first, and need no branch.
     lists: [&'a [Cell<Matrix>]; MOST_LANES],
-    upcoming: &'a [*const Matrix; MOST_LANES],
+    /// How many bytes of each have been fetched.
+    fetched: usize,
 }
 
 impl<'a, L: Lanes> Outputs<'a, L> {
     /// `None` if there is no list.
     #[inline(always)]
-    fn new(
-        lanes: L,
-        used: &'a mut [&mut [Matrix]],
-        upcoming: &'a [*const Matrix; MOST_LANES],
-    ) -> Option<Self> {
+    fn new(lanes: L, used: &'a mut [&mut [Matrix]]) -> Option<Self> {
         let mut used = used.iter_mut().map(|list| Cell::from_mut(&mut **list).as_slice_of_cells());
         let first = used.next()?;
         let mut lists = [first; MOST_LANES];
         for list in &mut lists[1..L::COUNT] {
             *list = &used.next().unwrap_or(first)[..first.len()];
         }
-        Some(Self { lanes, lists, upcoming })
+        Some(Self { lanes, lists, fetched: 0 })
+    }
+
+    /// Fetching the lists side by side, a line at a time, was measured to beat one after another.
+    #[inline(always)]
+    fn fetch_line(&mut self) {
+        if self.fetched < size_of_val(self.lists[0]) {
+            for list in &self.lists[..L::COUNT] {
+                prefetch(list.as_ptr().wrapping_byte_add(self.fetched));
+            }
+            self.fetched += 64;
+        }
     }
 
     #[inline(always)]
-    fn put(&self, index: usize, row: impl Fn(usize) -> Values<L>) {
-        // Fetching the lists side by side, a line at a time, was measured to beat one after another.
-        // Four matrices fill three lines.
-        if !index.is_multiple_of(4) {
-            self.upcoming[..L::COUNT].iter().for_each(|start| prefetch(start.wrapping_add(index)));
-        }
+    fn put(&mut self, index: usize, row: impl Fn(usize) -> Values<L>) {
+        self.fetch_line();
         // Each lane's rows are written together, which takes fewer and wider stores.
         let mut matrices = [Matrix::IDENTITY; MOST_LANES];
         for i in 0..3 {

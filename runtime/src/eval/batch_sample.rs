@@ -8,7 +8,7 @@ use std::cell::Cell;
 use arrayvec::ArrayVec;
 
 use super::batch_decode::{decode_the_rest, transpose_rows, unpack};
-use super::evaluator::sized;
+use super::scratch::sized;
 use crate::asset::{Block, BlockSet, Clip, Moment, Rig};
 use crate::math::{Quad, Real, quat};
 use crate::pose::{Locals, Mask};
@@ -17,25 +17,22 @@ use crate::simd::{Cells, Kernel, Lanes, MOST_LANES};
 
 type Borrowed<'a> = Program<'a, &'a Clip, &'a Mask>;
 
-/// Whether the kernel can run two programs side by side.
-#[inline]
-pub(crate) fn are_alike(all: &Borrowed, own: &[Op], other: &[Op]) -> bool {
-    let mask = |mask: Option<u32>| mask.map(|mask| all.masks[mask as usize]);
-    let is_alike = |pair: (&Op, &Op)| match (*pair.0, *pair.1) {
-        (Op::Sample { clip: a, .. }, Op::Sample { clip: b, .. }) => {
-            all.clips[a as usize] == all.clips[b as usize]
+/// Whether the kernel can run the ops of the `first` beside each of the `others`.
+#[inline(always)]
+pub(crate) fn are_alike<'a>(first: Borrowed, mut others: impl Iterator<Item = &'a [Op]>) -> bool {
+    let mask = |mask: Option<u32>| mask.map(|mask| first.masks[mask as usize]);
+    let is_alike = |pair: (&Op, &Op)| match (pair.0, pair.1) {
+        (&Op::Sample { clip: own, .. }, &Op::Sample { clip: other, .. }) => {
+            first.clips[own as usize] == first.clips[other as usize]
         }
         (
-            Op::Layer { mode, mask: a, samples, .. },
-            Op::Layer { mode: other, mask: b, samples: count, .. },
-        ) => {
-            let is_usual = matches!(mode, Mode::Whole | Mode::Local);
-            is_usual && (mode, samples) == (other, count) && mask(a) == mask(b)
-        }
+            &Op::Layer { mode: mode @ (Mode::Whole | Mode::Local), mask: own, .. },
+            &Op::Layer { mode: other_mode, mask: other, .. },
+        ) => mode == other_mode && mask(own) == mask(other),
         _ => false,
     };
-    let starts_whole = matches!(own.first(), Some(Op::Layer { mode: Mode::Whole, .. }));
-    starts_whole && own.len() == other.len() && own.iter().zip(other).all(is_alike)
+    matches!(first.ops.first(), Some(Op::Layer { mode: Mode::Whole, .. }))
+        && others.all(|ops| ops.len() == first.ops.len() && first.ops.iter().zip(ops).all(is_alike))
 }
 
 /// The kernel, for characters of one rig with no detail.
@@ -81,7 +78,7 @@ impl Kernel for BatchSample<'_> {
             for (number, (clip, ..)) in clips.samples().enumerate() {
                 let out = if number == 0 { &mut *blend } else { &mut *sampled };
                 batch.decode(clip, index + 1 + number, blocks, words, out);
-                if let Some(below) = below {
+                if let Some(below) = below.filter(|_| program.up_to(index).shows_through(clip)) {
                     batch.show_through(clip, blocks, below, out);
                 }
                 if number > 0 {
@@ -176,13 +173,11 @@ impl<L: Lanes> Batch<'_, L> {
     ) {
         let plan = clip.plan();
         for block in self.blocks(blocks & plan.unanimated) {
-            for quad in (block * Block::QUADS..)
-                .take(Block::QUADS)
-                .filter(|&quad| plan.animated[quad] != [true; 4])
-            {
-                (0..4)
-                    .filter(|&i| !plan.animated[quad][i])
-                    .for_each(|i| out[quad][i] = below[quad][i]);
+            let mut gaps = !plan.animated.of_block(block);
+            while gaps != 0 {
+                let cell = block * Block::CELLS + gaps.trailing_zeros() as usize;
+                out[cell / 4][cell % 4] = below[cell / 4][cell % 4];
+                gaps &= gaps - 1;
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Blends one local pose into another, or adds to it.
 
-use crate::asset::{Block, BlockSet, Layout};
+use crate::asset::{Block, BlockSet, CellSet, Layout};
 use crate::math::{lerp, quat};
 use crate::pose::Mask;
 use crate::simd::{Cells, Kernel, Lanes};
@@ -130,7 +130,7 @@ pub(super) struct ShowThrough<'a> {
     pub blocks: BlockSet,
     /// Earlier blocks are left alone.
     pub first_block: usize,
-    pub own: &'a [[bool; 4]],
+    pub own: &'a CellSet,
     pub below: &'a [Block],
     pub pose: &'a mut [Block],
 }
@@ -138,14 +138,13 @@ pub(super) struct ShowThrough<'a> {
 impl Kernel for ShowThrough<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, _: L) {
-        const CELLS: usize = 4 * Block::QUADS;
-        let own = self.own.as_flattened().as_chunks::<CELLS>().0;
         for block in self.blocks.within(self.first_block..self.pose.len()) {
-            let below: [u32; CELLS] = bytemuck::cast(self.below[block]);
-            let mut cells: [u32; CELLS] = bytemuck::cast(self.pose[block]);
-            for ((cell, below), is_own) in cells.iter_mut().zip(below).zip(own[block]) {
+            let own = self.own.of_block(block);
+            let below: [u32; Block::CELLS] = bytemuck::cast(self.below[block]);
+            let mut cells: [u32; Block::CELLS] = bytemuck::cast(self.pose[block]);
+            for (index, (cell, below)) in cells.iter_mut().zip(below).enumerate() {
                 // By bits, which compiles to SIMD where a choice would not.
-                *cell = below ^ (*cell ^ below) & u32::from(is_own).wrapping_neg();
+                *cell = below ^ (*cell ^ below) & (own >> index & 1).wrapping_neg();
             }
             self.pose[block] = bytemuck::cast(cells);
         }

@@ -1,27 +1,27 @@
-//! Runs a program's ops in turn, to a local pose.
+//! One thread's means of running programs.
 
 use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::blend::{Add, Mix, ShowThrough, Weight};
-use super::decode::{Decode, WordPairs};
+use super::blend::ShowThrough;
+use super::decode::WordPairs;
 use super::inertia::{AddOffset, Measure, carry_on};
-use super::model_space::FaceAs;
+use super::layers::Layers;
+use super::scratch::sized;
 use crate::asset::{Block, BlockSet, Clip, PACKED_WORDS, Rig};
-use crate::math::lerp;
 use crate::pose::{Detail, Locals, Mask};
-use crate::program::{Inertia, Mode, OldPose, Op, PoseOffset, Program, Request};
+use crate::program::{Inertia, OldPose, Op, PoseOffset, Program, Request};
 use crate::simd::{Simd, prefetch_lines};
 
-/// One thread's working memory for that. It grows to fit, and nothing in it outlasts a call.
+/// Its working memory. It grows to fit, and nothing in it outlasts a call.
 #[derive(Default)]
 pub(crate) struct Evaluator {
     pub simd: Simd,
     words: Option<Box<WordPairs>>,
-    /// A layer's blend of its clips, a clip on its way into that, and the layer's first clip.
-    buffers: [Vec<Block>; 3],
+    /// For kernels with a node in each lane.
+    layers: Vec<Block>,
     /// For kernels with a character in each lane.
     pub batch: Vec<Block>,
     /// The poses that an inertial transition starts from.
@@ -115,137 +115,10 @@ impl Evaluator {
         part: Part,
         pose: &mut Locals,
     ) {
-        let mut ops = program.ops;
-        if !matches!(ops.first(), Some(Op::Layer { mode: Mode::Whole, .. })) {
-            pose.rest_all_but(part.rig, BlockSet::NONE);
-        }
-        while let Some(&op) = ops.split_off_first() {
-            match op {
-                Op::Layer { mode, mask, weight, samples } => {
-                    let own;
-                    (own, ops) = ops.split_at(samples as usize);
-                    let mask = mask.map(|mask| program.masks[mask as usize].borrow());
-                    let weight = Weight { whole: weight, mask };
-                    self.run_layer(Program { ops: own, ..program }, mode, weight, part, pose);
-                }
-                Op::Inertia { slot, shares } => {
-                    let offset = &offsets[slot as usize];
-                    self.simd.run(AddOffset { layout: part.rig.layout(), offset, shares, pose });
-                }
-                Op::Sample { .. } | Op::Modify { .. } => {}
-            }
-        }
-        // The rest pose's own switches are round already, so this changes no block that was at rest.
-        part.rig.round_switches(Block::quads_mut(&mut pose.blocks));
-    }
-
-    #[inline]
-    fn run_layer<C: Borrow<Clip>, M>(
-        &mut self,
-        clips: Program<C, M>,
-        mode: Mode,
-        weight: Weight,
-        Part { rig, blocks: wanted, .. }: Part,
-        pose: &mut Locals,
-    ) {
-        let Self { simd, words, buffers, .. } = self;
-        let layout = rig.layout();
+        let Self { simd, words, layers: scratch, .. } = self;
         let words = words.get_or_insert_with(new_word_pairs);
-        let [layer, sampled, reference] = buffers;
-        let count = layout.blocks();
-        let (layer, sampled, reference) =
-            (sized(layer, count), sized(sampled, count), sized(reference, count));
-
-        let changed =
-            clips.samples().fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed);
-        let covered = weight.mask.map_or(wanted, |mask| mask.covered() & wanted);
-        let blocks = match mode {
-            Mode::Whole | Mode::Additive => changed & covered,
-            Mode::Local => (changed | pose.changed) & covered,
-            // A node's model-space rotation depends on ancestors that the mask leaves out.
-            Mode::Model => (changed | pose.changed) & covered | rig.hierarchy().blocks & wanted,
-        };
-        // The lowest layer is blended where it will stay. Others take what their clips do not
-        // animate from below, but a model-space rotation is the clip's own.
-        let (blend, below) = match mode {
-            Mode::Whole => {
-                pose.rest_all_but(rig, blocks);
-                pose.changed = changed;
-                (&mut pose.blocks[..], None)
-            }
-            Mode::Local => (&mut *layer, Some((&pose.blocks[..], 0))),
-            Mode::Model => (&mut *layer, Some((&pose.blocks[..], layout.node_blocks()))),
-            Mode::Additive => (&mut *layer, None),
-        };
-        let has_reference = clips.ops.len() > 2;
-        for (index, (clip, at, share)) in clips.samples().enumerate() {
-            let out = if index == 0 { &mut *blend } else { &mut *sampled };
-            simd.run(Decode { clip, at, blocks, words, out });
-            let gaps = blocks & clip.plan().unanimated;
-            if let Some((below, first_block)) = below.filter(|_| gaps != BlockSet::NONE) {
-                simd.run(ShowThrough {
-                    blocks: gaps,
-                    first_block,
-                    own: &clip.plan().animated,
-                    below,
-                    pose: out,
-                });
-            }
-            if index > 0 {
-                let reference = has_reference.then_some(&*reference);
-                let weight = Weight { whole: share, mask: None };
-                simd.run(Mix {
-                    layout,
-                    blocks: [blocks; 2],
-                    weight,
-                    reference,
-                    other: sampled,
-                    pose: blend,
-                });
-            } else if has_reference {
-                reference[..layout.node_blocks()].copy_from_slice(&blend[..layout.node_blocks()]);
-            }
-        }
-
-        pose.changed |= blocks;
-        let pose = &mut pose.blocks[..];
-        match mode {
-            Mode::Whole => {}
-            Mode::Additive => simd.run(Add { layout, blocks, weight, deltas: layer, pose }),
-            Mode::Local => simd.run(Mix {
-                layout,
-                blocks: [blocks; 2],
-                weight,
-                reference: None,
-                other: layer,
-                pose,
-            }),
-            Mode::Model => {
-                let animated = &|node: usize| {
-                    let animates = |clip: &Clip| f32::from(clip.plan().animated[node][0]);
-                    clips
-                        .samples()
-                        .fold(0.0, |all, (clip, _, share)| lerp(all, animates(clip), share))
-                };
-                simd.run(FaceAs {
-                    rig,
-                    blocks,
-                    weight,
-                    animated,
-                    layer,
-                    scratch: [sampled, reference],
-                    pose,
-                });
-                simd.run(Mix {
-                    layout,
-                    blocks: [BlockSet::NONE, blocks],
-                    weight,
-                    reference: None,
-                    other: layer,
-                    pose,
-                });
-            }
-        }
+        let Part { rig, blocks: wanted, .. } = part;
+        simd.run(Layers { simd: *simd, program, offsets, rig, wanted, words, scratch, pose });
     }
 
     /// Measures the offset of each inertial transition that has started since the last call.
@@ -298,10 +171,7 @@ impl Evaluator {
         if other.words.is_some() {
             self.words.get_or_insert_with(new_word_pairs);
         }
-        self.buffers
-            .iter_mut()
-            .zip(&other.buffers)
-            .for_each(|(own, other)| _ = sized(own, other.len()));
+        sized(&mut self.layers, other.layers.len());
         sized(&mut self.batch, other.batch.len());
         self.measured
             .iter_mut()
@@ -313,12 +183,4 @@ impl Evaluator {
 #[cold]
 fn new_word_pairs() -> Box<WordPairs> {
     vec![0; PACKED_WORDS].try_into().expect("it has that length")
-}
-
-#[inline(always)]
-pub(super) fn sized(buffer: &mut Vec<Block>, blocks: usize) -> &mut [Block] {
-    if buffer.len() < blocks {
-        buffer.resize(blocks, bytemuck::Zeroable::zeroed());
-    }
-    &mut buffer[..blocks]
 }

@@ -4,7 +4,7 @@ use super::blend::parts;
 use crate::asset::{Block, Hierarchy, Rig};
 use crate::math::{Matrix, Quad, affine, quat, vec3};
 use crate::pose::{Locals, Pose, Skin};
-use crate::simd::{Cells, Kernel, Lanes, Simd, prefetch};
+use crate::simd::{Cells, Kernel, Lanes, Simd, prefetch, prefetch_slice};
 
 /// The kernel for a pose's matrices. They have the bits of `Transform::to_matrix` and of `Matrix`'s product.
 struct ToModelSpace<'a> {
@@ -12,13 +12,12 @@ struct ToModelSpace<'a> {
     hierarchy: &'a Hierarchy,
     locals: &'a Locals,
     matrices: &'a mut [Matrix],
-    upcoming: *const Matrix,
 }
 
 impl Kernel for ToModelSpace<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { rig, hierarchy, locals, matrices, upcoming } = self;
+        let Self { rig, hierarchy, locals, matrices } = self;
         let (count, rest) = (rig.layout().node_blocks(), rig.rest_pose());
         // What is at rest is read from the rig, which is in the cache.
         let read = |block: usize| {
@@ -51,8 +50,7 @@ impl Kernel for ToModelSpace<'_> {
                 }
             }
         }
-        for (index, &(node, parent)) in hierarchy.children.iter().enumerate() {
-            prefetch(upcoming.wrapping_add(index + 1));
+        for &(node, parent) in &hierarchy.children {
             let node = node as usize;
             let (above, own) = (matrices[parent as usize], matrices[node]);
             lanes.product(&above, &own, &mut matrices[node]);
@@ -65,15 +63,12 @@ struct ToSkin<'a> {
     hierarchy: &'a Hierarchy,
     matrices: &'a [Matrix],
     out: &'a mut [Matrix],
-    upcoming: *const Matrix,
 }
 
 impl Kernel for ToSkin<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let joints = self.out.iter_mut().zip(&self.hierarchy.joints);
-        for (index, (out, (node, inverse_bind))) in joints.enumerate() {
-            prefetch(self.upcoming.wrapping_add(index));
+        for (out, (node, inverse_bind)) in self.out.iter_mut().zip(&self.hierarchy.joints) {
             lanes.product(&self.matrices[*node as usize], inverse_bind, out);
         }
     }
@@ -85,13 +80,11 @@ impl Pose {
     pub fn matrices(&self) -> &[Matrix] {
         let make = |matrices: &mut [Matrix]| {
             let Self { rig, locals, .. } = self;
-            let upcoming = matrices.as_ptr();
             Simd::default().run(ToModelSpace {
                 rig,
                 hierarchy: self.hierarchy(),
                 locals,
                 matrices,
-                upcoming,
             });
         };
         &self.matrices.get_or_make(make)[..self.rig.node_count()]
@@ -122,36 +115,19 @@ impl Pose {
     /// Writes the skinning matrices that a [`Skin`] would hold straight into `out`, such as a mapped
     /// GPU buffer. [`Rig::joint_count`](crate::Rig::joint_count) are written, or as many as fit.
     pub fn write_skin(&self, out: &mut [Matrix]) {
-        let upcoming = self.matrices().as_ptr();
-        Simd::default().run(ToSkin {
-            hierarchy: self.hierarchy(),
-            matrices: self.matrices(),
-            out,
-            upcoming,
-        });
+        Simd::default().run(ToSkin { hierarchy: self.hierarchy(), matrices: self.matrices(), out });
     }
 
-    /// Makes its matrices, and has `skin` follow them if it is of the same rig. Meanwhile it fetches
-    /// the `upcoming` ones of the next character.
+    /// Makes its matrices, and has `skin`, which is of the same rig, follow them.
     #[inline(always)]
-    pub(crate) fn finish(
-        &mut self,
-        simd: Simd,
-        skin: Option<&mut Skin>,
-        upcoming: [*const Matrix; 2],
-    ) {
+    pub(crate) fn finish(&mut self, simd: Simd, skin: Option<&mut Skin>) {
         let Self { rig, detail, locals, matrices, .. } = self;
         let hierarchy = detail.as_ref().map_or(rig.hierarchy(), |detail| detail.hierarchy());
         let matrices = matrices.overwrite();
-        simd.run(ToModelSpace { rig, hierarchy, locals, matrices, upcoming: upcoming[0] });
-        if let Some(skin) = skin.filter(|skin| skin.own_rig() == rig) {
-            simd.run(ToSkin {
-                hierarchy,
-                matrices,
-                out: skin.matrices_mut(),
-                upcoming: upcoming[1],
-            });
-        }
+        let out = skin.map_or(&mut [][..], Skin::matrices_mut);
+        prefetch_slice(out);
+        simd.run(ToModelSpace { rig, hierarchy, locals, matrices });
+        simd.run(ToSkin { hierarchy, matrices, out });
     }
 }
 

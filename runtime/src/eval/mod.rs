@@ -11,9 +11,11 @@ mod blend;
 mod decode;
 mod evaluator;
 mod inertia;
+mod layers;
 mod matrices;
 mod model_space;
 mod props;
+mod scratch;
 
 pub(crate) use batch_matrices::BatchMatrices;
 pub(crate) use batch_sample::{BatchSample, are_alike};

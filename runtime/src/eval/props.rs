@@ -1,7 +1,7 @@
 //! Samples props: one node of one clip, straight into a `Transform`.
 
 use super::batch_decode::{decode_the_rest, transpose_rows, unpack};
-use super::evaluator::sized;
+use super::scratch::sized;
 use crate::asset::{Block, Clip, PackedPair};
 use crate::math::{Quad, Transform, quat};
 use crate::simd::{Cells, Kernel, Lanes, Simd, Values, prefetch, prefetch_lines};

@@ -2,7 +2,7 @@
 
 macro_rules! kinds {
     ($($file:ident::$kind:ident,)*) => {
-        use $crate::asset::Rig;
+        use $crate::asset::{BlockSet, Rig};
         use $crate::modify::batch::{self, Posed};
         use $crate::modify::kernel::LaneModifier;
         use $crate::simd::{MOST_LANES, Simd};
@@ -98,12 +98,16 @@ macro_rules! kinds {
                 }
             }
 
-            pub(crate) fn apply(simd: Simd, modifiers: &mut [&mut Self], posed: &mut Posed) {
+            pub(crate) fn apply(
+                simd: Simd,
+                modifiers: &mut [&mut Self],
+                posed: &mut Posed,
+            ) -> BlockSet {
                 match modifiers[0] {
                     $(Self::$kind(_) => {
                         let own = modifiers.iter_mut().filter_map(|any| $kind::peek_mut(any));
                         let own = &mut own.collect::<arrayvec::ArrayVec<_, MOST_LANES>>();
-                        batch::apply(simd, own, posed);
+                        batch::apply(simd, own, posed)
                     })*
                 }
             }

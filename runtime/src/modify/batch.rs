@@ -18,16 +18,23 @@ pub(crate) struct Posed<'a> {
     pub characters: ArrayVec<(&'a mut Locals, &'a Transform), MOST_LANES>,
 }
 
-/// `modifiers` has one for each character, and they batch with each other.
-pub(super) fn apply<M: LaneModifier>(simd: Simd, modifiers: &mut [&mut M], posed: &mut Posed) {
+/// `modifiers` has one for each character, and they batch with each other. It gives the blocks that they wrote.
+pub(super) fn apply<M: LaneModifier>(
+    simd: Simd,
+    modifiers: &mut [&mut M],
+    posed: &mut Posed,
+) -> BlockSet {
     // One character would only pay for filling the other lanes.
     let simd = if modifiers.len() == 1 { Simd::SCALAR } else { simd };
-    simd.run(Apply { modifiers, posed });
+    let mut written = BlockSet::NONE;
+    simd.run(Apply { modifiers, posed, written: &mut written });
+    written
 }
 
 struct Apply<'a, 'b, 'c, M> {
     modifiers: &'a mut [&'b mut M],
     posed: &'a mut Posed<'c>,
+    written: &'a mut BlockSet,
 }
 
 impl<M: LaneModifier> Kernel for Apply<'_, '_, '_, M> {
@@ -50,7 +57,7 @@ impl<M: LaneModifier> Kernel for Apply<'_, '_, '_, M> {
         let mut pose =
             LanePose { lanes, rig, detail: *detail, quads, changed, written: BlockSet::NONE };
         M::apply(self.modifiers, &places, &mut pose);
-        let written = pose.written;
-        characters.iter_mut().for_each(|(locals, _)| locals.changed |= written);
+        *self.written = pose.written;
+        characters.iter_mut().for_each(|(locals, _)| locals.changed |= *self.written);
     }
 }

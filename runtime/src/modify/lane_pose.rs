@@ -26,7 +26,7 @@ impl<L: Lanes> LanePose<'_, L> {
     /// Whether the characters' detail keeps the node that `quad` belongs to.
     #[inline(always)]
     pub fn keeps(&self, quad: usize) -> bool {
-        self.detail.is_none_or(|detail| detail.kept_cells()[quad][0])
+        self.detail.is_none_or(|detail| detail.kept_cells().contains_quad(quad))
     }
 
     #[inline(always)]

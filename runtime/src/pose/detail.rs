@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::asset::{BlockSet, Hierarchy, Rig};
+use crate::asset::{BlockSet, CellSet, Hierarchy, Rig};
 use crate::error::Error;
 use crate::math::Matrix;
 
@@ -31,8 +31,8 @@ pub struct Detail(Arc<DetailData>);
 
 struct DetailData {
     rig: Rig,
-    /// Whether each cell is kept, and the blocks with any that is and with any that is not.
-    kept_cells: Box<[[bool; 4]]>,
+    /// The cells that are kept, and the blocks with any that is and with any that is not.
+    kept_cells: CellSet,
     kept: BlockSet,
     dropped: BlockSet,
     /// For each dropped node: its nearest kept ancestor, and its rest transform from there.
@@ -77,7 +77,7 @@ impl Detail {
         let floats = BlockSet::of_quads(layout.float_cell(0) / 4..layout.quads());
         Ok(Self(Arc::new(DetailData {
             rig: rig.clone(),
-            kept_cells: kept_cells.into(),
+            kept_cells: CellSet::new(&kept_cells),
             kept: blocks_of(true) | floats,
             dropped: blocks_of(false),
             anchors,
@@ -94,7 +94,7 @@ impl Detail {
         self.0.anchors[node].map(|(kept, rest)| (kept as usize, rest))
     }
 
-    pub(crate) fn kept_cells(&self) -> &[[bool; 4]] {
+    pub(crate) fn kept_cells(&self) -> &CellSet {
         &self.0.kept_cells
     }
 

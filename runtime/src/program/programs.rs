@@ -163,6 +163,25 @@ impl<C, M> Default for Programs<C, M> {
 }
 
 impl<'a, C: Borrow<Clip>, M> Program<'a, C, M> {
+    /// Its first `count` ops.
+    #[inline(always)]
+    pub fn up_to(&self, count: usize) -> Self {
+        Self { ops: &self.ops[..count], ..*self }
+    }
+
+    /// Whether it may move a cell that `clip` does not animate. The clips of one file mostly animate
+    /// the same cells, and then all the others are at rest.
+    #[inline(always)]
+    pub fn shows_through(&self, clip: &Clip) -> bool {
+        self.ops.iter().any(|op| match *op {
+            Op::Layer { .. } => false,
+            Op::Sample { clip: below, .. } => {
+                self.clips[below as usize].borrow().plan().animated != clip.plan().animated
+            }
+            _ => true,
+        })
+    }
+
     /// Each clip that it samples, with its moment and its share.
     #[inline(always)]
     pub fn samples(&self) -> impl Iterator<Item = (&'a Clip, Moment, f32)> + Clone + use<'a, C, M> {

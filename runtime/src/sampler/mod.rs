@@ -1,6 +1,8 @@
 //! From players to poses, skins and props, with no ECS.
 
+mod batch;
 mod chain;
+mod job;
 mod one_pose;
 mod props;
 mod queue;
@@ -8,5 +10,5 @@ mod queue;
 mod sampler;
 
 pub(crate) use chain::ChainSampler;
-pub(crate) use queue::Character;
+pub(crate) use job::Character;
 pub use sampler::Sampler;

@@ -1,7 +1,8 @@
 //! One thread's means of computing players.
 
 use super::chain::ChainSampler;
-use super::queue::{Character, Queue};
+use super::job::Character;
+use super::queue::Queue;
 use crate::eval::{Evaluator, PropBatches};
 use crate::player::Player;
 use crate::pose::{Pose, Stage};

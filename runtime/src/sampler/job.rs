@@ -1,0 +1,130 @@
+//! One character's work in a step: its program, and what is wanted of its pose.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use crate::asset::Clip;
+use crate::math::Transform;
+use crate::modify::{AnyModifier, Modifiers};
+use crate::player::Player;
+use crate::pose::{Mask, Pose, Skin};
+use crate::program::{Inertia, Op, Programs, recycle};
+
+/// What is to be done to one pose.
+pub(crate) struct Character<'a> {
+    pub pose: &'a mut Pose,
+    /// It is of the pose's rig. With none, the pose is taken as it stands.
+    pub player: Option<&'a Player>,
+    /// With where the character stands.
+    pub modifiers: Option<(&'a mut Modifiers, &'a Transform)>,
+    /// Whether to make its matrices and its skin.
+    pub finishes: bool,
+    pub skin: Option<&'a mut Skin>,
+}
+
+/// The programs of the jobs that wait.
+#[derive(Default)]
+pub(super) struct Written<'a> {
+    pub programs: Programs<&'a Clip, &'a Mask>,
+    /// Those that the ops name. A batch takes its own out.
+    pub modifiers: Vec<Option<&'a mut AnyModifier>>,
+}
+
+/// A character whose program is written.
+pub(super) struct Job<'a> {
+    pub pose: &'a mut Pose,
+    pub skin: Option<&'a mut Skin>,
+    pub place: &'a Transform,
+    pub inertia: Option<&'a Mutex<Inertia>>,
+    /// Where its player's ops start, where its modifiers' do, and where those end.
+    ops: [u32; 3],
+    pub is_sampled: bool,
+    pub stores_matrices: bool,
+}
+
+impl<'a> Job<'a> {
+    #[inline(always)]
+    pub fn new(character: Character<'a>, written: &mut Written<'a>) -> Self {
+        let Character { pose, player, modifiers, finishes, skin } = character;
+        let Written { programs, modifiers: named } = written;
+        let start = programs.ops.len();
+        let inertia = player.and_then(|player| player.push_ops(programs));
+        let middle = programs.ops.len();
+        let mut place = &Transform::IDENTITY;
+        if let Some((modifiers, own_place)) = modifiers {
+            modifiers.push_ops(&pose.rig, &mut programs.ops, named);
+            place = own_place;
+        }
+        let ops = [start as u32, middle as u32, programs.ops.len() as u32];
+        let skin = skin.filter(|skin| finishes && *skin.own_rig() == pose.rig);
+        let stores_matrices = finishes && (skin.is_none() || pose.matrices.were_read());
+        Self { pose, skin, place, inertia, ops, is_sampled: player.is_some(), stores_matrices }
+    }
+
+    /// Its player's ops.
+    #[inline(always)]
+    pub fn sampling(&self) -> Range<usize> {
+        self.ops[0] as usize..self.ops[1] as usize
+    }
+
+    #[inline(always)]
+    pub fn modifying(&self) -> Range<usize> {
+        self.ops[1] as usize..self.ops[2] as usize
+    }
+
+    /// The high half stands for its rig, and the low half for its modifiers. It only finds likely
+    /// partners: whether they batch is found by comparing them.
+    #[inline(always)]
+    pub fn key(&self, written: &Written) -> u64 {
+        let modifiers = written.programs.ops[self.modifying()].iter().fold(0, |key: u32, op| {
+            let Op::Modify { kind, node, .. } = *op else { return key };
+            key.rotate_left(11) ^ node << 4 ^ (u32::from(kind) + 1)
+        });
+        self.pose.rig.fingerprint() << 32 | u64::from(modifiers)
+    }
+
+    /// Whether the two can have their matrices made side by side.
+    #[inline(always)]
+    pub fn finishes_with(&self, other: &Self) -> bool {
+        self.pose.rig == other.pose.rig
+            && self.pose.detail == other.pose.detail
+            && self.stores_matrices == other.stores_matrices
+            && self.skin.is_some() == other.skin.is_some()
+    }
+
+    /// Whether they can also have their modifiers run side by side.
+    #[inline(always)]
+    pub fn batches_with(&self, other: &Self, written: &Written) -> bool {
+        let modifier = |op: usize| match written.programs.ops[op] {
+            Op::Modify { modifier, .. } => written.modifiers[modifier as usize].as_deref(),
+            _ => None,
+        };
+        let mut pairs = self.modifying().zip(other.modifying());
+        self.finishes_with(other)
+            && self.modifying().len() == other.modifying().len()
+            && pairs.all(|(own, other)| {
+                modifier(own)
+                    .zip(modifier(other))
+                    .is_some_and(|(own, other)| own.batches_with(other))
+            })
+    }
+}
+
+impl Written<'_> {
+    pub fn clear(&mut self) {
+        self.programs.clear();
+        self.modifiers.clear();
+    }
+
+    /// None, in the same memory, for borrowing anew.
+    #[inline(always)]
+    pub fn recycle<'b>(self) -> Written<'b> {
+        Written { programs: self.programs.recycle(), modifiers: recycle(self.modifiers) }
+    }
+
+    /// Grows to be as large as `other`. Both are empty.
+    pub fn match_size(&mut self, other: &Self) {
+        self.programs.reserve(other.programs.ops.capacity());
+        self.modifiers.reserve_exact(other.modifiers.capacity());
+    }
+}
