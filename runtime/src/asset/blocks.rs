@@ -1,5 +1,6 @@
 //! Blocks of a local pose, and sets of them, so that kernels skip whatever is at rest.
 
+use std::num::NonZero;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
 use bytemuck::{Pod, Zeroable};
@@ -20,6 +21,13 @@ impl Block {
         bytemuck::pod_collect_to_vec(quads).into()
     }
 
+    /// The quads that are not the same in `other`.
+    #[inline(always)]
+    pub fn differences(&self, other: &Self) -> QuadSet {
+        let bits = bytemuck::cast::<Quad, u128>;
+        QuadSet::new(|i| bits(self.0[i]) != bits(other.0[i]))
+    }
+
     #[inline(always)]
     pub fn quads(blocks: &[Self]) -> &[Quad] {
         bytemuck::cast_slice(blocks)
@@ -28,6 +36,51 @@ impl Block {
     #[inline(always)]
     pub fn quads_mut(blocks: &mut [Self]) -> &mut [Quad] {
         bytemuck::cast_slice_mut(blocks)
+    }
+}
+
+/// Some quads of one block. A byte for each is quicker to test than a bit.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct QuadSet(u64);
+
+impl QuadSet {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u64::from_ne_bytes([1; Block::QUADS]));
+
+    #[inline(always)]
+    pub fn new(has: impl Fn(usize) -> bool) -> Self {
+        Self(u64::from_ne_bytes(std::array::from_fn(|i| u8::from(has(i)))))
+    }
+
+    #[inline(always)]
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline(always)]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// For each quad of a list of blocks, 1 if its set has it and otherwise 0.
+    #[inline(always)]
+    pub fn flags(sets: &[Self]) -> &[u8] {
+        bytemuck::cast_slice(sets)
+    }
+
+    /// Their places in the block, in order.
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        let mut left = self.0.to_le();
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let bit = NonZero::new(left)?.trailing_zeros();
+                left &= left - 1;
+                Some(bit as usize / 8)
+            },
+        )
     }
 }
 

@@ -16,9 +16,10 @@ mod rig;
 mod rig_pair;
 mod root_delta;
 mod routes;
+mod still_node;
 mod timing;
 
-pub(crate) use blocks::{Block, BlockSet};
+pub(crate) use blocks::{Block, BlockSet, QuadSet};
 pub(crate) use cell_set::CellSet;
 pub use clip::Clip;
 pub(crate) use hierarchy::Hierarchy;

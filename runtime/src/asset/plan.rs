@@ -3,10 +3,11 @@
 use rkyv::rend::u32_le;
 
 use super::Rig;
-use super::blocks::{Block, BlockSet};
+use super::blocks::{Block, BlockSet, QuadSet};
 use super::cell_set::CellSet;
 use super::rig_pair::RigPair;
 use super::routes::Route;
+use super::still_node::StillNode;
 use crate::blob::schema::{ArchivedClip, Steps, kind, width};
 use crate::blob::{layout as rows, owned};
 use crate::math::{Quad, lerp, quat};
@@ -28,6 +29,10 @@ pub(crate) struct Plan {
     pub stepped: Box<[Stepped]>,
     /// The cells that the clip animates. Padding counts as animated.
     pub animated: CellSet,
+    /// For each block, the quads that move, and those that are packed.
+    pub moving: Box<[QuadSet]>,
+    pub packed_quads: Box<[QuadSet]>,
+    pub still_nodes: Box<[StillNode]>,
     /// Whether each quad is a reason for its block to be `changed`.
     pub changed_quads: Box<[bool]>,
     /// The node whose transform a prop takes: the first that moves.
@@ -131,7 +136,13 @@ impl Plan {
         animated.as_flattened_mut()[layout.float_cell(layout.floats)..].fill(true);
         let animated = CellSet::new(&animated);
         let quads = || 0..layout.quads();
+        let sets = |has: &dyn Fn(usize) -> bool| {
+            quads().step_by(Block::QUADS).map(|first| QuadSet::new(|i| has(first + i))).collect()
+        };
         Self {
+            moving: sets(&is_moving),
+            packed_quads: sets(&|quad| packed[quad].masks != [0; 4]),
+            still_nodes: StillNode::list(layout, &still),
             still: Block::list(&still),
             changed: BlockSet::of_quads(quads().filter(|&quad| is_changed(quad))),
             unanimated: animated.gaps(),

@@ -3,10 +3,12 @@
 use super::blocks::{Block, BlockSet};
 use super::hierarchy::Hierarchy;
 use super::layout::Layout;
+use super::still_node::StillNode;
 use crate::math::{Matrix, Quad};
 
 pub(crate) struct RestPose {
     pub blocks: Box<[Block]>,
+    pub nodes: Box<[StillNode]>,
     /// Each node's matrix in model space.
     pub models: Box<[Matrix]>,
     /// The blocks with a scale other than 1.
@@ -24,7 +26,7 @@ impl RestPose {
         }
         let scaled = (0..layout.nodes).filter(|&node| local(node).scale != [1.0; 3]);
         let scaled = BlockSet::of_quads(scaled.map(|node| layout.of_node(node)[2]));
-        Self { blocks: Block::list(&quads), models, scaled }
+        Self { blocks: Block::list(&quads), nodes: StillNode::list(layout, &quads), models, scaled }
     }
 
     #[inline(always)]

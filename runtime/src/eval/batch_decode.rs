@@ -6,26 +6,28 @@ use crate::asset::{Clip, Moment, PackedPair};
 use crate::math::lerp;
 use crate::simd::{Cells, Lanes, MOST_LANES, Values};
 
-/// Each lane's row and the one after it, a word to a cell.
+/// Each lane's row and the one after it, a word to a cell. `room` has a cell for each word of both.
 #[inline(always)]
-pub(super) fn transpose_rows<L: Lanes>(
+pub(super) fn transpose_rows<'a, L: Lanes>(
     lanes: L,
     clip: &Clip,
     frames: &[u32],
-    words: &mut [Cells<L>],
-) {
+    room: &'a mut [Cells<L>],
+) -> [&'a [L::Cell]; 2] {
     let (stride, rows) = (clip.plan().stride, clip.rows());
+    let room = &mut room[..stride.div_ceil(2)];
     let mut pairs: [&[[_; 4]]; MOST_LANES] = [&[]; MOST_LANES];
     for lane in 0..L::COUNT {
         let start = frames[lane] as usize * stride;
-        pairs[lane] = rows[start..start + 4 * words.len()].as_chunks().0;
+        pairs[lane] = rows[start..start + 4 * room.len()].as_chunks().0;
     }
-    for (index, cells) in words.iter_mut().enumerate() {
+    for (index, cells) in room.iter_mut().enumerate() {
         *cells = lanes.store_quad(lanes.gather(
             #[inline(always)]
             |lane| pairs[lane][index].map(|word| f32::from_bits(word.to_native())),
         ));
     }
+    [&room.as_flattened()[..stride], &room.as_flattened()[stride..][..stride]]
 }
 
 /// The quad in one `half` of `pair`.
@@ -34,20 +36,19 @@ pub(super) fn unpack<L: Lanes>(
     lanes: L,
     pair: &PackedPair,
     half: usize,
-    words: &[L::Cell],
-    stride: usize,
+    [before, after]: [&[L::Cell]; 2],
     share: L::Value,
 ) -> Values<L> {
+    // Read as numbers, they go straight from memory to every lane.
+    let masks: &[f32; 8] = bytemuck::cast_ref(&pair.masks);
     let mut values = [share; 4];
     for (value, cell) in values.iter_mut().zip(4 * (half % 2)..) {
-        *value = lanes.splat(pair.bases[cell]);
-        if pair.masks[cell] != 0 {
-            let word = usize::from(pair.words[cell]);
-            let mask = lanes.splat(f32::from_bits(pair.masks[cell]));
-            let before = lanes.field(lanes.load(&words[word]), mask);
-            let after = lanes.field(lanes.load(&words[stride + word]), mask);
-            *value = lerp(before, after, share) * pair.steps[cell] + *value;
-        }
+        // A constant cell's word is the first, which a clip with any packed quad has.
+        let word = usize::from(pair.words[cell]);
+        let mask = lanes.splat(masks[cell]);
+        let before = lanes.field(lanes.load(&before[word]), mask);
+        let after = lanes.field(lanes.load(&after[word]), mask);
+        *value = lerp(before, after, share) * pair.steps[cell] + pair.bases[cell];
     }
     values
 }

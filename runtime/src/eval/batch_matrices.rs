@@ -3,13 +3,13 @@
 //! It gives the bits of `matrices.rs`, and was measured to take over a fifth off a crowd's step.
 
 use std::cell::Cell;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use arrayvec::ArrayVec;
 
-use super::scratch::sized;
-use crate::asset::{Block, BlockSet, Hierarchy, Rig};
-use crate::math::affine::{self, Affine};
-use crate::math::{Matrix, quat, vec3};
+use super::lane_blocks::{LaneBlocks, LaneMemory};
+use crate::asset::{Block, BlockSet, Clip, Hierarchy, QuadSet, Rig};
+use crate::math::{Matrix, Quad, Vec3, affine, quat, vec3};
 use crate::pose::Locals;
 use crate::simd::{Cells, Kernel, Lanes, MOST_LANES, Values, prefetch};
 
@@ -21,39 +21,46 @@ pub(crate) struct BatchMatrices<'a> {
     /// Each of these two has a list for every character, or none.
     pub matrices: ArrayVec<&'a mut [Matrix], MOST_LANES>,
     pub skins: ArrayVec<&'a mut [Matrix], MOST_LANES>,
-    /// It starts with the local poses' quads, of which sampling has left the blocks `in_lanes`.
-    pub scratch: &'a mut Vec<Block>,
-    pub in_lanes: BlockSet,
+    pub memory: &'a mut LaneMemory,
+    pub in_lanes: InLanes<'a>,
 }
 
-/// A block, with a character in each lane.
-type LaneBlock<L> = [Cells<L>; Block::QUADS];
+/// What sampling has left in the lanes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct InLanes<'a> {
+    pub blocks: BlockSet,
+    /// Their quads that are not held have this clip's still values. With none they are at rest.
+    pub clip: Option<&'a Clip>,
+}
 
 impl Kernel for BatchMatrices<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { rig, hierarchy, locals, mut matrices, mut skins, scratch, in_lanes } = self;
-        let rest = rig.rest_pose();
-        let count = rig.layout().node_blocks();
+        let Self { rig, hierarchy, locals, mut matrices, mut skins, memory, in_lanes } = self;
+        let (layout, rest) = (rig.layout(), rig.rest_pose());
+        let count = layout.node_blocks();
         let nodes = count * Block::QUADS;
         let mut matrices = Outputs::new(lanes, &mut matrices);
         let mut skins = Outputs::new(lanes, &mut skins);
-
-        let scratch = bytemuck::cast_slice_mut(sized(scratch, 4 * nodes + 3 * hierarchy.slots));
-        let (quads, scratch) = scratch.split_at_mut(3 * nodes);
-        let (factors, slots) = scratch.split_at_mut(nodes);
-        let factors = &mut factors.as_flattened_mut()[..nodes];
+        let (LaneBlocks { quads, held }, scratch) =
+            memory.split::<L>(layout, nodes / 4 + 3 * hierarchy.slots);
+        let (factors, slots) = scratch.split_at_mut(nodes / 4);
+        let factors = factors.as_flattened_mut();
         let slots = slots.as_chunks_mut::<3>().0;
 
         let changed = locals.iter().fold(BlockSet::NONE, |set, own| set | own.changed);
-        let blocks: &mut [LaneBlock<L>] = quads.as_chunks_mut().0;
         // Spare lanes repeat the first. With one length for all, one bounds check serves every lane.
-        let mut poses = [&rest.blocks[..blocks.len()]; MOST_LANES];
+        let mut poses = [&rest.blocks[..3 * count]; MOST_LANES];
         for (lane, pose) in poses.iter_mut().enumerate().take(L::COUNT) {
-            *pose = &locals.get(lane).unwrap_or(&locals[0]).blocks[..blocks.len()];
+            *pose = &locals.get(lane).unwrap_or(&locals[0]).blocks[..3 * count];
         }
-        for block in (changed & !in_lanes).within(0..blocks.len()) {
-            for (quad, out) in blocks[block].iter_mut().enumerate() {
+        if in_lanes.clip.is_none() {
+            held.fill(QuadSet::NONE);
+        }
+        for block in (changed & !in_lanes.blocks).within(0..3 * count) {
+            held[block] = QuadSet::ALL;
+            for (quad, out) in quads[block * Block::QUADS..][..Block::QUADS].iter_mut().enumerate()
+            {
                 *out = lanes.store_quad(lanes.gather(
                     #[inline(always)]
                     |lane| poses[lane][block].0[quad],
@@ -64,45 +71,54 @@ impl Kernel for BatchMatrices<'_> {
         for block in hierarchy.blocks.within(0..count) {
             matrices.iter_mut().for_each(Outputs::fetch_line);
             skins.iter_mut().for_each(Outputs::fetch_line);
-            if !changed.contains(block) {
-                for (out, &quad) in blocks[block].iter_mut().zip(&rest.blocks[block].0) {
-                    *out = lanes.store_quad(lanes.splat_quad(quad));
-                }
-            }
             let factors = &mut factors[block * Block::QUADS..][..Block::QUADS];
-            for (factor, rotation) in factors.iter_mut().zip(&blocks[block]) {
-                *factor = lanes.store(quat::row_factor(lanes.load_quad(rotation)));
+            let rotations = &quads[block * Block::QUADS..][..Block::QUADS];
+            for i in held[block].iter() {
+                factors[i] = lanes.store(quat::row_factor(lanes.load_quad(&rotations[i])));
             }
         }
 
-        let rotations = &quads[..nodes];
-        let translations = &quads[nodes..][..nodes];
-        let rest_translations = &rest.quads()[nodes..][..nodes];
-        let scaled = changed | rest.scaled;
+        let still = in_lanes.clip.map_or(&rest.nodes[..], |clip| &clip.plan().still_nodes);
+        // With one length for all, one bounds check serves each of these.
+        let factors = &factors[..still.len()];
+        let [rotations, translations, scales] =
+            [0, 1, 2].map(|run| &quads[run * nodes..][..still.len()]);
+        let [turns, slides, grows] =
+            [0, 1, 2].map(|run| &QuadSet::flags(held)[run * nodes..][..still.len()]);
         let mut joints = &hierarchy.visited_joints[..];
         for visit in &hierarchy.visits {
             if !visit.moves_skin && matrices.is_none() {
                 continue;
             }
             let node = visit.node as usize;
-            let block = node / Block::QUADS;
-            let at = vec3::xyz(match changed.contains(count + block) {
-                true => lanes.load_quad(&translations[node]),
-                false => lanes.splat_quad(rest_translations[node]),
-            });
-            let turn =
-                quat::to_rows_by(lanes.load_quad(&rotations[node]), lanes.load(&factors[node]));
-            let (parent, slot) = (visit.parent_slot as usize, visit.slot as usize);
-            // Twice, so that the usual case keeps its numbers in registers.
-            if scaled.contains(2 * count + block) {
-                let scale = match changed.contains(2 * count + block) {
-                    true => lanes.load_quad(&quads[2 * nodes + node]),
-                    false => lanes.splat_quad(rest.quads()[2 * nodes + node]),
-                };
-                attach(lanes, slots, parent, slot, affine::from_rows(turn, vec3::xyz(scale), at));
-            } else {
-                attach(lanes, slots, parent, slot, affine::unscaled(turn, at));
-            }
+            let still = &still[node];
+            let slot = visit.slot as usize;
+            attach(
+                lanes,
+                slots,
+                [visit.parent_slot as usize, slot],
+                #[inline(always)]
+                || match slides[node] {
+                    0 => splat(lanes, &still.translation),
+                    _ => vec3::xyz(lanes.load_quad(&translations[node])),
+                },
+                #[inline(always)]
+                || {
+                    let [a, b, c] = &still.turn;
+                    let turn = match turns[node] {
+                        0 => [splat(lanes, a), splat(lanes, b), splat(lanes, c)],
+                        _ => quat::to_rows_by(
+                            lanes.load_quad(&rotations[node]),
+                            lanes.load(&factors[node]),
+                        ),
+                    };
+                    match grows[node] {
+                        0 if !still.is_scaled => turn,
+                        0 => affine::scaled(turn, splat(lanes, &still.scale)),
+                        _ => affine::scaled(turn, vec3::xyz(lanes.load_quad(&scales[node]))),
+                    }
+                },
+            );
 
             let model = &slots[slot];
             if let Some(matrices) = &mut matrices {
@@ -127,23 +143,39 @@ impl Kernel for BatchMatrices<'_> {
     }
 }
 
+#[inline(always)]
+fn splat<L: Lanes>(lanes: L, &[x, y, z]: &Vec3) -> [L::Value; 3] {
+    [lanes.splat(x), lanes.splat(y), lanes.splat(z)]
+}
+
 /// Multiplies a local matrix by its parent's, if it has one, into its slot.
+///
+/// The whole matrix does not fit in the registers. So it is asked for in two parts, and the fences keep
+/// the compiler from holding either longer.
 #[inline(always)]
 fn attach<L: Lanes>(
     lanes: L,
     slots: &mut [[Cells<L>; 3]],
-    parent: usize,
-    slot: usize,
-    local: Affine<L::Value>,
+    [parent, slot]: [usize; 2],
+    translation: impl Fn() -> [L::Value; 3],
+    turn: impl Fn() -> [[L::Value; 3]; 3],
 ) {
     if parent >= slots.len() {
-        slots[slot] =
-            [lanes.store_quad(local[0]), lanes.store_quad(local[1]), lanes.store_quad(local[2])];
-        return;
+        let [a, b, c] = affine::unscaled(turn(), translation());
+        slots[slot] = [lanes.store_quad(a), lanes.store_quad(b), lanes.store_quad(c)];
+        return compiler_fence(Ordering::SeqCst);
     }
+    let at = translation();
     for row in [0, 1, 2] {
-        slots[slot][row] =
-            lanes.store_quad(affine::mul_row(lanes.load_quad(&slots[parent][row]), &local));
+        slots[slot][row][3] =
+            lanes.store(affine::mul_point(lanes.load_quad(&slots[parent][row]), at));
+    }
+    compiler_fence(Ordering::SeqCst);
+    let turn = turn();
+    for row in [0, 1, 2] {
+        let [x, y, z] = affine::mul_turn(lanes.load_quad(&slots[parent][row]), turn);
+        slots[slot][row][..3].copy_from_slice(&[lanes.store(x), lanes.store(y), lanes.store(z)]);
+        compiler_fence(Ordering::SeqCst);
     }
 }
 
@@ -152,7 +184,7 @@ struct Outputs<'a, L> {
     lanes: L,
     /// They are cells so that a spare lane can write the same numbers to the same list as the
     /// first, and need no branch.
-    lists: [&'a [Cell<Matrix>]; MOST_LANES],
+    lists: [&'a [[Cell<Quad>; 3]]; MOST_LANES],
     /// How many bytes of each have been fetched.
     fetched: usize,
 }
@@ -161,7 +193,9 @@ impl<'a, L: Lanes> Outputs<'a, L> {
     /// `None` if there is no list.
     #[inline(always)]
     fn new(lanes: L, used: &'a mut [&mut [Matrix]]) -> Option<Self> {
-        let mut used = used.iter_mut().map(|list| Cell::from_mut(&mut **list).as_slice_of_cells());
+        let mut used = used.iter_mut().map(|list| {
+            Cell::from_mut(bytemuck::cast_slice_mut(list)).as_slice_of_cells().as_chunks().0
+        });
         let first = used.next()?;
         let mut lists = [first; MOST_LANES];
         for list in &mut lists[1..L::COUNT] {
@@ -184,17 +218,16 @@ impl<'a, L: Lanes> Outputs<'a, L> {
     #[inline(always)]
     fn put(&mut self, index: usize, row: impl Fn(usize) -> Values<L>) {
         self.fetch_line();
-        // Each lane's rows are written together, which takes fewer and wider stores.
-        let mut matrices = [Matrix::IDENTITY; MOST_LANES];
+        let mut places = [&self.lists[0][index]; MOST_LANES];
+        for lane in 0..L::COUNT {
+            places[lane] = &self.lists[lane][index];
+        }
         for i in 0..3 {
             self.lanes.scatter(
                 row(i),
                 #[inline(always)]
-                |lane, row| matrices[lane].rows[i] = row,
+                |lane, row| places[lane][i].set(row),
             );
-        }
-        for (list, matrix) in self.lists.iter().zip(matrices).take(L::COUNT) {
-            list[index].set(matrix);
         }
     }
 }

@@ -8,9 +8,9 @@ use std::cell::Cell;
 use arrayvec::ArrayVec;
 
 use super::batch_decode::{decode_the_rest, transpose_rows, unpack};
-use super::scratch::sized;
-use crate::asset::{Block, BlockSet, Clip, Moment, Rig};
-use crate::math::{Quad, Real, quat};
+use super::lane_blocks::{LaneBlocks, LaneMemory};
+use crate::asset::{Block, BlockSet, Clip, Moment, QuadSet, Rig};
+use crate::math::quat;
 use crate::pose::{Locals, Mask};
 use crate::program::{Mode, Op, Program};
 use crate::simd::{Cells, Kernel, Lanes, MOST_LANES};
@@ -43,37 +43,43 @@ pub(crate) struct BatchSample<'a> {
     /// Spare lanes repeat the first.
     pub ops: [&'a [Op]; MOST_LANES],
     pub poses: ArrayVec<&'a mut Locals, MOST_LANES>,
-    pub scratch: &'a mut Vec<Block>,
+    pub memory: &'a mut LaneMemory,
 }
 
 impl Kernel for BatchSample<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { rig, program, ops, mut poses, scratch } = self;
+        let Self { rig, program, ops, mut poses, memory } = self;
+        let Some((first, ..)) = program.samples().next() else { return };
         let layout = rig.layout();
         let longest_row = program.samples().map(|(clip, ..)| clip.plan().stride).max().unwrap_or(0);
-        let scratch =
-            bytemuck::cast_slice_mut(sized(scratch, 4 * layout.quads() + longest_row.div_ceil(2)));
-        let (result, scratch) = scratch.split_at_mut(layout.quads());
+        let (LaneBlocks { quads: result, held }, scratch) =
+            memory.split::<L>(layout, 3 * layout.quads() + longest_row.div_ceil(2));
         let (layer, scratch) = scratch.split_at_mut(layout.quads());
         let (sampled, scratch) = scratch.split_at_mut(layout.quads());
         let (reference, words) = scratch.split_at_mut(layout.quads());
-        let batch = Batch { lanes, rig, ops };
 
-        // The blocks of `result` that are written. The others are at rest.
-        let mut changed = BlockSet::NONE;
+        // Clips often hold a hand alike, and blending that would change no bit.
+        let still = &first.plan().still[..];
+        let changed =
+            program.samples().fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed);
+        held.copy_from_slice(&first.plan().moving);
+        for (clip, ..) in program.samples().skip(1) {
+            for block in changed.within(0..held.len()) {
+                let differences = still[block].differences(&clip.plan().still[block]);
+                held[block] = held[block].with(clip.plan().moving[block]).with(differences);
+            }
+        }
+        let batch = Batch { lanes, rig, ops, held };
+
         for (index, op) in program.ops.iter().enumerate() {
             let Op::Layer { mode, mask, samples, .. } = *op else { continue };
             let clips = Program { ops: &program.ops[index + 1..][..samples as usize], ..program };
             let mask = mask.map(|mask| program.masks[mask as usize]);
-            let blocks = clips.samples().fold(changed, |set, (clip, ..)| set | clip.plan().changed);
-            let blocks = blocks & mask.map_or(BlockSet::ALL, Mask::covered);
+            let blocks = changed & mask.map_or(BlockSet::ALL, Mask::covered);
             let (blend, below) = match mode {
                 Mode::Whole => (&mut *result, None),
-                _ => {
-                    batch.fill(blocks & !changed, &rig.rest_pose().blocks, result);
-                    (&mut *layer, Some(&*result))
-                }
+                _ => (&mut *layer, Some(&*result)),
             };
             for (number, (clip, ..)) in clips.samples().enumerate() {
                 let out = if number == 0 { &mut *blend } else { &mut *sampled };
@@ -92,11 +98,10 @@ impl Kernel for BatchSample<'_> {
             if mode != Mode::Whole {
                 batch.mix(index, mask, blocks, None, layer, result);
             }
-            changed |= blocks;
         }
 
         poses.iter_mut().for_each(|pose| pose.rest_all_but(rig, changed));
-        batch.store(changed, result, &mut poses);
+        batch.store(changed, still, result, &mut poses);
         poses.iter_mut().for_each(|pose| rig.round_switches(Block::quads_mut(&mut pose.blocks)));
     }
 }
@@ -105,25 +110,11 @@ struct Batch<'a, L> {
     lanes: L,
     rig: &'a Rig,
     ops: [&'a [Op]; MOST_LANES],
+    /// As in [`LaneBlocks`].
+    held: &'a [QuadSet],
 }
 
 impl<L: Lanes> Batch<'_, L> {
-    #[inline(always)]
-    fn blocks(&self, set: BlockSet) -> impl Iterator<Item = usize> + use<L> {
-        set.within(0..self.rig.layout().blocks())
-    }
-
-    #[inline(always)]
-    fn fill(&self, blocks: BlockSet, values: &[Block], out: &mut [Cells<L>]) {
-        for block in self.blocks(blocks) {
-            for (out, &quad) in
-                out[block * Block::QUADS..][..Block::QUADS].iter_mut().zip(&values[block].0)
-            {
-                *out = self.lanes.store_quad(self.lanes.splat_quad(quad));
-            }
-        }
-    }
-
     /// Samples `clip`, at the moment of each lane's op number `op`.
     #[inline(always)]
     fn decode(
@@ -141,19 +132,16 @@ impl<L: Lanes> Batch<'_, L> {
         };
         let frames: [u32; MOST_LANES] = std::array::from_fn(|lane| at(lane).frame);
         let share = lanes.each(|lane| at(lane).share);
-        let words = &mut words[..plan.stride.div_ceil(2)];
-        transpose_rows(lanes, clip, &frames, words);
-        self.fill(blocks, &plan.still, out);
+        let rows = transpose_rows(lanes, clip, &frames, words);
+        for block in blocks.within(0..self.held.len()) {
+            for i in self.held[block].without(plan.packed_quads[block]).iter() {
+                out[block * Block::QUADS + i] =
+                    lanes.store_quad(lanes.splat_quad(plan.still[block].0[i]));
+            }
+        }
         for pair in plan.packed.iter().filter(|pair| pair.blocks & blocks != BlockSet::NONE) {
             for (half, quad) in pair.quads.into_iter().enumerate() {
-                out[quad as usize] = lanes.store_quad(unpack(
-                    lanes,
-                    pair,
-                    half,
-                    words.as_flattened(),
-                    plan.stride,
-                    share,
-                ));
+                out[quad as usize] = lanes.store_quad(unpack(lanes, pair, half, rows, share));
             }
         }
         for lane in (0..L::COUNT).filter(|_| !plan.loose.is_empty() || !plan.stepped.is_empty()) {
@@ -172,7 +160,7 @@ impl<L: Lanes> Batch<'_, L> {
         out: &mut [Cells<L>],
     ) {
         let plan = clip.plan();
-        for block in self.blocks(blocks & plan.unanimated) {
+        for block in (blocks & plan.unanimated).within(0..self.held.len()) {
             let mut gaps = !plan.animated.of_block(block);
             while gaps != 0 {
                 let cell = block * Block::CELLS + gaps.trailing_zeros() as usize;
@@ -198,59 +186,67 @@ impl<L: Lanes> Batch<'_, L> {
             Op::Layer { weight, .. } | Op::Sample { share: weight, .. } => weight,
             _ => 0.0,
         });
-        for block in self.blocks(blocks) {
-            let quads = block * Block::QUADS..(block + 1) * Block::QUADS;
-            let (other, weights) = (
-                &other[quads.clone()],
-                mask.map_or(&[[1.0; 4]; Block::QUADS], |mask| &mask.weights()[block].0),
-            );
-            let is_rotation = block < self.rig.layout().node_blocks();
+        let [rotations, _] = self.rig.layout().rotations_and_others();
+        for block in blocks.within(0..self.held.len()) {
+            let first = block * Block::QUADS;
+            let other = &other[first..][..Block::QUADS];
+            let weights = mask.map_or(&[[1.0; 4]; Block::QUADS], |mask| &mask.weights()[block].0);
+            let held = self.held[block];
             // In two passes, since a division and a root are a long wait for what follows them.
-            let mut factors = [None; Block::QUADS];
-            let sides = &reference.unwrap_or(pose)[quads.clone()];
-            for i in 0..Block::QUADS {
-                let (side, to) = (lanes.load_quad(&sides[i]), lanes.load_quad(&other[i]));
-                // Clips often hold a hand alike, and blending that would change no bit.
-                let is_covered = bytemuck::cast::<_, u128>(weights[i]) != 0;
-                if is_covered
-                    && (reference.is_some() || quat::size(quat::sub(to, side)).any_positive())
-                {
-                    factors[i] = Some(if is_rotation {
-                        quat::factor_to_meet(side, to)
-                    } else {
-                        lanes.splat(1.0)
-                    });
+            let mut factors = [lanes.splat(1.0); Block::QUADS];
+            if rotations.contains(&block) {
+                let sides = &reference.unwrap_or(pose)[first..][..Block::QUADS];
+                for i in held.iter() {
+                    let side = lanes.load_quad(&sides[i]);
+                    factors[i] = quat::factor_to_meet(side, lanes.load_quad(&other[i]));
                 }
             }
-            for (i, own) in pose[quads].iter_mut().enumerate() {
-                let Some(factor) = factors[i] else { continue };
-                let from = lanes.load_quad(own);
-                let [x, y, z, w] = quat::sub(quat::scale(lanes.load_quad(&other[i]), factor), from);
-                let [a, b, c, d] = weights[i];
-                let change =
-                    [x * (weight * a), y * (weight * b), z * (weight * c), w * (weight * d)];
-                *own = lanes.store_quad(quat::add(from, change));
+            let pose = &mut pose[first..][..Block::QUADS];
+            for i in held.iter() {
+                let from = lanes.load_quad(&pose[i]);
+                let to = quat::scale(lanes.load_quad(&other[i]), factors[i]);
+                let ([x, y, z, w], [a, b, c, d]) = (quat::sub(to, from), weights[i]);
+                let change = match mask {
+                    None => [x * weight, y * weight, z * weight, w * weight],
+                    Some(_) => {
+                        [x * (weight * a), y * (weight * b), z * (weight * c), w * (weight * d)]
+                    }
+                };
+                pose[i] = lanes.store_quad(quat::add(from, change));
             }
         }
     }
 
+    /// Gives each of `poses` the quads that are held, and the others of their blocks from `still`.
     #[inline(always)]
-    fn store(&self, blocks: BlockSet, result: &[Cells<L>], poses: &mut [&mut Locals]) {
+    fn store(
+        &self,
+        blocks: BlockSet,
+        still: &[Block],
+        result: &[Cells<L>],
+        poses: &mut [&mut Locals],
+    ) {
+        for block in blocks.within(0..still.len()).filter(|&block| self.held[block] != QuadSet::ALL)
+        {
+            let still = still[block];
+            poses.iter_mut().for_each(|pose| pose.blocks[block] = still);
+        }
         // They are cells so that a spare lane can repeat the first, and need no branch.
         let mut used = poses
             .iter_mut()
             .map(|pose| Cell::from_mut(Block::quads_mut(&mut pose.blocks)).as_slice_of_cells());
         let Some(first) = used.next() else { return };
-        let mut lists: [&[Cell<Quad>]; MOST_LANES] = [&first[..result.len()]; MOST_LANES];
+        let mut lists = [&first.as_chunks::<{ Block::QUADS }>().0[..still.len()]; MOST_LANES];
         for list in &mut lists[1..L::COUNT] {
-            *list = &used.next().unwrap_or(first)[..result.len()];
+            *list = &used.next().unwrap_or(first).as_chunks().0[..still.len()];
         }
-        for block in self.blocks(blocks) {
-            for quad in (block * Block::QUADS..).take(Block::QUADS) {
+        for block in blocks.within(0..still.len()) {
+            let result = &result[block * Block::QUADS..][..Block::QUADS];
+            for i in self.held[block].iter() {
                 self.lanes.scatter(
-                    self.lanes.load_quad(&result[quad]),
+                    self.lanes.load_quad(&result[i]),
                     #[inline(always)]
-                    |lane, values| lists[lane][quad].set(values),
+                    |lane, values| lists[lane][block][i].set(values),
                 );
             }
         }

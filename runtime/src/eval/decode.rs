@@ -25,7 +25,7 @@ impl Kernel for Decode<'_> {
         let Self { clip, at, blocks, words, out } = self;
         let plan = clip.plan();
         let rows = &clip.rows()[at.frame as usize * plan.stride..];
-        pair_words(lanes, rows, plan.stride, words);
+        pair_words(rows, plan.stride, words);
         let still = &plan.still[..out.len()];
         for block in blocks.within(0..out.len()) {
             out[block] = still[block];
@@ -54,12 +54,13 @@ impl Kernel for Decode<'_> {
 
 /// It goes four words at a time, for which rows end in padding.
 #[inline(always)]
-fn pair_words<L: Lanes>(lanes: L, rows: &[u32_le], stride: usize, pairs: &mut WordPairs) {
+fn pair_words(rows: &[u32_le], stride: usize, pairs: &mut WordPairs) {
     let length = stride.next_multiple_of(4);
     let before = rows[..length].as_chunks::<4>().0;
     let after = rows[stride..][..length].as_chunks::<4>().0;
     for ((pairs, before), after) in pairs.as_chunks_mut::<4>().0.iter_mut().zip(before).zip(after) {
-        *pairs = lanes.zip(before.map(u32_le::to_native), after.map(u32_le::to_native));
+        let word = |word: u32_le| u64::from(word.to_native());
+        *pairs = std::array::from_fn(|i| word(before[i]) | word(after[i]) << 32);
     }
 }
 

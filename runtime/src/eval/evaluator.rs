@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::blend::ShowThrough;
 use super::decode::WordPairs;
 use super::inertia::{AddOffset, Measure, carry_on};
+use super::lane_blocks::LaneMemory;
 use super::layers::Layers;
 use super::scratch::sized;
 use crate::asset::{Block, BlockSet, Clip, PACKED_WORDS, Rig};
@@ -23,7 +24,7 @@ pub(crate) struct Evaluator {
     /// For kernels with a node in each lane.
     layers: Vec<Block>,
     /// For kernels with a character in each lane.
-    pub batch: Vec<Block>,
+    pub batch: LaneMemory,
     /// The poses that an inertial transition starts from.
     measured: [Locals; 4],
 }
@@ -172,7 +173,7 @@ impl Evaluator {
             self.words.get_or_insert_with(new_word_pairs);
         }
         sized(&mut self.layers, other.layers.len());
-        sized(&mut self.batch, other.batch.len());
+        sized(&mut self.batch.0, other.batch.0.len());
         self.measured
             .iter_mut()
             .zip(&other.measured)

@@ -102,7 +102,7 @@ impl<C: Borrow<Clip>, M> Layers<'_, C, M> {
         let has_reference = clips.ops.len() > 2;
         for (index, (clip, at, share)) in clips.samples().enumerate() {
             let out = if index == 0 { &mut *blend } else { &mut *sampled };
-            Decode { clip, at, blocks, words, out }.run(lanes);
+            simd.run(Decode { clip, at, blocks, words, out });
             let gaps = blocks & clip.plan().unanimated;
             if let Some((below, first_block)) = below
                 && gaps != BlockSet::NONE

@@ -11,13 +11,14 @@ mod blend;
 mod decode;
 mod evaluator;
 mod inertia;
+mod lane_blocks;
 mod layers;
 mod matrices;
 mod model_space;
 mod props;
 mod scratch;
 
-pub(crate) use batch_matrices::BatchMatrices;
+pub(crate) use batch_matrices::{BatchMatrices, InLanes};
 pub(crate) use batch_sample::{BatchSample, are_alike};
 pub(crate) use decode::prefetch_clip;
 pub(crate) use evaluator::{Evaluator, Part};

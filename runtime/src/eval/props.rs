@@ -166,13 +166,11 @@ impl Kernel for Props<'_> {
                 fetched = fetched.wrapping_add(L::COUNT);
                 upcoming = upcoming.wrapping_add(L::COUNT);
             }
-            transpose_rows(lanes, clip, &frames[batch * L::COUNT..][..L::COUNT], words);
+            let words = transpose_rows(lanes, clip, &frames[batch * L::COUNT..][..L::COUNT], words);
             let share = lanes.load(&bytemuck::cast_slice(&shares)[batch]);
             for part in 0..3 {
                 locals[part] = lanes.store_quad(match packed[part] {
-                    Some((pair, half)) => {
-                        unpack(lanes, pair, half, words.as_flattened(), plan.stride, share)
-                    }
+                    Some((pair, half)) => unpack(lanes, pair, half, words, share),
                     None => lanes.splat_quad(still[part]),
                 });
             }

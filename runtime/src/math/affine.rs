@@ -12,15 +12,17 @@ pub fn new<R: Real>(translation: [R; 3], rotation: [R; 4], scale: [R; 3]) -> Aff
 
 /// From the rows of a rotation.
 #[inline(always)]
-pub fn from_rows<R: Real>([a, b, c]: [[R; 3]; 3], [x, y, z]: [R; 3], at: [R; 3]) -> Affine<R> {
-    [
-        [a[0] * x, a[1] * y, a[2] * z, at[0]],
-        [b[0] * x, b[1] * y, b[2] * z, at[1]],
-        [c[0] * x, c[1] * y, c[2] * z, at[2]],
-    ]
+pub fn from_rows<R: Real>(rows: [[R; 3]; 3], scale: [R; 3], at: [R; 3]) -> Affine<R> {
+    unscaled(scaled(rows, scale), at)
 }
 
-/// The same with a scale of 1, and to the same bits.
+/// Rows that apply a scale first.
+#[inline(always)]
+pub fn scaled<R: Real>([a, b, c]: [[R; 3]; 3], [x, y, z]: [R; 3]) -> [[R; 3]; 3] {
+    [[a[0] * x, a[1] * y, a[2] * z], [b[0] * x, b[1] * y, b[2] * z], [c[0] * x, c[1] * y, c[2] * z]]
+}
+
+/// [`from_rows`] with a scale of 1, and to the same bits.
 #[inline(always)]
 pub fn unscaled<R: Real>([a, b, c]: [[R; 3]; 3], at: [R; 3]) -> Affine<R> {
     [[a[0], a[1], a[2], at[0]], [b[0], b[1], b[2], at[1]], [c[0], c[1], c[2], at[2]]]
@@ -34,13 +36,25 @@ pub fn mul<R: Real>(outer: &Affine<R>, inner: &Affine<R>) -> Affine<R> {
 
 /// One row of [`mul`], by the same sums in the same order as the product of two `Matrix` values.
 #[inline(always)]
-pub fn mul_row<R: Real>([x, y, z, last]: [R; 4], [a, b, c]: &Affine<R>) -> [R; 4] {
+pub fn mul_row<R: Real>(row: [R; 4], [a, b, c]: &Affine<R>) -> [R; 4] {
+    let [x, y, z] = mul_turn(row, [vec3::xyz(*a), vec3::xyz(*b), vec3::xyz(*c)]);
+    [x, y, z, mul_point(row, [a[3], b[3], c[3]])]
+}
+
+/// The first three numbers of [`mul_row`].
+#[inline(always)]
+pub fn mul_turn<R: Real>([x, y, z, _]: [R; 4], [a, b, c]: [[R; 3]; 3]) -> [R; 3] {
     [
         (x * a[0] + y * b[0]) + z * c[0],
         (x * a[1] + y * b[1]) + z * c[1],
         (x * a[2] + y * b[2]) + z * c[2],
-        (x * a[3] + y * b[3]) + (z * c[3] + last),
     ]
+}
+
+/// The last number of [`mul_row`].
+#[inline(always)]
+pub fn mul_point<R: Real>([x, y, z, last]: [R; 4], at: [R; 3]) -> R {
+    (x * at[0] + y * at[1]) + (z * at[2] + last)
 }
 
 #[inline(always)]

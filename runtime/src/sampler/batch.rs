@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::job::{Job, Written};
 use crate::asset::BlockSet;
-use crate::eval::{BatchMatrices, BatchSample, Evaluator, Part, are_alike, prefetch_clip};
+use crate::eval::{BatchMatrices, BatchSample, Evaluator, InLanes, Part, are_alike, prefetch_clip};
 use crate::modify::{AnyModifier, Posed};
 use crate::pose::{Detail, Pose, Skin};
 use crate::program::{Op, Program};
@@ -36,14 +36,14 @@ impl<'a> Batch<'a> {
         2 * self.0.len() >= simd.lanes() && self.0.len() > 2
     }
 
-    /// Runs the players' ops, and gives the blocks that this has left in the evaluator's lanes.
+    /// Runs the players' ops, and gives what this has left in the evaluator's lanes.
     #[inline(always)]
     pub fn sample(
         &mut self,
-        written: &Written,
+        written: &Written<'a>,
         evaluator: &mut Evaluator,
         upcoming: Option<&Self>,
-    ) -> BlockSet {
+    ) -> InLanes<'a> {
         let upcoming = upcoming.map_or(&[][..], |batch| &batch.0);
         if self.plays_alike(written, evaluator.simd) {
             upcoming.iter().for_each(prefetch_pose);
@@ -62,7 +62,7 @@ impl<'a> Batch<'a> {
                 evaluator.run(program, job.inertia, Part::whole(rig, detail.as_ref()), locals);
             }
         }
-        BlockSet::NONE
+        InLanes::default()
     }
 
     /// Whether it is worth sampling with a character in each lane, and can be.
@@ -76,9 +76,13 @@ impl<'a> Batch<'a> {
     }
 
     #[inline(never)]
-    fn sample_in_lanes(&mut self, written: &Written, evaluator: &mut Evaluator) -> BlockSet {
+    fn sample_in_lanes(&mut self, written: &Written<'a>, evaluator: &mut Evaluator) -> InLanes<'a> {
         let mut program = written.programs.program(0..0);
         [program.ops, _] = layers_and_inertia(self.first(), written);
+        let clip = program.ops.iter().find_map(|op| match *op {
+            Op::Sample { clip, .. } => Some(written.programs.clips[clip as usize]),
+            _ => None,
+        });
         let mut ops = [program.ops; MOST_LANES];
         let mut poses = ArrayVec::new();
         let mut shared = None;
@@ -90,15 +94,15 @@ impl<'a> Batch<'a> {
             shared = Some(&job.pose.rig);
             poses.push(&mut job.pose.locals);
         }
-        let Some(rig) = shared else { return BlockSet::NONE };
-        evaluator.simd.run(BatchSample { rig, program, ops, poses, scratch: &mut evaluator.batch });
+        let Some(rig) = shared else { return InLanes::default() };
+        evaluator.simd.run(BatchSample { rig, program, ops, poses, memory: &mut evaluator.batch });
 
-        let mut in_lanes = self.first().pose.locals.changed;
+        let mut in_lanes = InLanes { blocks: self.first().pose.locals.changed, clip };
         for job in &mut self.0 {
             if let Some(inertia) = job.inertia {
                 let [_, ops] = layers_and_inertia(job, written);
                 evaluator.add_inertia(ops, inertia, &job.pose.rig, &mut job.pose.locals);
-                in_lanes = BlockSet::NONE;
+                in_lanes = InLanes::default();
             }
         }
         in_lanes
@@ -137,15 +141,15 @@ impl<'a> Batch<'a> {
         for job in other.0 {
             let is_apart = self.0.first().is_some_and(|first| !first.finishes_with(&job));
             if is_apart || self.is_full(evaluator.simd) {
-                self.finish(evaluator, BlockSet::NONE);
+                self.finish(evaluator, InLanes::default());
             }
             self.push(job);
         }
     }
 
-    /// Makes the matrices and skins, and so becomes empty. The evaluator holds the blocks `in_lanes`.
+    /// Makes the matrices and skins, and so becomes empty.
     #[inline(never)]
-    pub fn finish(&mut self, evaluator: &mut Evaluator, in_lanes: BlockSet) {
+    pub fn finish(&mut self, evaluator: &mut Evaluator, in_lanes: InLanes) {
         let is_in_lanes = self.fills_lanes(evaluator.simd);
         let mut locals = ArrayVec::new();
         let mut matrices = ArrayVec::new();
@@ -171,8 +175,8 @@ impl<'a> Batch<'a> {
         }
         if let Some((rig, detail)) = shared {
             let hierarchy = detail.map_or(rig.hierarchy(), Detail::hierarchy);
-            let Evaluator { simd, batch: scratch, .. } = evaluator;
-            simd.run(BatchMatrices { rig, hierarchy, locals, matrices, skins, scratch, in_lanes });
+            let Evaluator { simd, batch: memory, .. } = evaluator;
+            simd.run(BatchMatrices { rig, hierarchy, locals, matrices, skins, memory, in_lanes });
         }
     }
 }

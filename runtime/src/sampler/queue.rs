@@ -5,8 +5,7 @@
 
 use super::batch::Batch;
 use super::job::{Character, Job, Written};
-use crate::asset::BlockSet;
-use crate::eval::Evaluator;
+use crate::eval::{Evaluator, InLanes};
 use crate::program::recycle;
 
 /// So many wait at most: enough to fill the lanes for several rigs, and few enough to stay cached.
@@ -77,14 +76,14 @@ impl<'a> Queue<'a> {
             let mut batch = std::mem::take(batch);
             next = *after;
             let upcoming = batches.get(next).map(|(batch, _)| batch);
-            let sampled = batch.sample(written, evaluator, upcoming);
-            let in_lanes = sampled & !batch.modify(written, evaluator.simd);
+            let mut in_lanes = batch.sample(written, evaluator, upcoming);
+            in_lanes.blocks = in_lanes.blocks & !batch.modify(written, evaluator.simd);
             match batch.is_full(evaluator.simd) {
                 true => batch.finish(evaluator, in_lanes),
                 false => leftovers.take_in(batch, evaluator),
             }
         }
-        leftovers.finish(evaluator, BlockSet::NONE);
+        leftovers.finish(evaluator, InLanes::default());
         batches.clear();
         written.clear();
     }

@@ -21,8 +21,6 @@ pub(crate) trait Lanes: Copy {
     fn field(self, word: Self::Value, mask: Self::Value) -> Self::Value;
     /// From two words for each lane, to the bits of the low ones and of the high ones.
     fn unzip(self, pair: impl Fn(usize) -> u64) -> [Self::Value; 2];
-    /// Four words of each of two rows, as the pairs that [`unzip`](Self::unzip) takes.
-    fn zip(self, low: [u32; 4], high: [u32; 4]) -> [u64; 4];
     /// From whole quads to their components, and back. The lanes take them in the level's own order.
     fn transpose(self, values: [Self::Value; 4]) -> [Self::Value; 4];
     /// From a quad for each lane to four values.
@@ -107,10 +105,6 @@ impl Lanes for One {
     #[inline(always)]
     fn unzip(self, pair: impl Fn(usize) -> u64) -> [f32; 2] {
         [f32::from_bits(pair(0) as u32), f32::from_bits((pair(0) >> 32) as u32)]
-    }
-    #[inline(always)]
-    fn zip(self, low: [u32; 4], high: [u32; 4]) -> [u64; 4] {
-        std::array::from_fn(|i| u64::from(low[i]) | u64::from(high[i]) << 32)
     }
     #[inline(always)]
     fn transpose(self, values: Quad) -> Quad {

@@ -1,6 +1,6 @@
 //! [`Lanes`] on each SIMD level's vectors.
 
-use fearless_simd::{f32x4, i32x4, prelude::*, u32x4};
+use fearless_simd::{f32x4, f64x2, i32x4, prelude::*, u32x4};
 
 use super::lanes::Lanes;
 use crate::math::{self, Matrix, Quad};
@@ -44,6 +44,7 @@ real!(f32x4, f32x8);
 macro_rules! lanes {
     (
         [$($generics:tt)*] $name:ty, $simd:ty, $count:literal, $f32s:ident, $u32s:ident, $i32s:ident,
+        $f64s:ident,
         $transpose:path, $unzip:path, $product:path
     ) => {
         impl<$($generics)*> Lanes for $name {
@@ -71,18 +72,13 @@ macro_rules! lanes {
             }
             #[inline(always)]
             fn unzip(self, pair: impl Fn(usize) -> u64) -> [Self::Value; 2] {
-                let mut vectors = [[0.0; $count]; 2];
+                // As doubles, which the compiler loads straight into the halves of a vector.
+                let mut vectors = [[0.0; $count / 2]; 2];
                 for lane in 0..$count {
-                    let at = 2 * (lane / 4) + lane % 2;
-                    vectors[lane / 2 % 2].as_chunks_mut::<2>().0[at] = bytemuck::cast(pair(lane));
+                    vectors[lane / 2 % 2][2 * (lane / 4) + lane % 2] = f64::from_bits(pair(lane));
                 }
-                $unzip(self.0, self.load(&vectors[0]), self.load(&vectors[1]))
-            }
-            #[inline(always)]
-            fn zip(self, low: [u32; 4], high: [u32; 4]) -> [u64; 4] {
-                let low = u32x4::load_array(self.0, low);
-                let (first, second) = low.interleave(u32x4::load_array(self.0, high));
-                bytemuck::cast([first.to_array(), second.to_array()])
+                let first = $f64s::load_array(self.0, vectors[0]).bitcast();
+                $unzip(self.0, first, $f64s::load_array(self.0, vectors[1]).bitcast())
             }
             #[inline(always)]
             fn transpose(self, values: [Self::Value; 4]) -> [Self::Value; 4] {
@@ -142,7 +138,7 @@ fn unzip<S: Simd>(_: S, first: f32x4<S>, second: f32x4<S>) -> [f32x4<S>; 2] {
 #[derive(Clone, Copy)]
 pub(super) struct Four<S>(pub S);
 
-lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, transpose, unzip, product);
+lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, f64x2, transpose, unzip, product);
 
 #[cfg(target_arch = "x86_64")]
 pub(super) use wide::Eight;
@@ -151,9 +147,9 @@ pub(super) use wide::Eight;
 mod wide {
     use std::arch::x86_64::*;
 
-    use fearless_simd::{Avx2, f32x8, i32x8, prelude::*, u32x8};
+    use fearless_simd::{Avx2, f32x8, f64x4, i32x8, prelude::*, u32x8};
 
-    use super::{Lanes, Matrix, Quad, u32x4};
+    use super::{Lanes, Matrix, Quad};
 
     /// Eight lanes: AVX2.
     #[derive(Clone, Copy)]
@@ -212,5 +208,5 @@ mod wide {
         }
     );
 
-    lanes!([] Eight, Avx2, 8, f32x8, u32x8, i32x8, transpose, unzip, wide_product);
+    lanes!([] Eight, Avx2, 8, f32x8, u32x8, i32x8, f64x4, transpose, unzip, wide_product);
 }
