@@ -265,7 +265,7 @@ impl Clip {
 
     #[inline(always)]
     pub(crate) fn rows(&self) -> &[u32_le] {
-        self.0.blob.sections().rows[self.0.index]
+        &self.0.blob.sections().rows[self.0.index]
     }
 
     #[inline(always)]

@@ -28,7 +28,7 @@ pub(crate) use library::BlobId;
 pub use library::Library;
 pub use markers::Marker;
 pub(crate) use markers::Side;
-pub(crate) use plan::{LooseChannel, PACKED_WORDS, PackedPair};
+pub(crate) use plan::{LooseChannel, PackedPair};
 pub use retarget::Retarget;
 pub use rig::Rig;
 pub(crate) use root_delta::ExactRootDelta;

@@ -8,6 +8,7 @@ use super::cell_set::CellSet;
 use super::rig_pair::RigPair;
 use super::routes::Route;
 use super::still_node::StillNode;
+use crate::blob::layout::WINDOW;
 use crate::blob::schema::{ArchivedClip, Steps, kind, width};
 use crate::blob::{layout as rows, owned};
 use crate::math::{Quad, lerp, quat};
@@ -39,16 +40,15 @@ pub(crate) struct Plan {
     pub prop_node: usize,
 }
 
-/// How many words of a row a [`PackedPair`] can name.
-pub(crate) const PACKED_WORDS: usize = 1 << 16;
-
 /// The eight cells of two quads, each of which is `(word & mask) * step + base`. The step does the
 /// work of a shift, and a constant cell has a mask of zero. The whole is two cache lines.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct PackedPair {
-    pub words: [u16; 8],
-    /// If the number of quads is odd, the last is named twice.
+    /// The first of the [`WINDOW`] words of a row that hold its cells, and each cell's place among those.
+    pub window: u32,
+    pub words: [u8; 8],
+    /// A quad with no neighbour in its window is named twice.
     pub quads: [u32; 2],
     pub blocks: BlockSet,
     pub masks: [u32; 8],
@@ -56,16 +56,38 @@ pub(crate) struct PackedPair {
     pub bases: [f32; 8],
 }
 
+impl PackedPair {
+    /// Where in a row a cell's word is.
+    #[inline(always)]
+    pub fn word(&self, cell: usize) -> usize {
+        self.window as usize + usize::from(self.words[cell])
+    }
+}
+
 /// Half of a [`PackedPair`].
 #[derive(Clone, Copy, Default)]
 struct PackedQuad {
-    words: [u16; 4],
+    words: [u32; 4],
     masks: [u32; 4],
     steps: Quad,
     bases: Quad,
 }
 
-/// A cell that is decoded alone: one whose word is an `f32`, or lies far into a very long row.
+impl PackedQuad {
+    /// The words of its packed cells.
+    fn words(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..4).filter(|&cell| self.masks[cell] != 0).map(|cell| self.words[cell])
+    }
+}
+
+/// The first of some words, if they lie within one [`WINDOW`].
+fn window(words: impl Iterator<Item = u32> + Clone) -> Option<u32> {
+    let first = words.clone().min()?;
+    (words.max()? - first < WINDOW as u32).then_some(first)
+}
+
+/// A cell that is decoded alone: one whose word is an `f32`, or lies far from the others of its quad, as
+/// a morph weight of another rig's may.
 pub(crate) struct LooseChannel {
     pub cell: usize,
     pub word: usize,
@@ -162,7 +184,7 @@ impl Plan {
         let mut quads = Block::quads(&self.still).to_vec();
         for pair in &self.packed {
             for i in 0..8 {
-                let level = (word(pair.words[i].into()).to_native() & pair.masks[i]) as f32;
+                let level = (word(pair.word(i)).to_native() & pair.masks[i]) as f32;
                 quads[pair.quads[i / 4] as usize][i % 4] = level * pair.steps[i] + pair.bases[i];
             }
         }
@@ -179,25 +201,34 @@ impl Plan {
 
 /// The quads with a packed cell, two by two. Their other cells take the `still` values.
 fn pair_up(packed: &[PackedQuad], still: &[Quad]) -> Box<[PackedPair]> {
-    let quads: Vec<usize> =
-        (0..packed.len()).filter(|&quad| packed[quad].masks != [0; 4]).collect();
-    let pair = |quads: &[usize]| {
-        let quads = [quads[0], quads[quads.len() - 1]];
+    let mut quads: Vec<(u32, usize)> =
+        (0..packed.len()).filter_map(|quad| Some((packed[quad].words().min()?, quad))).collect();
+    quads.sort_unstable();
+    let mut quads = quads.into_iter().peekable();
+    let mut pairs = Vec::new();
+    while let Some((first, quad)) = quads.next() {
+        let is_near =
+            |&(_, next): &(u32, usize)| window(packed[next].words().chain([first])).is_some();
+        let quads = [quad, quads.next_if(is_near).map_or(quad, |(_, next)| next)];
         let halves = quads.map(|quad| packed[quad]);
-        let base = |half: usize, at: usize| match halves[half].masks[at] {
-            0 => still[quads[half]][at],
-            _ => halves[half].bases[at],
+        let masks: [u32; 8] = bytemuck::cast(halves.map(|half| half.masks));
+        let base = |cell: usize| match masks[cell] {
+            0 => still[quads[cell / 4]][cell % 4],
+            _ => halves[cell / 4].bases[cell % 4],
         };
-        PackedPair {
-            words: bytemuck::cast(halves.map(|half| half.words)),
+        pairs.push(PackedPair {
+            window: first,
+            words: std::array::from_fn(|cell| {
+                halves[cell / 4].words[cell % 4].saturating_sub(first) as u8
+            }),
             quads: quads.map(|quad| quad as u32),
             blocks: BlockSet::of_quads(quads),
-            masks: bytemuck::cast(halves.map(|half| half.masks)),
+            masks,
             steps: bytemuck::cast(halves.map(|half| half.steps)),
-            bases: std::array::from_fn(|cell| base(cell / 4, cell % 4)),
-        }
-    };
-    quads.chunks(2).map(pair).collect()
+            bases: std::array::from_fn(base),
+        });
+    }
+    pairs.into()
 }
 
 /// What a track has where the clip holds it at rest or, if it is additive, at no change.
@@ -285,7 +316,8 @@ impl Tracks {
             _ => {
                 let mask = u32::MAX >> (32 - bits) << place.shift;
                 let step = step / (1u32 << place.shift) as f32;
-                let Ok(word) = u16::try_from(word) else {
+                let packed = &mut self.packed[quad];
+                if window(packed.words().chain([place.word])).is_none() {
                     return self.loose.push(LooseChannel {
                         cell,
                         word,
@@ -293,9 +325,8 @@ impl Tracks {
                         step,
                         base,
                     });
-                };
-                let packed = &mut self.packed[quad];
-                packed.words[at] = word;
+                }
+                packed.words[at] = place.word;
                 packed.masks[at] = mask;
                 packed.steps[at] = step;
                 packed.bases[at] = base;

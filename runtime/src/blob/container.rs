@@ -7,7 +7,7 @@ pub(super) const ALIGNMENT: usize = 8;
 pub(super) const MAX_BYTES: usize = i32::MAX as usize - 64;
 
 const MAGIC: &[u8; 8] = b"ANIMBLOB";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const HEADER_BYTES: usize = 24;
 const ENTRY_BYTES: usize = 16;
 const CHECKSUM_AT: usize = 12;
@@ -54,6 +54,11 @@ impl<'a> Table<'a> {
     pub fn section(&self, tag: Tag) -> Option<&'a [u8]> {
         self.0[Tag::KNOWN.iter().position(|known| *known == tag)?]
     }
+}
+
+/// The format of a blob whose table has been read.
+pub(super) fn version(blob: &[u8]) -> u32 {
+    word(blob, 8)
 }
 
 /// Returns the number of sections.

@@ -1,8 +1,9 @@
 //! How tracks and channels are numbered, and where each moving channel lies in a row.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::schema::Rig;
+use super::schema::{Rig, width};
 
 /// A node's channels: three of translation, four of rotation, three of scale.
 pub const NODE_CHANNELS: usize = 10;
@@ -36,24 +37,31 @@ pub struct Place {
     pub shift: u32,
 }
 
+/// The bits of a word that packed channels use.
+pub const WORD_BITS: usize = 31;
+/// Any four packed channels in a row lie within so many words, which the decoder loads as one vector.
+pub const WINDOW: usize = 8;
+
 /// The place of each of `widths` (32 at most), and the words in a row.
 ///
 /// No channel crosses a word, and only a raw one has the top bit. So a mask alone leaves a signed
-/// number, which SIMD converts in one instruction. The widest go first, each into the fullest word
-/// that has room, which wastes few bits.
+/// number, which SIMD converts in one instruction. Raw channels have the first words. The others go in
+/// their order, each into the fullest of the last few words that has room.
 pub fn pack(widths: &[u8]) -> (Vec<Place>, usize) {
-    const BITS: usize = 31;
-    let mut moving: Vec<usize> = (0..widths.len()).filter(|&i| widths[i] > 0).collect();
-    moving.sort_by_key(|&i| std::cmp::Reverse(widths[i]));
-    let mut with_room: [Vec<u32>; BITS] = std::array::from_fn(|_| Vec::new());
-    let (mut places, mut words) = (vec![Place::default(); widths.len()], 0);
-    for channel in moving {
-        let width = usize::from(widths[channel]).min(BITS);
-        let open = (width..BITS).find_map(|room| Some((with_room[room].pop()?, room)));
-        let (word, room) = open.unwrap_or((words, BITS));
-        words = words.max(word + 1);
-        places[channel] = Place { word, shift: (BITS - room) as u32 };
-        with_room[room - width].push(word);
+    // The three channels after one may each start a word.
+    const OPEN_WORDS: usize = WINDOW - 3;
+    let mut places = vec![Place::default(); widths.len()];
+    let mut filled: Vec<usize> = Vec::new();
+    let raw = (0..widths.len()).filter(|&channel| widths[channel] >= width::RAW);
+    let packed = (0..widths.len()).filter(|&channel| (1..width::RAW).contains(&widths[channel]));
+    for channel in raw.chain(packed) {
+        let bits = usize::from(widths[channel]);
+        let open = filled.len().saturating_sub(OPEN_WORDS)..filled.len();
+        let with_room = open.filter(|&word| filled[word] + bits <= WORD_BITS);
+        let word = with_room.min_by_key(|&word| Reverse(filled[word])).unwrap_or(filled.len());
+        filled.resize(filled.len().max(word + 1), 0);
+        places[channel] = Place { word: word as u32, shift: filled[word] as u32 };
+        filled[word] += bits;
     }
-    (places, words as usize)
+    (places, filled.len())
 }

@@ -1,11 +1,14 @@
 //! The blob: its container, schema, validation and writer. `docs/format.md` specifies it.
 
 mod container;
+mod format_1;
 pub(crate) mod layout;
 pub(crate) mod schema;
 mod storage;
 mod validate;
 pub mod write;
+
+use std::borrow::Cow;
 
 use rkyv::api::high::HighValidator;
 use rkyv::{Archived, bytecheck::CheckBytes, rancor::Failure};
@@ -19,7 +22,7 @@ pub(crate) struct Sections<'a> {
     pub rig: schema::Rig,
     pub clips: &'a [schema::ArchivedClip],
     /// Each clip's rows, side by side so that finding them takes no line of the cache for each clip.
-    pub rows: Box<[&'a [rkyv::rend::u32_le]]>,
+    pub rows: Box<[Cow<'a, [rkyv::rend::u32_le]>]>,
     pub marks: &'a [schema::ArchivedMarks],
     pub travels: &'a [schema::ArchivedTravel],
     pub reports: &'a [schema::ArchivedReport],
@@ -42,10 +45,16 @@ impl Blob {
             let missing = BlobProblem::Malformed("it has no rig");
             let rig = archive::<schema::ArchivedRig>(table.section(Tag::RIG).ok_or(missing)?)?;
             let clips = list::<schema::Clip>(table.section(Tag::CLIPS))?;
+            let rows = clips.iter().map(|clip| match container::version(storage.bytes()) {
+                1 => format_1::repack(clip).map(Cow::Owned),
+                _ => Some(Cow::Borrowed(clip.rows.as_slice())),
+            });
+            let rows: Option<_> = rows.collect();
             let sections = Sections {
                 rig: rkyv::deserialize::<_, Failure>(rig).map_err(|_| BROKEN_ARCHIVE)?,
                 clips,
-                rows: clips.iter().map(|clip| clip.rows.as_slice()).collect(),
+                rows: rows
+                    .ok_or(BlobProblem::Malformed("a clip's rows are of the wrong length"))?,
                 marks: list::<schema::Marks>(table.section(Tag::MARKS))?,
                 travels: list::<schema::Travel>(table.section(Tag::TRAVELS))?,
                 reports: list::<schema::Report>(table.section(Tag::REPORTS))?,

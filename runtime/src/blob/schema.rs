@@ -81,8 +81,8 @@ pub(crate) mod width {
     pub const RAW: u8 = 32;
 }
 
-/// Words after the last row, so that rows can be read four words at a time.
-pub(crate) const ROW_PADDING: usize = 3;
+/// Words after the last row, so that rows can be read eight words at a time.
+pub(crate) const ROW_PADDING: usize = 7;
 
 #[derive(Archive, Serialize, Default)]
 pub(crate) struct Clip {

@@ -1,5 +1,7 @@
 //! Checks every count, index and number once, so that playing need check nothing.
 
+use rkyv::rend::u32_le;
+
 use super::schema::{self, ArchivedClip, ArchivedMarks, ArchivedTravel, kind, width};
 use super::{Sections, layout};
 use crate::time::Time;
@@ -28,6 +30,7 @@ pub(super) fn sections(all: &Sections) -> Checked {
     unique(all.rig.nodes.iter().map(|node| &*node.name))?;
     unique(all.rig.tracks.iter().map(|track| &*track.name))?;
     rig(&all.rig)?;
+    all.clips.iter().zip(&all.rows).try_for_each(|(clip, own)| rows(clip, own))?;
     let (nodes, floats) = (all.rig.nodes.len(), all.rig.floats().count());
     all.clips.iter().try_for_each(|each| clip(each, nodes, floats))?;
     let lengths = [all.marks.len(), all.travels.len(), all.reports.len(), all.gaits.len()];
@@ -82,8 +85,7 @@ fn clip(clip: &ArchivedClip, nodes: usize, floats: usize) -> Checked {
         }
     }
     require(steps.next().is_none(), "steps belong to no track")?;
-    require(clip.widths.len() == channels, "a clip does not list every channel")?;
-    rows(clip)
+    require(clip.widths.len() == channels, "a clip does not list every channel")
 }
 
 fn stepped(steps: &schema::ArchivedSteps, components: usize) -> Checked {
@@ -92,7 +94,7 @@ fn stepped(steps: &schema::ArchivedSteps, components: usize) -> Checked {
     finite(&steps.values)
 }
 
-fn rows(clip: &ArchivedClip) -> Checked {
+fn rows(clip: &ArchivedClip, rows: &[u32_le]) -> Checked {
     let mut numbers = 0;
     for &bits in clip.widths.iter() {
         numbers += match bits {
@@ -109,10 +111,12 @@ fn rows(clip: &ArchivedClip) -> Checked {
     let frames = u64::from(clip.frames.to_native());
     require(stride == 0 || frames > 1, "a channel moves in a clip of one frame")?;
     let words = frames * stride as u64 + schema::ROW_PADDING as u64;
-    require(clip.rows.len() as u64 == words, "a clip's rows are of the wrong length")?;
-    // Being the widest, raw channels have the first words of a row.
+    require(rows.len() as u64 == words, "a clip's rows are of the wrong length")?;
+    // Raw channels have the first words of a row.
     let raw = clip.widths.iter().filter(|&&bits| bits == width::RAW).count();
-    let mut raw_words = clip.rows.chunks_exact(stride.max(1)).flat_map(|row| &row[..raw]);
+    let mut raw_words = rows[..rows.len() - schema::ROW_PADDING]
+        .chunks_exact(stride.max(1))
+        .flat_map(|row| &row[..raw]);
     let sound = raw == 0 || raw_words.all(|word| f32::from_bits(word.to_native()).is_finite());
     require(sound, "a number is not finite")
 }

@@ -43,8 +43,7 @@ pub(super) fn unpack<L: Lanes>(
     let masks: &[f32; 8] = bytemuck::cast_ref(&pair.masks);
     let mut values = [share; 4];
     for (value, cell) in values.iter_mut().zip(4 * (half % 2)..) {
-        // A constant cell's word is the first, which a clip with any packed quad has.
-        let word = usize::from(pair.words[cell]);
+        let word = pair.word(cell);
         let mask = lanes.splat(masks[cell]);
         let before = lanes.field(lanes.load(&before[word]), mask);
         let after = lanes.field(lanes.load(&after[word]), mask);

@@ -74,7 +74,7 @@ impl Kernel for BatchSample<'_> {
 
         for (index, op) in program.ops.iter().enumerate() {
             let Op::Layer { mode, mask, samples, .. } = *op else { continue };
-            let clips = Program { ops: &program.ops[index + 1..][..samples as usize], ..program };
+            let clips = program.with_ops(&program.ops[index + 1..][..samples as usize]);
             let mask = mask.map(|mask| program.masks[mask as usize]);
             let blocks = changed & mask.map_or(BlockSet::ALL, Mask::covered);
             let (blend, below) = match mode {
@@ -84,7 +84,9 @@ impl Kernel for BatchSample<'_> {
             for (number, (clip, ..)) in clips.samples().enumerate() {
                 let out = if number == 0 { &mut *blend } else { &mut *sampled };
                 batch.decode(clip, index + 1 + number, blocks, words, out);
-                if let Some(below) = below.filter(|_| program.up_to(index).shows_through(clip)) {
+                if let Some(below) =
+                    below.filter(|_| program.with_ops(&program.ops[..index]).shows_through(clip))
+                {
                     batch.show_through(clip, blocks, below, out);
                 }
                 if number > 0 {

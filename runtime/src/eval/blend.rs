@@ -143,8 +143,7 @@ impl Kernel for ShowThrough<'_> {
             let below: [u32; Block::CELLS] = bytemuck::cast(self.below[block]);
             let mut cells: [u32; Block::CELLS] = bytemuck::cast(self.pose[block]);
             for (index, (cell, below)) in cells.iter_mut().zip(below).enumerate() {
-                // By bits, which compiles to SIMD where a choice would not.
-                *cell = below ^ (*cell ^ below) & (own >> index & 1).wrapping_neg();
+                *cell = std::hint::select_unpredictable(own & 1 << index == 0, below, *cell);
             }
             self.pose[block] = bytemuck::cast(cells);
         }

@@ -6,12 +6,11 @@ use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::blend::ShowThrough;
-use super::decode::WordPairs;
-use super::inertia::{AddOffset, Measure, carry_on};
+use super::inertia::{Measure, carry_on};
 use super::lane_blocks::LaneMemory;
 use super::layers::Layers;
 use super::scratch::sized;
-use crate::asset::{Block, BlockSet, Clip, PACKED_WORDS, Rig};
+use crate::asset::{Block, BlockSet, Clip, Rig};
 use crate::pose::{Detail, Locals, Mask};
 use crate::program::{Inertia, OldPose, Op, PoseOffset, Program, Request};
 use crate::simd::{Simd, prefetch_lines};
@@ -20,7 +19,6 @@ use crate::simd::{Simd, prefetch_lines};
 #[derive(Default)]
 pub(crate) struct Evaluator {
     pub simd: Simd,
-    words: Option<Box<WordPairs>>,
     /// For kernels with a node in each lane.
     layers: Vec<Block>,
     /// For kernels with a character in each lane.
@@ -84,12 +82,10 @@ impl Evaluator {
         pose: &mut Locals,
     ) {
         let inertia = self.served(rig, inertia);
-        for &op in ops {
-            if let Op::Inertia { slot, shares } = op {
-                let offset = &inertia.offsets[slot as usize];
-                self.simd.run(AddOffset { layout: rig.layout(), offset, shares, pose });
-            }
-        }
+        let program = Program::<&Clip, &Mask> { ops, clips: &[], masks: &[] };
+        let offsets = &inertia.offsets;
+        let layers = Layers { simd: self.simd, program, offsets, rig, wanted: BlockSet::ALL };
+        layers.run_from(0, &mut self.layers, pose);
     }
 
     /// Starts to fetch the offsets that [`add_inertia`](Self::add_inertia) will read.
@@ -116,10 +112,8 @@ impl Evaluator {
         part: Part,
         pose: &mut Locals,
     ) {
-        let Self { simd, words, layers: scratch, .. } = self;
-        let words = words.get_or_insert_with(new_word_pairs);
         let Part { rig, blocks: wanted, .. } = part;
-        simd.run(Layers { simd: *simd, program, offsets, rig, wanted, words, scratch, pose });
+        Layers { simd: self.simd, program, offsets, rig, wanted }.run(&mut self.layers, pose);
     }
 
     /// Measures the offset of each inertial transition that has started since the last call.
@@ -169,9 +163,6 @@ impl Evaluator {
 
     /// Grows to be as large as `other`, so that neither allocates when they swap work.
     pub fn match_size(&mut self, other: &Self) {
-        if other.words.is_some() {
-            self.words.get_or_insert_with(new_word_pairs);
-        }
         sized(&mut self.layers, other.layers.len());
         sized(&mut self.batch.0, other.batch.0.len());
         self.measured
@@ -179,9 +170,4 @@ impl Evaluator {
             .zip(&other.measured)
             .for_each(|(own, other)| own.match_size(other));
     }
-}
-
-#[cold]
-fn new_word_pairs() -> Box<WordPairs> {
-    vec![0; PACKED_WORDS].try_into().expect("it has that length")
 }

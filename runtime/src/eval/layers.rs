@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use super::blend::{Add, Mix, ShowThrough, Weight};
-use super::decode::{Decode, WordPairs};
+use super::decode::Decode;
 use super::inertia::AddOffset;
 use super::model_space::FaceAs;
 use super::scratch::sized;
@@ -11,135 +11,169 @@ use crate::asset::{Block, BlockSet, Clip, Rig};
 use crate::math::lerp;
 use crate::pose::{Locals, Mask};
 use crate::program::{Mode, Op, PoseOffset, Program};
-use crate::simd::{Kernel, Lanes, Simd};
+use crate::simd::Simd;
 
-/// The kernel that makes `pose` the result of the ops before the first modifier.
 pub(super) struct Layers<'a, C, M> {
-    /// Its own level, for the unusual ops, which are kept out of line.
     pub simd: Simd,
     pub program: Program<'a, C, M>,
     pub offsets: &'a [PoseOffset],
     pub rig: &'a Rig,
     /// Other blocks may come out as anything.
     pub wanted: BlockSet,
-    pub words: &'a mut WordPairs,
-    pub scratch: &'a mut Vec<Block>,
-    pub pose: &'a mut Locals,
 }
 
-impl<C: Borrow<Clip>, M: Borrow<Mask>> Kernel for Layers<'_, C, M> {
+/// What a layer's clips take the cells that they do not animate from.
+struct Below<'a> {
+    pose: &'a [Block],
+    /// Earlier blocks are left alone.
+    first_block: usize,
+    /// How many ops made it.
+    ops: usize,
+}
+
+impl<C: Borrow<Clip>, M: Borrow<Mask>> Layers<'_, C, M> {
+    /// Makes `pose` the result of the ops before the first modifier.
     #[inline(always)]
-    fn run<L: Lanes>(mut self, lanes: L) {
-        let ops = self.program.ops;
-        if !matches!(ops.first(), Some(Op::Layer { mode: Mode::Whole, .. })) {
-            self.pose.rest_all_but(self.rig, BlockSet::NONE);
-        }
+    pub fn run(&self, scratch: &mut Vec<Block>, pose: &mut Locals) {
         let mut next = 0;
-        while let Some(&op) = ops.get(next) {
-            match op {
-                Op::Layer { mode, mask, weight, samples } => {
-                    let mask = mask.map(|mask| self.program.masks[mask as usize].borrow());
-                    let clips =
-                        Program { ops: &ops[next + 1..][..samples as usize], ..self.program };
-                    let weight = Weight { whole: weight, mask };
-                    self.layer(lanes, self.program.up_to(next), clips, mode, weight);
+        match self.program.ops.first() {
+            Some(&Op::Layer { mode: Mode::Whole, samples, .. }) => {
+                next = 1 + samples as usize;
+                self.lowest_layer(&self.program.ops[1..next], scratch, pose);
+            }
+            _ => pose.rest_all_but(self.rig, BlockSet::NONE),
+        }
+        self.run_from(next, scratch, pose);
+    }
+
+    /// The same, on a pose that the ops before the `next` have made.
+    #[inline(always)]
+    pub fn run_from(&self, mut next: usize, scratch: &mut Vec<Block>, pose: &mut Locals) {
+        while let Some(op) = self.program.ops.get(next) {
+            match *op {
+                Op::Layer { samples, .. } => {
+                    self.upper_layer(next, scratch, pose);
                     next += samples as usize;
                 }
-                Op::Inertia { slot, shares } => self.simd.run(AddOffset {
-                    layout: self.rig.layout(),
-                    offset: &self.offsets[slot as usize],
-                    shares,
-                    pose: self.pose,
-                }),
+                Op::Inertia { slot, shares } => {
+                    let offset = &self.offsets[slot as usize];
+                    self.simd.run(AddOffset { layout: self.rig.layout(), offset, shares, pose });
+                }
                 Op::Sample { .. } | Op::Modify { .. } => {}
             }
             next += 1;
         }
         // The rest pose's own switches are round already, so this changes no block that was at rest.
-        self.rig.round_switches(Block::quads_mut(&mut self.pose.blocks));
+        self.rig.round_switches(Block::quads_mut(&mut pose.blocks));
     }
-}
 
-impl<C: Borrow<Clip>, M> Layers<'_, C, M> {
-    /// Blends `clips`, and puts the blend onto what the `earlier` ops have made.
+    /// It is blended where it will stay.
     #[inline(always)]
-    fn layer<L: Lanes>(
-        &mut self,
-        lanes: L,
-        earlier: Program<C, M>,
-        clips: Program<C, M>,
-        mode: Mode,
-        weight: Weight,
-    ) {
-        let Self { simd, rig, wanted, ref mut words, ref mut pose, .. } = *self;
+    fn lowest_layer(&self, clips: &[Op], scratch: &mut Vec<Block>, pose: &mut Locals) {
+        let changed = self.changed_by(clips);
+        let blocks = changed & self.wanted;
+        pose.rest_all_but(self.rig, blocks);
+        pose.changed = changed;
+        let scratch = sized(scratch, 2 * pose.blocks.len());
+        self.blend_clips(clips, blocks, None, scratch, &mut pose.blocks);
+    }
+
+    /// Blends the clips of the layer at op number `index`, and puts the blend onto `pose`.
+    #[inline(never)]
+    fn upper_layer(&self, index: usize, scratch: &mut Vec<Block>, pose: &mut Locals) {
+        let Self { simd, ref program, rig, wanted, .. } = *self;
+        let Op::Layer { mode, mask, weight, samples } = program.ops[index] else { return };
+        let clips = &program.ops[index + 1..][..samples as usize];
+        let mask = mask.map(|mask| program.masks[mask as usize].borrow());
+        let weight = Weight { whole: weight, mask };
         let layout = rig.layout();
         let count = pose.blocks.len();
-        // The layer's blend of its clips, a clip on its way into that, and its first clip.
-        let (layer, scratch) = sized(self.scratch, 3 * count).split_at_mut(count);
-        let (sampled, reference) = scratch.split_at_mut(count);
+        let (layer, scratch) = sized(scratch, 3 * count).split_at_mut(count);
 
-        let changed =
-            clips.samples().fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed);
-        let covered = weight.mask.map_or(wanted, |mask| mask.covered() & wanted);
+        let covered = mask.map_or(wanted, |mask| mask.covered() & wanted);
         let blocks = match mode {
-            Mode::Whole | Mode::Additive => changed & covered,
-            Mode::Local => (changed | pose.changed) & covered,
+            Mode::Additive => self.changed_by(clips) & covered,
+            Mode::Whole | Mode::Local => (self.changed_by(clips) | pose.changed) & covered,
             // A node's model-space rotation depends on ancestors that the mask leaves out.
-            Mode::Model => (changed | pose.changed) & covered | rig.hierarchy().blocks & wanted,
+            Mode::Model => {
+                (self.changed_by(clips) | pose.changed) & covered | rig.hierarchy().blocks & wanted
+            }
         };
-        // The lowest layer is blended where it will stay. Others take what their clips do not
-        // animate from below, but a model-space rotation is the clip's own.
-        let (blend, below) = match mode {
-            Mode::Whole => {
-                pose.rest_all_but(rig, blocks);
-                pose.changed = changed;
-                (&mut pose.blocks[..], None)
-            }
-            Mode::Local => (&mut *layer, Some((&pose.blocks[..], 0))),
-            Mode::Model => (&mut *layer, Some((&pose.blocks[..], layout.node_blocks()))),
-            Mode::Additive => (&mut *layer, None),
-        };
-        let has_reference = clips.ops.len() > 2;
-        for (index, (clip, at, share)) in clips.samples().enumerate() {
-            let out = if index == 0 { &mut *blend } else { &mut *sampled };
-            simd.run(Decode { clip, at, blocks, words, out });
-            let gaps = blocks & clip.plan().unanimated;
-            if let Some((below, first_block)) = below
-                && gaps != BlockSet::NONE
-                && earlier.shows_through(clip)
-            {
-                let own = &clip.plan().animated;
-                simd.run(ShowThrough { blocks: gaps, first_block, own, below, pose: out });
-            }
-            if index > 0 {
-                let reference = has_reference.then_some(&*reference);
-                let weight = Weight { whole: share, mask: None };
-                Mix { layout, blocks: [blocks; 2], weight, reference, other: sampled, pose: blend }
-                    .run(lanes);
-            } else if has_reference {
-                reference[..layout.node_blocks()].copy_from_slice(&blend[..layout.node_blocks()]);
-            }
-        }
-
         pose.changed |= blocks;
         let pose = &mut pose.blocks[..];
+        // A model-space rotation is the clip's own.
+        let first_block = if mode == Mode::Model { layout.node_blocks() } else { 0 };
+        let below = (mode != Mode::Additive).then_some(Below { pose, first_block, ops: index });
+        self.blend_clips(clips, blocks, below, scratch, layer);
+
         let rotations = match mode {
-            Mode::Whole => return,
             Mode::Additive => return simd.run(Add { layout, blocks, weight, deltas: layer, pose }),
-            Mode::Local => blocks,
+            Mode::Whole | Mode::Local => blocks,
             Mode::Model => {
                 let animated = &|node: usize| {
                     let animates =
                         |clip: &Clip| f32::from(clip.plan().animated.contains_quad(node));
-                    let samples = clips.samples();
+                    let samples = program.with_ops(clips).samples();
                     samples.fold(0.0, |all, (clip, _, share)| lerp(all, animates(clip), share))
                 };
-                let scratch = [sampled, reference];
+                let scratch = scratch.split_at_mut(count).into();
                 simd.run(FaceAs { rig, blocks, weight, animated, layer, scratch, pose });
                 BlockSet::NONE
             }
         };
-        Mix { layout, blocks: [rotations, blocks], weight, reference: None, other: layer, pose }
-            .run(lanes);
+        let blocks = [rotations, blocks];
+        simd.run(Mix { layout, blocks, weight, reference: None, other: layer, pose });
+    }
+
+    #[inline(always)]
+    fn changed_by(&self, clips: &[Op]) -> BlockSet {
+        let samples = self.program.with_ops(clips).samples();
+        samples.fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed)
+    }
+
+    /// Makes `blocks` of `out` the blend of `clips`. `scratch` has room for two poses.
+    #[inline(always)]
+    fn blend_clips(
+        &self,
+        clips: &[Op],
+        blocks: BlockSet,
+        below: Option<Below>,
+        scratch: &mut [Block],
+        out: &mut [Block],
+    ) {
+        let Some((first, others)) = clips.split_first() else { return };
+        self.sample(first, blocks, below.as_ref(), out);
+        if others.is_empty() {
+            return;
+        }
+        let layout = self.rig.layout();
+        let (sampled, reference) = scratch.split_at_mut(out.len());
+        let reference = (others.len() > 1).then(|| {
+            reference[..layout.node_blocks()].copy_from_slice(&out[..layout.node_blocks()]);
+            &*reference
+        });
+        for op in others {
+            let weight =
+                Weight { whole: self.sample(op, blocks, below.as_ref(), sampled), mask: None };
+            let blocks = [blocks; 2];
+            self.simd.run(Mix { layout, blocks, weight, reference, other: sampled, pose: out });
+        }
+    }
+
+    /// Runs one op that samples a clip, and gives its share.
+    #[inline(always)]
+    fn sample(&self, op: &Op, blocks: BlockSet, below: Option<&Below>, out: &mut [Block]) -> f32 {
+        let Op::Sample { clip, at, share } = op else { return 0.0 };
+        let clip = self.program.clips[*clip as usize].borrow();
+        self.simd.run(Decode { clip, at, blocks, out });
+        let gaps = blocks & clip.plan().unanimated;
+        if let Some(&Below { pose: below, first_block, ops }) = below
+            && gaps != BlockSet::NONE
+            && self.program.with_ops(&self.program.ops[..ops]).shows_through(clip)
+        {
+            let own = &clip.plan().animated;
+            self.simd.run(ShowThrough { blocks: gaps, first_block, own, below, pose: out });
+        }
+        *share
     }
 }

@@ -89,6 +89,12 @@ impl Detail {
         &self.0.rig
     }
 
+    /// It is the same for handles that are equal, and never 0.
+    #[inline(always)]
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     /// If `node` is dropped: its nearest kept ancestor, and its rest transform from there.
     pub(crate) fn anchor(&self, node: usize) -> Option<(usize, Matrix)> {
         self.0.anchors[node].map(|(kept, rest)| (kept as usize, rest))

@@ -54,8 +54,8 @@ impl<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>> Programs<C, M> {
         weight: f32,
     ) {
         let layer = self.layer(mode, mask, weight, 1);
-        self.ops.push(layer);
-        self.push_sample(clip, ticks, 1.0);
+        let sample = self.sample(clip, ticks, 1.0);
+        self.ops.extend([layer, sample]);
     }
 
     /// Starts a layer of any number of clips, and says where.
@@ -68,10 +68,15 @@ impl<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>> Programs<C, M> {
     /// Adds a clip with its weight in the layer that was begun.
     #[inline(always)]
     pub fn push_sample(&mut self, clip: &'a Clip, ticks: i64, weight: f32) {
-        let at = clip.timing().moment(ticks);
+        let sample = self.sample(clip, ticks, weight);
+        self.ops.push(sample);
+    }
+
+    #[inline(always)]
+    fn sample(&mut self, clip: &'a Clip, ticks: i64, share: f32) -> Op {
         prefetch_lines(clip.plan(), 2);
-        self.ops.push(Op::Sample { clip: self.clips.len() as u32, at, share: weight });
         self.clips.push(C::hold(clip));
+        Op::Sample { clip: self.clips.len() as u32 - 1, at: clip.timing().moment(ticks), share }
     }
 
     /// Ends the layer that was begun at `start`. `how` gets the sum of its clips' weights, and gives
@@ -163,10 +168,10 @@ impl<C, M> Default for Programs<C, M> {
 }
 
 impl<'a, C: Borrow<Clip>, M> Program<'a, C, M> {
-    /// Its first `count` ops.
+    /// Other ops, which name the same clips and masks.
     #[inline(always)]
-    pub fn up_to(&self, count: usize) -> Self {
-        Self { ops: &self.ops[..count], ..*self }
+    pub fn with_ops(&self, ops: &'a [Op]) -> Self {
+        Self { ops, ..*self }
     }
 
     /// Whether it may move a cell that `clip` does not animate. The clips of one file mostly animate

@@ -139,7 +139,7 @@ impl<'a> Batch<'a> {
     /// Takes in jobs that have only their matrices to come, and finishes its own to make room.
     pub fn take_in(&mut self, other: Self, evaluator: &mut Evaluator) {
         for job in other.0 {
-            let is_apart = self.0.first().is_some_and(|first| !first.finishes_with(&job));
+            let is_apart = self.0.first().is_some_and(|first| first.output() != job.output());
             if is_apart || self.is_full(evaluator.simd) {
                 self.finish(evaluator, InLanes::default());
             }

@@ -7,7 +7,7 @@ use crate::asset::Clip;
 use crate::math::Transform;
 use crate::modify::{AnyModifier, Modifiers};
 use crate::player::Player;
-use crate::pose::{Mask, Pose, Skin};
+use crate::pose::{Detail, Mask, Pose, Skin};
 use crate::program::{Inertia, Op, Programs, recycle};
 
 /// What is to be done to one pose.
@@ -42,6 +42,15 @@ pub(super) struct Job<'a> {
     pub stores_matrices: bool,
 }
 
+/// Jobs that are alike in this can have their matrices made side by side.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Output {
+    rig: u64,
+    detail: usize,
+    has_skin: bool,
+    stores_matrices: bool,
+}
+
 impl<'a> Job<'a> {
     #[inline(always)]
     pub fn new(character: Character<'a>, written: &mut Written<'a>) -> Self {
@@ -72,37 +81,33 @@ impl<'a> Job<'a> {
         self.ops[1] as usize..self.ops[2] as usize
     }
 
-    /// The high half stands for its rig, and the low half for its modifiers. It only finds likely
-    /// partners: whether they batch is found by comparing them.
     #[inline(always)]
-    pub fn key(&self, written: &Written) -> u64 {
-        let modifiers = written.programs.ops[self.modifying()].iter().fold(0, |key: u32, op| {
-            let Op::Modify { kind, node, .. } = *op else { return key };
-            key.rotate_left(11) ^ node << 4 ^ (u32::from(kind) + 1)
-        });
-        self.pose.rig.fingerprint() << 32 | u64::from(modifiers)
+    pub fn output(&self) -> Output {
+        Output {
+            rig: self.pose.rig.fingerprint(),
+            detail: self.pose.detail.as_ref().map_or(0, Detail::address),
+            has_skin: self.skin.is_some(),
+            stores_matrices: self.stores_matrices,
+        }
     }
 
-    /// Whether the two can have their matrices made side by side.
+    /// It is 0 if it has none. Otherwise it only finds likely partners: whether they batch is found by comparing them.
     #[inline(always)]
-    pub fn finishes_with(&self, other: &Self) -> bool {
-        self.pose.rig == other.pose.rig
-            && self.pose.detail == other.pose.detail
-            && self.stores_matrices == other.stores_matrices
-            && self.skin.is_some() == other.skin.is_some()
+    pub fn modifiers_key(&self, written: &Written) -> u32 {
+        self.modifying().fold(0, |key: u32, op| {
+            let Op::Modify { kind, node, .. } = written.programs.ops[op] else { return key };
+            key.rotate_left(11) ^ node << 4 ^ u32::from(kind) | 1 << 31
+        })
     }
 
-    /// Whether they can also have their modifiers run side by side.
-    #[inline(always)]
-    pub fn batches_with(&self, other: &Self, written: &Written) -> bool {
+    /// Whether the two can have their modifiers run side by side.
+    pub fn modifies_with(&self, other: &Self, written: &Written) -> bool {
         let modifier = |op: usize| match written.programs.ops[op] {
             Op::Modify { modifier, .. } => written.modifiers[modifier as usize].as_deref(),
             _ => None,
         };
-        let mut pairs = self.modifying().zip(other.modifying());
-        self.finishes_with(other)
-            && self.modifying().len() == other.modifying().len()
-            && pairs.all(|(own, other)| {
+        self.modifying().len() == other.modifying().len()
+            && self.modifying().zip(other.modifying()).all(|(own, other)| {
                 modifier(own)
                     .zip(modifier(other))
                     .is_some_and(|(own, other)| own.batches_with(other))

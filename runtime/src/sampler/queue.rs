@@ -4,7 +4,7 @@
 //! group fills batches. A rig's batches run one after another, so its clips stay in the cache.
 
 use super::batch::Batch;
-use super::job::{Character, Job, Written};
+use super::job::{Character, Job, Output, Written};
 use crate::eval::{Evaluator, InLanes};
 use crate::program::recycle;
 
@@ -20,8 +20,9 @@ pub(crate) struct Queue<'a> {
 }
 
 struct Group {
-    /// That of its jobs.
-    key: u64,
+    /// Those of its jobs.
+    output: Output,
+    modifiers_key: u32,
     /// Its first batch, and the one that it is filling.
     first: usize,
     last: usize,
@@ -33,9 +34,13 @@ impl<'a> Queue<'a> {
     #[inline(always)]
     pub fn push(&mut self, evaluator: &mut Evaluator, character: Character<'a>) {
         let job = Job::new(character, &mut self.written);
-        let key = job.key(&self.written);
+        let output = job.output();
+        let modifiers_key = job.modifiers_key(&self.written);
         let group = self.groups.iter_mut().find(|group| {
-            group.key == key && self.batches[group.last].0.first().batches_with(&job, &self.written)
+            let partner = || self.batches[group.last].0.first();
+            group.output == output
+                && group.modifiers_key == modifiers_key
+                && (modifiers_key == 0 || partner().modifies_with(&job, &self.written))
         });
         let new = self.batches.len();
         match group {
@@ -50,7 +55,7 @@ impl<'a> Queue<'a> {
             None => {
                 // How jobs fall into groups changes from step to step, and a warm one allocates nothing.
                 self.reserve();
-                self.groups.push(Group { key, first: new, last: new });
+                self.groups.push(Group { output, modifiers_key, first: new, last: new });
             }
         }
         self.batches.push((Batch::default(), NO_BATCH));
@@ -64,7 +69,7 @@ impl<'a> Queue<'a> {
     #[inline(never)]
     pub fn run(&mut self, evaluator: &mut Evaluator) {
         let Self { written, batches, groups } = self;
-        groups.sort_unstable_by_key(|group| group.key);
+        groups.sort_unstable_by_key(|group| group.output);
         let mut next = NO_BATCH;
         for group in groups.drain(..).rev() {
             batches[group.last].1 = std::mem::replace(&mut next, group.first);

@@ -19,8 +19,8 @@ pub(crate) trait Lanes: Copy {
     fn store(self, value: Self::Value) -> Self::Cell;
     /// Takes both as bits, and gives `word & mask` as a number. The mask lacks the top bit.
     fn field(self, word: Self::Value, mask: Self::Value) -> Self::Value;
-    /// From two words for each lane, to the bits of the low ones and of the high ones.
-    fn unzip(self, pair: impl Fn(usize) -> u64) -> [Self::Value; 2];
+    /// The bits of one of `words` in each lane. `places` has a number under 8 for each.
+    fn pick(self, words: &[u32; 8], places: &[u8]) -> Self::Value;
     /// From whole quads to their components, and back. The lanes take them in the level's own order.
     fn transpose(self, values: [Self::Value; 4]) -> [Self::Value; 4];
     /// From a quad for each lane to four values.
@@ -103,8 +103,8 @@ impl Lanes for One {
         (word.to_bits() & mask.to_bits()) as i32 as f32
     }
     #[inline(always)]
-    fn unzip(self, pair: impl Fn(usize) -> u64) -> [f32; 2] {
-        [f32::from_bits(pair(0) as u32), f32::from_bits((pair(0) >> 32) as u32)]
+    fn pick(self, words: &[u32; 8], places: &[u8]) -> f32 {
+        f32::from_bits(words[usize::from(places[0] % 8)])
     }
     #[inline(always)]
     fn transpose(self, values: Quad) -> Quad {

@@ -1,6 +1,6 @@
 //! [`Lanes`] on each SIMD level's vectors.
 
-use fearless_simd::{f32x4, f64x2, i32x4, prelude::*, u32x4};
+use fearless_simd::{f32x4, i32x4, prelude::*, u32x4};
 
 use super::lanes::Lanes;
 use crate::math::{self, Matrix, Quad};
@@ -39,13 +39,12 @@ real!(f32x4, f32x8);
 
 /// Implements [`Lanes`] on vectors of `$count` numbers.
 ///
-/// `$transpose` and `$unzip` work within each four numbers of their vectors, so lane `i` gets its quad from
+/// `$transpose` works within each four numbers of its vectors, so lane `i` gets its quad from
 /// vector `i % 4`.
 macro_rules! lanes {
     (
         [$($generics:tt)*] $name:ty, $simd:ty, $count:literal, $f32s:ident, $u32s:ident, $i32s:ident,
-        $f64s:ident,
-        $transpose:path, $unzip:path, $product:path
+        $transpose:path, $pick:path, $product:path
     ) => {
         impl<$($generics)*> Lanes for $name {
             const COUNT: usize = $count;
@@ -71,14 +70,8 @@ macro_rules! lanes {
                 $f32s::float_from(level.bitcast::<$i32s<$simd>>())
             }
             #[inline(always)]
-            fn unzip(self, pair: impl Fn(usize) -> u64) -> [Self::Value; 2] {
-                // As doubles, which the compiler loads straight into the halves of a vector.
-                let mut vectors = [[0.0; $count / 2]; 2];
-                for lane in 0..$count {
-                    vectors[lane / 2 % 2][2 * (lane / 4) + lane % 2] = f64::from_bits(pair(lane));
-                }
-                let first = $f64s::load_array(self.0, vectors[0]).bitcast();
-                $unzip(self.0, first, $f64s::load_array(self.0, vectors[1]).bitcast())
+            fn pick(self, words: &[u32; 8], places: &[u8]) -> Self::Value {
+                $pick(self.0, words, places)
             }
             #[inline(always)]
             fn transpose(self, values: [Self::Value; 4]) -> [Self::Value; 4] {
@@ -130,15 +123,16 @@ fn transpose<S: Simd>(_: S, [x, y, z, w]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
 }
 
 #[inline(always)]
-fn unzip<S: Simd>(_: S, first: f32x4<S>, second: f32x4<S>) -> [f32x4<S>; 2] {
-    first.deinterleave(second).into()
+fn pick<S: Simd>(simd: S, words: &[u32; 8], places: &[u8]) -> f32x4<S> {
+    let word = |lane: usize| words[usize::from(places[lane] % 8)];
+    u32x4::load_array(simd, [word(0), word(1), word(2), word(3)]).bitcast()
 }
 
 /// Four lanes: SSE2, NEON or WebAssembly's SIMD.
 #[derive(Clone, Copy)]
 pub(super) struct Four<S>(pub S);
 
-lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, f64x2, transpose, unzip, product);
+lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, transpose, pick, product);
 
 #[cfg(target_arch = "x86_64")]
 pub(super) use wide::Eight;
@@ -147,7 +141,7 @@ pub(super) use wide::Eight;
 mod wide {
     use std::arch::x86_64::*;
 
-    use fearless_simd::{Avx2, f32x8, f64x4, i32x8, prelude::*, u32x8};
+    use fearless_simd::{Avx2, f32x8, i32x8, prelude::*, u32x8};
 
     use super::{Lanes, Matrix, Quad};
 
@@ -199,14 +193,12 @@ mod wide {
 
     fearless_simd::kernel!(
         #[inline(always)]
-        fn unzip(avx2: Avx2, first: f32x8<Avx2>, second: f32x8<Avx2>) -> [f32x8<Avx2>; 2] {
-            let (first, second) = (first.into(), second.into());
-            [
-                _mm256_shuffle_ps::<0x88>(first, second).simd_into(avx2),
-                _mm256_shuffle_ps::<0xDD>(first, second).simd_into(avx2),
-            ]
+        fn pick(avx2: Avx2, words: &[u32; 8], places: &[u8]) -> f32x8<Avx2> {
+            let places =
+                _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(bytemuck::pod_read_unaligned(places)));
+            _mm256_permutevar8x32_ps(bytemuck::cast(*words), places).simd_into(avx2)
         }
     );
 
-    lanes!([] Eight, Avx2, 8, f32x8, u32x8, i32x8, f64x4, transpose, unzip, wide_product);
+    lanes!([] Eight, Avx2, 8, f32x8, u32x8, i32x8, transpose, pick, wide_product);
 }
