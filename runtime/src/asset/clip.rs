@@ -29,9 +29,9 @@ use crate::time::{Length, Time};
 #[derive(Clone)]
 pub struct Clip(Arc<ClipData>);
 
-/// What every step reads comes first, so as to touch few cache lines.
+/// What the kernels read of a clip. What every step reads comes first, so as to touch few cache lines.
 #[repr(C)]
-struct ClipData {
+pub(crate) struct ClipData {
     timing: Timing,
     rig: Rig,
     blob: Arc<Blob>,
@@ -47,6 +47,20 @@ struct ClipData {
 }
 
 impl ClipData {
+    #[inline(always)]
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> &[u32_le] {
+        &self.blob.sections().rows[self.index]
+    }
+
+    pub fn name(&self) -> &str {
+        &self.blob.sections().clips[self.index].name
+    }
+
     fn new(blob: &Arc<Blob>, index: usize, source: &Rig, to: Option<&Arc<RigPair>>) -> Self {
         let stored = &blob.sections().clips[index];
         let plan = Plan::new(stored, source, to.map(Arc::as_ref));
@@ -86,7 +100,7 @@ impl Clip {
 
     /// Its name, which no other clip of its library has.
     pub fn name(&self) -> &str {
-        &self.stored().name
+        self.0.name()
     }
 
     /// Its place in [`Library::clips`](crate::Library::clips).
@@ -264,8 +278,8 @@ impl Clip {
     }
 
     #[inline(always)]
-    pub(crate) fn rows(&self) -> &[u32_le] {
-        &self.0.blob.sections().rows[self.0.index]
+    pub(crate) fn data(&self) -> &Arc<ClipData> {
+        &self.0
     }
 
     #[inline(always)]
@@ -337,6 +351,12 @@ impl PartialEq for Clip {
 }
 
 impl Eq for Clip {}
+
+impl fmt::Debug for ClipData {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name().fmt(f)
+    }
+}
 
 impl fmt::Debug for Clip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

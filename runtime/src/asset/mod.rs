@@ -22,6 +22,7 @@ mod timing;
 pub(crate) use blocks::{Block, BlockSet, QuadSet};
 pub(crate) use cell_set::CellSet;
 pub use clip::Clip;
+pub(crate) use clip::ClipData;
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use layout::Layout;
 pub(crate) use library::BlobId;

@@ -41,7 +41,8 @@ pub(super) fn usage(clip: &Clip) -> Vec<Usage> {
 pub(super) fn locals(clip: &Clip, time: Time) -> Vec<Transform> {
     let rig = clip.own_rig();
     let at_frame = |frame: usize| {
-        let quads = clip.plan().frame(clip.rows(), frame.min(clip.frame_count() - 1), time.ticks());
+        let quads =
+            clip.plan().frame(clip.data().rows(), frame.min(clip.frame_count() - 1), time.ticks());
         (0..rig.node_count()).map(move |node| rig.layout().transform(&quads, node))
     };
     let (frame, share) = clip.timing().locate(time.ticks());

@@ -147,7 +147,7 @@ fn float_tracks(clip: &Clip, to: &Rig, cells: &[Option<Route>]) -> Vec<Track> {
     let from = clip.own_rig().layout();
     let floats = from.float_cell(0)..from.float_cell(from.floats);
     let at_frame = |frame: usize| {
-        let quads = clip.plan().frame(clip.rows(), frame, clip.frame_time(frame).ticks());
+        let quads = clip.plan().frame(clip.data().rows(), frame, clip.frame_time(frame).ticks());
         quads.as_flattened()[floats.clone()].to_vec()
     };
     let frames = if floats.is_empty() { 0 } else { clip.frame_count() };

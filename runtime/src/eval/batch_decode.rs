@@ -2,7 +2,7 @@
 //!
 //! It gives the bits of `decode.rs`. `batch_sample.rs` says what it gains.
 
-use crate::asset::{Clip, Moment, PackedPair};
+use crate::asset::{ClipData, Moment, PackedPair};
 use crate::math::lerp;
 use crate::simd::{Cells, Lanes, MOST_LANES, Values};
 
@@ -10,7 +10,7 @@ use crate::simd::{Cells, Lanes, MOST_LANES, Values};
 #[inline(always)]
 pub(super) fn transpose_rows<'a, L: Lanes>(
     lanes: L,
-    clip: &Clip,
+    clip: &ClipData,
     frames: &[u32],
     room: &'a mut [Cells<L>],
 ) -> [&'a [L::Cell]; 2] {
@@ -54,7 +54,7 @@ pub(super) fn unpack<L: Lanes>(
 
 /// Gives `put` each loose or stepped cell of one lane, with its value.
 #[inline(never)]
-pub(super) fn decode_the_rest(clip: &Clip, at: Moment, put: &mut dyn FnMut(usize, f32)) {
+pub(super) fn decode_the_rest(clip: &ClipData, at: Moment, put: &mut dyn FnMut(usize, f32)) {
     let plan = clip.plan();
     let rows = &clip.rows()[at.frame as usize * plan.stride..];
     for loose in &plan.loose {

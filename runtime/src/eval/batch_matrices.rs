@@ -8,7 +8,7 @@ use std::sync::atomic::{Ordering, compiler_fence};
 use arrayvec::ArrayVec;
 
 use super::lane_blocks::{LaneBlocks, LaneMemory};
-use crate::asset::{Block, BlockSet, Clip, Hierarchy, QuadSet, Rig};
+use crate::asset::{Block, BlockSet, ClipData, Hierarchy, QuadSet, Rig};
 use crate::math::{Matrix, Quad, Vec3, affine, quat, vec3};
 use crate::pose::Locals;
 use crate::simd::{Cells, Kernel, Lanes, MOST_LANES, Values, prefetch};
@@ -30,7 +30,7 @@ pub(crate) struct BatchMatrices<'a> {
 pub(crate) struct InLanes<'a> {
     pub blocks: BlockSet,
     /// Their quads that are not held have this clip's still values. With none they are at rest.
-    pub clip: Option<&'a Clip>,
+    pub clip: Option<&'a ClipData>,
 }
 
 impl Kernel for BatchMatrices<'_> {

@@ -9,13 +9,13 @@ use arrayvec::ArrayVec;
 
 use super::batch_decode::{decode_the_rest, transpose_rows, unpack};
 use super::lane_blocks::{LaneBlocks, LaneMemory};
-use crate::asset::{Block, BlockSet, Clip, Moment, QuadSet, Rig};
+use crate::asset::{Block, BlockSet, ClipData, Moment, QuadSet, Rig};
 use crate::math::quat;
-use crate::pose::{Locals, Mask};
+use crate::pose::{Locals, MaskData};
 use crate::program::{Mode, Op, Program};
 use crate::simd::{Cells, Kernel, Lanes, MOST_LANES};
 
-type Borrowed<'a> = Program<'a, &'a Clip, &'a Mask>;
+type Borrowed<'a> = Program<'a, &'a ClipData, &'a MaskData>;
 
 /// Whether the kernel can run the ops of the `first` beside each of the `others`.
 #[inline(always)]
@@ -23,7 +23,7 @@ pub(crate) fn are_alike<'a>(first: Borrowed, mut others: impl Iterator<Item = &'
     let mask = |mask: Option<u32>| mask.map(|mask| first.masks[mask as usize]);
     let is_alike = |pair: (&Op, &Op)| match (pair.0, pair.1) {
         (&Op::Sample { clip: own, .. }, &Op::Sample { clip: other, .. }) => {
-            first.clips[own as usize] == first.clips[other as usize]
+            std::ptr::eq(first.clips[own as usize], first.clips[other as usize])
         }
         (
             &Op::Layer { mode: mode @ (Mode::Whole | Mode::Local), mask: own, .. },
@@ -76,7 +76,7 @@ impl Kernel for BatchSample<'_> {
             let Op::Layer { mode, mask, samples, .. } = *op else { continue };
             let clips = program.with_ops(&program.ops[index + 1..][..samples as usize]);
             let mask = mask.map(|mask| program.masks[mask as usize]);
-            let blocks = changed & mask.map_or(BlockSet::ALL, Mask::covered);
+            let blocks = changed & mask.map_or(BlockSet::ALL, MaskData::covered);
             let (blend, below) = match mode {
                 Mode::Whole => (&mut *result, None),
                 _ => (&mut *layer, Some(&*result)),
@@ -121,7 +121,7 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     fn decode(
         &self,
-        clip: &Clip,
+        clip: &ClipData,
         op: usize,
         blocks: BlockSet,
         words: &mut [Cells<L>],
@@ -156,7 +156,7 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     fn show_through(
         &self,
-        clip: &Clip,
+        clip: &ClipData,
         blocks: BlockSet,
         below: &[Cells<L>],
         out: &mut [Cells<L>],
@@ -177,7 +177,7 @@ impl<L: Lanes> Batch<'_, L> {
     fn mix(
         &self,
         op: usize,
-        mask: Option<&Mask>,
+        mask: Option<&MaskData>,
         blocks: BlockSet,
         reference: Option<&[Cells<L>]>,
         other: &[Cells<L>],

@@ -2,14 +2,14 @@
 
 use crate::asset::{Block, BlockSet, CellSet, Layout};
 use crate::math::{lerp, quat};
-use crate::pose::Mask;
+use crate::pose::MaskData;
 use crate::simd::{Cells, Kernel, Lanes};
 
 /// A weight, times a mask's weight for each cell.
 #[derive(Clone, Copy)]
 pub(super) struct Weight<'a> {
     pub whole: f32,
-    pub mask: Option<&'a Mask>,
+    pub mask: Option<&'a MaskData>,
 }
 
 impl Weight<'_> {
@@ -143,7 +143,8 @@ impl Kernel for ShowThrough<'_> {
             let below: [u32; Block::CELLS] = bytemuck::cast(self.below[block]);
             let mut cells: [u32; Block::CELLS] = bytemuck::cast(self.pose[block]);
             for (index, (cell, below)) in cells.iter_mut().zip(below).enumerate() {
-                *cell = std::hint::select_unpredictable(own & 1 << index == 0, below, *cell);
+                // By bits, which compiles to SIMD where a choice would not.
+                *cell ^= (*cell ^ below) & u32::from(own & 1 << index == 0).wrapping_neg();
             }
             self.pose[block] = bytemuck::cast(cells);
         }

@@ -2,14 +2,14 @@
 
 use rkyv::rend::u32_le;
 
-use crate::asset::{Block, BlockSet, Clip, LooseChannel, Moment, PackedPair};
+use crate::asset::{Block, BlockSet, ClipData, LooseChannel, Moment, PackedPair};
 use crate::blob::layout::WINDOW;
 use crate::math::{Quad, lerp};
 use crate::simd::{Kernel, Lanes, prefetch_lines};
 
 /// The kernel that writes `blocks` of `out`. It may write other quads that the clip moves.
 pub(super) struct Decode<'a> {
-    pub clip: &'a Clip,
+    pub clip: &'a ClipData,
     pub at: &'a Moment,
     pub blocks: BlockSet,
     pub out: &'a mut [Block],
@@ -78,7 +78,7 @@ fn unpack<L: Lanes>(
 
 /// Starts to fetch what decoding this moment will read.
 #[inline(always)]
-pub(crate) fn prefetch_clip(clip: &Clip, at: Moment) {
+pub(crate) fn prefetch_clip(clip: &ClipData, at: Moment) {
     let plan = clip.plan();
     let row = clip.rows().as_ptr().wrapping_add(at.frame as usize * plan.stride);
     prefetch_lines(row, 5);

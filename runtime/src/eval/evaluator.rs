@@ -10,8 +10,8 @@ use super::inertia::{Measure, carry_on};
 use super::lane_blocks::LaneMemory;
 use super::layers::Layers;
 use super::scratch::sized;
-use crate::asset::{Block, BlockSet, Clip, Rig};
-use crate::pose::{Detail, Locals, Mask};
+use crate::asset::{Block, BlockSet, ClipData, Rig};
+use crate::pose::{Detail, Locals, MaskData};
 use crate::program::{Inertia, OldPose, Op, PoseOffset, Program, Request};
 use crate::simd::{Simd, prefetch_lines};
 
@@ -53,7 +53,7 @@ impl Evaluator {
 
     /// Makes `pose` the result of the ops before the first modifier. `inertia` is their player's.
     #[inline]
-    pub fn run<C: Borrow<Clip>, M: Borrow<Mask>>(
+    pub fn run<C: Borrow<ClipData>, M: Borrow<MaskData>>(
         &mut self,
         program: Program<C, M>,
         inertia: Option<&Mutex<Inertia>>,
@@ -82,7 +82,7 @@ impl Evaluator {
         pose: &mut Locals,
     ) {
         let inertia = self.served(rig, inertia);
-        let program = Program::<&Clip, &Mask> { ops, clips: &[], masks: &[] };
+        let program = Program::<&ClipData, &MaskData> { ops, clips: &[], masks: &[] };
         let offsets = &inertia.offsets;
         let layers = Layers { simd: self.simd, program, offsets, rig, wanted: BlockSet::ALL };
         layers.run_from(0, &mut self.layers, pose);
@@ -105,7 +105,7 @@ impl Evaluator {
     }
 
     #[inline]
-    fn run_ops<C: Borrow<Clip>, M: Borrow<Mask>>(
+    fn run_ops<C: Borrow<ClipData>, M: Borrow<MaskData>>(
         &mut self,
         program: Program<C, M>,
         offsets: &[PoseOffset],

@@ -7,9 +7,9 @@ use super::decode::Decode;
 use super::inertia::AddOffset;
 use super::model_space::FaceAs;
 use super::scratch::sized;
-use crate::asset::{Block, BlockSet, Clip, Rig};
+use crate::asset::{Block, BlockSet, ClipData, Rig};
 use crate::math::lerp;
-use crate::pose::{Locals, Mask};
+use crate::pose::{Locals, MaskData};
 use crate::program::{Mode, Op, PoseOffset, Program};
 use crate::simd::Simd;
 
@@ -31,7 +31,7 @@ struct Below<'a> {
     ops: usize,
 }
 
-impl<C: Borrow<Clip>, M: Borrow<Mask>> Layers<'_, C, M> {
+impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
     /// Makes `pose` the result of the ops before the first modifier.
     #[inline(always)]
     pub fn run(&self, scratch: &mut Vec<Block>, pose: &mut Locals) {
@@ -112,7 +112,7 @@ impl<C: Borrow<Clip>, M: Borrow<Mask>> Layers<'_, C, M> {
             Mode::Model => {
                 let animated = &|node: usize| {
                     let animates =
-                        |clip: &Clip| f32::from(clip.plan().animated.contains_quad(node));
+                        |clip: &ClipData| f32::from(clip.plan().animated.contains_quad(node));
                     let samples = program.with_ops(clips).samples();
                     samples.fold(0.0, |all, (clip, _, share)| lerp(all, animates(clip), share))
                 };

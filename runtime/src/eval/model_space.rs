@@ -49,7 +49,8 @@ impl Kernel for FaceAs<'_> {
         let (models, pose) = (Block::quads_mut(models), Block::quads_mut(pose));
         for node in (0..rig.node_count()).filter(|node| blocks.contains(node / Block::QUADS)) {
             let parent = rig.parent(node).map_or(quat::IDENTITY, |parent| models[parent]);
-            let is_covered = weight.mask.is_none_or(|mask| mask.quad(node)[0] > 0.0);
+            let is_covered =
+                weight.mask.is_none_or(|mask| Block::quads(mask.weights())[node][0] > 0.0);
             let share = if is_covered { animated(node) } else { 0.0 };
             if share == 0.0 {
                 models[node] = quat::mul(parent, locals[node]);

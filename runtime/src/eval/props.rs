@@ -166,7 +166,8 @@ impl Kernel for Props<'_> {
                 fetched = fetched.wrapping_add(L::COUNT);
                 upcoming = upcoming.wrapping_add(L::COUNT);
             }
-            let words = transpose_rows(lanes, clip, &frames[batch * L::COUNT..][..L::COUNT], words);
+            let words =
+                transpose_rows(lanes, clip.data(), &frames[batch * L::COUNT..][..L::COUNT], words);
             let share = lanes.load(&bytemuck::cast_slice(&shares)[batch]);
             for part in 0..3 {
                 locals[part] = lanes.store_quad(match packed[part] {
@@ -176,7 +177,7 @@ impl Kernel for Props<'_> {
             }
             for lane in (0..L::COUNT).filter(|_| has_more) {
                 let at = clip.timing().moment(times[batch * L::COUNT + lane]);
-                decode_the_rest(clip, at, &mut |cell, value| {
+                decode_the_rest(clip.data(), at, &mut |cell, value| {
                     if let Some(part) = quads.iter().position(|&quad| quad == cell / 4) {
                         L::numbers(&mut locals[part][cell % 4])[lane] = value;
                     }

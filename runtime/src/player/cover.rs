@@ -63,5 +63,7 @@ fn travels(clip: &Clip) -> bool {
 /// A bit for each of the node's rotation, translation and scale that `clip` animates.
 fn animated_parts(clip: &Clip, node: usize) -> u8 {
     let quads = clip.own_rig().layout().of_node(node);
-    quads.into_iter().fold(0, |bits, quad| bits << 1 | u8::from(clip.plan().animated[quad][0]))
+    quads
+        .into_iter()
+        .fold(0, |bits, quad| bits << 1 | u8::from(clip.plan().animated.contains_quad(quad)))
 }

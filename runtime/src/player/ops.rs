@@ -9,8 +9,8 @@ use super::playback::Subject;
 use super::player::Player;
 use super::source::Source;
 use super::transition::{Shift, WHOLE_PLAYER, slot_of};
-use crate::asset::Clip;
-use crate::pose::Mask;
+use crate::asset::ClipData;
+use crate::pose::MaskData;
 use crate::program::{Holds, Inertia, Mode, Op, Programs};
 
 impl Player {
@@ -18,7 +18,7 @@ impl Player {
     #[inline(always)]
     pub(crate) fn push_ops<'a>(
         &'a self,
-        programs: &mut Programs<&'a Clip, &'a Mask>,
+        programs: &mut Programs<&'a ClipData, &'a MaskData>,
     ) -> Option<&'a Mutex<Inertia>> {
         if let Some((clip, ticks)) = self.only_moment() {
             programs.push_clip(clip, ticks, Mode::Whole, None, 1.0);
@@ -33,7 +33,7 @@ impl Player {
 impl Mixer {
     /// Appends the ops that end with the transition in `last_slot`, as they are now or after a `shift`.
     #[inline(always)]
-    pub(super) fn push_ops<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>>(
+    pub(super) fn push_ops<'a, C: Holds<'a, ClipData>, M: Holds<'a, MaskData>>(
         &'a self,
         programs: &mut Programs<C, M>,
         last_slot: usize,
@@ -72,7 +72,7 @@ impl Mixer {
 impl LayerState {
     /// It is the `lowest` layer if none below it has any ops.
     #[inline(always)]
-    fn push_ops<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>>(
+    fn push_ops<'a, C: Holds<'a, ClipData>, M: Holds<'a, MaskData>>(
         &'a self,
         programs: &mut Programs<C, M>,
         lowest: bool,
@@ -99,7 +99,7 @@ impl LayerState {
     }
 
     #[inline(never)]
-    fn push_blend<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>>(
+    fn push_blend<'a, C: Holds<'a, ClipData>, M: Holds<'a, MaskData>>(
         &'a self,
         programs: &mut Programs<C, M>,
         lowest: bool,

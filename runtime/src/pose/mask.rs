@@ -21,8 +21,9 @@ use crate::math::{Quad, clamp_weight};
 #[derive(Clone, Debug)]
 pub struct Mask(Arc<MaskData>);
 
+/// What the kernels read of a mask.
 #[derive(Clone, Debug)]
-struct MaskData {
+pub(crate) struct MaskData {
     rig: Rig,
     weights: Box<[Block]>,
     covered: BlockSet,
@@ -96,21 +97,35 @@ impl Mask {
         &self.0.rig
     }
 
+    #[inline(always)]
+    pub(crate) fn quad(&self, quad: usize) -> Quad {
+        Block::quads(&self.0.weights)[quad]
+    }
+
+    #[inline(always)]
+    pub(crate) fn data(&self) -> &Arc<MaskData> {
+        &self.0
+    }
+}
+
+impl MaskData {
     /// The blocks with any weight.
     #[inline(always)]
     pub(crate) fn covered(&self) -> BlockSet {
-        self.0.covered
+        self.covered
     }
 
     /// A weight for each cell.
     #[inline(always)]
     pub(crate) fn weights(&self) -> &[Block] {
-        &self.0.weights
+        &self.weights
     }
+}
 
+impl PartialEq for MaskData {
     #[inline(always)]
-    pub(crate) fn quad(&self, quad: usize) -> Quad {
-        Block::quads(self.weights())[quad]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.rig == other.rig && self.weights == other.weights
     }
 }
 
@@ -118,7 +133,6 @@ impl Mask {
 impl PartialEq for Mask {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-            || self.rig() == other.rig() && self.weights() == other.weights()
+        *self.0 == *other.0
     }
 }

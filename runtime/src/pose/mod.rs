@@ -11,6 +11,7 @@ mod skin;
 pub use detail::Detail;
 pub(crate) use locals::Locals;
 pub use mask::Mask;
+pub(crate) use mask::MaskData;
 pub use pose::Pose;
 pub(crate) use pose::Stage;
 pub use skin::Skin;

@@ -2,16 +2,17 @@
 
 use std::borrow::Borrow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::op::{Mode, Op};
-use crate::asset::{Clip, Moment};
-use crate::pose::Mask;
+use crate::asset::{Clip, ClipData, Moment};
+use crate::pose::{Mask, MaskData};
 use crate::simd::prefetch_lines;
 
 /// Programs, one after another. A step borrows their clips and masks, and whatever keeps programs
 /// for later owns them.
 #[derive(Debug)]
-pub(crate) struct Programs<C = Clip, M = Mask> {
+pub(crate) struct Programs<C = Arc<ClipData>, M = Arc<MaskData>> {
     pub ops: Vec<Op>,
     pub clips: Vec<C>,
     pub masks: Vec<M>,
@@ -24,25 +25,26 @@ pub(crate) struct Program<'a, C, M> {
     pub masks: &'a [M],
 }
 
-/// A handle, or a reference to one.
+/// A share in a clip or a mask, or a reference straight to it. One to the player's own handle would
+/// have computing go back to the player's memory.
 pub(crate) trait Holds<'a, T>: Borrow<T> {
-    fn hold(handle: &'a T) -> Self;
+    fn hold(shared: &'a Arc<T>) -> Self;
 }
 
 impl<'a, T> Holds<'a, T> for &'a T {
     #[inline(always)]
-    fn hold(handle: &'a T) -> Self {
-        handle
+    fn hold(shared: &'a Arc<T>) -> Self {
+        shared
     }
 }
 
-impl<T: Clone> Holds<'_, T> for T {
-    fn hold(handle: &T) -> Self {
-        handle.clone()
+impl<T> Holds<'_, T> for Arc<T> {
+    fn hold(shared: &Arc<T>) -> Self {
+        shared.clone()
     }
 }
 
-impl<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>> Programs<C, M> {
+impl<'a, C: Holds<'a, ClipData>, M: Holds<'a, MaskData>> Programs<C, M> {
     /// Appends a layer of one clip, at its own `ticks`.
     #[inline(always)]
     pub fn push_clip(
@@ -75,7 +77,7 @@ impl<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>> Programs<C, M> {
     #[inline(always)]
     fn sample(&mut self, clip: &'a Clip, ticks: i64, share: f32) -> Op {
         prefetch_lines(clip.plan(), 2);
-        self.clips.push(C::hold(clip));
+        self.clips.push(C::hold(clip.data()));
         Op::Sample { clip: self.clips.len() as u32 - 1, at: clip.timing().moment(ticks), share }
     }
 
@@ -109,7 +111,7 @@ impl<'a, C: Holds<'a, Clip>, M: Holds<'a, Mask>> Programs<C, M> {
     #[inline(always)]
     fn layer(&mut self, mode: Mode, mask: Option<&'a Mask>, weight: f32, samples: u32) -> Op {
         let mask = mask.map(|mask| {
-            self.masks.push(M::hold(mask));
+            self.masks.push(M::hold(mask.data()));
             self.masks.len() as u32 - 1
         });
         Op::Layer { mode, mask, weight, samples }
@@ -146,10 +148,10 @@ impl<C, M> Programs<C, M> {
     }
 }
 
-impl Programs<&Clip, &Mask> {
+impl Programs<&ClipData, &MaskData> {
     /// None, in the same memory, for borrowing anew.
     #[inline(always)]
-    pub fn recycle<'b>(self) -> Programs<&'b Clip, &'b Mask> {
+    pub fn recycle<'b>(self) -> Programs<&'b ClipData, &'b MaskData> {
         Programs { ops: recycle(self.ops), clips: recycle(self.clips), masks: recycle(self.masks) }
     }
 }
@@ -167,7 +169,7 @@ impl<C, M> Default for Programs<C, M> {
     }
 }
 
-impl<'a, C: Borrow<Clip>, M> Program<'a, C, M> {
+impl<'a, C: Borrow<ClipData>, M> Program<'a, C, M> {
     /// Other ops, which name the same clips and masks.
     #[inline(always)]
     pub fn with_ops(&self, ops: &'a [Op]) -> Self {
@@ -177,7 +179,7 @@ impl<'a, C: Borrow<Clip>, M> Program<'a, C, M> {
     /// Whether it may move a cell that `clip` does not animate. The clips of one file mostly animate
     /// the same cells, and then all the others are at rest.
     #[inline(always)]
-    pub fn shows_through(&self, clip: &Clip) -> bool {
+    pub fn shows_through(&self, clip: &ClipData) -> bool {
         self.ops.iter().any(|op| match *op {
             Op::Layer { .. } => false,
             Op::Sample { clip: below, .. } => {
@@ -189,7 +191,9 @@ impl<'a, C: Borrow<Clip>, M> Program<'a, C, M> {
 
     /// Each clip that it samples, with its moment and its share.
     #[inline(always)]
-    pub fn samples(&self) -> impl Iterator<Item = (&'a Clip, Moment, f32)> + Clone + use<'a, C, M> {
+    pub fn samples(
+        &self,
+    ) -> impl Iterator<Item = (&'a ClipData, Moment, f32)> + Clone + use<'a, C, M> {
         let clips = self.clips;
         self.ops.iter().filter_map(move |op| match *op {
             Op::Sample { clip, at, share } => Some((clips[clip as usize].borrow(), at, share)),

@@ -1,10 +1,10 @@
 //! Computes a few nodes of a player alone, with no `Pose` to put them in.
 
-use crate::asset::{BlockSet, Clip, Rig};
+use crate::asset::{BlockSet, ClipData, Rig};
 use crate::eval::{Evaluator, Part};
 use crate::math::Matrix;
 use crate::player::Player;
-use crate::pose::{Detail, Locals, Mask};
+use crate::pose::{Detail, Locals, MaskData};
 use crate::program::Programs;
 
 /// What it computes has the bits that the whole pose would.
@@ -12,7 +12,7 @@ use crate::program::Programs;
 pub(crate) struct ChainSampler {
     pub locals: Locals,
     /// These two are empty between calls; only their room is kept.
-    programs: Programs<&'static Clip, &'static Mask>,
+    programs: Programs<&'static ClipData, &'static MaskData>,
     path: Vec<usize>,
 }
 

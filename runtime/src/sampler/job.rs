@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use crate::asset::Clip;
+use crate::asset::ClipData;
 use crate::math::Transform;
 use crate::modify::{AnyModifier, Modifiers};
 use crate::player::Player;
-use crate::pose::{Detail, Mask, Pose, Skin};
+use crate::pose::{Detail, MaskData, Pose, Skin};
 use crate::program::{Inertia, Op, Programs, recycle};
 
 /// What is to be done to one pose.
@@ -25,7 +25,7 @@ pub(crate) struct Character<'a> {
 /// The programs of the jobs that wait.
 #[derive(Default)]
 pub(super) struct Written<'a> {
-    pub programs: Programs<&'a Clip, &'a Mask>,
+    pub programs: Programs<&'a ClipData, &'a MaskData>,
     /// Those that the ops name. A batch takes its own out.
     pub modifiers: Vec<Option<&'a mut AnyModifier>>,
 }

@@ -5,7 +5,7 @@ use crate::asset::{BlockSet, Clip};
 use crate::error::Error;
 use crate::eval::{Evaluator, Part};
 use crate::player::Player;
-use crate::pose::{Mask, Pose, Stage};
+use crate::pose::{MaskData, Pose, Stage};
 use crate::program::{Mode, Op, Program};
 use crate::time::Time;
 
@@ -19,7 +19,7 @@ impl Pose {
             Op::Layer { mode, mask: None, weight: 1.0, samples: 1 },
             Op::Sample { clip: 0, at, share: 1.0 },
         ];
-        let program = Program::<_, &Mask> { ops, clips: &[clip], masks: &[] };
+        let program = Program::<_, &MaskData> { ops, clips: &[&**clip.data()], masks: &[] };
         let part = Part::whole(&self.rig, self.detail.as_ref());
         Evaluator::with_local(|evaluator| evaluator.run(program, None, part, &mut self.locals));
         self.matrices.forget();
