@@ -145,6 +145,7 @@ fn no_frozen_file_has_changed() {
 #[test]
 fn the_frozen_blobs_hold_their_sources_poses() {
     assert_blobs(&frozen(""));
+    assert_blobs(&fixture("frozen/format-2"));
 }
 
 #[test]

@@ -54,6 +54,11 @@ pub fn pack(widths: &[u8]) -> (Vec<Place>, usize) {
     let mut filled: Vec<usize> = Vec::new();
     let raw = (0..widths.len()).filter(|&channel| widths[channel] >= width::RAW);
     let packed = (0..widths.len()).filter(|&channel| (1..width::RAW).contains(&widths[channel]));
+    let mut packed: Vec<usize> = packed.collect();
+    // So few fit in the window in any order, and this one wastes the least.
+    if packed.len() <= WINDOW {
+        packed.sort_by_key(|&channel| Reverse(widths[channel]));
+    }
     for channel in raw.chain(packed) {
         let bits = usize::from(widths[channel]);
         let open = filled.len().saturating_sub(OPEN_WORDS)..filled.len();
