@@ -28,6 +28,7 @@
 
 // A module imports only from those above it.
 mod entity;
+mod lazy;
 mod math;
 mod names;
 mod panics;

@@ -16,6 +16,7 @@ mod layers;
 mod matrices;
 mod model_space;
 mod props;
+mod requests;
 mod scratch;
 
 pub(crate) use batch_matrices::{BatchMatrices, InLanes};

@@ -3,7 +3,7 @@
 use super::batch_decode::{decode_the_rest, transpose_rows, unpack};
 use super::scratch::sized;
 use crate::asset::{Block, Clip, PackedPair};
-use crate::math::{Quad, Transform, quat};
+use crate::math::{Transform, quat};
 use crate::simd::{Cells, Kernel, Lanes, Simd, Values, prefetch, prefetch_lines};
 
 /// Props go through each stage of the kernel so many at a time, since one batch alone is a long
@@ -17,8 +17,7 @@ const GROUPS: usize = 64;
 pub(crate) struct PropBatches {
     /// A clip's id chooses its group. They are all empty between calls.
     groups: Vec<Group>,
-    /// Room for a batch's rows.
-    words: Vec<Block>,
+    scratch: Vec<Block>,
 }
 
 #[derive(Clone)]
@@ -31,7 +30,7 @@ struct Group {
 /// Takes props one by one, and writes their transforms by the end of [`finish`](Self::finish).
 pub(crate) struct PropQueue<'s, 'a> {
     simd: Simd,
-    words: &'s mut Vec<Block>,
+    scratch: &'s mut Vec<Block>,
     groups: &'s mut [Group; GROUPS],
     clips: [Option<&'a Clip>; GROUPS],
     /// The players that come next, for the kernel to fetch while it computes.
@@ -44,7 +43,7 @@ impl PropBatches {
         let groups = self.groups.first_chunk_mut().expect("it was just filled");
         PropQueue {
             simd,
-            words: &mut self.words,
+            scratch: &mut self.scratch,
             groups,
             clips: [None; GROUPS],
             upcoming: std::ptr::null(),
@@ -55,7 +54,7 @@ impl PropBatches {
         if !other.groups.is_empty() {
             self.reserve();
         }
-        sized(&mut self.words, other.words.len());
+        sized(&mut self.scratch, other.scratch.len());
     }
 
     fn reserve(&mut self) {
@@ -116,7 +115,14 @@ impl<'a> PropQueue<'_, 'a> {
             rows[spare] = rows[0];
         }
         let (times, rows) = (&times[..padded], &rows[..padded]);
-        self.simd.run(Props { clip, times, rows, out, words: self.words, upcoming: self.upcoming });
+        self.simd.run(Props {
+            clip,
+            times,
+            rows,
+            out,
+            scratch: self.scratch,
+            upcoming: self.upcoming,
+        });
     }
 }
 
@@ -127,14 +133,14 @@ struct Props<'a> {
     times: &'a [i64],
     rows: &'a [u32],
     out: &'a mut [Transform],
-    words: &'a mut Vec<Block>,
+    scratch: &'a mut Vec<Block>,
     upcoming: *const [u8; 32],
 }
 
 impl Kernel for Props<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { clip, times, rows, out, words, mut upcoming } = self;
+        let Self { clip, times, rows, out, scratch, mut upcoming } = self;
         let (plan, layout) = (clip.plan(), clip.own_rig().layout());
         if layout.nodes == 0 {
             return;
@@ -146,8 +152,11 @@ impl Kernel for Props<'_> {
         });
         let still = quads.map(|quad| Block::quads(&plan.still)[quad]);
         let has_more = !plan.loose.is_empty() || !plan.stepped.is_empty();
-        let count = plan.stride.div_ceil(2);
-        let words = &mut bytemuck::cast_slice_mut(sized(words, count))[..count];
+        let for_locals = 3 * GROUP / Block::QUADS;
+        let scratch = sized(scratch, for_locals + plan.stride.div_ceil(2));
+        let (locals, words) = scratch.split_at_mut(for_locals);
+        let locals = bytemuck::cast_slice_mut::<_, Cells<L>>(locals).as_chunks_mut::<3>().0;
+        let words = bytemuck::cast_slice_mut(words);
 
         let mut frames = [0; GROUP];
         let mut shares = [0.0; GROUP];
@@ -157,8 +166,6 @@ impl Kernel for Props<'_> {
         let first = rows[0] as usize;
         let are_neighbours = rows[rows.len() - 1] as usize + 1 == first + rows.len();
         let mut fetched = out.as_ptr().wrapping_add(first);
-        let mut locals: [Quad; 3 * GROUP] = [[0.0; 4]; 3 * GROUP];
-        let locals = bytemuck::cast_slice_mut::<_, Cells<L>>(&mut locals).as_chunks_mut::<3>().0;
         for (batch, locals) in locals.iter_mut().enumerate().take(times.len() / L::COUNT) {
             if are_neighbours {
                 prefetch_lines(fetched, (L::COUNT * size_of::<Transform>()).div_ceil(64));

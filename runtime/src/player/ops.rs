@@ -1,7 +1,5 @@
 //! Writes a player's program.
 
-use std::sync::Mutex;
-
 use super::layer::Layer;
 use super::layer_state::LayerState;
 use super::mixer::Mixer;
@@ -10,6 +8,7 @@ use super::player::Player;
 use super::source::Source;
 use super::transition::{Shift, WHOLE_PLAYER, slot_of};
 use crate::asset::ClipData;
+use crate::lazy::Lazy;
 use crate::pose::MaskData;
 use crate::program::{Holds, Inertia, Mode, Op, Programs};
 
@@ -19,7 +18,7 @@ impl Player {
     pub(crate) fn push_ops<'a>(
         &'a self,
         programs: &mut Programs<&'a ClipData, &'a MaskData>,
-    ) -> Option<&'a Mutex<Inertia>> {
+    ) -> Option<&'a Lazy<Inertia>> {
         if let Some((clip, ticks)) = self.only_moment() {
             programs.push_clip(clip, ticks, Mode::Whole, None, 1.0);
             return None;

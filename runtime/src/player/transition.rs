@@ -1,11 +1,10 @@
 //! The inertial transitions that a player has under way.
 
-use std::sync::{Mutex, PoisonError};
-
 use smallvec::SmallVec;
 
 use super::fade::Fade;
 use crate::asset::{ExactRootDelta, Layout};
+use crate::lazy::Lazy;
 use crate::math::clamp_weight;
 use crate::program::{Inertia, Shares};
 use crate::time::{Clock, Length, Time};
@@ -22,8 +21,8 @@ pub(super) const fn slot_of(layer: usize) -> usize {
 #[derive(Debug, Default)]
 pub(super) struct Transitions {
     pub slots: SmallVec<[Option<Transition>; 3]>,
-    /// Whoever computes a player only borrows it, and serves its requests through this lock.
-    pub inertia: Mutex<Inertia>,
+    /// Whoever computes a player only borrows it, and finishes this by serving its requests.
+    pub inertia: Lazy<Inertia>,
 }
 
 /// A second one in the same slot simply starts from the sum.
@@ -160,7 +159,7 @@ impl Transitions {
     }
 
     pub fn inertia(&mut self) -> &mut Inertia {
-        self.inertia.get_mut().unwrap_or_else(PoisonError::into_inner)
+        self.inertia.unfinished_mut()
     }
 
     /// Makes room for a transition on each of so many `layers`, so that starting them allocates nothing.
@@ -189,6 +188,6 @@ impl Clone for Transitions {
 
     fn clone_from(&mut self, other: &Self) {
         self.slots.clone_from(&other.slots);
-        self.inertia().copy_from(&other.inertia.lock().unwrap_or_else(PoisonError::into_inner));
+        other.inertia.peek(|other| self.inertia().copy_from(other));
     }
 }

@@ -1,9 +1,9 @@
 //! Where a pose keeps its model-space matrices.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::asset::{Block, Rig};
+use crate::lazy::Lazy;
 use crate::math::Matrix;
 
 /// Model-space matrices, padded to whole blocks of nodes.
@@ -13,9 +13,7 @@ use crate::math::Matrix;
 /// the skin of a pose that has one, so a step stores these beside a skin only if they were read.
 #[derive(Default)]
 pub(crate) struct Matrices {
-    made: OnceLock<Box<[Matrix]>>,
-    /// Their memory, while they are not made.
-    spare: Mutex<Box<[Matrix]>>,
+    matrices: Lazy<Box<[Matrix]>>,
     were_read: AtomicBool,
 }
 
@@ -23,7 +21,7 @@ impl Matrices {
     pub fn at_rest(rig: &Rig) -> Self {
         let mut matrices = vec![Matrix::IDENTITY; Block::QUADS * rig.layout().node_blocks()];
         matrices[..rig.node_count()].copy_from_slice(&rig.rest_pose().models);
-        Self { made: matrices.into_boxed_slice().into(), ..Self::default() }
+        Self { matrices: Lazy::new(matrices.into()), were_read: false.into() }
     }
 
     #[inline(always)]
@@ -32,11 +30,7 @@ impl Matrices {
         if !self.were_read.load(Ordering::Relaxed) {
             self.were_read.store(true, Ordering::Relaxed);
         }
-        self.made.get_or_init(|| {
-            let mut matrices = std::mem::take(&mut *self.lock_spare());
-            make(&mut matrices);
-            matrices
-        })
+        self.matrices.get_or_finish(|matrices| make(matrices))
     }
 
     /// Whether anyone has read them since this was last asked.
@@ -48,35 +42,17 @@ impl Matrices {
     /// Counts them as made, for the caller to write.
     #[inline(always)]
     pub fn overwrite(&mut self) -> &mut [Matrix] {
-        if self.made.get_mut().is_none() {
-            self.made = std::mem::take(self.spare()).into();
-        }
-        self.made.get_mut().map_or(&mut [], |made| made)
+        self.matrices.finished_mut()
     }
 
     #[inline(always)]
     pub fn forget(&mut self) {
-        if let Some(made) = self.made.take() {
-            *self.spare() = made;
-        }
-    }
-
-    fn lock_spare(&self) -> MutexGuard<'_, Box<[Matrix]>> {
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    #[inline(always)]
-    fn spare(&mut self) -> &mut Box<[Matrix]> {
-        self.spare.get_mut().unwrap_or_else(PoisonError::into_inner)
+        self.matrices.unfinished_mut();
     }
 }
 
 impl Clone for Matrices {
     fn clone(&self) -> Self {
-        let spare = self.lock_spare().clone();
-        // With no spare memory they are made, or another thread is making them, or there are none.
-        let made = spare.is_empty().then(|| self.made.get_or_init(Box::default).clone());
-        let made = made.map_or_else(OnceLock::new, OnceLock::from);
-        Self { made, spare: Mutex::new(spare), ..Self::default() }
+        Self { matrices: self.matrices.clone(), were_read: false.into() }
     }
 }

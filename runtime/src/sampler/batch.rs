@@ -5,9 +5,10 @@ use arrayvec::ArrayVec;
 use super::job::{Job, Written};
 use crate::asset::BlockSet;
 use crate::eval::{BatchMatrices, BatchSample, Evaluator, InLanes, Part, are_alike, prefetch_clip};
+use crate::lazy::Lazy;
 use crate::modify::{AnyModifier, Posed};
 use crate::pose::{Detail, Pose, Skin};
-use crate::program::{Op, Program};
+use crate::program::{Inertia, Op, Program};
 use crate::simd::{MOST_LANES, Simd, prefetch_lines};
 
 /// Jobs that can run side by side, and no more than the lanes.
@@ -88,9 +89,6 @@ impl<'a> Batch<'a> {
         let mut shared = None;
         for (job, ops) in self.0.iter_mut().zip(&mut ops) {
             [*ops, _] = layers_and_inertia(job, written);
-            job.inertia
-                .iter()
-                .for_each(|inertia| evaluator.prefetch_inertia(&job.pose.rig, inertia));
             shared = Some(&job.pose.rig);
             poses.push(&mut job.pose.locals);
         }
@@ -184,6 +182,7 @@ impl<'a> Batch<'a> {
 #[inline(always)]
 fn prefetch_pose(job: &Job) {
     prefetch_lines(job.pose.locals.blocks.as_ptr(), 16);
+    job.inertia.and_then(Lazy::get).into_iter().for_each(Inertia::prefetch);
 }
 
 /// A job's layers, and the inertial transitions that come after the last of them.

@@ -1,9 +1,9 @@
 //! One character's work in a step: its program, and what is wanted of its pose.
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use crate::asset::ClipData;
+use crate::lazy::Lazy;
 use crate::math::Transform;
 use crate::modify::{AnyModifier, Modifiers};
 use crate::player::Player;
@@ -35,7 +35,7 @@ pub(super) struct Job<'a> {
     pub pose: &'a mut Pose,
     pub skin: Option<&'a mut Skin>,
     pub place: &'a Transform,
-    pub inertia: Option<&'a Mutex<Inertia>>,
+    pub inertia: Option<&'a Lazy<Inertia>>,
     /// Where its player's ops start, where its modifiers' do, and where those end.
     ops: [u32; 3],
     pub is_sampled: bool,

@@ -1,0 +1,54 @@
+//! Serves the requests that starting an inertial transition leaves, by reading the poses on either side.
+
+use std::ops::Range;
+
+use super::inertia::{Measure, carry_on};
+use super::layers::Layers;
+use crate::asset::{Block, BlockSet, Rig};
+use crate::pose::Locals;
+use crate::program::{Inertia, OldPose, Request};
+use crate::simd::Simd;
+
+/// Measures the offset of each transition that has started since the last call.
+///
+/// `poses` is room for the old pose now and a moment later, and then the same for the new.
+#[inline(never)]
+pub(super) fn serve(
+    simd: Simd,
+    rig: &Rig,
+    inertia: &mut Inertia,
+    poses: &mut [Locals; 4],
+    scratch: &mut Vec<Block>,
+) {
+    let Inertia { offsets, requests, programs, given } = &mut *inertia;
+    if !requests.is_empty() {
+        poses.iter_mut().for_each(|pose| pose.reset(rig));
+    }
+    for Request { slot, old, new, pace } in requests.iter() {
+        let mut read = |ops: &[Range<usize>; 2], [now, then]: [&mut Locals; 2]| {
+            for (ops, pose) in ops.iter().zip([&mut *now, then]) {
+                let program = programs.program(ops.clone());
+                Layers { simd, program, offsets, rig, wanted: BlockSet::ALL }.run(scratch, pose);
+            }
+            // A track that steps has no speed.
+            let clips = programs.program(ops[1].clone()).samples();
+            for track in clips.flat_map(|(clip, ..)| &clip.plan().stepped) {
+                let quad = track.cell / 4;
+                then.quads_mut([quad])[quad] = now.quads()[quad];
+            }
+        };
+        let [old_now, old_then, new_now, new_then] = &mut *poses;
+        match old {
+            OldPose::Ahead(ops) | OldPose::Behind(ops) => read(ops, [old_now, old_then]),
+            OldPose::Given => {
+                [&mut *old_now, old_then].into_iter().for_each(|pose| pose.copy_from(given))
+            }
+        }
+        if let OldPose::Behind(_) = old {
+            carry_on(rig.layout(), old_now, old_then);
+        }
+        read(new, [new_now, new_then]);
+        simd.run(Measure { rig, poses, pace: *pace, offset: &mut offsets[*slot] });
+    }
+    inertia.forget_requests();
+}
