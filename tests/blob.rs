@@ -89,7 +89,7 @@ fn other_files_are_named_for_what_they_are() {
     assert_eq!(problem(b"glTF\x02\0\0\0 and so on, and so on"), BlobProblem::Foreign);
     assert_eq!(problem(b"version https://git-lfs.github.com/spec/v1\n"), BlobProblem::LfsPointer);
     let mut newer = sample();
-    newer[8] = 2;
+    newer[8] += 1;
     assert_eq!(problem(&newer), BlobProblem::Newer);
     let missing = Library::open("no such.animblob").unwrap_err();
     assert!(

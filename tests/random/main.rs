@@ -4,6 +4,7 @@
 
 mod calls;
 mod cast;
+mod crowds;
 mod game;
 mod hosts;
 mod masks;
