@@ -81,11 +81,14 @@ impl Kernel for BatchMatrices<'_> {
         let still = in_lanes.clip.map_or(&rest.nodes[..], |clip| &clip.plan().still_nodes);
         // With one length for all, one bounds check serves each of these.
         let factors = &factors[..still.len()];
-        let [rotations, translations, scales] =
-            [0, 1, 2].map(|run| &quads[run * nodes..][..still.len()]);
-        let [turns, slides, grows] =
-            [0, 1, 2].map(|run| &QuadSet::flags(held)[run * nodes..][..still.len()]);
-        let mut joints = &hierarchy.visited_joints[..];
+        let rotations = &quads[..still.len()];
+        let translations = &quads[nodes..][..still.len()];
+        let scales = &quads[2 * nodes..][..still.len()];
+        let flags = QuadSet::flags(held);
+        let turns = &flags[..still.len()];
+        let slides = &flags[nodes..][..still.len()];
+        let grows = &flags[2 * nodes..][..still.len()];
+        let mut joints = hierarchy.visited_joints.iter();
         for visit in &hierarchy.visits {
             if !visit.moves_skin && matrices.is_none() {
                 continue;
@@ -129,8 +132,7 @@ impl Kernel for BatchMatrices<'_> {
                 );
             }
             let Some(skins) = &mut skins else { continue };
-            let own = joints.split_off(..visit.joints as usize).unwrap_or_default();
-            for (joint, Matrix { rows: [a, b, c] }) in own {
+            for (joint, Matrix { rows: [a, b, c] }) in joints.by_ref().take(visit.joints as usize) {
                 let inverse_bind =
                     [lanes.splat_quad(*a), lanes.splat_quad(*b), lanes.splat_quad(*c)];
                 skins.put(
