@@ -66,12 +66,14 @@ fn stride() -> ClipPart {
 }
 
 #[test]
-fn seeking_and_restarting_a_clip_on_each_of_a_crowd_is_linear() {
+fn seeking_and_restarting_a_clip_on_each_of_an_armed_crowd_is_linear() {
     assert_linear(|animator, host, crowd| {
         let stride = Motion::from(stride());
         for &actor in crowd {
+            let sword = host.0.spawn((Attachment::new(actor, 0), Transform::IDENTITY));
             let handle = animator.play(actor, &stride).unwrap();
             animator.motions(handle).seek(host, secs(0.07));
+            assert!(host.0.get::<&Transform>(sword).unwrap().translation[2] > 0.03);
         }
         crowd.iter().for_each(|&actor| _ = animator.motions(actor).restart(host));
     });

@@ -335,3 +335,23 @@ fn what_completing_reports_and_calls_comes_with_a_step_of_its_own_group() {
         }
     }
 }
+
+#[test]
+fn a_seek_brings_along_what_hangs_from_its_actor_at_any_depth_and_after_any_change() {
+    let Clips { idle, strike, .. } = clips();
+    let mut stage = Stage::new(&idle, clip(&strike));
+    let Stage { game, hero, .. } = &mut stage;
+    let bystander = game.character(Player::new(&idle), ());
+    let twin = game.world.spawn((SharedPose(*hero),));
+    let rider = game.character(Player::new(&idle), (Attachment::new(twin, 0),));
+    let bone = game.world.spawn((BoundNode::new(*hero, 0), Transform::IDENTITY));
+    let hats: Vec<Entity> = (0..500)
+        .map(|_| game.world.spawn((Attachment::new(bystander, 0), Transform::IDENTITY)))
+        .collect();
+    game.step(0.0);
+    stage.seek(0.25);
+    stage.game.world.despawn(hats[0]).unwrap();
+    let whip = stage.game.world.spawn((Attachment::new(rider, 0), Transform::IDENTITY));
+    stage.seek(0.5);
+    assert_near([rider, bone, whip].map(|own| stage.game.place(own)[0]), [10.5, 10.5, 9.5], 1e-5);
+}

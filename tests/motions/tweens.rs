@@ -317,3 +317,14 @@ fn tweens_that_make_no_sense_are_refused_with_the_reason() {
         assert!(error.unwrap_err().to_string().contains("needs an entity"));
     }
 }
+
+#[test]
+fn a_delayed_tween_from_a_value_shows_that_again_once_it_is_restarted() {
+    for steps in [0, 1, 9] {
+        let mut scene = Scene::playing(tween(X).from(5.0, secs(0.2)).delay(secs(0.5)));
+        scene.control().keep();
+        (0..steps).for_each(|_| _ = scene.step(secs(0.1)));
+        scene.animator.motions(scene.handle).restart(&mut scene.world);
+        assert_eq!(scene.x_after(0.1), 5.0);
+    }
+}

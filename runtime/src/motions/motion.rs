@@ -142,7 +142,7 @@ impl<C: Send + Sync + 'static, V: Value> From<Tween<C, V>> for Motion {
             Ok(_) if matches!(tween.curve.shape, Shape::Spring { leader: Some(_), .. }) => {
                 Self::refused("a spring that follows never ends, so it can only be played alone")
             }
-            Ok(Some(duration)) => Self(Form::Single(tween.duplicate(), Timing::once(duration))),
+            Ok(Some(duration)) => Self(Form::Single(smallbox!(tween), Timing::once(duration))),
             Ok(None) => Self::refused(
                 "a tween `to` a value at a speed has no duration until it starts, so it can only \
                  be played alone; use `from_to` or `by`, or give it a duration",

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::motion::Motion;
 use super::property::{Effects, Target, Value};
 use super::running::play::refusal;
-use super::tree::{Neighbours, Playing, Purpose, Signal, advanced, position_at};
+use super::tree::{Covers, Neighbours, Playing, Purpose, Signal, advanced, position_at};
 use super::tween::value_of_tree;
 use crate::error::Error;
 use crate::panics;
@@ -95,7 +95,8 @@ impl Timeline {
             }
         };
         playing.rewrite(Purpose::LiftWobbles, Target::one(target), None);
-        let outcome = playing.go(to, silent, Target::one(target), Neighbours::default(), listener);
+        let alone = Neighbours { round_trips: None, covers: &mut Covers::new() };
+        let outcome = playing.go(to, silent, Target::one(target), alone, listener);
         playing.rewrite(Purpose::AddWobbles, Target::one(target), None);
         if let Some(player) =
             target.downcast_mut::<Player>().filter(|_| playing.node.has(Effects::CLIPS))

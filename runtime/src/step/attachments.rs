@@ -10,12 +10,11 @@ use crate::asset::BlockSet;
 use crate::entity::Entity;
 use crate::math::{Matrix, Transform};
 use crate::modify::{Modifiers, Posed};
-use crate::motions::running::Touched;
 use crate::player::Player;
 use crate::pose::{Pose, Stage};
 use crate::sampler::{ChainSampler, Sampler};
 
-const DEEPEST: usize = 64;
+pub(super) const DEEPEST: usize = 64;
 
 /// Both lists are kept only for their room.
 #[derive(Default)]
@@ -27,7 +26,7 @@ pub(super) struct Attachments {
 }
 
 /// The entity whose pose `entity` shows.
-fn owner(host: &mut dyn AnyHost, entity: Entity) -> Entity {
+pub(super) fn owner(host: &mut dyn AnyHost, entity: Entity) -> Entity {
     let has_own = host.get::<Pose>(entity).is_some();
     host.get::<SharedPose>(entity).filter(|_| !has_own).map_or(entity, |shared| shared.0)
 }
@@ -77,6 +76,14 @@ fn place(host: &mut dyn AnyHost, sampler: &mut Sampler, entity: Entity, attachme
     }
 }
 
+/// Gives one entity the transform of the node that it is bound to, if any.
+fn bind_node(host: &mut dyn AnyHost, entity: Entity) -> Option<()> {
+    let BoundNode { character, node } = *host.get(entity)?;
+    let owner = owner(host, character);
+    let local = host.get::<Pose>(owner).filter(|pose| node < pose.rig.node_count())?.local(node);
+    host.get(entity).map(|own| *own = local)
+}
+
 /// Runs the modifiers of the attached characters that have been placed, or of `all` that still wait.
 fn modify_riders(host: &mut dyn AnyHost, workers: &mut Workers, until: Stage, all: bool) {
     host.tables(&mut |table| {
@@ -95,32 +102,34 @@ fn modify_riders(host: &mut dyn AnyHost, workers: &mut Workers, until: Stage, al
 }
 
 impl Attachments {
-    /// Moves every follower, or `only` those that hang from the touched entities. The poses that
+    /// Moves every follower, or `only` some. The poses that
     /// waited for that are taken as far as `until`.
     pub fn follow(
         &mut self,
         host: &mut dyn AnyHost,
         workers: &mut Workers,
         until: Stage,
-        only: Option<&[Touched]>,
+        only: Option<&[Entity]>,
     ) {
         self.attached.clear();
         self.bound.clear();
         let mut has_riders = false;
-        host.tables(&mut |table| {
-            has_riders |= !table.attachments.is_empty() && !table.modifiers.is_empty();
-            let attached = table.attachments.iter().enumerate();
-            self.attached
-                .extend(attached.map(|(row, attachment)| (0, table.entities()(row), *attachment)));
-            self.bound.extend(table.bound_nodes.iter().map(|bound| (*bound, None)));
-        });
-        let is_touched = |host: &mut dyn AnyHost, entity: Entity| {
-            let has = |all: &[Touched], entity| {
-                all.binary_search_by_key(&entity, |own| own.entity).is_ok()
-            };
-            only.is_none_or(|touched| has(touched, entity) || has(touched, owner(host, entity)))
-        };
-        self.sort_by_depth(host, is_touched);
+        match only {
+            None => host.tables(&mut |table| {
+                has_riders |= !table.attachments.is_empty() && !table.modifiers.is_empty();
+                let attached = table.attachments.iter().enumerate();
+                self.attached.extend(
+                    attached.map(|(row, attachment)| (0, table.entities()(row), *attachment)),
+                );
+                self.bound.extend(table.bound_nodes.iter().map(|bound| (*bound, None)));
+            }),
+            Some(entities) => entities.iter().for_each(|&entity| {
+                has_riders |= host.get::<Modifiers>(entity).is_some();
+                self.attached
+                    .extend(host.get(entity).map(|own: &mut Attachment| (0, entity, *own)));
+            }),
+        }
+        self.sort_by_depth(host);
         for generation in self.attached.chunk_by(|a, b| a.0 == b.0) {
             let mut is_any_waiting = false;
             for &(_, entity, attachment) in generation {
@@ -140,38 +149,32 @@ impl Attachments {
             modify_riders(host, workers, until, true);
         }
         if !self.bound.is_empty() {
-            self.bind_nodes(host, is_touched);
+            self.bind_nodes(host);
+        }
+        for &entity in only.unwrap_or_default() {
+            bind_node(host, entity);
         }
     }
 
-    /// Puts each carrier before what it carries, and leaves out what hangs from nothing that has moved.
-    fn sort_by_depth(
-        &mut self,
-        host: &mut dyn AnyHost,
-        has_moved: impl Fn(&mut dyn AnyHost, Entity) -> bool,
-    ) {
+    /// Puts each carrier before what it carries, and leaves out what hangs too deep.
+    fn sort_by_depth(&mut self, host: &mut dyn AnyHost) {
         self.attached.retain_mut(|(depth, _, attachment)| {
-            let (mut above, mut is_moved) = (Some(attachment.carrier), false);
+            let mut above = Some(attachment.carrier);
             while let Some(carrier) = above.filter(|_| *depth <= DEEPEST) {
-                is_moved = is_moved || has_moved(host, carrier);
                 above = host.get::<Attachment>(carrier).map(|own| own.carrier);
                 *depth += 1;
             }
-            is_moved && *depth <= DEEPEST
+            *depth <= DEEPEST
         });
         self.attached.sort_unstable_by_key(|(depth, ..)| *depth);
     }
 
-    fn bind_nodes(
-        &mut self,
-        host: &mut dyn AnyHost,
-        has_moved: impl Fn(&mut dyn AnyHost, Entity) -> bool,
-    ) {
+    fn bind_nodes(&mut self, host: &mut dyn AnyHost) {
         // A character's nodes are usually spawned together, so one look-up serves many.
         for nodes in self.bound.chunk_by_mut(|a, b| a.0.character == b.0.character) {
             let character = nodes[0].0.character;
-            let (owner, has_moved) = (owner(host, character), has_moved(host, character));
-            let Some(pose) = host.get::<Pose>(owner).filter(|_| has_moved) else { continue };
+            let owner = owner(host, character);
+            let Some(pose) = host.get::<Pose>(owner) else { continue };
             for (BoundNode { node, .. }, local) in nodes {
                 *local = (*node < pose.rig.node_count()).then(|| pose.local(*node));
             }

@@ -2,6 +2,7 @@
 
 mod animator;
 mod attachments;
+mod carriers;
 mod events;
 mod followers;
 mod hooks;

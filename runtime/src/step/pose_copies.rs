@@ -63,9 +63,16 @@ impl PoseCopies {
                 first_block: self.blocks.len(),
                 skin,
             });
-            self.blocks.extend(
-                locals.changed.within(0..locals.blocks.len()).map(|block| locals.blocks[block]),
-            );
+            // One copy of each run of blocks is much quicker than one of each block.
+            let mut run = 0..0;
+            for block in locals.changed.within(0..locals.blocks.len()) {
+                if block != run.end {
+                    self.blocks.extend_from_slice(&locals.blocks[run]);
+                    run = block..block;
+                }
+                run.end += 1;
+            }
+            self.blocks.extend_from_slice(&locals.blocks[run]);
         }
     }
 

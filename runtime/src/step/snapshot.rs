@@ -186,6 +186,7 @@ impl Stages {
 
     fn restore(&mut self, host: &mut dyn AnyHost, snapshot: &Snapshot) {
         self.turn = snapshot.turn;
+        self.carriers.forget();
         // First, since their setters may touch the components below, which then go back whole.
         self.motions.restore(host, &snapshot.motions);
         let mut rewind = Rewind::default();

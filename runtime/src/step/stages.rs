@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::attachments::Attachments;
+use super::carriers::Carriers;
 use super::events::{Event, Events};
 use super::host::AnyHost;
 use super::pass::{Pass, Tick};
@@ -24,6 +25,7 @@ pub(super) struct Stages {
     pub motions: Motions,
     pub turn: u32,
     pub attachments: Attachments,
+    pub carriers: Carriers,
     /// The last step's list, to use again if the caller has let go of it.
     events: Events,
     /// Scratch: the entities whose time is scaled, those on which motions must win over clips, and
@@ -54,6 +56,7 @@ impl Stages {
     /// Everything but hooks and callbacks.
     pub fn step(&mut self, host: &mut dyn AnyHost, span: Time, edits: Edits<'_>) -> Events {
         let mut events = self.take_events();
+        self.carriers.forget();
         self.motions.watch_for_clearing(host);
         self.step_motions(host, None, span, &mut events);
         self.motions.show_clips(host);

@@ -56,7 +56,9 @@ impl Stages {
         }
         self.over_clips = posed;
         if !self.touched.is_empty() {
-            self.attachments.follow(host, &mut self.workers, Stage::Finished, Some(&self.touched));
+            let moved = self.touched.iter().map(|touched| touched.entity);
+            let followers = self.carriers.followers_of(host, moved);
+            self.attachments.follow(host, &mut self.workers, Stage::Finished, Some(followers));
         }
     }
 

@@ -243,7 +243,8 @@ impl<V: Value> TweenKind<V> for Curved<V> {
             self.state.as_ref().and_then(|state| self.curve.as_line(&state.before, Ease::Linear));
         // An unbound tween's value is worked out as it is read, which only a line's can be.
         let can_play = line.is_some() || is_bound && self.state.is_some();
-        tween.segment = if segment.waits || can_play { segment } else { Segment::NONE };
+        // From its very start, it may have yet to show the value that it comes `from`.
+        tween.segment = if to > 0 && (segment.waits || can_play) { segment } else { Segment::NONE };
         tween.is_line = line.is_some();
         if let Some(line) = line {
             tween.line = line;

@@ -88,6 +88,11 @@ pub(super) trait Pool: Any + Send + Sync {
         None
     }
 
+    /// Whether it has seen its leader, which it forgets unless it `goes_on`.
+    fn keeps_sight(&mut self, _index: usize, _goes_on: bool) -> bool {
+        true
+    }
+
     /// Has it take in how far its leader has gone since it last looked.
     fn follow_leader(&mut self, _index: usize, _: &mut dyn Components) {}
 

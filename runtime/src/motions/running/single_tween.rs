@@ -54,6 +54,11 @@ pub(super) trait TweenKind<V: Value>: Clone + Send + Sync + 'static {
         None
     }
 
+    /// Whether it has seen that, which it forgets unless it `goes_on`.
+    fn keeps_sight(&mut self, _goes_on: bool) -> bool {
+        true
+    }
+
     /// Goes on as if the leader had come to where it is in the course of its last move. It tells whether its own value changed.
     fn follow<C: 'static>(
         &mut self,

@@ -135,6 +135,11 @@ impl<V: Value> TweenKind<V> for Follower<V> {
         Some(self.leader)
     }
 
+    fn keeps_sight(&mut self, goes_on: bool) -> bool {
+        self.has_seen_leader &= goes_on;
+        self.has_seen_leader
+    }
+
     /// It rests where it is until it has seen its leader.
     fn enter(&mut self, tween: &mut SingleTween<V>) {
         tween.line.to = tween.value.clone();

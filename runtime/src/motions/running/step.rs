@@ -111,15 +111,16 @@ impl Motions {
         });
     }
 
-    /// Has each new follower see where its leader is before that moves.
+    /// Has each follower that is new, or has stood still, see where its leader is before that moves.
     fn sight_leaders(&mut self, world: &mut dyn Components, spans: &Spans, scales: Scales<'_>) {
         for handle in self.state.with_effect(Effects::FOLLOWS) {
             let (pool, index) = self.pools.of(&self.state.registry[handle.slot]);
-            let Clock { stage, group, .. } = *pool.clock(index);
-            if stage == Stage::Fresh
-                && spans.of(group).is_some()
-                && scale_of(pool, index, scales).0 != 0
-            {
+            let clock = *pool.clock(index);
+            let Some(span) = spans.of(clock.group) else { continue };
+            let is_held =
+                !clock.is_running() || clock.speed.0 == 0 || scale_of(pool, index, scales).0 == 0;
+            let moves = !is_held && span > Time::ZERO;
+            if !pool.keeps_sight(index, !is_held) && moves {
                 pool.command(index, Command::Step(Time::ZERO), world, &mut self.context);
             }
         }

@@ -121,7 +121,7 @@ impl RunningTree {
         let target = Target { source: Source::World(world), entity: clock.entity };
         let neighbours = Neighbours {
             round_trips: context.meets_round_trips.then_some(&mut context.round_trips),
-            covers: std::mem::take(&mut context.covers),
+            covers: &mut context.covers,
         };
         *last_move = Some(made);
         context.reports.sweep(clock, made, |listener| {

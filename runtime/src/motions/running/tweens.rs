@@ -193,6 +193,10 @@ impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Pool for Tweens<C, V, 
         self.kinds[index].leader()
     }
 
+    fn keeps_sight(&mut self, index: usize, goes_on: bool) -> bool {
+        self.kinds[index].keeps_sight(goes_on)
+    }
+
     fn set_target(&mut self, index: usize, target: &dyn Any) -> bool {
         let tween = &mut self.running[index];
         let kind = &mut self.kinds[index];

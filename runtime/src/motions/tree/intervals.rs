@@ -34,15 +34,42 @@ impl<T: Interval> Intervals<T> {
     }
 
     /// How many start before `position`.
-    #[inline]
+    #[inline(always)]
     pub fn begun(&self, position: i64) -> usize {
-        self.items.partition_point(|item| item.bounds().start < position)
+        let has_begun = |item: &T| item.bounds().start < position;
+        match self.items.len() <= FEW {
+            true => self.items.iter().take_while(|item| has_begun(item)).count(),
+            false => self.items.partition_point(has_begun),
+        }
     }
 
     /// Those that a move between two positions has anything to do with.
-    #[inline]
+    #[inline(always)]
     pub fn touched(&self, from: i64, to: i64) -> Touched<'_, T> {
         Touched { all: self, range: 0..self.begun(from.max(to)), low: from.min(to) }
+    }
+
+    /// What is left of `range` from its first item that ends after `low`, or else up to its last.
+    #[inline(never)]
+    fn narrowed(&self, range: Range<usize>, low: i64, in_order: bool) -> Range<usize> {
+        let width = self.ends.len() / 2;
+        let mut node = width + if in_order { range.start } else { range.end - 1 };
+        let near_side = usize::from(!in_order);
+        // Up and along to a node that has one beneath it, and then down to that.
+        while self.ends[node] <= low {
+            while node % 2 != near_side && node > 1 {
+                node /= 2;
+            }
+            if node == 1 {
+                return 0..0;
+            }
+            node ^= 1;
+        }
+        while node < width {
+            node = 2 * node + near_side;
+            node ^= usize::from(self.ends[node] <= low);
+        }
+        if in_order { node - width..range.end } else { range.start..node - width + 1 }
     }
 }
 
@@ -56,7 +83,7 @@ impl<T> std::ops::Deref for Intervals<T> {
 
 impl<'a, T: Interval> Touched<'a, T> {
     /// The first or the last of them.
-    #[inline]
+    #[inline(always)]
     fn take_next(&mut self, in_order: bool) -> Option<&'a T> {
         loop {
             let index = if in_order { self.range.next() } else { self.range.next_back() }?;
@@ -65,31 +92,17 @@ impl<'a, T: Interval> Touched<'a, T> {
                 return Some(item);
             }
             if self.range.len() > FEW {
-                let found = self.search(1, 0..self.all.ends.len() / 2, in_order);
-                let Range { start, end } = self.range;
-                self.range =
-                    found.map_or(0..0, |at| if in_order { at..end } else { start..at + 1 });
+                self.range = self.all.narrowed(self.range.clone(), self.low, in_order);
             }
         }
     }
 
     /// From the first, or else from the last.
-    #[inline]
+    #[inline(always)]
     pub fn ordered(mut self, in_order: bool) -> impl Iterator<Item = &'a T> {
-        std::iter::from_fn(move || self.take_next(in_order))
-    }
-
-    fn search(&self, node: usize, beneath: Range<usize>, in_order: bool) -> Option<usize> {
-        let is_apart = beneath.end <= self.range.start || self.range.end <= beneath.start;
-        if is_apart || self.all.ends[node] <= self.low {
-            return None;
-        }
-        if beneath.len() == 1 {
-            return Some(beneath.start);
-        }
-        let middle = beneath.start.midpoint(beneath.end);
-        let left = || self.search(2 * node, beneath.start..middle, in_order);
-        let right = || self.search(2 * node + 1, middle..beneath.end, in_order);
-        if in_order { left().or_else(right) } else { right().or_else(left) }
+        std::iter::from_fn(
+            #[inline(always)]
+            move || self.take_next(in_order),
+        )
     }
 }

@@ -30,11 +30,10 @@ pub(crate) struct Playing {
 }
 
 /// What the other motions on its entities mean for one that moves.
-#[derive(Default)]
 pub(crate) struct Neighbours<'a> {
     /// Only if it and another both make round trips.
     pub round_trips: Option<&'a mut RoundTrips>,
-    pub covers: Covers,
+    pub covers: &'a mut Covers,
 }
 
 /// Where a playhead at `position` is after `span`, and whether that is an end for it.
@@ -126,7 +125,9 @@ impl Playing {
             Surroundings { ease: self.ease, round_trips, ..Surroundings::new(Purpose::Move, to) };
         let mut sweep = Sweep::new(target, &mut self.memory, surroundings, listener);
         sweep.stops = self.stops;
-        sweep.covers = covers;
+        if !covers.is_empty() {
+            sweep.covers = std::mem::take(covers);
+        }
         if from == 0 && to > 0 {
             [false, true].into_iter().for_each(|shows| self.node.prime(&mut sweep, 0, shows));
         }

@@ -314,15 +314,22 @@ impl<'a> Sweep<'a> {
         let mut allowed = if manner.direct { 0 } else { allowance(part) };
         loop {
             let mut stop = to;
+            let mut direct = manner.direct;
             if allowed > 0 && self.stops_left > 0 && from.abs_diff(to) > 1 {
                 allowed -= 1;
                 self.stops_left -= 1;
                 stop = part.stop(from, to, self.stops);
+                // In a single half tick, a time warp may leap over stops of its own.
+                direct = from.abs_diff(stop) > 1;
             }
             if let (Some(from), Some(stop)) = (in_whole(from), in_whole(stop)) {
                 self.positions = [from, stop];
             }
-            self.cross(part, slot, Crossing { from, to: stop, manner });
+            self.cross(
+                part,
+                slot,
+                Crossing { from, to: stop, manner: Manner { direct, ..manner } },
+            );
             if stop == to || self.missing.is_some() {
                 return;
             }

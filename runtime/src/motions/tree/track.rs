@@ -103,18 +103,27 @@ impl Part for Track {
 
     fn stop(&self, from: i64, mut to: i64, stops: Stops) -> i64 {
         let edges = &self.edges;
-        to = match from < to {
-            true => edges.get(edges.partition_point(|&at| at <= from)).map_or(to, |&at| at.min(to)),
-            false => {
-                edges[..edges.partition_point(|&at| at < from)].last().map_or(to, |&at| at.max(to))
-            }
-        };
+        let forwards = from < to;
+        if !edges.is_empty() {
+            to = match forwards {
+                true => {
+                    edges.get(edges.partition_point(|&at| at <= from)).map_or(to, |&at| at.min(to))
+                }
+                false => edges[..edges.partition_point(|&at| at < from)]
+                    .last()
+                    .map_or(to, |&at| at.max(to)),
+            };
+        }
         if self.are_rivals {
             return to;
         }
-        self.children.touched(from, to).ordered(from < to).fold(to, |to, child| {
-            child.part.stop(from, to, if child.overlaps { Stops::All } else { stops })
-        })
+        for child in self.children.touched(from, to).ordered(forwards) {
+            if forwards && child.part.start >= to {
+                break;
+            }
+            to = child.part.stop(from, to, if child.overlaps { Stops::All } else { stops });
+        }
+        to
     }
 
     #[inline]

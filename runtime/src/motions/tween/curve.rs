@@ -197,6 +197,7 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
     }
 
     /// Writes the value for the far side of `crossing`.
+    #[inline]
     pub fn cross(
         &mut self,
         state: &mut Option<State<V>>,

@@ -179,6 +179,7 @@ impl<C, V: Value> Tween<C, V> {
 }
 
 impl<C, V: Clone> Clone for Tween<C, V> {
+    #[inline(always)]
     fn clone(&self) -> Self {
         let binding = match &self.binding {
             Binding::Property(property) => Binding::Property(*property),
