@@ -268,3 +268,19 @@ fn an_event_has_the_weight_of_its_own_moment() {
         assert_near([events[0].weight, events[1].weight], [0.8, 0.6], 1e-5);
     }
 }
+
+#[test]
+fn footsteps_of_one_name_come_once_each_whatever_their_payloads() {
+    let mut blob = Blob::prop().clip("walk", 1.0).event("step", 0.2).event("step", 0.7);
+    blob.last().marks.events.iter_mut().for_each(|mark| mark.payload = "soft".into());
+    let [walk, run] = blob.clip("run", 1.0).event("step", 0.3).event("step", 0.8).into_clips();
+    let space = BlendSpace::line("speed", [(0.0, walk), (1.0, run)]).unwrap();
+    for values in [[0.4, 0.6], [0.6, 0.4]] {
+        let mut player = Player::new(&space);
+        let counts = values.map(|value| {
+            player.set_number("speed", value).unwrap();
+            heard(&mut player, &[0.25]).len()
+        });
+        assert_eq!(counts[0] + counts[1], 1);
+    }
+}

@@ -66,13 +66,15 @@ impl ExactRootDelta {
     }
 
     pub fn times(self, weight: f64) -> Self {
-        Self::default().plus(self, weight)
+        let [x, y, z] = self.offset;
+        Self { offset: [x * weight, y * weight, z * weight], yaw: self.yaw * weight }
     }
 
     /// The sum with `other` at a weight, for blending.
     pub fn plus(self, other: Self, weight: f64) -> Self {
-        let offset = std::array::from_fn(|i| self.offset[i] + other.offset[i] * weight);
-        Self { offset, yaw: self.yaw + other.yaw * weight }
+        let [x, y, z] = self.offset;
+        let Self { offset: [dx, dy, dz], yaw } = other.times(weight);
+        Self { offset: [x + dx, y + dy, z + dz], yaw: self.yaw + yaw }
     }
 }
 

@@ -71,8 +71,8 @@ impl Machine {
             let mut part = if is_gradual { player.begin_piece(left) } else { left };
             for (index, machine) in self.layers().enumerate().filter(|_| stops < MOST_STOPS) {
                 let stop = machine.next_stop(player, part);
-                let entry = is_gradual.then(|| machine.next_entry(player, part)).flatten();
-                let Some(first) = stop.into_iter().chain(entry).min() else { continue };
+                let entry = is_gradual.then(|| machine.next_entry(player, stop.unwrap_or(part)));
+                let Some(first) = entry.flatten().or(stop) else { continue };
                 if first < part {
                     (stopping, timed, part) = (0, 0, first);
                 }
@@ -181,7 +181,7 @@ impl Machine {
         let before = pass(&later);
         later.clock.advance(TICK, later.length);
         let is_leaving =
-            pass(&later) != before && self.due_transition(player, Some(&later)).is_some();
+            pass(&later) != before && self.due_transition(player, || Some(later)).is_some();
         is_leaving.then_some((self.layer_of(self.current(), player)?, pass(&later)))
     }
 
@@ -295,7 +295,7 @@ impl Machine {
                 }
                 _ if self.node().transitions.is_empty() && self.graph.from_any.is_empty() => break,
                 _ => {
-                    let due = self.due_transition(player, self.progress(player).as_ref());
+                    let due = self.due_transition(player, || self.progress(player));
                     let Some(transition) =
                         due.filter(|due| due.when.flags(true) != 0 || is_new(due.to))
                     else {
@@ -317,9 +317,13 @@ impl Machine {
     }
 
     #[inline]
-    fn due_transition(&self, player: &Player, progress: Option<&Progress>) -> Option<&Transition> {
+    fn due_transition<'a>(
+        &self,
+        player: &Player,
+        progress: impl Fn() -> Option<Progress<'a>>,
+    ) -> Option<&Transition> {
         let holds = |when: &When| {
-            when.parameters_allow(player, self.graph.bit()) && when.time_allows(progress)
+            when.parameters_allow(player, self.graph.bit()) && when.time_allows(progress().as_ref())
         };
         let own = self
             .node()

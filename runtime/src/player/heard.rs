@@ -29,13 +29,13 @@ impl Source {
         }
     }
 
-    /// Reports the events of `layer` that it crossed as it `moved` from `before`, each with how long that took.
+    /// Reports the events of `layer` that it crossed as it `moved` from `before`, each with a way to learn how long that took.
     pub fn sweep(
         &mut self,
         before: Clock,
         mut moved: Move,
         layer: usize,
-        emit: &mut dyn FnMut(ClipEvent, Time),
+        emit: &mut dyn FnMut(ClipEvent, &dyn Fn() -> Time),
     ) {
         let ends = [moved.from, moved.to];
         let mut clock = self.clock;
@@ -62,10 +62,12 @@ impl Source {
             }
         };
         EventSource { clip, layer, weight: share }.sweep(clock, moved, &mut |event| {
-            let position = position_of(&event, clock, moved.forward);
-            let position =
-                position.map_or(ends[1], |own| self.position_at(own, moved.forward, ends));
-            emit(event, before.playhead.span_to(position).unwrap_or_default());
+            let own = position_of(&event, clock, moved.forward);
+            emit(event, &|| {
+                let position =
+                    own.map_or(ends[1], |own| self.position_at(own, moved.forward, ends));
+                before.playhead.span_to(position).unwrap_or_default()
+            });
         });
     }
 
@@ -99,7 +101,9 @@ impl Source {
         let old_way = if old.is_backwards() == new.is_backwards() { way } else { -way };
         let olds = || points_around(&old.clip, self.clock, heard.1, old_way);
         let news = || points_around(&new.clip, self.clock, now, way);
-        let twins = |of| news().filter(move |&(_, marker)| is_twin(marker, of)).map(|(at, _)| at);
+        let twins = |of| {
+            news().filter(move |&(_, marker)| is_twin(marker, of, &new.clip)).map(|(at, _)| at)
+        };
         let shared = || olds().filter(|&(_, marker)| twins(marker).next().is_some());
         let scale = new.clip.duration().as_secs() / old.clip.duration().as_secs();
         let nearest = |ahead: i64| move |at: &i64| at.abs_diff((ahead as f64 * scale) as i64);
@@ -163,8 +167,10 @@ fn points_around(
     })
 }
 
-fn is_twin(a: &Marker, b: &Marker) -> bool {
-    a.name() == b.name() && a.payload() == b.payload()
+/// Whether `marker`, of `clip`, stands for `other`. A payload may name the foot, or else the gait.
+fn is_twin(marker: &Marker, other: &Marker, clip: &Clip) -> bool {
+    let is_same = |own: &Marker| own.name() == other.name() && own.payload() == other.payload();
+    is_same(marker) || marker.name() == other.name() && !clip.events().iter().any(is_same)
 }
 
 /// Where the `clock` of its clip stands at `event`, unless that is the finish.

@@ -93,11 +93,12 @@ impl Layer {
 fn carrying_nodes(rig: &Rig) -> impl Iterator<Item = usize> {
     let joints = (0..rig.skin_count()).flat_map(|skin| rig.joints(skin));
     let top = joints.min().or((rig.node_count() > 0).then_some(0));
-    let mut children = vec![Vec::new(); rig.node_count()];
+    // How many children each node has, and the last of them.
+    let mut children = vec![(0, 0); rig.node_count()];
     for node in 0..rig.node_count() {
-        rig.parent(node).into_iter().for_each(|parent| children[parent].push(node));
+        rig.parent(node).into_iter().for_each(|own| children[own] = (children[own].0 + 1, node));
     }
-    let only_child = |&node: &usize| (children[node].len() == 1).then(|| children[node][0]);
+    let only_child = |&node: &usize| (children[node].0 == 1).then_some(children[node].1);
     let fork = std::iter::successors(top, only_child).last();
-    top.into_iter().chain(fork.filter(|&node| children[node].len() >= 3))
+    top.into_iter().chain(fork.filter(|&node| children[node].0 >= 3))
 }

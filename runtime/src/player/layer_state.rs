@@ -3,6 +3,7 @@
 use super::cover::hiding_share;
 use super::crossfade::Crossfade;
 use super::source::Source;
+use super::timeline::Timeline;
 use super::transition::Shift;
 use super::windows::Windows;
 use super::{ClipEvent, ClipEventKind, Fade, Layer, ending};
@@ -36,6 +37,28 @@ struct FadeStart {
 impl FadeStart {
     fn progress_after(self, span: Time) -> f32 {
         self.fade.progress(self.elapsed + span)
+    }
+}
+
+/// What lies over a layer.
+#[derive(Clone, Copy)]
+pub(super) struct Above<'a> {
+    pub layers: &'a [LayerState],
+    pub timeline: Option<&'a Timeline>,
+}
+
+impl Above<'_> {
+    /// How much of `clip`, on the `lower` layer, will show through after the span that `at` gives.
+    pub fn lets_through(self, clip: &Clip, lower: &Layer, at: &dyn Fn() -> Time) -> f32 {
+        let mut shown = 1.0 - self.timeline.map_or(0.0, Timeline::weight);
+        for state in self.layers {
+            let weighted = state.weighted(if state.fading { at() } else { Time::ZERO });
+            let hidden = |(own, weight)| weight * hiding_share(own, &state.layer, clip, lower);
+            let hidden = state.layer.weight * weighted.map(hidden).sum::<f32>();
+            // Weights that are meant to fill a layer may miss by a rounding.
+            shown *= if hidden > 0.99999 { 0.0 } else { 1.0 - hidden };
+        }
+        shown
     }
 }
 
@@ -84,14 +107,6 @@ impl LayerState {
         outgoing.chain(self.current.iter().map(move |source| (source, progress)))
     }
 
-    /// How much of `clip`, on the `lower` layer, will show through this one after `span`.
-    pub fn lets_through(&self, clip: &Clip, lower: &Layer, span: Time) -> f32 {
-        let hidden = |(source, weight)| weight * hiding_share(source, &self.layer, clip, lower);
-        let hidden = self.layer.weight * self.weighted(span).map(hidden).sum::<f32>();
-        // Weights that are meant to fill a layer may miss by a rounding.
-        if hidden > 0.99999 { 0.0 } else { 1.0 - hidden }
-    }
-
     /// Fades from the present blend, whose weights are kept, so an interruption shows no jump.
     pub fn fade_to(&mut self, next: Option<Source>, fade: Fade) {
         let previous = std::mem::replace(&mut self.current, next);
@@ -122,19 +137,32 @@ impl LayerState {
         }
     }
 
-    /// Advances its fade and its clocks, and reports their events as those of layer `number`.
-    ///
-    /// Each has the weight of its own moment. `shown` says how much of a clip shows so far into the span.
+    /// Advances it if it can have nothing to report, and tells whether it did.
+    #[inline(always)]
+    pub fn advance_silent_loop(&mut self, span: Time) -> bool {
+        let Some(source) = self.current.as_mut().filter(|_| !self.fading) else {
+            return !self.fading;
+        };
+        let is_silent = source.clock.is_endless() && !source.has_events();
+        if is_silent {
+            source.note_shown();
+            source.clock.advance(span, source.length);
+        }
+        is_silent
+    }
+
+    /// Advances its fade and its clocks, and reports their events as those of layer `number`. Each has the
+    /// weight of its own moment.
     #[inline(always)]
     pub fn advance(
         &mut self,
         number: usize,
         span: Time,
-        shown: &impl Fn(&Clip, &Layer, Time) -> f32,
+        above: Above,
         windows: &mut Windows,
         emit: &mut dyn FnMut(ClipEvent),
     ) {
-        let fade = self.fading.then(|| self.advance_fade(number, span, shown, emit)).flatten();
+        let fade = self.fading.then(|| self.advance_fade(number, span, above, emit)).flatten();
         let Some(source) = &mut self.current else { return };
         source.note_shown();
         let clock = source.clock;
@@ -142,8 +170,9 @@ impl LayerState {
         if moved.finished || source.has_events() {
             let (id, layer) = (source.id, &self.layer);
             source.sweep(clock, moved, number, &mut |mut event, at| {
-                let progress = fade.map_or(1.0, |fade| fade.progress_after(at));
-                event.weight *= progress * layer.weight * shown(&event.clip, layer, at);
+                let progress = fade.map_or(1.0, |fade| fade.progress_after(at()));
+                event.weight *=
+                    progress * layer.weight * above.lets_through(&event.clip, layer, at);
                 windows.pair(event, id, clock, emit);
             });
         }
@@ -155,7 +184,7 @@ impl LayerState {
         &mut self,
         number: usize,
         span: Time,
-        shown: &dyn Fn(&Clip, &Layer, Time) -> f32,
+        above: Above,
         emit: &mut dyn FnMut(ClipEvent),
     ) -> Option<FadeStart> {
         let (crossfade, layer) = (self.crossfade.as_mut()?, &self.layer);
@@ -179,8 +208,8 @@ impl LayerState {
             // What was interrupted can still be heard to step, but opens nothing and does not finish.
             source.sweep(clock, moved, number, &mut |mut event, at| {
                 if event.kind == ClipEventKind::Point {
-                    let weight = share * (1.0 - start.progress_after(at)) * layer.weight;
-                    event.weight *= weight * shown(&event.clip, layer, at);
+                    let weight = share * (1.0 - start.progress_after(at())) * layer.weight;
+                    event.weight *= weight * above.lets_through(&event.clip, layer, at);
                     emit(event);
                 }
             });

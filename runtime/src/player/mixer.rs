@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::cover::carrying_share;
 use super::cues::Cue;
 use super::key::Key;
-use super::layer_state::LayerState;
+use super::layer_state::{Above, LayerState};
 use super::parameters::Parameters;
 use super::reloads::Reloads;
 use super::source::Source;
@@ -15,7 +15,7 @@ use super::timeline::Timeline;
 use super::transition::{Transition, Transitions, WHOLE_PLAYER, slot_of};
 use super::windows::Windows;
 use super::{ClipEvent, Fade, Layer, ParameterNames, Playback, Subject};
-use crate::asset::{Clip, Rig};
+use crate::asset::Rig;
 use crate::error::Error;
 use crate::program::Mode;
 use crate::time::Time;
@@ -181,20 +181,19 @@ impl Mixer {
     /// With no span it is paused, and only closes the windows that were interrupted.
     #[inline(always)]
     pub fn advance(&mut self, span: Option<Time>, emit: &mut dyn FnMut(ClipEvent)) {
-        let timeline = self.timeline_weight();
         let layers = &mut self.layers[..];
         self.windows.close_left(|layer| layers[layer].current.as_ref(), emit);
         if let Some(span) = span {
             let mut above = &mut *layers;
-            for number in 0.. {
-                let Some(layer) = above.split_off_first_mut() else { break };
-                let shown = |clip: &Clip, layer: &Layer, at| {
-                    let shown = if number == 0 { 1.0 - timeline } else { 1.0 };
-                    above
-                        .iter()
-                        .fold(shown, |shown, upper| shown * upper.lets_through(clip, layer, at))
-                };
-                layer.advance(number, span, &shown, &mut self.windows, emit);
+            let mut number = 0;
+            while let [layer, rest @ ..] = above {
+                if !layer.advance_silent_loop(span) {
+                    let timeline = (number == 0).then_some(&self.timeline);
+                    let above = Above { layers: rest, timeline };
+                    layer.advance(number, span, above, &mut self.windows, emit);
+                }
+                above = rest;
+                number += 1;
             }
             self.windows.close_left(|layer| layers[layer].current.as_ref(), emit);
             if let Some(transitions) = self.transitions.as_mut().filter(|_| self.has_transitions) {

@@ -3,6 +3,8 @@
 //! It depends only on where the clocks and the fades stand before and after, so one long step gives
 //! what many short ones do.
 
+use super::crossfade::Weights;
+use super::layer_state::LayerState;
 use super::mixer::Mixer;
 use super::pieces::Piece;
 use super::root_warp::Warping;
@@ -32,9 +34,9 @@ impl RootMotionSum<'_> {
             let mut end = span;
             let mut warped = None;
             if span > Time::ZERO {
-                end = mixer
-                    .carriers()
-                    .fold(end, |end, (number, _)| end.min(done + mixer.steady_for(number, done)));
+                for (number, state) in mixer.carriers() {
+                    end = end.min(done + mixer.steady_for(number, state, done));
+                }
                 let warping = self.warping.as_ref().filter(|_| pieces < MOST_WARPED_PIECES);
                 if let Some((length, window)) = warping.and_then(|own| own.next_piece(mixer, done))
                 {
@@ -63,35 +65,41 @@ impl RootMotionSum<'_> {
 
 impl Mixer {
     /// How long after `done` from now a layer's weights may be taken as they are.
-    fn steady_for(&self, layer: usize, done: Time) -> Time {
-        let fade =
-            self.layers[layer].crossfade().filter(|fade| done < fade.time_left()).map(|fade| {
-                let piece = Piece::at(fade.fade.duration, fade.elapsed_after(done));
-                piece.left.min(fade.time_left() - done)
-            });
-        let inertial = self.transition(slot_of(layer));
-        let inertial = inertial.filter(|own| own.elapsed + done < own.fade.duration);
-        let inertial = inertial.map(|own| Piece::at(own.fade.duration, own.elapsed + done).left);
-        fade.into_iter().chain(inertial).min().unwrap_or(Time::MAX)
+    #[inline]
+    fn steady_for(&self, layer: usize, state: &LayerState, done: Time) -> Time {
+        let mut steady = Time::MAX;
+        if let Some(own) = state.crossfade().filter(|own| done < own.time_left()) {
+            steady = Piece::at(own.fade.duration, own.elapsed_after(done)).left;
+            steady = steady.min(own.time_left() - done);
+        }
+        match self.transition(slot_of(layer)) {
+            Some(own) if own.elapsed + done < own.fade.duration => {
+                steady.min(Piece::at(own.fade.duration, own.elapsed + done).left)
+            }
+            _ => steady,
+        }
     }
 
     /// A layer's travel between two times from now, over layers that travel by `below`.
+    #[inline]
     pub(super) fn travel(&self, layer: usize, times: [Time; 2], below: ExactRootDelta) -> Travel {
         let state = &self.layers[layer];
         // A fade does not run backwards.
         let middle = Time::from_ticks(times[0].ticks().midpoint(times[1].ticks()).max(0));
         let next = state.current.as_ref().map(|source| source.travel(times));
-        let mut travel = Travel { cover: self.cover(layer, middle), ..Travel::default() };
-        for (source, weight) in state.weighted(middle).filter(|(_, weight)| *weight > 0.0) {
-            let is_next = state.current.as_ref().is_some_and(|own| std::ptr::eq(own, source));
-            let delta = match next {
-                Some(next) if is_next => next,
-                _ => source.travel(times).plus(source.coast(times, next.unwrap_or(below)), 1.0),
-            };
-            let weight =
-                weight * state.layer.weight * if layer == 0 { 1.0 } else { state.layer.body };
-            travel.delta = travel.delta.plus(delta, weight.into());
+        let mut delta = next.unwrap_or_default();
+        if let Some(crossfade) = state.crossfade() {
+            let Weights { progress, shares } = crossfade.after(middle);
+            delta = delta.times(progress.into());
+            for (source, share) in crossfade.outgoing.iter().zip(shares).filter(|_| progress < 1.0)
+            {
+                let own =
+                    source.travel(times).plus(source.coast(times, next.unwrap_or(below)), 1.0);
+                delta = delta.plus(own, (share * (1.0 - progress)).into());
+            }
         }
+        let weight = state.layer.weight * if layer == 0 { 1.0 } else { state.layer.body };
+        let travel = Travel { delta: delta.times(weight.into()), cover: self.cover(layer, middle) };
         self.transition(slot_of(layer)).map_or(travel, |own| own.blend(travel, times))
     }
 }

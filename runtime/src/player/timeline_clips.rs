@@ -1,6 +1,7 @@
 //! The calls with which motions show clips on a player, over its base layer.
 
 use super::event::ClipEvent;
+use super::layer_state::Above;
 use super::mixer::Mixer;
 use super::player::Player;
 use super::timeline::{Showing, TimelineClip};
@@ -46,9 +47,8 @@ impl Player {
     /// Takes in an event of a clip on its timeline, and tells whether to report it.
     pub(crate) fn hear_timeline(&mut self, event: &mut ClipEvent) -> bool {
         let Mixer { layers, timeline, .. } = self.mixer();
-        for upper in &layers[1..] {
-            event.weight *= upper.lets_through(&event.clip, &layers[0].layer, Time::ZERO);
-        }
+        let above = Above { layers: &layers[1..], timeline: None };
+        event.weight *= above.lets_through(&event.clip, &layers[0].layer, &|| Time::ZERO);
         timeline.pair(event)
     }
 
