@@ -93,10 +93,9 @@ pub fn has_limbs(rig: &Rig, clip: &Clip, body: usize) -> bool {
             moves[node] = true;
         }
     }
-    let mut below = (body + 1..parents.len()).take_while(|&node| parents[node] >= Some(body));
     let is_skinned = !rig.stored.skins.is_empty();
     let is_jointed = |node: usize| parents[node].is_some_and(|above| above != body && moves[above]);
-    below.any(|node| moves[node] && (is_skinned || is_jointed(node)))
+    rig.source.below(body).any(|node| moves[node] && (is_skinned || is_jointed(node)))
 }
 
 /// Tells a figure that lies down from one that is on its feet.

@@ -87,9 +87,8 @@ fn of_straight_stretch(rig: &Rig, take: &Take, body: usize, length: Time) -> Opt
 fn top(source: &SourceRig, body: usize) -> usize {
     let mut matrices = Vec::new();
     pose::to_model(&source.rest, &source.parents, &mut matrices);
-    let below = (body + 1..source.parents.len()).take_while(|&n| source.parents[n] >= Some(body));
     let height = |node: &usize| matrices[*node].translation()[1];
-    below.max_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or(body)
+    source.below(body).max_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or(body)
 }
 
 fn yaw(source: &SourceRig, pose: &Pose, node: usize) -> f64 {

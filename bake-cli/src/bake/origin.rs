@@ -41,9 +41,9 @@ impl<'a> Start<'a> {
     fn home(&self) -> DVec3 {
         let Self { source, body, .. } = *self;
         let at_rest = self.model(&source.rest, body).translation;
-        let below =
-            (body + 1..source.parents.len()).take_while(|&n| source.parents[n] >= Some(body));
-        let reach = below.map(|node| self.model(&source.rest, node).translation.distance(at_rest));
+        let reach = source
+            .below(body)
+            .map(|node| self.model(&source.rest, node).translation.distance(at_rest));
         // A capture's rest pose may itself be anywhere in the studio.
         let home = at_rest.with_y(0.0);
         if home.length() < reach.fold(0.0, f64::max) { home } else { DVec3::ZERO }

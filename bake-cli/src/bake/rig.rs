@@ -42,6 +42,11 @@ impl SourceRig {
         }
     }
 
+    /// The descendants of `node`, which come straight after it.
+    pub fn below(&self, node: usize) -> impl Iterator<Item = usize> {
+        (node + 1..self.parents.len()).take_while(move |&own| self.parents[own] >= Some(node))
+    }
+
     pub fn node_names(&self) -> Names<'_> {
         Names { kind: "node", all: self.names.iter().map(String::as_str).collect() }
     }

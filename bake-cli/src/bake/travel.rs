@@ -128,54 +128,70 @@ fn place(
     let walks =
         |root: &Root| root.axes[0] && root.axes[2] && figure::has_limbs(rig, &take.clip, root.node);
     let may_stray = settings.start_at_origin.is_none() && root.as_ref().is_some_and(walks);
-    if !is_adjusted && !may_stray && settings.start_at_origin != Some(true) {
+    let is_asked = settings.start_at_origin == Some(true);
+    if !is_adjusted && !may_stray && !is_asked {
         return;
     }
 
-    let mut clip = take.clip.clone();
-    let body = root.map(|root| rig.kept[root.node]).or_else(|| figure::carrier(&rig.source, &clip));
-    if let Some(body) = body {
-        let start = Start::new(rig, &take.clip, take.start, body);
-        let distance = start.astray();
-        let strays = may_stray && distance > ASTRAY * f64::from(rig.stored.size);
-        let heading = match take.looping && root.is_some_and(|root| root.axes[3]) {
-            // A cycle that turns goes on from the heading of its first frame.
-            true => Heading::at_first_frame(rig, take, body),
-            false => Heading::of(rig, take, body),
-        };
-        let faces_away = may_stray && take.looping && heading.faces_away;
-        if strays {
-            notes.push(format!(
-                "it begins {distance:.2} m from its entity, so it starts at the origin instead"
-            ));
-        } else if faces_away {
-            let degrees = heading.angle.to_degrees().abs();
-            notes
-                .push(format!("it faces {degrees:.0}° away from its entity, so it is turned back"));
-        }
-        // A clip that is played backwards only begins where it used to end, and faces as it did.
-        let last = Start::new(rig, &take.clip, take.start + take.length, body);
-        let is_reversed = strays && last.astray() < ASTRAY * f64::from(rig.stored.size);
-        let turn = if is_reversed && !heading.faces_away { 0.0 } else { heading.angle };
-        if strays || faces_away || settings.start_at_origin == Some(true) {
-            clip = Arc::new(start.moved(start.way_home(turn)));
-        }
+    let body =
+        root.map(|root| rig.kept[root.node]).or_else(|| figure::carrier(&rig.source, &take.clip));
+    if let Some(body) = body.filter(|_| may_stray || is_asked) {
+        let turns = root.is_some_and(|root| root.axes[3]);
+        bring_home(rig, take, body, turns, is_asked, notes);
     }
     if is_adjusted {
         // Blends stay sound where the body takes the change, and not some node far above it.
         let held = figure::held(&rig.source);
         let is_whole = |&body: &usize| root.is_some() || 2 * held[body] > held.len();
-        clip = Arc::new(match body.filter(is_whole) {
-            Some(body) => {
-                let start = Start::new(rig, &clip, take.start, body);
-                start.moved(origin::lift_and_turn(height, heading, start.place()))
-            }
-            None => origin::all_moved(
-                &rig.source,
-                &clip,
-                origin::lift_and_turn(height, heading, DVec3::ZERO),
-            ),
-        });
+        lift_and_turn(rig, take, body.filter(is_whole), height, heading);
     }
-    take.clip = clip;
+}
+
+/// Starts a clip at the origin if that `is_asked`, and otherwise if it strays or faces away.
+fn bring_home(
+    rig: &Rig,
+    take: &mut Take,
+    body: usize,
+    turns: bool,
+    is_asked: bool,
+    notes: &mut Vec<String>,
+) {
+    let start = Start::new(rig, &take.clip, take.start, body);
+    let distance = start.astray();
+    let strays = !is_asked && distance > ASTRAY * f64::from(rig.stored.size);
+    let heading = match take.looping && turns {
+        // A cycle that turns goes on from the heading of its first frame.
+        true => Heading::at_first_frame(rig, take, body),
+        false => Heading::of(rig, take, body),
+    };
+    let faces_away = !is_asked && take.looping && heading.faces_away;
+    if strays {
+        notes.push(format!(
+            "it begins {distance:.2} m from its entity, so it starts at the origin instead"
+        ));
+    } else if faces_away {
+        let degrees = heading.angle.to_degrees().abs();
+        notes.push(format!("it faces {degrees:.0}° away from its entity, so it is turned back"));
+    }
+    // A clip that is played backwards only begins where it used to end, and faces as it did.
+    let last = Start::new(rig, &take.clip, take.start + take.length, body);
+    let is_reversed = strays && last.astray() < ASTRAY * f64::from(rig.stored.size);
+    let turn = if is_reversed && !heading.faces_away { 0.0 } else { heading.angle };
+    if strays || faces_away || is_asked {
+        take.clip = Arc::new(start.moved(start.way_home(turn)));
+    }
+}
+
+/// Moves `body`, or else every root.
+fn lift_and_turn(rig: &Rig, take: &mut Take, body: Option<usize>, height: f32, heading: f64) {
+    take.clip = Arc::new(match body {
+        Some(body) => {
+            let start = Start::new(rig, &take.clip, take.start, body);
+            start.moved(origin::lift_and_turn(height, heading, start.place()))
+        }
+        None => {
+            let change = origin::lift_and_turn(height, heading, DVec3::ZERO);
+            origin::all_moved(&rig.source, &take.clip, change)
+        }
+    });
 }

@@ -41,3 +41,8 @@ pub fn check(what: &str, count: u64, limit: u64, mend: &str) -> Result<(), Error
     }
     Ok(())
 }
+
+/// Refuses a file whose clips have too many `tracks` in all.
+pub fn check_clip_tracks(tracks: u64) -> Result<(), Error> {
+    check("tracks in all clips", tracks, CLIP_TRACKS, "split the file")
+}

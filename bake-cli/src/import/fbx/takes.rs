@@ -51,12 +51,7 @@ impl<'a> Reader<'a> {
         let Some((span, _)) = Span::of(take)? else { return Ok(()) };
         for channel in self.channels.of(take) {
             self.tracks += 1;
-            limits::check(
-                "tracks in all clips",
-                self.tracks,
-                limits::CLIP_TRACKS,
-                "split the file",
-            )?;
+            limits::check_clip_tracks(self.tracks)?;
             self.count(knots::count(&channel.drivers, span, self.rate))?;
         }
         Ok(())

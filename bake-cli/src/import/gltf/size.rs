@@ -54,12 +54,7 @@ impl<'a> Tally<'a> {
             let width = values / (if is_cubic { 3 * keys } else { keys }).max(1);
             self.add_target(&channel.target, width);
             limits::check("float tracks", self.floats, limits::FLOATS, "export fewer")?;
-            limits::check(
-                "tracks in all clips",
-                self.tracks,
-                limits::CLIP_TRACKS,
-                "split the file",
-            )?;
+            limits::check_clip_tracks(self.tracks)?;
         }
         Ok(())
     }
