@@ -26,7 +26,8 @@ fn scene(animator: &mut Animator) -> World {
         .successor(1, 2)
         .build()
         .unwrap();
-    let look = IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0]).unwrap().towards([1.0; 3], 0.5);
+    let look =
+        IkGoal::look_at(&rig, "head", [0.0, 0.0, 1.0]).unwrap().towards([1.0, 1.0, -3.0], 0.5);
     for index in 0..1000 {
         let (mut player, phase) = (machine.player(), secs(f64::from(index) / 999.0));
         player.set_parameter(0, 0.5);
@@ -67,12 +68,13 @@ fn spawn_heroes(world: &mut World, animator: &mut Animator) {
         .build()
         .unwrap();
     let legs = [["thigh_l", "shin_l", "foot_l"], ["thigh_r", "shin_r", "foot_r"]];
-    let mut feet = FootPlacement::new(&rig, "hips", legs).unwrap();
+    let mut feet = FootPlacement::new(&rig, "hips", legs).unwrap().locked();
     feet.set_ground(0, -0.1, [0.0, 1.0, 0.0]);
     let tail = SpringChain::new(&rig, "tail_1", "tail_4").unwrap();
     let modifiers = Modifiers::new()
         .with(PoseOverride::new(&Pose::new(&rig)).masked(&Mask::new(&rig, 0.5)).unwrap())
-        .with(feet)
+        .with_named("feet", feet)
+        .with(IkChain::new(&rig, "spine", "head").unwrap().towards([0.2, 1.4, 0.0], 0.5))
         .with(tail.sphere("head", [0.0; 3], 0.2).unwrap());
     let mut warp = RootWarp::default();
     warp.set("leap", [1.0, 0.0, 3.0], Some(1.0));

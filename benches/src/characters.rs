@@ -41,11 +41,13 @@ fn with_modifiers(hero: &Hero, count: usize) -> Result<()> {
         })?;
         compare(name, &mut scene, "layered", layered);
     }
-    let mut scene = hero.scene(count, |index, entity| {
-        entity.add(hero.modifiers(index)?);
-        hero.layered(index, false)
-    })?;
-    compare("feet, spine look-at and two spring chains", &mut scene, "layered", layered);
+    for (name, chains) in [("a spring chain", 1), ("two spring chains", 2)] {
+        let mut scene = hero.scene(count, |index, entity| {
+            entity.add(hero.modifiers(index, chains)?);
+            hero.layered(index, false)
+        })?;
+        compare(&format!("locked feet, spine look-at and {name}"), &mut scene, "layered", layered);
+    }
     Ok(())
 }
 

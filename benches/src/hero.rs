@@ -123,17 +123,17 @@ impl Hero {
         Ok(goals.with(self.look(index)?))
     }
 
-    /// Foot placement, a look-at that is spread over the spine, and two spring chains of four nodes.
-    pub fn modifiers(&self, index: usize) -> Result<Modifiers> {
+    /// Placed and locked feet, a look-at that is spread over the spine, and so many spring `chains` of four nodes.
+    pub fn modifiers(&self, index: usize, chains: usize) -> Result<Modifiers> {
         let Names { spine: [hips, spine, chest, neck, _], legs, arms } = *self.names;
-        let mut feet = FootPlacement::new(&self.rig, hips, legs)?;
+        let mut feet = FootPlacement::new(&self.rig, hips, legs)?.locked();
         (0..2).for_each(|leg| {
             feet.set_ground(leg, 0.3 * jitter(index, leg), [0.4 * jitter(index, 2), 1.0, 0.0])
         });
         let look =
             self.look(index)?.spread([(spine, 0.2), (chest, 0.2), (neck, 0.2)])?.limit(1.2)?;
         let mut modifiers = Modifiers::new().with(feet).with(look);
-        for [top, end] in arms {
+        for [top, end] in arms.into_iter().take(chains) {
             modifiers.push(SpringChain::new(&self.rig, top, end)?);
         }
         Ok(modifiers)

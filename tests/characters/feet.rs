@@ -60,10 +60,40 @@ fn a_planted_foot_tilts_with_the_slope() {
 }
 
 #[test]
-fn a_pit_is_reached_for_only_so_far_and_nonsense_is_no_ground() {
-    let (mut game, entity) = stand(|blob| blob, [(-100.0, UP), (f32::NAN, UP)]);
-    assert_near(game.at(entity, "hips"), [0.0, 0.5, 0.0], 1e-5);
-    assert_near(game.at(entity, "foot_r"), [-0.1, 0.1, 0.0], 1e-4);
+fn the_hips_stay_up_over_a_drop_and_in_the_air_and_a_wall_lifts_no_foot() {
+    for grounds in [[3.0, 5.0], [3.5, 3.5], [-100.0, f32::NAN], [4.45, 5.0], [6.0, 5.0]] {
+        let (mut game, entity) = stand(|blob| blob, grounds.map(|height| (height, UP)));
+        assert_near(game.at(entity, "hips"), [0.0, 0.9, 0.0], 1e-5);
+        assert_near(game.at(entity, "foot_l"), [0.1, 0.1, 0.0], 1e-5);
+    }
+}
+
+#[test]
+fn an_entity_that_is_tilted_to_its_slope_has_its_feet_as_the_clip_does() {
+    for tilt in
+        [Quat::from_rotation_z(0.262), Quat::from_rotation_x(-0.6) * Quat::from_rotation_y(2.0)]
+    {
+        let (mut game, entity) = stand(|blob| blob, [(f32::NAN, UP); 2]);
+        game.get::<Transform>(entity).rotation = tilt.into();
+        let normal = tilt * Vec3::Y;
+        let feet = game.get::<Modifiers>(entity).get_mut::<FootPlacement>(0).unwrap();
+        for (leg, x) in [(0, 0.1), (1, -0.1)] {
+            let ankle = tilt * Vec3::new(x, 0.1, 0.0);
+            feet.set_ground(
+                leg,
+                5.0 - (normal.x * ankle.x + normal.z * ankle.z) / normal.y,
+                normal,
+            );
+        }
+        game.step(1.0);
+        assert_near(game.at(entity, "hips"), [0.0, 0.9, 0.0], 1e-5);
+        assert_near(game.at(entity, "foot_l"), [0.1, 0.1, 0.0], 1e-5);
+        assert_near(game.matrix(entity, "foot_r").y_axis.into(), UP, 1e-5);
+    }
+}
+
+#[test]
+fn nonsense_is_no_ground() {
     let (mut game, entity) = stand(|blob| blob, [(4.0, [0.0; 3]), (f32::INFINITY, UP)]);
     assert_eq!(game.at(entity, "hips"), [0.0, 0.9, 0.0]);
 

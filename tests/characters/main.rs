@@ -9,6 +9,7 @@ mod goals_in_motion;
 mod hidden_clips;
 mod hosts;
 mod ik;
+mod ik_chains;
 mod inertia;
 mod locomotion;
 mod modifiers;
@@ -17,6 +18,7 @@ mod root_motion;
 mod spring_bones;
 mod step_order;
 mod transitions;
+mod walking;
 mod warping;
 
 use animbake::{ClipEvent, Library, Player, Pose, Sampler, secs};

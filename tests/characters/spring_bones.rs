@@ -3,7 +3,7 @@
 use animbake::*;
 use animbake_tests::blobs::Blob;
 use animbake_tests::{Game, assert_near};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 const NODES: [&str; 5] = ["body", "a", "b", "c", "d"];
 
@@ -135,4 +135,98 @@ fn a_chain_that_cannot_swing_is_refused() {
     assert!(
         SpringChain::new(&rig, "d", "a").unwrap_err().to_string().contains("from the top down")
     );
+}
+
+/// The tip after each step, as the entity goes along x at `speed` and is `moved` after a second.
+fn tips(speed: f32, rate: u32, moved: impl Fn(&mut Transform)) -> Vec<Vec3> {
+    let (mut game, entity) = tail(|mut chain| {
+        chain.gravity = [0.0, -9.0, 0.0];
+        chain
+    });
+    let frames = (0..2 * rate).map(|frame| {
+        let place = game.get::<Transform>(entity);
+        if frame == rate {
+            moved(place);
+        }
+        let ahead = Quat::from_array(place.rotation) * Vec3::X * speed / rate as f32;
+        place.translation = (Vec3::from(place.translation) + ahead).into();
+        game.animator.step(&mut game.world, Time::hz(rate));
+        game.at(entity, "d").into()
+    });
+    frames.collect()
+}
+
+#[test]
+fn a_teleport_flings_no_chain_whether_it_stood_or_ran() {
+    let teleports: [fn(&mut Transform); 3] = [
+        |place| place.translation[2] += 50.0,
+        |place| place.translation[1] -= 2.0,
+        |place| *place = Transform::new([9.0, 0.0, 4.0], Quat::from_rotation_y(2.5), [1.0; 3]),
+    ];
+    for rate in [10, 60, 240] {
+        for speed in [0.0, 3.0] {
+            let expected = tips(speed, rate, |_| {});
+            assert!(speed == 0.0 || expected[rate as usize].x < -0.2, "it trails");
+            for teleport in teleports {
+                let pairs = tips(speed, rate, teleport).into_iter().zip(&expected);
+                pairs.for_each(|(tip, &expected)| assert_near(tip.into(), expected.into(), 2e-3));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_chain_trails_a_character_that_starts_as_fast_as_a_teleport() {
+    assert!(tips(60.0, 60, |_| {})[30].x < -0.5);
+}
+
+#[test]
+fn a_chain_rests_on_a_platform_that_moves_and_turns() {
+    let platform = |time: f32| {
+        Transform::new([3.0 * time, time.sin(), 0.0], Quat::from_rotation_y(2.0 * time), [1.0; 3])
+    };
+    let sway = |rides: bool| {
+        let (mut game, entity) = tail(|chain| chain);
+        let sways = (0..120).map(|frame| {
+            let [before, after] = [frame, frame + 1].map(|frame| platform(frame as f32 / 60.0));
+            let beside = Transform::at([0.2, 0.0, 0.0]).to_matrix();
+            *game.get::<Transform>(entity) = (after.to_matrix() * beside).to_transform();
+            if frame == 0 {
+                game.get::<Modifiers>(entity).get_mut::<SpringChain>(0).unwrap().reset();
+            }
+            if rides {
+                game.get::<Modifiers>(entity).ride(&before, &after);
+            }
+            game.animator.step(&mut game.world, Time::hz(60));
+            Vec3::from(game.at(entity, "d")).distance(Vec3::NEG_Y * 0.8)
+        });
+        sways.fold(0.0, f32::max)
+    };
+    assert!(sway(true) < 1e-4 && sway(false) > 0.2);
+}
+
+#[test]
+fn a_bone_stays_out_of_a_collider_that_lies_between_its_joints() {
+    let centre = Vec3::new(-0.06, -0.3, 0.0);
+    for half in [Vec3::ZERO, Vec3::new(0.0, 0.1, 1.0)] {
+        let least = |collides: bool, rate: u32| {
+            let ends = [centre - half, centre + half].map(Vec3::into);
+            let (mut game, entity) = tail(|chain| match collides {
+                true => chain.capsule("body", ends, 0.04).unwrap(),
+                false => chain,
+            });
+            let frames = swing(&mut game, entity, rate, 3);
+            let along =
+                |[.., a, b, _, _]: [Vec3; 5]| (0..=50).map(move |at| a.lerp(b, at as f32 / 50.0));
+            let clearance = |point: Vec3| {
+                let share = (point - centre).dot(half) / half.length_squared().max(1e-9);
+                point.distance(centre + half * share.clamp(-1.0, 1.0)) - 0.04
+            };
+            frames.into_iter().flat_map(along).map(clearance).fold(1.0, f32::min)
+        };
+        assert!(least(false, 60) < -0.03);
+        for rate in [30, 60, 144] {
+            assert!((-1e-4..0.01).contains(&least(true, rate)), "{}", least(true, rate));
+        }
+    }
 }

@@ -113,7 +113,11 @@ impl Call {
                 match action {
                     3 => modifiers.get_mut::<PoseOverride>(0)?.weight = amount,
                     4 => modifiers.get_mut::<IkGoal>(0)?.target = target,
-                    5 => modifiers.get_mut::<SpringChain>(0)?.reset(),
+                    5 if amount < 0.3 => modifiers.get_mut::<SpringChain>(0)?.reset(),
+                    5 if amount < 0.6 => {
+                        modifiers.ride(&Transform::IDENTITY, &Transform::at(target))
+                    }
+                    5 => modifiers.get_mut::<IkChain>(0)?.target = target,
                     _ => modifiers.get_mut::<FootPlacement>(0)?.set_ground(
                         self.pick(2),
                         0.4 * amount - 0.2,

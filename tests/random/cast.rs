@@ -85,12 +85,15 @@ fn modifiers(species: &Species, library: &Library, amount: f32) -> Modifiers {
         let hips = rig.parent(rig.node(top).unwrap()).unwrap_or(0);
         FootPlacement::new(&rig, rig.name(hips), legs)
             .into_iter()
-            .for_each(|feet| modifiers.push(feet));
+            .for_each(|feet| modifiers.push(if amount < 0.7 { feet.locked() } else { feet }));
+        let reach = IkChain::new(&rig, rig.name(hips), end).and_then(|chain| chain.limit(0.9));
+        let reach = reach.and_then(|chain| chain.hinge(top, [1.0, 0.0, 0.0], -1.0..=0.5));
+        reach.into_iter().for_each(|chain| modifiers.push(chain.towards([0.2, amount, 0.1], 0.6)));
         let chain = SpringChain::new(&rig, top, end)
             .and_then(|chain| chain.sphere(&species.spine, [0.0; 3], 0.15));
         chain.into_iter().for_each(|chain| modifiers.push(chain));
     }
-    modifiers.with(look.towards([amount, 2.0, 1.0], 0.8))
+    modifiers.with(look.towards([amount, 2.0, 1.0], 0.8)).with_baked(library)
 }
 
 /// A new entity. Those that follow another follow `other`.

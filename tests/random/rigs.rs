@@ -131,7 +131,11 @@ impl Species {
     }
 
     fn of(rig: write::Rig, random: &mut TestRng) -> Self {
-        let libraries = [1.0, 0.8].map(|pace| clips(&rig, pace, random).load());
+        let springs = springs(&rig, random);
+        let libraries = [1.0, 0.8].map(|pace| {
+            let bytes = write::blob_with_springs(&rig, &clips(&rig, pace, random).clips, &springs);
+            Library::from_bytes(bytes.unwrap()).unwrap()
+        });
         let rig = libraries[0].rig();
         let mut any_node = || random.random_range(0..rig.node_count());
         let limb = |end: usize| {
@@ -145,6 +149,35 @@ impl Species {
             limbs,
             libraries,
         }
+    }
+}
+
+/// One chain as an avatar has, which ends at the last node and skips some on the way.
+fn springs(rig: &write::Rig, random: &mut TestRng) -> write::Springs {
+    let last = rig.nodes.len() as u32 - 1;
+    let parent = |&node: &u32| Some(rig.nodes[node as usize].parent).filter(|&own| own < node);
+    let line = std::iter::successors(Some(last), parent).step_by(random.random_range(1..3));
+    let bone = |node| write::SpringBone {
+        node,
+        stiffness: 300.0,
+        drag: 20.0,
+        gravity: [0.0, -3.0, 0.0],
+        radius: 0.01,
+    };
+    let bones = Vec::from_iter(line.take(3)).into_iter().rev().map(bone).collect();
+    let center = random.random_bool(0.5).then_some(0);
+    write::Springs {
+        chains: vec![write::SpringChain {
+            bones,
+            tip: [0.0, 0.07, 0.0],
+            center,
+            colliders: vec![0],
+        }],
+        colliders: vec![write::Collider {
+            node: last / 2,
+            ends: [[0.0; 3], [0.1; 3]],
+            radius: 0.08,
+        }],
     }
 }
 

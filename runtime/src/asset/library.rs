@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::{Clip, Rig};
-use crate::blob::{Blob, Storage};
+use crate::blob::{Blob, Storage, schema};
 use crate::error::Error;
 use crate::names::NameIndex;
 
@@ -109,6 +109,12 @@ impl Library {
     /// The blob itself.
     pub fn as_bytes(&self) -> &[u8] {
         self.0.blob.bytes()
+    }
+
+    /// For `animbake-cli` and `Modifiers::baked`, and outside the compatibility promise.
+    #[doc(hidden)]
+    pub fn springs(&self) -> &schema::Springs {
+        &self.0.blob.sections().springs
     }
 
     fn clip_at(&self, index: usize) -> Clip {

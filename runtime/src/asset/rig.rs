@@ -1,9 +1,10 @@
 //! The nodes that clips animate, with their rest pose, morph targets, named tracks and skins.
 
+use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::hierarchy::Hierarchy;
 use super::layout::Layout;
@@ -40,6 +41,8 @@ struct RigData {
     switches: Box<[usize]>,
     node_names: NameIndex,
     track_names: NameIndex,
+    /// What [`Rig::share`] has lately given out. It drops the dead and the oldest as it adds one.
+    shared: Mutex<Vec<Weak<dyn Any + Send + Sync>>>,
 }
 
 /// The properties of glTF's Khronos extensions that are true or false.
@@ -80,6 +83,7 @@ impl Rig {
             switches,
             node_names: NameIndex::default(),
             track_names: NameIndex::default(),
+            shared: Mutex::default(),
         }))
     }
 
@@ -228,6 +232,23 @@ impl Rig {
             depths[node] = self.parent(node).and_then(|parent| Some(depths[parent]? + 1));
         }
         depths
+    }
+
+    /// A handle to `value`, or to an equal one that is in use. Characters that were each set up alike
+    /// then have the same memory, and their addresses tell that they can share a batch.
+    pub(crate) fn share<T: Any + Send + Sync + PartialEq>(&self, value: T) -> Arc<T> {
+        const MOST: usize = 256;
+        let mut shared = self.0.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = shared.iter().filter_map(|own| own.upgrade()?.downcast::<T>().ok());
+        known.find(|own| **own == value).unwrap_or_else(|| {
+            shared.retain(|own| own.strong_count() > 0);
+            if shared.len() == MOST {
+                shared.remove(0);
+            }
+            let new = Arc::new(value);
+            shared.push(Arc::<T>::downgrade(&new));
+            new
+        })
     }
 
     /// Refuses `other` unless it is this rig. `what` names the thing that has it.

@@ -24,8 +24,16 @@ impl Tag {
     pub const TRAVELS: Self = Self(*b"ROOT");
     pub const REPORTS: Self = Self(*b"BAKE");
     pub const GAITS: Self = Self(*b"GAIT");
-    const KNOWN: [Self; 6] =
-        [Self::RIG, Self::CLIPS, Self::MARKS, Self::TRAVELS, Self::REPORTS, Self::GAITS];
+    pub const SPRINGS: Self = Self(*b"SPRG");
+    const KNOWN: [Self; 7] = [
+        Self::RIG,
+        Self::CLIPS,
+        Self::MARKS,
+        Self::TRAVELS,
+        Self::REPORTS,
+        Self::GAITS,
+        Self::SPRINGS,
+    ];
 }
 
 /// The sections that this version knows, in the order of `Tag::KNOWN`.
@@ -111,7 +119,7 @@ pub(super) fn assemble(sections: &[(Tag, impl AsRef<[u8]>)]) -> Option<Vec<u8>> 
         put(
             &mut blob,
             entry + 4,
-            if [Tag::REPORTS, Tag::GAITS].contains(tag) { 0 } else { REQUIRED },
+            if [Tag::REPORTS, Tag::GAITS, Tag::SPRINGS].contains(tag) { 0 } else { REQUIRED },
         );
         put(&mut blob, entry + 8, start as u32);
         put(&mut blob, entry + 12, bytes.len() as u32);

@@ -27,6 +27,7 @@ pub(crate) struct Sections<'a> {
     pub travels: &'a [schema::ArchivedTravel],
     pub reports: &'a [schema::ArchivedReport],
     pub gaits: &'a [schema::ArchivedGait],
+    pub springs: schema::Springs,
 }
 
 self_cell::self_cell!(
@@ -50,7 +51,9 @@ impl Blob {
                 _ => Some(Cow::Borrowed(clip.rows.as_slice())),
             });
             let rows: Option<_> = rows.collect();
+            let springs = table.section(Tag::SPRINGS).map(archive::<schema::ArchivedSprings>);
             let sections = Sections {
+                springs: springs.transpose()?.map(owned).unwrap_or_default(),
                 rig: rkyv::deserialize::<_, Failure>(rig).map_err(|_| BROKEN_ARCHIVE)?,
                 clips,
                 rows: rows

@@ -161,3 +161,60 @@ pub struct Gait {
     /// Along x and z in model space, in the rig's units a second.
     pub velocity: [f32; 2],
 }
+
+/// Spring bones that came with a character.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, Default, PartialEq)]
+pub struct Springs {
+    /// In order of their first nodes, so that a branch comes after what it hangs from.
+    pub chains: Vec<SpringChain>,
+    /// Those that the chains name.
+    pub colliders: Vec<Collider>,
+}
+
+impl Springs {
+    /// The most chains, and the most colliders.
+    pub const MOST: usize = 1024;
+    /// The most bones in one chain.
+    pub const MOST_BONES: usize = 32;
+    /// The most colliders of one chain.
+    pub const MOST_COLLIDERS: usize = 64;
+}
+
+/// Bones that swing, each from the end of the one before.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, Default, PartialEq)]
+pub struct SpringChain {
+    /// One at least. Each one's node descends from that of the one before.
+    pub bones: Vec<SpringBone>,
+    /// The end of the last bone, in the space of its node.
+    pub tip: [f32; 3],
+    /// A node whose own movement does not swing the chain.
+    pub center: Option<u32>,
+    /// Places in the list of colliders.
+    pub colliders: Vec<u32>,
+}
+
+/// One bone of a chain. It is drawn to the way that the pose points it from its swinging parent.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, Default, PartialEq)]
+pub struct SpringBone {
+    /// The node that it turns.
+    pub node: u32,
+    /// Its end's acceleration for each unit that it is away, from 0.
+    pub stiffness: f32,
+    /// The share of its speed that it loses in a second, from 0.
+    pub drag: f32,
+    /// An acceleration in world space.
+    pub gravity: [f32; 3],
+    /// How far it keeps from its colliders, from 0.
+    pub radius: f32,
+}
+
+/// A capsule, or a sphere if its ends are the same.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, Default, PartialEq)]
+pub struct Collider {
+    /// The node whose space it is in.
+    pub node: u32,
+    /// The centres of its ends.
+    pub ends: [[f32; 3]; 2],
+    /// From 0.
+    pub radius: f32,
+}

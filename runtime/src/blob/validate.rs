@@ -31,6 +31,7 @@ pub(super) fn sections(all: &Sections) -> Checked {
     unique(all.rig.tracks.iter().map(|track| &*track.name))?;
     rig(&all.rig)?;
     all.clips.iter().zip(&all.rows).try_for_each(|(clip, own)| rows(clip, own))?;
+    springs(&all.springs, &all.rig)?;
     let (nodes, floats) = (all.rig.nodes.len(), all.rig.floats().count());
     all.clips.iter().try_for_each(|each| clip(each, nodes, floats))?;
     let lengths = [all.marks.len(), all.travels.len(), all.reports.len(), all.gaits.len()];
@@ -62,6 +63,43 @@ fn rig(rig: &schema::Rig) -> Checked {
         require(skin.joints.len() == skin.inverse_binds.len(), "a joint lacks its inverse bind")?;
         finite(skin.inverse_binds.as_flattened().as_flattened())
     })
+}
+
+fn springs(springs: &schema::Springs, rig: &schema::Rig) -> Checked {
+    use schema::Springs;
+    let Springs { chains, colliders } = springs;
+    let exists = |node: u32| (node as usize) < rig.nodes.len();
+    let from_zero = |numbers: &[f32]| {
+        finite(numbers)?;
+        require(numbers.iter().all(|&number| number >= 0.0), "a spring's number is below zero")
+    };
+    require(chains.len().max(colliders.len()) <= Springs::MOST, "there are too many springs")?;
+    for collider in colliders {
+        require(exists(collider.node), "a collider belongs to no node")?;
+        finite(collider.ends.as_flattened())?;
+        from_zero(&[collider.radius])?;
+    }
+    for chain in chains {
+        let fits = (1..=Springs::MOST_BONES).contains(&chain.bones.len())
+            && chain.colliders.len() <= Springs::MOST_COLLIDERS;
+        require(fits, "a spring chain has no bones, or too many bones or colliders")?;
+        let are_listed = chain.colliders.iter().all(|&own| (own as usize) < colliders.len());
+        require(are_listed, "a spring chain names no collider")?;
+        let mut nodes = chain.bones.iter().map(|bone| bone.node).chain(chain.center);
+        require(nodes.all(exists), "a spring chain names no node")?;
+        finite(&chain.tip)?;
+        for bone in &chain.bones {
+            finite(&bone.gravity)?;
+            from_zero(&[bone.stiffness, bone.drag, bone.radius])?;
+        }
+        let parent = |&node: &u32| Some(rig.nodes[node as usize].parent).filter(|&own| exists(own));
+        let descends = chain.bones.windows(2).all(|pair| {
+            std::iter::successors(parent(&pair[1].node), parent).any(|node| node == pair[0].node)
+        });
+        require(descends, "a spring bone does not descend from the one before")?;
+    }
+    let in_order = chains.is_sorted_by(|a, b| a.bones[0].node < b.bones[0].node);
+    require(in_order, "spring chains are out of order")
 }
 
 fn clip(clip: &ArchivedClip, nodes: usize, floats: usize) -> Checked {

@@ -8,9 +8,11 @@ use rkyv::util::AlignedVec;
 use super::container::{self, Tag};
 use super::layout;
 use super::schema::{self, kind, width};
-pub use super::schema::{Gait, Marks, Report, Rig, Steps, Travel};
 #[cfg(feature = "writer")]
-pub use super::schema::{Mark, Morphs, NO_PARENT, NamedTrack, Node, Skin};
+pub use super::schema::{
+    Collider, Mark, Morphs, NO_PARENT, NamedTrack, Node, Skin, SpringBone, SpringChain,
+};
+pub use super::schema::{Gait, Marks, Report, Rig, Springs, Steps, Travel};
 use crate::error::Error;
 #[cfg(feature = "writer")]
 pub use crate::names::{nearest, without_namespace};
@@ -89,6 +91,11 @@ impl Channel {
 
 /// The blob of `rig` and `clips`. Loading it is what checks them.
 pub fn blob(rig: &Rig, clips: &[Clip]) -> Result<Vec<u8>, Error> {
+    blob_with_springs(rig, clips, &Springs::default())
+}
+
+/// The same, with spring bones.
+pub fn blob_with_springs(rig: &Rig, clips: &[Clip], springs: &Springs) -> Result<Vec<u8>, Error> {
     let too_long = || Error::Invalid("the blob would pass 2 GiB; bake fewer clips into it".into());
     let mut sections = vec![
         (Tag::RIG, archive(rig)),
@@ -98,6 +105,7 @@ pub fn blob(rig: &Rig, clips: &[Clip]) -> Result<Vec<u8>, Error> {
     sections.extend(per_clip(Tag::TRAVELS, clips, |clip| &clip.travel));
     sections.extend(per_clip(Tag::REPORTS, clips, |clip| &clip.report));
     sections.extend(per_clip(Tag::GAITS, clips, |clip| &clip.gait));
+    sections.extend((!springs.chains.is_empty()).then(|| (Tag::SPRINGS, archive(springs))));
     let sections: Option<Vec<_>> = sections.into_iter().map(|(tag, s)| Some((tag, s?))).collect();
     container::assemble(&sections.ok_or_else(too_long)?).ok_or_else(too_long)
 }

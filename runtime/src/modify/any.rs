@@ -5,6 +5,7 @@ macro_rules! kinds {
         use $crate::asset::{BlockSet, Rig};
         use $crate::modify::batch::{self, Posed};
         use $crate::modify::kernel::LaneModifier;
+        use $crate::modify::trail::Carry;
         use $crate::simd::{MOST_LANES, Simd};
         use $crate::time::Time;
 
@@ -95,6 +96,12 @@ macro_rules! kinds {
             pub(crate) fn wait(&mut self, span: Time) {
                 match self {
                     $(Self::$kind(own) => own.wait(span),)*
+                }
+            }
+
+            pub(in crate::modify) fn carry(&mut self, carry: &Carry) {
+                match self {
+                    $(Self::$kind(own) => own.carry(carry),)*
                 }
             }
 

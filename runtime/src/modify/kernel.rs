@@ -1,11 +1,15 @@
 //! What a modifier must have to run in a batch.
 
 use super::lane_pose::LanePose;
+use super::trail::Carry;
 use crate::asset::Rig;
 use crate::math::affine::{self, Affine};
 use crate::math::{Quad, Real, Transform, vec3};
 use crate::simd::{Lanes, MOST_LANES, Values};
 use crate::time::Time;
+
+/// After a longer wait, as when it was culled, a modifier starts afresh from its pose.
+pub(super) const LONGEST_WAIT: Time = Time::hz(4);
 
 /// The modifier of each lane. Spare lanes repeat the first.
 pub(super) type Each<'a, M> = [&'a M; MOST_LANES];
@@ -27,6 +31,9 @@ pub(super) trait LaneModifier {
 
     /// Lets `span` pass, for one that keeps a state. It makes up for that when it next runs.
     fn wait(&mut self, _span: Time) {}
+
+    /// Takes along what it remembers of the world, as a platform moves.
+    fn carry(&mut self, _carry: &Carry) {}
 }
 
 /// Fills the lanes with a batch.
@@ -67,6 +74,12 @@ pub(super) fn gather_vector<L: Lanes, M>(
         },
     );
     ([x, y, z], number)
+}
+
+/// The same vector in every lane.
+#[inline(always)]
+pub(super) fn splat<L: Lanes>(lanes: L, [x, y, z]: [f32; 3]) -> [L::Value; 3] {
+    [lanes.splat(x), lanes.splat(y), lanes.splat(z)]
 }
 
 /// Where each lane's character stands.

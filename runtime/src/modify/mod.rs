@@ -5,11 +5,13 @@
 
 mod any;
 mod batch;
+mod damping;
 mod kernel;
 mod key;
 mod kinds;
 mod lane_pose;
 mod modifiers;
+mod trail;
 
 pub(crate) use batch::Posed;
 pub(crate) use kinds::AnyModifier;
@@ -18,6 +20,6 @@ pub(crate) use modifiers::Modifiers;
 pub(crate) mod public {
     pub use super::key::{ModifierHandle, ModifierKey};
     pub use super::kinds::public::*;
-    pub use super::kinds::{Modifier, SpringState};
+    pub use super::kinds::{FootState, Modifier, SpringState};
     pub use super::modifiers::Modifiers;
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::batch::Posed;
 use super::key::{Key, ModifierHandle, ModifierKey};
-use super::kinds::public::NodeEdit;
+use super::kinds::public::{NodeEdit, SpringChain};
 use super::kinds::{AnyModifier, Modifier, Sealed};
-use crate::asset::Rig;
+use super::trail::Carry;
+use crate::asset::{Library, Rig};
 use crate::error::Error;
 use crate::math::{Transform, quat};
 use crate::program::Op;
@@ -49,6 +50,22 @@ impl Modifiers {
     /// None yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The spring chains that were baked into `library`, such as a VRM avatar's hair. Each has the name
+    /// of its top node.
+    pub fn baked(library: &Library) -> Self {
+        Self::new().with_baked(library)
+    }
+
+    /// Adds those, or replaces the ones of the same names, as after a reload.
+    #[must_use]
+    pub fn with_baked(mut self, library: &Library) -> Self {
+        let rig = library.rig();
+        for (top, chain) in SpringChain::baked(&rig, library.springs()) {
+            self.insert(rig.name(top), chain);
+        }
+        self
     }
 
     /// Adds `modifier` after the others.
@@ -101,6 +118,14 @@ impl Modifiers {
     pub fn get_mut<M: Modifier>(&mut self, key: impl ModifierKey<M>) -> Option<&mut M> {
         let place = self.find(key)?;
         M::peek_mut(self.list.get_mut(place)?)
+    }
+
+    /// Tells them that the platform under the entity has moved from `before` to `after`, and taken the
+    /// entity along. Locked feet then stay on it, and spring bones rest as they do on the ground.
+    pub fn ride(&mut self, before: &Transform, after: &Transform) {
+        if let Some(carry) = Carry::between(before, after) {
+            self.list.iter_mut().for_each(|modifier| modifier.carry(&carry));
+        }
     }
 
     fn find<M: Modifier>(&self, key: impl ModifierKey<M>) -> Option<usize> {

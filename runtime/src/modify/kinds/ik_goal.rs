@@ -104,7 +104,7 @@ impl IkGoal {
             rig: rig.clone(),
             end,
             seams: Seams::new(solver.seams()),
-            chain: Arc::new(Chain { solver, space: None }),
+            chain: rig.share(Chain { solver, space: None }),
         }
     }
 
@@ -177,7 +177,9 @@ impl IkGoal {
     }
 
     fn with_chain(mut self, change: impl FnOnce(&mut Chain)) -> Self {
-        change(Arc::make_mut(&mut self.chain));
+        let mut chain = Chain::clone(&self.chain);
+        change(&mut chain);
+        self.chain = self.rig.share(chain);
         self.seams = Seams::new(self.chain.solver.seams());
         self
     }

@@ -8,7 +8,7 @@ use super::turn_share::Shares;
 use crate::asset::Rig;
 use crate::math::affine::{self, Affine};
 use crate::math::{Real, Vec3, quat, vec3};
-use crate::modify::kernel::path_to;
+use crate::modify::kernel::{path_to, splat};
 use crate::modify::lane_pose::LanePose;
 use crate::simd::{Lanes, Values};
 
@@ -92,10 +92,8 @@ impl LookAt {
         shares: &mut Shares,
     ) {
         let lanes = pose.lanes;
-        let [x, y, z] = self.forward;
-        let forward = [lanes.splat(x), lanes.splat(y), lanes.splat(z)];
-        let [x, y, z] = self.up;
-        let up = affine::vector(root, [lanes.splat(x), lanes.splat(y), lanes.splat(z)]);
+        let forward = splat(lanes, self.forward);
+        let up = affine::vector(root, splat(lanes, self.up));
 
         // The eye and the way that it faces, in the space of each turning node's parent, from the last up.
         let mut eyes = ArrayVec::<_, MOST_SHARING>::new();
@@ -213,7 +211,7 @@ fn upright_turn<L: Lanes>(
         return upright;
     }
     let shortest = quat::between(from, to, vec3::perpendicular(from));
-    let roll = quat::mul(quat::inverse(upright), shortest);
-    let (roll, lags) = shares.of(lanes, seam, roll, vertical);
-    quat::select(vertical + lags, quat::mul(upright, roll), upright)
+    let roll = quat::mul(quat::inverse(shortest), upright);
+    let (roll, lags) = shares.of(lanes, seam, roll, -vertical + 1.0);
+    quat::select(vertical + lags, quat::mul(shortest, roll), upright)
 }

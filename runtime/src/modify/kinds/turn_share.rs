@@ -15,8 +15,8 @@ use crate::time::Time;
 
 /// How fast it swings across: 240° a second, as a distance between quaternions.
 const SWING_SPEED: f32 = 2.1;
-/// A share of more than 150° crosses by the back, where the gap is small. This is its quaternion's w.
-const NEARLY_WHOLE: f32 = 0.26;
+/// A larger share crosses by the back, where its gap is small, and a smaller one by the front.
+const NEARLY_WHOLE: f32 = 0.8;
 
 /// What one share of a turn was at its last run. Its turns are of unit length.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,13 +33,16 @@ impl Seam {
         Self { whole, shown: share_of(whole, share), share }
     }
 
+    pub fn shown(&self) -> Quat {
+        self.shown
+    }
+
     /// Goes on to `share` of `turn` as far as their change and the time allow. It tells whether it lags.
     pub fn follow(&mut self, turn: Quat, share: f32, seconds: f32) -> bool {
         let last = std::mem::replace(self, Self::new(turn, share));
         let turned = distance(last.whole, beside(self.whole, last.whole));
         let allowed = (1.5 * turned).max(SWING_SPEED * seconds) + 2.0 * (share - last.share).abs();
-        let wanted =
-            if last.shown[3] < NEARLY_WHOLE { beside(self.shown, last.shown) } else { self.shown };
+        let wanted = if share > NEARLY_WHOLE { beside(self.shown, last.shown) } else { self.shown };
         let gap = distance(last.shown, wanted);
         let lags = gap > allowed + 1e-6;
         if lags {
@@ -50,12 +53,12 @@ impl Seam {
 }
 
 #[inline(always)]
-fn short_way<R: Real>(turn: [R; 4]) -> [R; 4] {
+pub(super) fn short_way<R: Real>(turn: [R; 4]) -> [R; 4] {
     quat::scale(turn, quat::dot(turn, turn).sqrt().recip().copysign(turn[3]))
 }
 
 #[inline(always)]
-fn share_of<R: Real>([x, y, z, w]: [R; 4], share: R) -> [R; 4] {
+pub(super) fn share_of<R: Real>([x, y, z, w]: [R; 4], share: R) -> [R; 4] {
     quat::unit([x * share, y * share, z * share, (w - 1.0) * share + 1.0])
 }
 

@@ -52,23 +52,6 @@ impl Limb {
         [node(self.upper_at), node(self.middle_at), node(self.path.len() - 1)]
     }
 
-    /// Where those three are. `parent` is the matrix of the upper one's parent.
-    #[inline(always)]
-    pub fn positions<L: Lanes>(
-        &self,
-        pose: &LanePose<L>,
-        parent: Affine<L::Value>,
-    ) -> [[L::Value; 3]; 3] {
-        let [upper, middle, end] = self.joints();
-        let above_middle = pose.descend(parent, &self.path[self.upper_at..self.middle_at]);
-        let above_end = pose.descend(above_middle, &self.above_end()[self.middle_at..]);
-        [
-            affine::point(&parent, pose.translation(upper)),
-            affine::point(&above_middle, pose.translation(middle)),
-            affine::point(&above_end, pose.translation(end)),
-        ]
-    }
-
     /// Turns the upper and middle joints. `parent` is the matrix of the upper one's parent.
     ///
     /// It works in each joint's parent's space, where a turn is right under any scale or mirror above.

@@ -1,27 +1,35 @@
-//! Spring bones as a game sets them up, and their state.
+//! Spring bones as a game or a blob sets them up.
+
+mod chain;
+mod collide;
+mod solver;
+mod state;
 
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use super::spring_solver::{
-    self, Chain, Collider, MOST_COLLIDERS, MOST_NODES, SUBSTEP, SpringState, Swing,
-};
+pub use state::SpringState;
+
 use crate::asset::Rig;
+use crate::blob::schema::{self, Springs};
 use crate::error::Error;
 use crate::math::{Transform, quat, vec3};
-use crate::modify::kernel::{Each, LaneModifier, path_to};
+use crate::modify::kernel::{Each, LONGEST_WAIT, LaneModifier, path_to};
 use crate::modify::lane_pose::LanePose;
+use crate::modify::trail::{Carry, Trail};
 use crate::simd::{Lanes, MOST_LANES};
 use crate::time::Time;
+use chain::{Bone, Chain, Collider};
+use solver::{SUBSTEP, Swing};
 
-/// After a longer wait the chain starts again from its pose, which bounds the work of a step.
-const LONGEST_WAIT: Time = Time::hz(4);
+const MOST_NODES: usize = Springs::MOST_BONES;
+const MOST_COLLIDERS: usize = Springs::MOST_COLLIDERS;
 
 /// A chain of nodes that lags and swings as its character moves: hair, a tail or a strip of a cape.
 ///
 /// Each bone is drawn towards the way that the clips point it, and keeps its length. The chain follows
-/// the entity's `Transform` through the world, and runs after all other modifiers and IK.
+/// the entity's `Transform` through the world, but is not flung by a teleport. It runs after all other modifiers.
 ///
 /// ```
 /// use animbake::{Modifiers, SpringChain};
@@ -45,9 +53,10 @@ pub struct SpringChain {
     /// An acceleration in world space, such as gravity and wind. It starts at none.
     pub gravity: [f32; 3],
     state: SpringState,
+    trail: Box<Trail>,
     /// These two are here so that listing a crowd's modifiers reads no more memory.
     rig: Rig,
-    top: usize,
+    top: u32,
     chain: Arc<Chain>,
 }
 
@@ -75,24 +84,75 @@ impl SpringChain {
         let rest = rig.rest(end_node);
         let along = quat::rotate(quat::inverse(rest.rotation), rest.translation);
         let tip = std::array::from_fn(|i| along[i] / rest.scale[i]);
+        let bone = |at| Bone { at, stiffness: 1.0, drag: 1.0, gravity: [0.0; 3], radius: 0.0 };
+        let bones = (top_at..path.len()).map(bone).collect();
+        let colliders = Vec::new();
+        Ok(Self::of(
+            rig,
+            Chain { path, bones, tip, colliders, centre: None, bends_with_parents: false },
+        ))
+    }
+
+    fn of(rig: &Rig, chain: Chain) -> Self {
+        let pairs = chain.colliders.len() + if chain.centre.is_some() { 2 } else { 0 };
         let state = SpringState {
-            joints: vec![[[0.0; 4]; 3]; path.len() - top_at + 1],
+            joints: vec![[[0.0; 4]; 3]; chain.bones.len() + 1],
+            colliders: vec![[[0.0; 4]; 2]; pairs],
             ..SpringState::default()
         };
-        let chain = Arc::new(Chain { path, top_at, tip, colliders: Vec::new() });
-        Ok(Self {
+        Self {
             weight: 1.0,
             stiffness: 100.0,
             drag: 8.0,
             gravity: [0.0; 3],
             state,
+            trail: Box::default(),
             rig: rig.clone(),
-            top: top_node,
-            chain,
-        })
+            top: chain.path[chain.bones[0].at],
+            chain: rig.share(chain),
+        }
     }
 
-    /// Keeps the ends of its bones out of a sphere, given in the space of `node`.
+    /// The chains of a blob, each with its top node. A chain's stiffness and drag are its bones' means.
+    pub(in crate::modify) fn baked(rig: &Rig, springs: &Springs) -> Vec<(usize, Self)> {
+        let colliders = springs.colliders.iter().map(|&schema::Collider { node, ends, radius }| {
+            Collider { path: path_to(rig, node as usize).into(), ends, radius }
+        });
+        let colliders: Vec<_> = colliders.collect();
+        let chain = |stored: &schema::SpringChain| {
+            let count = stored.bones.len();
+            let mean = |number: fn(&schema::SpringBone) -> f32| {
+                stored.bones.iter().map(|bone| number(bone) / count as f32).sum::<f32>()
+            };
+            let stiffness = mean(|bone| bone.stiffness);
+            let drag = mean(|bone| bone.drag);
+            let share = |own: f32, mean: f32| if mean > 0.0 { own / mean } else { 1.0 };
+            let path = path_to(rig, stored.bones[count - 1].node as usize);
+            let bones = stored.bones.iter().map(|bone| Bone {
+                at: path.partition_point(|&node| node < bone.node),
+                stiffness: share(bone.stiffness, stiffness),
+                drag: share(bone.drag, drag),
+                gravity: bone.gravity,
+                radius: bone.radius,
+            });
+            let chain = Chain {
+                bones: bones.collect(),
+                path,
+                tip: stored.tip,
+                colliders: stored
+                    .colliders
+                    .iter()
+                    .map(|&at| colliders[at as usize].clone())
+                    .collect(),
+                centre: stored.center.map(|node| path_to(rig, node as usize)),
+                bends_with_parents: true,
+            };
+            (stored.bones[0].node as usize, Self { stiffness, drag, ..Self::of(rig, chain) })
+        };
+        springs.chains.iter().map(chain).collect()
+    }
+
+    /// Keeps its bones out of a sphere, given in the space of `node`.
     pub fn sphere(
         self,
         node: &str,
@@ -102,9 +162,9 @@ impl SpringChain {
         self.capsule(node, [centre.into(); 2], radius)
     }
 
-    /// The same for a capsule between two `ends`. A chain takes 16 colliders in all.
+    /// The same for a capsule between two `ends`. A chain takes 64 colliders in all.
     pub fn capsule(mut self, node: &str, ends: [[f32; 3]; 2], radius: f32) -> Result<Self, Error> {
-        let chain = Arc::make_mut(&mut self.chain);
+        let mut chain = Chain::clone(&self.chain);
         let (index, numbers) = (self.rig.node(node)?, ends.as_flattened().iter().chain([&radius]));
         if chain.colliders.len() == MOST_COLLIDERS
             || radius <= 0.0
@@ -114,13 +174,14 @@ impl SpringChain {
                 "a spring chain takes {MOST_COLLIDERS} colliders, of finite size and with a radius above zero; check the one on {node:?}"
             )));
         }
-        chain.colliders.push(Collider { path: path_to(&self.rig, index), ends, radius });
+        chain.colliders.push(Collider { path: path_to(&self.rig, index).into(), ends, radius });
+        self.chain = self.rig.share(chain);
         self.state.colliders.push([[0.0; 4]; 2]);
         self.reset();
         Ok(self)
     }
 
-    /// Starts again from its pose, at rest. Call it when the entity is teleported.
+    /// Starts again from its pose, at rest.
     pub fn reset(&mut self) {
         self.state.is_swinging = false;
     }
@@ -139,6 +200,7 @@ impl SpringChain {
             true => self.state.copy_from(state),
             false => self.reset(),
         }
+        *self.trail = Trail::default();
     }
 }
 
@@ -147,7 +209,7 @@ impl LaneModifier for SpringChain {
 
     #[inline(always)]
     fn node(&self, rig: &Rig) -> Option<usize> {
-        (self.weight > 0.0 && self.rig == *rig).then_some(self.top)
+        (self.weight > 0.0 && self.rig == *rig).then_some(self.top as usize)
     }
 
     #[inline]
@@ -157,11 +219,20 @@ impl LaneModifier for SpringChain {
 
     #[inline(always)]
     fn apply<L: Lanes>(batch: &mut [&mut Self], places: &Each<Transform>, pose: &mut LanePose<L>) {
-        if !pose.keeps(batch[0].top) {
+        if !pose.keeps(batch[0].top as usize) {
             return batch.iter_mut().for_each(|chain| chain.reset());
         }
         let mut swings = ArrayVec::<_, MOST_LANES>::new();
-        for own in batch {
+        for (own, place) in batch.iter_mut().zip(places) {
+            let Self { state, trail, rig, .. } = &mut **own;
+            if !state.is_swinging {
+                state.origin = place.translation;
+                **trail = Trail::default();
+            }
+            let seconds = state.waited.as_secs() as f32;
+            if let Some(teleport) = trail.follow(state.origin, place, rig.size(), seconds) {
+                state.carry(&teleport);
+            }
             let Self { weight, stiffness, drag, gravity, .. } = **own;
             swings.push(Swing {
                 weight,
@@ -172,7 +243,7 @@ impl LaneModifier for SpringChain {
                 chain: &own.chain,
             });
         }
-        spring_solver::apply(&mut swings, places, pose);
+        solver::apply(&mut swings, places, pose);
     }
 
     /// The chain makes up for it when its pose is next sampled.
@@ -185,12 +256,18 @@ impl LaneModifier for SpringChain {
             state.waited = Time::ZERO;
         }
     }
+
+    fn carry(&mut self, carry: &Carry) {
+        self.state.carry(carry);
+        self.trail.carry(carry);
+    }
 }
 
 impl Clone for SpringChain {
     fn clone(&self) -> Self {
         Self {
             state: self.state.clone(),
+            trail: self.trail.clone(),
             rig: self.rig.clone(),
             chain: self.chain.clone(),
             ..*self
@@ -199,8 +276,13 @@ impl Clone for SpringChain {
 
     /// Keeps its lists' room, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
-        let mut state = std::mem::take(&mut self.state);
+        let Self { weight, stiffness, drag, gravity, state, trail, rig, top, chain } = self;
+        (*weight, *stiffness, *drag, *gravity) =
+            (other.weight, other.stiffness, other.drag, other.gravity);
+        *top = other.top;
         state.copy_from(&other.state);
-        *self = Self { state, rig: other.rig.clone(), chain: other.chain.clone(), ..*other };
+        trail.clone_from(&other.trail);
+        rig.clone_from(&other.rig);
+        chain.clone_from(&other.chain);
     }
 }

@@ -6,66 +6,22 @@
 
 use arrayvec::ArrayVec;
 
+use super::chain::{Bone, Chain};
+use super::collide::{self, Capsule};
+use super::state::SpringState;
+use crate::blob::schema::Springs;
 use crate::math::affine::{self, Affine};
 use crate::math::{Quad, Real, Transform, Vec3, quat, vec3};
-use crate::modify::kernel::{Each, Place, gather_vector};
+use crate::modify::kernel::{Each, Place, gather, gather_vector, splat};
 use crate::modify::lane_pose::LanePose;
 use crate::simd::{Lanes, MOST_LANES};
 use crate::time::Time;
 
-pub(super) const MOST_NODES: usize = 32;
-pub(super) const MOST_COLLIDERS: usize = 16;
+const MOST_BONES: usize = Springs::MOST_BONES;
+const MOST_COLLIDERS: usize = Springs::MOST_COLLIDERS;
 /// The chain moves in steps of this length, however the game steps.
 pub(super) const SUBSTEP: Time = Time::hz(120);
-/// How often a joint is pushed out of its colliders, since that may push it into another.
-const MOST_PUSHES: usize = 12;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Chain {
-    /// From a root down to the last node, and where in that the first one is.
-    pub path: Vec<u32>,
-    pub top_at: usize,
-    /// The end of the last node's bone, in its own space.
-    pub tip: Vec3,
-    pub colliders: Vec<Collider>,
-}
-
-/// A capsule in the space of the last node of `path`.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Collider {
-    pub path: Vec<u32>,
-    pub ends: [Vec3; 2],
-    pub radius: f32,
-}
-
-/// How a [`SpringChain`](crate::SpringChain) is swinging, to put in a save game. A snapshot has it already.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct SpringState {
-    /// Unless this is set, the chain starts from its pose.
-    pub(super) is_swinging: bool,
-    /// How long before its last run the last substep was, and how long ago that run is.
-    pub(super) phase: Time,
-    pub(super) waited: Time,
-    /// Where the entity was at that run. The points below are from there, in the world's axes.
-    pub(super) origin: Vec3,
-    /// For each node and for the tip: where it was at the last substep, at the one before, and in the pose.
-    pub(super) joints: Vec<[Quad; 3]>,
-    /// Where the ends of each collider were.
-    pub(super) colliders: Vec<[Quad; 2]>,
-}
-
-impl SpringState {
-    pub(super) fn copy_from(
-        &mut self,
-        Self { is_swinging, phase, waited, origin, joints, colliders }: &Self,
-    ) {
-        (self.is_swinging, self.phase, self.waited, self.origin) =
-            (*is_swinging, *phase, *waited, *origin);
-        self.joints.clone_from(joints);
-        self.colliders.clone_from(colliders);
-    }
-}
+const SECONDS: f32 = 1.0 / 120.0;
 
 /// One character's chain, with its settings as [`SpringChain`](crate::SpringChain) has them.
 pub(super) struct Swing<'a> {
@@ -87,16 +43,22 @@ struct Joint<R> {
     posed: [[R; 3]; 2],
 }
 
-#[derive(Clone, Copy)]
-struct Capsule<R> {
-    ends: [[R; 3]; 2],
-    radius: R,
+impl<R: Real> Joint<R> {
+    #[inline(always)]
+    fn advance(&mut self, next: [R; 3], is_due: R) {
+        self.previous = vec3::select(is_due, self.position, self.previous);
+        self.position = vec3::select(is_due, next, self.position);
+    }
 }
 
 struct Solver<R> {
-    joints: ArrayVec<Joint<R>, { MOST_NODES + 1 }>,
+    joints: ArrayVec<Joint<R>, { MOST_BONES + 1 }>,
     /// As they were at the last run, and are now.
     colliders: [ArrayVec<Capsule<R>, MOST_COLLIDERS>; 2],
+    /// The matrix of the chain's centre.
+    centre: Option<Affine<R>>,
+    /// That of the entity, which a bone's radius takes.
+    scale: R,
 }
 
 /// Moves `chains`, which batch with each other, and turns the nodes of their poses.
@@ -111,8 +73,10 @@ pub(super) fn apply<L: Lanes>(
     each.iter_mut().zip(&*chains).for_each(|(own, chain)| *own = chain);
     let chain = each[0].chain;
     let place = Place::of(lanes, places);
-    let above = pose.descend(place.axes, &chain.path[..chain.top_at]);
-    let mut solver = Solver { joints: ArrayVec::new(), colliders: Default::default() };
+    let above = pose.descend(place.axes, &chain.path[..chain.bones[0].at]);
+    let scale = vec3::length(affine::column(&place.axes, 0));
+    let mut solver =
+        Solver { joints: ArrayVec::new(), colliders: Default::default(), centre: None, scale };
     solver.load(pose, &each, &place, above);
 
     // In substeps: how far the last run was past one, and how far this run is.
@@ -133,34 +97,45 @@ pub(super) fn apply<L: Lanes>(
     let forces = Forces::of(lanes, &each);
     let mut done = 0.0;
     while (count - done).any_positive() {
-        solver.substep(&forces, (-start + (done + 1.0)) / length, count - done);
+        solver.substep(chain, &forces, (-start + (done + 1.0)) / length, count - done);
         done += 1.0;
     }
     solver.turn_nodes(pose, chain, above, past_last, lanes.each(|lane| each[lane].weight.min(1.0)));
     solver.store(lanes, chains, places);
 }
 
-/// What acts on a joint over one substep.
+/// What acts on a chain over one substep.
 struct Forces<R> {
-    /// The share of the way back to its pose that it is pulled, and of its speed that it keeps.
+    /// The share of the way back to its pose that a joint is pulled, and of its speed that it loses.
     pull: R,
-    keep: R,
+    drag: R,
     fall: [R; 3],
 }
 
 impl<R: Real> Forces<R> {
     #[inline(always)]
     fn of<L: Lanes<Value = R>>(lanes: L, each: &Each<Swing>) -> Self {
-        let seconds = SUBSTEP.as_secs() as f32;
         let (gravity, stiffness) =
             gather_vector(lanes, each, |chain| (chain.gravity, chain.stiffness));
-        let drag = lanes.each(|lane| each[lane].drag.max(0.0));
         Self {
-            // Any more would overshoot further with each substep.
-            pull: (stiffness * (seconds * seconds)).within(0.0, 1.0),
-            keep: (drag * seconds + 1.0).recip(),
-            fall: vec3::scale(gravity, lanes.splat(seconds * seconds)),
+            pull: stiffness * (SECONDS * SECONDS),
+            drag: lanes.each(|lane| each[lane].drag.max(0.0)) * SECONDS,
+            fall: vec3::scale(gravity, lanes.splat(SECONDS * SECONDS)),
         }
+    }
+
+    /// Where the end of `bone` would go if nothing held it, as it is drawn along `way`.
+    #[inline(always)]
+    fn free(&self, bone: &Bone, joint: &Joint<R>, way: [R; 3]) -> [R; 3] {
+        // Any more would overshoot further with each substep.
+        let pull = (self.pull * bone.stiffness).within(0.0, 1.0);
+        let keep = (self.drag * bone.drag + 1.0).recip();
+        let mut free =
+            vec3::add_scaled(joint.position, vec3::sub(joint.position, joint.previous), keep);
+        for axis in 0..3 {
+            free[axis] = free[axis] + (self.fall[axis] + bone.gravity[axis] * (SECONDS * SECONDS));
+        }
+        vec3::add_scaled(free, way, pull)
     }
 }
 
@@ -176,12 +151,19 @@ impl<R: Real> Solver<R> {
         let (lanes, chain) = (pose.lanes, each[0].chain);
         let (origin, is_swinging) =
             gather_vector(lanes, each, |own| (own.state.origin, own.state.is_swinging.into()));
-        let last_run = LastRun { lanes, each, is_swinging, shift: place.relative(origin) };
-        let nodes = &chain.path[chain.top_at..];
-        for index in 0..=nodes.len() {
-            let now = match nodes.get(index..=index) {
-                Some(node) => {
-                    matrix = pose.descend(matrix, node);
+        let shift = place.relative(origin);
+        let mut last_run = LastRun { lanes, each, is_swinging, shift, carry: None };
+        if let Some(path) = &chain.centre {
+            let centre = pose.descend(place.axes, path);
+            last_run.follow_centre(&centre, chain.colliders.len());
+            self.centre = Some(centre);
+        }
+        let mut reached = chain.bones[0].at;
+        for index in 0..=chain.bones.len() {
+            let now = match chain.bones.get(index) {
+                Some(bone) => {
+                    matrix = pose.descend(matrix, &chain.path[reached..=bone.at]);
+                    reached = bone.at + 1;
                     affine::translation(&matrix)
                 }
                 None => affine::point(&matrix, splat(lanes, chain.tip)),
@@ -192,8 +174,13 @@ impl<R: Real> Solver<R> {
                 posed: [last_run.point(now, |own| own.state.joints[index][2]), now],
             });
         }
+        let mut path: &[u32] = &[];
         for (index, collider) in chain.colliders.iter().enumerate() {
-            let matrix = pose.descend(place.axes, &collider.path);
+            // An avatar has several on one node.
+            if collider.path.last() != path.last() {
+                path = &collider.path;
+                matrix = pose.descend(place.axes, path);
+            }
             let radius = vec3::length(affine::column(&matrix, 0)) * collider.radius;
             let (a, b) = (
                 affine::point(&matrix, splat(lanes, collider.ends[0])),
@@ -210,7 +197,7 @@ impl<R: Real> Solver<R> {
 
     /// Takes a substep at `share` of the way from the last run to this one, in the lanes where `is_due`.
     #[inline(always)]
-    fn substep(&mut self, forces: &Forces<R>, share: R, is_due: R) {
+    fn substep(&mut self, chain: &Chain, forces: &Forces<R>, share: R, is_due: R) {
         let mut colliders = ArrayVec::<_, MOST_COLLIDERS>::new();
         for (Capsule { ends: from, .. }, &Capsule { ends: to, radius }) in
             self.colliders[0].iter().zip(&self.colliders[1])
@@ -220,25 +207,37 @@ impl<R: Real> Solver<R> {
                 radius,
             });
         }
+        let (top, below) = self.joints.split_at_mut(1);
         // Where the joint above is, and where the pose has it.
-        let mut above: Option<[[R; 3]; 2]> = None;
-        for joint in &mut self.joints {
+        let mut posed_parent = vec3::lerp(top[0].posed[0], top[0].posed[1], share);
+        let mut parent = posed_parent;
+        top[0].advance(parent, is_due);
+        // How far the bones above have swung.
+        let mut bend = None;
+        for (joint, bone) in below.iter_mut().zip(&chain.bones) {
             let posed = vec3::lerp(joint.posed[0], joint.posed[1], share);
-            let mut next = posed;
-            if let Some([parent, posed_parent]) = above {
-                let bone = vec3::sub(posed, posed_parent);
-                let to_pose = vec3::sub(vec3::add(parent, bone), joint.position);
-                let coasted = vec3::add_scaled(
-                    joint.position,
-                    vec3::sub(joint.position, joint.previous),
-                    forces.keep,
-                );
-                let free = vec3::add(coasted, vec3::add_scaled(forces.fall, to_pose, forces.pull));
-                next = swing(parent, vec3::sub(free, parent), vec3::length(bone), &colliders);
+            let mut at_rest = vec3::sub(posed, posed_parent);
+            if let Some(bend) = bend {
+                at_rest = quat::rotate(bend, at_rest);
             }
-            above = Some([next, posed]);
-            joint.previous = vec3::select(is_due, joint.position, joint.previous);
-            joint.position = vec3::select(is_due, next, joint.position);
+            let way = match chain.bends_with_parents {
+                true => at_rest,
+                false => vec3::sub(vec3::add(parent, at_rest), joint.position),
+            };
+            let free = forces.free(bone, joint, way);
+            let thickness = self.scale * bone.radius;
+            let swung = collide::Bone { joint: parent, length: vec3::length(at_rest), thickness }
+                .swing(vec3::sub(free, parent), &colliders);
+            if chain.bends_with_parents {
+                let own = quat::unit(quat::towards(at_rest, swung));
+                bend = Some(match bend {
+                    Some(above) => quat::mul(own, above),
+                    None => own,
+                });
+            }
+            parent = vec3::add(parent, swung);
+            posed_parent = posed;
+            joint.advance(parent, is_due);
         }
     }
 
@@ -252,10 +251,10 @@ impl<R: Real> Solver<R> {
         share: R,
         weight: R,
     ) {
-        let nodes = &chain.path[chain.top_at..];
         for (index, pair) in self.joints.windows(2).enumerate() {
-            let (node, posed) =
-                (nodes[index] as usize, vec3::sub(pair[1].posed[1], pair[0].posed[1]));
+            let Bone { at, radius, .. } = chain.bones[index];
+            let node = chain.path[at] as usize;
+            let posed = vec3::sub(pair[1].posed[1], pair[0].posed[1]);
             let simulated = vec3::lerp(
                 vec3::sub(pair[1].previous, pair[0].previous),
                 vec3::sub(pair[1].position, pair[0].position),
@@ -264,20 +263,26 @@ impl<R: Real> Solver<R> {
             let mut wanted = vec3::lerp(posed, simulated, weight);
             if !self.colliders[1].is_empty() {
                 let joint = affine::point(&parent, pose.translation(node));
-                wanted =
-                    vec3::sub(swing(joint, wanted, vec3::length(posed), &self.colliders[1]), joint);
+                let thickness = self.scale * radius;
+                wanted = collide::Bone { joint, length: vec3::length(posed), thickness }
+                    .swing(wanted, &self.colliders[1]);
             }
 
             // In the parent's space, the turn is right under any mirror above.
             let wanted = affine::vector(&affine::inverse(&parent), wanted);
-            let bone = match nodes.get(index + 1) {
-                Some(&child) => pose.translation(child as usize),
+            let next = chain.bones.get(index + 1).map(|next| next.at);
+            let mut end = match next {
+                Some(next) => pose.translation(chain.path[next] as usize),
                 None => splat(pose.lanes, chain.tip),
             };
-            let bone = affine::vector(&pose.local_matrix(node), bone);
+            let nodes = &chain.path[at..next.unwrap_or(at + 1)];
+            for &between in nodes[1..].iter().rev() {
+                end = affine::point(&pose.local_matrix(between as usize), end);
+            }
+            let bone = affine::vector(&pose.local_matrix(node), end);
             pose.set_rotation(node, quat::mul(quat::towards(bone, wanted), pose.rotation(node)));
-            if index + 1 < nodes.len() {
-                parent = pose.descend(parent, &nodes[index..=index]);
+            if next.is_some() {
+                parent = pose.descend(parent, nodes);
             }
         }
     }
@@ -296,6 +301,14 @@ impl<R: Real> Solver<R> {
         for (index, collider) in self.colliders[1].iter().enumerate() {
             for (which, point) in collider.ends.into_iter().enumerate() {
                 put(lanes, point, chains, |state| &mut state.colliders[index][which]);
+            }
+        }
+        if let Some(centre) = &self.centre {
+            let first = 2 * self.colliders[1].len();
+            for index in 0..4 {
+                put(lanes, affine::column(centre, (index + 3) % 4), chains, |state| {
+                    &mut state.colliders.as_flattened_mut()[first + index]
+                });
             }
         }
         let mut sums = lanes.store(sum);
@@ -317,14 +330,35 @@ struct LastRun<'a, L: Lanes> {
     is_swinging: L::Value,
     /// Where the entity was then, from where it is now.
     shift: [L::Value; 3],
+    /// What the chain's centre has done since, which then takes the place of that.
+    carry: Option<Affine<L::Value>>,
 }
 
 impl<L: Lanes> LastRun<'_, L> {
     /// A chain that starts again has the point where it is `now`.
     #[inline(always)]
     fn point(&self, now: [L::Value; 3], kept: impl Fn(&Swing) -> Quad) -> [L::Value; 3] {
-        let kept = vec3::xyz(crate::modify::kernel::gather(self.lanes, self.each, kept));
-        vec3::select(self.is_swinging, vec3::add(kept, self.shift), now)
+        let kept = vec3::xyz(gather(self.lanes, self.each, kept));
+        let kept = match &self.carry {
+            Some(carry) => affine::point(carry, kept),
+            None => vec3::add(kept, self.shift),
+        };
+        vec3::select(self.is_swinging, kept, now)
+    }
+
+    /// Has the points go along with the chain's `centre`, which was kept after so many `colliders`.
+    #[inline(always)]
+    fn follow_centre(&mut self, centre: &Affine<L::Value>, colliders: usize) {
+        let mut last = *centre;
+        for index in 0..4 {
+            let kept = gather(self.lanes, self.each, |own| {
+                own.state.colliders.as_flattened()[2 * colliders + index]
+            });
+            for (row, number) in last.iter_mut().zip(kept) {
+                row[(index + 3) % 4] = number;
+            }
+        }
+        self.carry = Some(affine::mul(centre, &affine::inverse(&last)));
     }
 }
 
@@ -344,57 +378,4 @@ fn put<L: Lanes>(
             }
         },
     );
-}
-
-#[inline(always)]
-fn splat<L: Lanes>(lanes: L, [x, y, z]: [f32; 3]) -> [L::Value; 3] {
-    [lanes.splat(x), lanes.splat(y), lanes.splat(z)]
-}
-
-/// The end of a bone from `joint` that points as near to `wanted` as the colliders let it.
-#[inline(always)]
-fn swing<R: Real>(joint: [R; 3], wanted: [R; 3], length: R, colliders: &[Capsule<R>]) -> [R; 3] {
-    let mut end = vec3::add_scaled(joint, wanted, length / vec3::length(wanted));
-    for _ in 0..MOST_PUSHES {
-        let mut is_clear = true;
-        for &Capsule { ends: [a, b], radius } in colliders {
-            let axis = vec3::sub(b, a);
-            let centre = vec3::add_scaled(
-                a,
-                axis,
-                (vec3::dot(vec3::sub(end, a), axis) / vec3::dot(axis, axis)).within(0.0, 1.0),
-            );
-            let from_centre = vec3::sub(end, centre);
-            let is_inside = radius * radius - vec3::dot(from_centre, from_centre);
-            if !is_inside.any_positive() {
-                continue;
-            }
-            // To the nearest point of the circle where the bone's reach meets a sphere round that centre.
-            // The sphere is a little larger, so that sliding along a capsule comes to an end.
-            let (to_centre, radius) = (vec3::sub(centre, joint), radius * 1.002);
-            let distance = vec3::length(to_centre);
-            let inwards = vec3::scale(to_centre, distance.recip());
-            let cos = ((length * length + distance * distance - radius * radius)
-                / (length * distance * 2.0))
-                .within(-1.0, 1.0);
-            let aside = vec3::side_of(
-                vec3::sub(end, joint),
-                inwards,
-                #[inline(always)]
-                || vec3::perpendicular(inwards),
-            );
-            let direction =
-                vec3::add_scaled(vec3::scale(inwards, cos), aside, (-cos * cos + 1.0).sqrt());
-            end = vec3::select(
-                is_inside + direction[0] * 0.0,
-                vec3::add_scaled(joint, direction, length),
-                end,
-            );
-            is_clear = false;
-        }
-        if is_clear {
-            break;
-        }
-    }
-    end
 }

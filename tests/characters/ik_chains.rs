@@ -1,0 +1,136 @@
+//! IK for chains of any length.
+
+use animbake::*;
+use animbake_tests::blobs::Blob;
+use animbake_tests::{Game, assert_near};
+use glam::{Quat, Vec3};
+
+/// A straight chain of length 1 up y, whose nodes are named by their numbers.
+struct Tentacle {
+    game: Game,
+    entity: hecs::Entity,
+    bones: usize,
+}
+
+impl Tentacle {
+    fn new(bones: usize, set_up: impl FnOnce(IkChain) -> Result<IkChain, Error>) -> Self {
+        let names: Vec<_> = (0..=bones).map(|node| node.to_string()).collect();
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        let blob = Blob::chain(&names, [0.0, 1.0 / bones as f32, 0.0]);
+        let [still] = blob.clip("still", 1.0).looping().into_clips();
+        let chain = set_up(IkChain::new(&still.rig(), "0", names[bones]).unwrap()).unwrap();
+        let mut game = Game::default();
+        let entity = game.character(Player::new(still), (Modifiers::new().with(chain),));
+        Self { game, entity, bones }
+    }
+
+    /// Gives where the end is after a step.
+    fn reach(&mut self, target: Vec3, weight: f32, rate: u32) -> Vec3 {
+        let chain = self.game.get::<Modifiers>(self.entity).get_mut::<IkChain>(0).unwrap();
+        chain.target = target.into();
+        chain.weight = weight;
+        self.game.animator.step(&mut self.game.world, Time::hz(rate));
+        self.joint(self.bones)
+    }
+
+    fn joint(&mut self, node: usize) -> Vec3 {
+        self.game.at(self.entity, &node.to_string()).into()
+    }
+
+    fn turn(&mut self, node: usize) -> Quat {
+        Quat::from_array(self.game.get::<Pose>(self.entity).local(node).rotation)
+    }
+
+    fn widest_turn(&mut self) -> f32 {
+        (0..self.bones)
+            .map(|node| self.turn(node).angle_between(Quat::IDENTITY))
+            .fold(0.0, f32::max)
+    }
+}
+
+#[test]
+fn a_chain_of_any_length_reaches_in_one_step_or_points_at_what_is_too_far() {
+    let within =
+        [[0.4, 0.5, 0.2], [0.0, 0.6, 0.0], [0.0, -0.5, 0.0], [-0.9, 0.1, 0.3], [0.1, 0.97, 0.0]];
+    for bones in [2, 3, 8, 200] {
+        for target in within {
+            let end = Tentacle::new(bones, Ok).reach(target.into(), 1.0, 60);
+            assert_near(end.into(), target, 1e-3);
+        }
+        for far in [3.0, 1e6] {
+            let end = Tentacle::new(bones, Ok).reach(Vec3::new(0.6, 0.0, 0.8) * far, 1.0, 60);
+            assert_near(end.into(), [0.6, 0.0, 0.8], 0.02);
+        }
+    }
+    assert_near(Tentacle::new(1, Ok).reach(Vec3::X, 1.0, 60).into(), [1.0, 0.0, 0.0], 1e-3);
+}
+
+#[test]
+fn joints_keep_to_their_limits_and_the_others_make_up_for_them() {
+    let mut limited = Tentacle::new(8, |chain| chain.limit(0.4)?.limit_joint("0", 0.0));
+    assert_near(limited.reach(Vec3::new(0.6, 0.55, 0.0), 1.0, 60).into(), [0.6, 0.55, 0.0], 1e-3);
+    assert!(limited.widest_turn() < 0.401 && limited.turn(0) == Quat::IDENTITY);
+
+    // With three joints at their limits of 0.3, the bones point 0.3, 0.6 and 0.9 from the vertical.
+    let end = Tentacle::new(3, |chain| chain.limit(0.3)).reach(Vec3::new(5.0, -2.0, 0.0), 1.0, 60);
+    let bones = [0.3f32, 0.6, 0.9].map(|angle| Vec3::new(angle.sin(), angle.cos(), 0.0) / 3.0);
+    assert_near(end.into(), bones.iter().sum::<Vec3>().into(), 1e-3);
+}
+
+#[test]
+fn a_hinge_bends_only_about_its_axis_and_within_its_range() {
+    let knee = |chain: IkChain| chain.hinge("1", [1.0, 0.0, 0.0], -2.0..=0.0);
+    let mut leg = Tentacle::new(2, knee);
+    // Bones of 0.5 that reach √½ are at a right angle.
+    assert_near(leg.reach(Vec3::new(0.3, 0.5, 0.4), 1.0, 60).into(), [0.3, 0.5, 0.4], 1e-3);
+    assert!(leg.turn(1).angle_between(Quat::from_rotation_x(-90f32.to_radians())) < 5e-3);
+    let mut leg = Tentacle::new(2, knee);
+    assert_near([leg.reach(Vec3::Y * 0.1, 1.0, 60).length()], [1f32.cos()], 1e-3);
+}
+
+#[test]
+fn a_chain_stays_on_a_target_that_circles_it_and_never_pops() {
+    let path = |time: f32| Vec3::new(time.sin(), time.cos(), 0.1 * (0.7 * time).sin()) * 0.6;
+    for weight in [1.0, 0.5] {
+        let mut tentacle = Tentacle::new(6, Ok);
+        let mut last = None;
+        for frame in 0..900 {
+            let target = path(frame as f32 / 60.0);
+            let end = tentacle.reach(target, weight, 60);
+            assert!(weight < 1.0 || end.distance(target) < 1e-3, "at {frame}");
+            let joints: Vec<_> = (0..=6).map(|node| tentacle.joint(node)).collect();
+            for (before, now) in last.replace(joints.clone()).into_iter().flatten().zip(joints) {
+                assert!(now.distance(before) < 0.08, "at {frame}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_chain_lets_go_of_turns_that_it_no_longer_needs() {
+    let mut tentacle = Tentacle::new(5, Ok);
+    tentacle.reach(Vec3::new(0.3, -0.2, 0.1), 1.0, 60);
+    (0..180).for_each(|_| _ = tentacle.reach(Vec3::Y, 1.0, 60));
+    assert!(tentacle.widest_turn() < 0.02);
+}
+
+#[test]
+fn a_hopeless_chain_is_refused_or_leaves_the_pose_alone() {
+    let mut tentacle = Tentacle::new(4, Ok);
+    for target in [Vec3::NAN, Vec3::INFINITY, Vec3::splat(1e38)] {
+        assert!(tentacle.reach(target, 1.0, 60).is_finite());
+    }
+    assert_near(tentacle.reach(Vec3::X * 0.7, 1.0, 60).into(), [0.7, 0.0, 0.0], 1e-3);
+
+    let rig = tentacle.game.get::<Pose>(tentacle.entity).rig();
+    let chain = || IkChain::new(&rig, "1", "3").unwrap();
+    let refusals = [
+        (IkChain::new(&rig, "3", "1"), "from the top down"),
+        (chain().limit(f32::NAN), "angle from 0"),
+        (chain().limit_joint("3", 1.0), "does not turn"),
+        (chain().hinge("2", [0.0; 3], 0.0..=1.0), "needs an axis"),
+    ];
+    for (refusal, words) in refusals {
+        assert!(refusal.unwrap_err().to_string().contains(words));
+    }
+}
