@@ -1,6 +1,6 @@
 //! Starts characters whose blobs have loaded, and makes the calls that wait in them.
 
-use animbake::{Clip, Error, Rig};
+use animbake::{Clip, Error, Library, Rig, SpringChain};
 use bevy::asset::UntypedAssetId;
 use bevy::prelude::*;
 
@@ -45,11 +45,15 @@ pub(crate) fn make_calls(
                 entity.get_mut::<Animated>().into_iter().for_each(|mut own| own.calls.clear());
                 continue;
             };
+            let library = own.library.clone();
             if !is_started {
-                start(&mut entity, &own.library.rig());
+                start(&mut entity, &library.rig());
             }
             blobs.retain(|blob| libraries.blobs.contains_key(blob));
             make_ready_calls(&mut entity, &mut libraries, &blobs, !is_started);
+            if !is_started && !entity.is_despawned() {
+                add_spring_chains(&mut entity, &library);
+            }
         }
     });
 }
@@ -80,6 +84,14 @@ fn start(entity: &mut EntityWorldMut, rig: &Rig) {
         entity.insert(Pose(animbake::Pose::new(rig)));
     }
     scene::bind_again(entity);
+}
+
+/// Gives a character the chains that were baked with it, unless its setup has given it any.
+fn add_spring_chains(entity: &mut EntityWorldMut, library: &Library) {
+    let own = entity.get::<Modifiers>().map(|own| own.0.clone()).unwrap_or_default();
+    if !library.springs().chains.is_empty() && own.get::<SpringChain>(0).is_none() {
+        entity.insert(Modifiers(own.with_baked(library)));
+    }
 }
 
 /// Stops at a call whose clip is still loading, so that the calls keep their order.

@@ -25,6 +25,7 @@ mod refusing;
 mod retargeting;
 mod retargeting_at_run_time;
 mod sampling;
+mod spring_bones;
 mod support;
 mod text;
 mod timing;

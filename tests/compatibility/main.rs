@@ -32,5 +32,6 @@ mod retargeting;
 mod saves_2;
 mod saves_3;
 mod saves_4;
+mod springs;
 mod support;
 mod timing;

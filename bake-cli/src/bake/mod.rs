@@ -38,6 +38,7 @@ mod select;
 pub(crate) mod settings;
 mod size;
 mod sources;
+mod springs;
 mod stored;
 mod survey;
 mod take;

@@ -21,6 +21,7 @@ use crate::retarget::Retargeter;
 pub(crate) struct Plan {
     source: PathBuf,
     rig: Rig,
+    springs: write::Springs,
     takes: Vec<Take>,
     /// For each take, the rate that it may rise to.
     highest_rates: Vec<f64>,
@@ -69,6 +70,7 @@ impl Plan {
         let tracks = (choices.len() * rig.source.rest.len()) as u64;
         limits::check("tracks times clips", tracks, limits::CLIP_TRACKS, "split the file")?;
         let mut warnings = variants::add(&mut scene, &mut choices, retargeter)?;
+        let springs = super::springs::fit(&rig, &scene.springs, &mut warnings);
         let editor = Editor::new(&rig, scene.clips, &choices);
         let baked: Vec<_> = choices.iter().filter(|choice| choice.baked).collect();
         let cuts = in_parallel(&baked, |choice| editor.cut(choice))?;
@@ -91,7 +93,7 @@ impl Plan {
             *text = format!("{}: {text}", source.display());
         }
         let highest_rates = check_size(&rig, &takes)?;
-        Ok(Self { source: source.to_owned(), rig, takes, highest_rates, warnings, notes })
+        Ok(Self { source: source.to_owned(), rig, springs, takes, highest_rates, warnings, notes })
     }
 
     /// A clip over its budget is no failure here: see [`Report::check_budgets`].
@@ -154,7 +156,8 @@ impl Plan {
     }
 
     fn blob(&self, clips: &[write::Clip]) -> Result<Vec<u8>, Error> {
-        write::blob(&self.rig.stored, clips).map_err(|cause| Error::input(&self.source, cause))
+        write::blob_with_springs(&self.rig.stored, clips, &self.springs)
+            .map_err(|cause| Error::input(&self.source, cause))
     }
 }
 

@@ -32,6 +32,8 @@ struct Contents {
     skins: Vec<Skin>,
     tracks: Vec<Track>,
     clips: Vec<Clip>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    spring_chains: Vec<SpringChain>,
     /// Left out for a rig in which no limb was found.
     #[serde(skip_serializing_if = "Option::is_none")]
     humanoid: Option<Summary>,
@@ -50,6 +52,13 @@ struct Node {
 #[derive(Serialize)]
 struct Skin {
     joints: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct SpringChain {
+    name: String,
+    bones: usize,
+    colliders: usize,
 }
 
 #[derive(Serialize)]
@@ -112,6 +121,11 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
     };
     let rig = library.rig();
     let joints = |skin| rig.joints(skin).map(|node| rig.source_index(node)).collect();
+    let spring_chains = library.springs().chains.iter().map(|chain| SpringChain {
+        name: rig.name(chain.bones[0].node as usize).into(),
+        bones: chain.bones.len(),
+        colliders: chain.colliders.len(),
+    });
     out.print(&Contents {
         bytes: library.as_bytes().len(),
         size: rig.size(),
@@ -122,6 +136,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
             .map(|(name, components)| Track { name: name.into(), components })
             .collect(),
         clips: library.clips().map(|each| clip(&each)).collect(),
+        spring_chains: spring_chains.collect(),
         humanoid: Some(body).filter(|body| body.parts.iter().any(|it| it.part.contains('-'))),
     })
 }
@@ -212,7 +227,7 @@ impl Clip {
 
 impl fmt::Display for Contents {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { bytes, size, nodes, skins, tracks, clips, humanoid } = self;
+        let Self { bytes, size, nodes, skins, tracks, clips, spring_chains, humanoid } = self;
         let [node_count, clip_count] = [count(nodes.len(), "node"), count(clips.len(), "clip")];
         writeln!(f, "{bytes} bytes: {node_count}, {size:.3} m across, {clip_count}")?;
         let node = |node: &Node| {
@@ -225,6 +240,10 @@ impl fmt::Display for Contents {
         section(f, [">skin", ">joints"], skins.iter().enumerate().map(skin))?;
         let track = |track: &Track| [printable(&track.name), track.components.to_string()];
         section(f, ["track", ">components"], tracks.iter().map(track))?;
+        let chain = |own: &SpringChain| {
+            [printable(&own.name), own.bones.to_string(), own.colliders.to_string()]
+        };
+        section(f, ["spring chain", ">bones", ">colliders"], spring_chains.iter().map(chain))?;
         let heads = [
             ">clip",
             "name",

@@ -17,6 +17,7 @@ mod properties;
 mod remarks;
 mod scene;
 mod space;
+pub mod springs;
 mod text;
 mod times;
 mod transforms;

@@ -7,6 +7,7 @@ use animbake::{Time, Transform, write};
 
 use super::Fps;
 use super::properties::Properties;
+use super::springs::Springs;
 
 #[derive(Clone, Default)]
 pub struct Scene {
@@ -19,6 +20,7 @@ pub struct Scene {
     pub properties: Properties,
     /// The node of each bone in a VRM file's humanoid table.
     pub human_bones: BTreeMap<String, usize>,
+    pub springs: Springs,
 }
 
 #[derive(Clone)]

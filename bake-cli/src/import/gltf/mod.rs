@@ -14,6 +14,7 @@ mod nodes;
 mod pointers;
 mod size;
 mod vrm;
+mod vrm_springs;
 mod vrma;
 
 use std::path::Path;
@@ -40,6 +41,7 @@ pub fn read(
     let (mut scene, places) = nodes::read(&document, &mut remarks.warnings)?;
     scene.skins = nodes::skins(&document, &places, &mut accessors)?;
     scene.human_bones = vrm::human_bones(&document.extensions, &places);
+    scene.springs = vrm_springs::read(&document, &scene.nodes, &places, &mut remarks.warnings);
     scene.properties = Properties::new(&parts.json);
     let pointers = pointers::Pointers::default();
     let mut reader = clips::Reader { places: &places, accessors, pointers, scene, remarks };

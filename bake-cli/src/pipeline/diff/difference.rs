@@ -47,6 +47,7 @@ pub(crate) enum Subject {
     Event,
     SyncMarker,
     RootMotion,
+    SpringChain,
 }
 
 impl Subject {
@@ -62,6 +63,7 @@ impl Subject {
             Self::Event => "event",
             Self::SyncMarker => "sync marker",
             Self::RootMotion => "root motion from",
+            Self::SpringChain => "spring chain",
         }
     }
 }

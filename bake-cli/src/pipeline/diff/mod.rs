@@ -4,6 +4,7 @@ mod clips;
 mod difference;
 mod poses;
 mod rigs;
+mod springs;
 
 use std::fmt;
 
@@ -69,6 +70,7 @@ impl Diff {
         let loosest = diff.clips.iter().map(|pair| pair.tolerance).reduce(f32::max);
         let loosest = loosest.unwrap_or(tolerance.metres(usual, usual, size));
         let rigs = RigPair::compare([old.rig(), new.rig()], loosest, &mut diff.differences);
+        springs::compare([old, new], &mut diff.differences);
         diff.differences.extend(listed);
 
         let quantised = if matches!(tolerance, Tolerance::OfNew) { 1.0 } else { 2.0 };
