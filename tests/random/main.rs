@@ -11,6 +11,7 @@ mod masks;
 mod player_games;
 mod player_properties;
 mod rigs;
+mod smooth_modifiers;
 
 use std::collections::HashMap;
 use std::sync::Arc;
