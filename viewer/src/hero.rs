@@ -1,6 +1,6 @@
-//! Shows the runtime's `hero` example on its hills.
+//! Shows the first act of the runtime's `hero` example, on its hills.
 
-#[path = "../../runtime/examples/hero.rs"]
+#[path = "../../runtime/examples/hero/main.rs"]
 #[allow(dead_code, reason = "its `main` prints the scene, which is drawn here")]
 mod example;
 
@@ -11,7 +11,8 @@ use glam::{Vec3, vec3};
 use crate::camera::Camera;
 use crate::palette::Palette;
 use crate::stage::{GroundVertex, Stage};
-use example::{FRAMES, Scene, WALL, ground};
+use example::level::{WALL, ground};
+use example::{FIRST_ACT, Scene};
 
 /// The side of a square of the ground.
 const CELL: f32 = 0.125;
@@ -31,7 +32,7 @@ impl Hero {
 
     /// How long it plays before it starts again.
     pub fn duration() -> Time {
-        Time::hz(60) * i64::from(FRAMES)
+        Time::hz(60) * i64::from(FIRST_ACT)
     }
 }
 
@@ -40,7 +41,7 @@ impl Stage for Hero {
         self.unspent += span;
         while self.unspent >= Time::hz(60) {
             self.unspent -= Time::hz(60);
-            if self.scene.frame == FRAMES {
+            if self.scene.frame == FIRST_ACT {
                 self.scene = Scene::new()?;
             }
             self.scene.step()?;
