@@ -2,8 +2,8 @@
 
 use animbake::hecs::{Entity, World};
 use animbake::motion::*;
-use animbake::{Animator, Ease, Repeat, Snapshot, Time, Transform, secs};
-use animbake_tests::{Counting, pool};
+use animbake::*;
+use animbake_tests::{Counting, baked, pool};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -15,6 +15,8 @@ struct Game {
     animator: Animator,
     crowd: Vec<Entity>,
     bounce: Motion,
+    hero: Entity,
+    cutscene: Motion,
     snapshot: Snapshot,
 }
 
@@ -33,12 +35,28 @@ impl Game {
         animator.motions(handle).on_event(|_, _, _| {}).on_value(move |_, world, text: Text| {
             world.get::<&mut Label>(label).unwrap().0.replace_range(.., &text);
         });
-        Self { world, animator, crowd, bounce, snapshot: Snapshot::default() }
+
+        let library = baked("humanoid");
+        let [idle, walk, attack] =
+            ["idle", "walk", "attack"].map(|name| library.clip(name).unwrap());
+        let body = (Player::new(idle), Pose::new(&library.rig()), Transform::IDENTITY);
+        let hero = world.spawn(body);
+        world.insert_one(hero, RootMotion::applied()).unwrap();
+        world.spawn((Attachment::new(hero, 1), Transform::IDENTITY));
+        let strike = clip(&attack).fade_in(secs(0.2)).delay(secs(0.3));
+        let cutscene =
+            together![clip(&walk), tween(ROTATION_Y).by(1.0, secs(1)), strike].speed(12.0);
+        Self { world, animator, crowd, bounce, hero, cutscene, snapshot: Snapshot::default() }
     }
 
     /// Motions start, and then finish, are cancelled or lose their entity. Returns the events.
     fn round(&mut self) -> usize {
-        let Self { world, animator, crowd, bounce, snapshot } = self;
+        let Self { world, animator, crowd, bounce, hero, cutscene, snapshot } = self;
+        let scene = animator.play(*hero, &*cutscene).unwrap();
+        animator.motions(scene).seek(world, secs(0.01));
+        for _ in 0..2 {
+            animator.play(*hero, tween(SCALE).to([2.0; 3], secs(0.03)).yoyo()).unwrap();
+        }
         for (index, &entity) in crowd.iter().enumerate() {
             let time = secs(0.03 + 0.01 * (index % 5) as f64);
             animator.play(entity, tween(TRANSLATION).to([index as f32; 3], time)).unwrap();
@@ -64,7 +82,7 @@ impl Game {
             world.despawn(pair[1]).unwrap();
             pair[1] = world.spawn((Transform::IDENTITY, Color::WHITE));
         }
-        for _ in 0..8 {
+        for _ in 0..20 {
             events += animator.step(world, Time::hz(60)).len();
         }
         events

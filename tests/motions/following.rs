@@ -174,3 +174,14 @@ fn an_angle_of_the_games_own_is_followed_the_short_way() {
     game.run(0.3, 60);
     assert_near([game.get::<Heading>(turret).0], [3.0 + (2.0 * PI - 6.0) * arrived(0.3)], 1e-4);
 }
+
+#[test]
+fn a_follower_that_is_sought_back_goes_on_from_where_it_is() {
+    let mut game = Game::default();
+    let [camera, hero] = camera_and_hero(&mut game);
+    let handle = game.play(camera, tween(X).follow(hero, 1.0, spring()));
+    game.run(0.2, 10);
+    game.animator.motions(handle).seek(&mut game.world, secs(0.05));
+    game.run(0.1, 10);
+    assert_near([game.place(camera)[0]], [arrived(0.3)], 1e-5);
+}

@@ -22,10 +22,10 @@ enum Call {
     Pass(i64),
 }
 
-fn calls(has_cutscenes: bool) -> impl Strategy<Value = Vec<Call>> {
+fn calls() -> impl Strategy<Value = Vec<Call>> {
     let one = prop_oneof![
         4 => (0..11_u8, -3.0..3.0_f32, 5..90_i64).prop_map(|(a, b, c)| Call::Tween(a, b, c)),
-        u32::from(has_cutscenes) => Shot::any().prop_map(Call::Cutscene),
+        1 => Shot::any().prop_map(Call::Cutscene),
         3 => (0..10_u8, 0.0..1.0_f32).prop_map(|(kind, amount)| Call::Control(kind, amount)),
         5 => (1..5_i64).prop_map(Call::Pass),
     ];
@@ -147,9 +147,10 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn tweened_values_and_events_agree_at_10_60_and_240_hz(calls in calls(false)) {
+    fn tweened_values_and_events_agree_at_10_60_and_240_hz(calls in calls()) {
         let mut plays = [10, 60, 240].map(|rate| (Play::new(), rate));
-        for call in &calls {
+        // Cutscenes have laws of their own.
+        for call in calls.iter().filter(|call| !matches!(call, Call::Cutscene(_))) {
             let [first, others @ ..] = plays.each_mut().map(|(play, rate)| {
                 let actor = play.actors[0];
                 // What one motion finds of another's writing depends on when in a step it looks.
@@ -168,8 +169,8 @@ proptest! {
 
     #[test]
     fn what_one_entity_or_group_does_changes_no_other(
-        own in calls(true),
-        others in calls(true),
+        own in calls(),
+        others in calls(),
         is_late: bool,
     ) {
         let [own_group, other_group] = if is_late { [LATE, MotionGroup(0)] } else { [MotionGroup(0), LATE] };
@@ -200,9 +201,9 @@ proptest! {
 
     #[test]
     fn after_a_restore_nothing_that_came_after_the_capture_shows(
-        before in calls(true),
-        undone in calls(true),
-        after in calls(true),
+        before in calls(),
+        undone in calls(),
+        after in calls(),
     ) {
         let [straight, restored] = [&[][..], &undone].map(|undone| {
             let mut play = Play::new();

@@ -158,6 +158,10 @@ impl<V: Value> TweenKind<V> for Follower<V> {
         context: &mut Context,
     ) {
         self.seconds = Time::from_ticks((made.to / 2 - made.from / 2).max(0)).as_secs() as f32;
+        // It cannot retrace its leader's way, so going back it stays where it is.
+        if made.to > 0 {
+            tween.segment.origin -= (made.from / 2 - made.to / 2).max(0);
+        }
         tween.write_segment(self, place, made, context);
     }
 
