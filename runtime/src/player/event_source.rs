@@ -23,20 +23,9 @@ impl EventSource<'_> {
     /// Reports every point and every end of a window that `moved` crossed, and then the finish.
     #[inline(always)]
     pub fn sweep(self, clock: Clock, moved: Move, emit: &mut dyn FnMut(ClipEvent)) {
-        if moved.finished || !self.stays_between_edges(clock, moved) {
+        if moved.finished || !stays_between_edges(self.clip, clock, moved) {
             self.sweep_legs(clock, moved, emit);
         }
-    }
-
-    /// Whether it touches no edge and no end of a pass, which is so of nearly every move.
-    #[inline(always)]
-    fn stays_between_edges(self, clock: Clock, moved: Move) -> bool {
-        let (edges, length) = (&self.clip.markers().edges, self.clip.length());
-        let ((first, from), (last, to)) =
-            (clock.fold(moved.from, length), clock.fold(moved.to, length));
-        let (low, high) = (from.min(to), from.max(to));
-        let next = edges.get(edges.partition_point(|edge| edge.ticks < low));
-        first == last && low > 0 && high < next.map_or(length.time.ticks(), |edge| edge.ticks)
     }
 
     fn sweep_legs(self, clock: Clock, moved: Move, emit: &mut dyn FnMut(ClipEvent)) {
@@ -63,4 +52,15 @@ impl EventSource<'_> {
             emit(self.event(ClipEventKind::Finished, None, clock.fold(moved.to, length).0));
         }
     }
+}
+
+/// Whether it touches no edge and no end of a pass, which is so of nearly every move.
+#[inline(always)]
+pub(super) fn stays_between_edges(clip: &Clip, clock: Clock, moved: Move) -> bool {
+    let (edges, length) = (&clip.markers().edges, clip.length());
+    let ((first, from), (last, to)) =
+        (clock.fold(moved.from, length), clock.fold(moved.to, length));
+    let (low, high) = (from.min(to), from.max(to));
+    let next = edges.get(edges.partition_point(|edge| edge.ticks < low));
+    first == last && low > 0 && high < next.map_or(length.time.ticks(), |edge| edge.ticks)
 }

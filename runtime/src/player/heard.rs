@@ -2,7 +2,7 @@
 
 use super::blend_space::BlendSpace;
 use super::event::{ClipEvent, ClipEventKind};
-use super::event_source::EventSource;
+use super::event_source::{EventSource, stays_between_edges};
 use super::playback::Subject;
 use super::source::{LOOPED, Source, knots};
 use crate::asset::{Clip, Marker};
@@ -21,12 +21,16 @@ impl Source {
         }
     }
 
+    /// Whether a move of its clock may have crossed anything.
     #[inline(always)]
-    pub fn has_events(&self) -> bool {
-        match &self.subject {
-            Subject::Clip(clip) => !clip.events().is_empty(),
-            Subject::Space(space) => space.0.has_events,
-        }
+    pub fn may_report(&self, moved: Move) -> bool {
+        moved.finished
+            || match &self.subject {
+                Subject::Clip(clip) => {
+                    !clip.events().is_empty() && !stays_between_edges(clip, self.clock, moved)
+                }
+                Subject::Space(space) => space.0.has_events,
+            }
     }
 
     /// Reports the events of `layer` that it crossed as it `moved` from `before`, each with a way to learn how long that took.
@@ -120,12 +124,19 @@ impl Source {
 
     /// The heaviest member that has events, or else the heaviest; and the weight of all like it.
     fn leader(&self, space: &BlendSpace) -> (u8, f32) {
-        let speaks = |member: u8| !space.clip(member).events().is_empty();
-        let any_speaks = self.mix.weights.iter().any(|&(member, _)| speaks(member));
-        let heard = || self.mix.weights.iter().filter(|&&(member, _)| speaks(member) == any_speaks);
-        let leader =
-            heard().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |heaviest| heaviest.0);
-        (leader, heard().map(|(_, weight)| weight).sum())
+        let (mut leader, mut total) = ((0, 0.0), 0.0);
+        let mut any_speaks = false;
+        for &(member, weight) in &self.mix.weights {
+            let speaks = !space.clip(member).events().is_empty();
+            if speaks && !any_speaks {
+                (leader, total) = ((member, weight), weight);
+                any_speaks = true;
+            } else if speaks == any_speaks {
+                leader = if weight > leader.1 { (member, weight) } else { leader };
+                total += weight;
+            }
+        }
+        (leader.0, total)
     }
 
     fn heard_at(&self, space: &BlendSpace, member: u8, position: Time) -> Time {

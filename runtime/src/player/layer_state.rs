@@ -137,23 +137,26 @@ impl LayerState {
         }
     }
 
-    /// Advances it if it can have nothing to report, and tells whether it did.
+    /// Advances it if it only loops on with nothing to report, as in nearly every step, and tells whether it did.
     #[inline(always)]
-    pub fn advance_silent_loop(&mut self, span: Time) -> bool {
-        let Some(source) = self.current.as_mut().filter(|_| !self.fading) else {
-            return !self.fading;
+    pub fn advance_quietly(&mut self, span: Time) -> bool {
+        let Some(source) =
+            self.current.as_mut().filter(|own| own.clock.is_endless() && !self.fading)
+        else {
+            return self.is_idle();
         };
-        let is_silent = source.clock.is_endless() && !source.has_events();
-        if is_silent {
-            source.note_shown();
-            source.clock.advance(span, source.length);
+        let mut clock = source.clock;
+        if clock.advance(span, source.length).is_some_and(|moved| source.may_report(moved)) {
+            return false;
         }
-        is_silent
+        source.clock = clock;
+        source.note_shown();
+        true
     }
 
     /// Advances its fade and its clocks, and reports their events as those of layer `number`. Each has the
     /// weight of its own moment.
-    #[inline(always)]
+    #[inline(never)]
     pub fn advance(
         &mut self,
         number: usize,
@@ -162,12 +165,12 @@ impl LayerState {
         windows: &mut Windows,
         emit: &mut dyn FnMut(ClipEvent),
     ) {
-        let fade = self.fading.then(|| self.advance_fade(number, span, above, emit)).flatten();
+        let fade = if self.fading { self.advance_fade(number, span, above, emit) } else { None };
         let Some(source) = &mut self.current else { return };
         source.note_shown();
         let clock = source.clock;
         let Some(moved) = ending::advance(&mut source.clock, span, source.length) else { return };
-        if moved.finished || source.has_events() {
+        if source.may_report(moved) {
             let (id, layer) = (source.id, &self.layer);
             source.sweep(clock, moved, number, &mut |mut event, at| {
                 let progress = fade.map_or(1.0, |fade| fade.progress_after(at()));
@@ -179,7 +182,7 @@ impl LayerState {
     }
 
     /// Gives the fade as it stood before.
-    #[inline(never)]
+    #[inline]
     fn advance_fade(
         &mut self,
         number: usize,
@@ -204,7 +207,7 @@ impl LayerState {
         for source in &mut crossfade.outgoing {
             let (clock, share) = (source.clock, source.share);
             let moved = source.clock.advance(lived, source.length);
-            let Some(moved) = moved.filter(|_| source.has_events()) else { continue };
+            let Some(moved) = moved.filter(|&moved| source.may_report(moved)) else { continue };
             // What was interrupted can still be heard to step, but opens nothing and does not finish.
             source.sweep(clock, moved, number, &mut |mut event, at| {
                 if event.kind == ClipEventKind::Point {

@@ -187,7 +187,7 @@ impl Mixer {
             let mut above = &mut *layers;
             let mut number = 0;
             while let [layer, rest @ ..] = above {
-                if !layer.advance_silent_loop(span) {
+                if !layer.advance_quietly(span) {
                     let timeline = (number == 0).then_some(&self.timeline);
                     let above = Above { layers: rest, timeline };
                     layer.advance(number, span, above, &mut self.windows, emit);

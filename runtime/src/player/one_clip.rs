@@ -67,14 +67,14 @@ impl Player {
         let Some(Source { subject: Subject::Clip(clip), clock, .. }) = &base.current else {
             return;
         };
-        let is_alone =
-            above.iter().all(LayerState::is_idle) && !base.fading && base.layer.weight == 1.0;
+        if base.fading || mixer.has_transitions || !above.iter().all(LayerState::is_idle) {
+            return;
+        }
         let has_more = !mixer.windows.0.is_empty()
             || !mixer.timeline.is_idle()
             || !mixer.cues.is_empty()
-            || mixer.has_transitions
             || mixer.is_gradual;
-        if is_alone && !has_more && can_play_solo(clip, clock) {
+        if base.layer.weight == 1.0 && !has_more && can_play_solo(clip, clock) {
             self.clock.set(*clock);
             if let Some(Source { subject: Subject::Clip(clip), is_as_baked, .. }) =
                 base.current.take()
