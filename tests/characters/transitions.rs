@@ -284,3 +284,26 @@ fn footsteps_of_one_name_come_once_each_whatever_their_payloads() {
         assert_eq!(counts[0] + counts[1], 1);
     }
 }
+
+#[test]
+fn a_transition_sets_off_from_the_old_pose_though_the_new_clip_is_set_up_after_it_has_begun() {
+    let blob = Blob::prop().clip("old", 1.0).x(|_| 1.0).clip("slow", 1.0).x(|time| 2.0 + time);
+    let [old, slow, fast] = blob.clip("fast", 1.0).x(|_| 5.0).into_clips();
+    let space = BlendSpace::line("speed", [(0.0, slow), (1.0, fast)]).unwrap();
+    let changes: [fn(&mut Player); 3] = [
+        |player| player.set_number("speed", 1.0).unwrap(),
+        |player| player.seek(secs(0.5)),
+        |player| player.set_speed(8.0),
+    ];
+    for (change, is_from_pose) in changes.into_iter().flat_map(|own| [(own, false), (own, true)]) {
+        let mut player = Player::new(&old);
+        let pose = pose_of(&player);
+        player.fade_to(&space, Fade::inertial(secs(1))).unwrap();
+        if is_from_pose {
+            player.fade_from(&pose, Fade::inertial(secs(1))).unwrap();
+        }
+        change(&mut player);
+        player.step(secs(0.001), drop);
+        assert_near([x(&player)], [1.0], 2e-4);
+    }
+}

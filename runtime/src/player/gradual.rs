@@ -26,7 +26,7 @@ impl Player {
     pub(crate) fn end_pieces(&mut self) {
         let mixer = self.settings();
         mixer.steer(&{ mixer.parameters.values });
-        mixer.layers.iter_mut().flat_map(|layer| &mut layer.current).for_each(Source::note_shown);
+        mixer.note_shown();
         mixer.is_gradual = mixer.has_gradual_change();
         self.simplify();
     }

@@ -25,6 +25,7 @@ impl Player {
         let mixer = self.mixer();
         mixer.end_transition(WHOLE_PLAYER);
         if fade.duration > Time::ZERO {
+            mixer.note_shown();
             let inertia = mixer.room_for_request();
             inertia.requests.retain(|request| request.slot != WHOLE_PLAYER);
             inertia.given.copy_from(&pose.locals);
@@ -39,6 +40,27 @@ impl Mixer {
     /// The fade of [`Player::fade_from`], if no time has passed since.
     pub(super) fn unstarted_fade_from_pose(&self) -> Option<Fade> {
         self.transition(WHOLE_PLAYER).filter(|own| own.elapsed == Time::ZERO).map(|own| own.fade)
+    }
+
+    /// Changes what `layer` is playing. A transition that no time has passed in still sets off from where it did.
+    #[inline]
+    pub(super) fn amend(&mut self, layer: usize, change: impl FnOnce(&mut Source)) {
+        let is_unstarted = |slot| {
+            self.transition(slot)
+                .filter(|own| own.elapsed == Time::ZERO)
+                .map(|own| (slot, own.fade))
+        };
+        let unstarted = is_unstarted(WHOLE_PLAYER).or(is_unstarted(slot_of(layer)));
+        let change = |mixer: &mut Self| {
+            if let Some(source) = &mut mixer.layers[layer].current {
+                change(source);
+                unstarted.iter().for_each(|_| source.note_shown());
+            }
+        };
+        match unstarted {
+            Some((slot, fade)) => self.cut_inertially(slot, fade, Look::Ahead, change),
+            None => change(self),
+        }
     }
 
     /// Makes `cut`, and then hides it with a transition in `slot`.

@@ -8,6 +8,7 @@ use super::transition::Shift;
 use super::windows::Windows;
 use super::{ClipEvent, ClipEventKind, Fade, Layer, ending};
 use crate::asset::Clip;
+use crate::math::{clamp_weight, lerp};
 use crate::time::Time;
 
 /// What every step reads comes first, so as to touch few cache lines.
@@ -191,31 +192,33 @@ impl LayerState {
         emit: &mut dyn FnMut(ClipEvent),
     ) -> Option<FadeStart> {
         let (crossfade, layer) = (self.crossfade.as_mut()?, &self.layer);
-        let start =
-            FadeStart { fade: crossfade.fade, elapsed: crossfade.elapsed - crossfade.wait() };
+        let wait = crossfade.wait();
+        let start = FadeStart { fade: crossfade.fade, elapsed: crossfade.elapsed - wait };
         let lived = span.min(crossfade.time_left());
+        let weights = crossfade.after(span.max(Time::ZERO));
         if span > Time::ZERO {
-            let weights = crossfade.after(span);
             self.progress = weights.progress;
             crossfade.elapsed = crossfade.elapsed_after(span);
-            if crossfade.outgoing.is_full() {
-                let shares = crossfade.outgoing.iter_mut().zip(weights.shares);
-                shares.for_each(|(source, share)| source.share = share);
-                crossfade.outgoing.retain(|source| source.share > 0.0);
-            }
         }
-        for source in &mut crossfade.outgoing {
-            let (clock, share) = (source.clock, source.share);
-            let moved = source.clock.advance(lived, source.length);
+        for (source, share) in crossfade.outgoing.iter_mut().zip(weights.shares) {
+            let clock = source.clock;
+            let before = std::mem::replace(&mut source.share, share);
+            let moved = source.clock.advance(if share > 0.0 { lived } else { wait }, source.length);
             let Some(moved) = moved.filter(|&moved| source.may_report(moved)) else { continue };
             // What was interrupted can still be heard to step, but opens nothing and does not finish.
             source.sweep(clock, moved, number, &mut |mut event, at| {
                 if event.kind == ClipEventKind::Point {
+                    // Shares change evenly while a crowded fade waits.
+                    let waited = (at().as_secs() / wait.min(span).as_secs()) as f32;
+                    let share = lerp(before, share, clamp_weight(waited));
                     let weight = share * (1.0 - start.progress_after(at())) * layer.weight;
                     event.weight *= weight * above.lets_through(&event.clip, layer, at);
                     emit(event);
                 }
             });
+        }
+        if crossfade.outgoing.is_full() {
+            crossfade.outgoing.retain(|source| source.share > 0.0);
         }
         if crossfade.elapsed >= crossfade.fade.duration {
             self.finish_fade();

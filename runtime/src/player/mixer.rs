@@ -178,6 +178,10 @@ impl Mixer {
         sources.for_each(|source| source.steer(values));
     }
 
+    pub fn note_shown(&mut self) {
+        self.layers.iter_mut().flat_map(|layer| &mut layer.current).for_each(Source::note_shown);
+    }
+
     /// With no span it is paused, and only closes the windows that were interrupted.
     #[inline(always)]
     pub fn advance(&mut self, span: Option<Time>, emit: &mut dyn FnMut(ClipEvent)) {
@@ -200,7 +204,7 @@ impl Mixer {
                 self.has_transitions = transitions.advance(span.max(Time::ZERO));
             }
         } else {
-            layers.iter_mut().flat_map(|layer| &mut layer.current).for_each(Source::note_shown);
+            self.note_shown();
         }
     }
 }

@@ -107,13 +107,16 @@ impl Player {
             change(&mut clock, clip.length());
             return self.clock.set(clock);
         }
-        let state = self.mixer.as_mut().and_then(|mixer| mixer.layers.get_mut(layer));
-        if let Some(source) = state.and_then(|state| state.current.as_mut()) {
-            let position = source.clock.playhead.position;
-            change(&mut source.clock, source.length);
-            source
-                .heard
-                .take_if(|_| source.clock.fresh || source.clock.playhead.position != position);
+        let Some((before, length)) = self.clock(layer) else { return };
+        let mut clock = before;
+        change(&mut clock, length);
+        if clock != before {
+            self.settings().amend(layer, |source| {
+                source.heard.take_if(|_| {
+                    clock.fresh || clock.playhead.position != before.playhead.position
+                });
+                source.clock = clock;
+            });
         }
     }
 

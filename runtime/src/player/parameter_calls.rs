@@ -36,7 +36,13 @@ impl Player {
             let mixer = self.settings();
             mixer.parameters.easings.retain(|easing| easing.index != index);
             mixer.parameters.values[index] = value;
-            mixer.steer(&{ mixer.parameters.values });
+            let values = mixer.parameters.values;
+            for layer in 0..mixer.layers.len() {
+                let source = mixer.layers[layer].current.as_ref();
+                if source.is_some_and(|source| source.axes.contains(&Some(index as u8))) {
+                    mixer.amend(layer, |source| source.steer(&values));
+                }
+            }
         }
     }
 
