@@ -59,24 +59,20 @@ impl Kernel for BatchSample<'_> {
         let (sampled, scratch) = scratch.split_at_mut(layout.quads());
         let (reference, words) = scratch.split_at_mut(layout.quads());
 
-        // Clips often hold a hand alike, and blending that would change no bit.
         let still = &first.plan().still[..];
         let changed =
             program.samples().fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed);
         held.copy_from_slice(&first.plan().moving);
-        for (clip, ..) in program.samples().skip(1) {
-            for block in changed.within(0..held.len()) {
-                let differences = still[block].differences(&clip.plan().still[block]);
-                held[block] = held[block].with(clip.plan().moving[block]).with(differences);
-            }
-        }
-        let batch = Batch { lanes, rig, ops, held };
+        let mut batch = Batch { lanes, rig, ops, held };
 
         for (index, op) in program.ops.iter().enumerate() {
             let Op::Layer { mode, mask, samples, .. } = *op else { continue };
             let clips = program.with_ops(&program.ops[index + 1..][..samples as usize]);
             let mask = mask.map(|mask| program.masks[mask as usize]);
             let blocks = changed & mask.map_or(BlockSet::ALL, MaskData::covered);
+            for (clip, ..) in clips.samples().filter(|&(clip, ..)| !std::ptr::eq(clip, first)) {
+                batch.hold(clip, blocks, still, result);
+            }
             let (blend, below) = match mode {
                 Mode::Whole => (&mut *result, None),
                 _ => (&mut *layer, Some(&*result)),
@@ -113,10 +109,38 @@ struct Batch<'a, L> {
     rig: &'a Rig,
     ops: [&'a [Op]; MOST_LANES],
     /// As in [`LaneBlocks`].
-    held: &'a [QuadSet],
+    held: &'a mut [QuadSet],
 }
 
 impl<L: Lanes> Batch<'_, L> {
+    /// Starts to hold the quads in which `clip` differs from those that are `still` so far. Clips often
+    /// hold a hand alike, and blending that would change no bit.
+    #[inline(always)]
+    fn hold(
+        &mut self,
+        clip: &ClipData,
+        blocks: BlockSet,
+        still: &[Block],
+        result: &mut [Cells<L>],
+    ) {
+        let plan = clip.plan();
+        for block in blocks.within(0..self.held.len()) {
+            let differences = still[block].differences(&plan.still[block]);
+            let new = plan.moving[block].with(differences).without(self.held[block]);
+            self.fill(block, new, still, result);
+            self.held[block] = self.held[block].with(new);
+        }
+    }
+
+    /// Gives every lane the same `values`, in some quads of a block.
+    #[inline(always)]
+    fn fill(&self, block: usize, quads: QuadSet, values: &[Block], out: &mut [Cells<L>]) {
+        let (values, out) = (&values[block].0, &mut out[block * Block::QUADS..][..Block::QUADS]);
+        for i in quads.iter() {
+            out[i] = self.lanes.store_quad(self.lanes.splat_quad(values[i]));
+        }
+    }
+
     /// Samples `clip`, at the moment of each lane's op number `op`.
     #[inline(always)]
     fn decode(
@@ -136,10 +160,7 @@ impl<L: Lanes> Batch<'_, L> {
         let share = lanes.each(|lane| at(lane).share);
         let rows = transpose_rows(lanes, clip, &frames, words);
         for block in blocks.within(0..self.held.len()) {
-            for i in self.held[block].without(plan.packed_quads[block]).iter() {
-                out[block * Block::QUADS + i] =
-                    lanes.store_quad(lanes.splat_quad(plan.still[block].0[i]));
-            }
+            self.fill(block, self.held[block].without(plan.packed_quads[block]), &plan.still, out);
         }
         for pair in plan.packed.iter().filter(|pair| pair.blocks & blocks != BlockSet::NONE) {
             for (half, quad) in pair.quads.into_iter().enumerate() {
