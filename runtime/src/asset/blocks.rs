@@ -86,7 +86,7 @@ impl QuadSet {
 
 /// Some blocks of a pose, in one word.
 ///
-/// In a rig of over 168 nodes, blocks that are 64 apart share a bit. So a set may hold more than was
+/// In a rig of about 168 nodes or more, blocks that are 64 apart share a bit. So a set may hold more than was
 /// put in, which costs work and changes no result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct BlockSet(u64);

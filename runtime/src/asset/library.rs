@@ -59,7 +59,7 @@ impl Library {
     /// Uses `bytes` in place, such as a `Vec<u8>`, an `Arc<[u8]>` or a `&'static [u8]`.
     ///
     /// They are copied only if they do not start on a multiple of 8, which
-    /// [`include_library!`](crate::include_library) sees to.
+    /// [`include_library!`](crate::include_library) sees to. The rows of a blob of format 1 are copied too.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Error> {
         let blob = Blob::load(Storage::new(bytes))?;
         let rig = Rig::new(&blob.sections().rig);

@@ -11,6 +11,7 @@ pub mod write;
 use std::borrow::Cow;
 
 use rkyv::api::high::HighValidator;
+use rkyv::rend::u32_le;
 use rkyv::{Archived, bytecheck::CheckBytes, rancor::Failure};
 
 use crate::error::BlobProblem;
@@ -22,7 +23,7 @@ pub(crate) struct Sections<'a> {
     pub rig: schema::Rig,
     pub clips: &'a [schema::ArchivedClip],
     /// Each clip's rows, side by side so that finding them takes no line of the cache for each clip.
-    pub rows: Box<[Cow<'a, [rkyv::rend::u32_le]>]>,
+    pub rows: Box<[Cow<'a, [u32_le]>]>,
     pub marks: &'a [schema::ArchivedMarks],
     pub travels: &'a [schema::ArchivedTravel],
     pub reports: &'a [schema::ArchivedReport],
@@ -46,24 +47,22 @@ impl Blob {
             let missing = BlobProblem::Malformed("it has no rig");
             let rig = archive::<schema::ArchivedRig>(table.section(Tag::RIG).ok_or(missing)?)?;
             let clips = list::<schema::Clip>(table.section(Tag::CLIPS))?;
-            let rows = clips.iter().map(|clip| match container::version(storage.bytes()) {
-                1 => format_1::repack(clip).map(Cow::Owned),
-                _ => Some(Cow::Borrowed(clip.rows.as_slice())),
-            });
-            let rows: Option<_> = rows.collect();
             let springs = table.section(Tag::SPRINGS).map(archive::<schema::ArchivedSprings>);
-            let sections = Sections {
+            let mut sections = Sections {
                 springs: springs.transpose()?.map(owned).unwrap_or_default(),
                 rig: rkyv::deserialize::<_, Failure>(rig).map_err(|_| BROKEN_ARCHIVE)?,
                 clips,
-                rows: rows
-                    .ok_or(BlobProblem::Malformed("a clip's rows are of the wrong length"))?,
+                rows: Box::default(),
                 marks: list::<schema::Marks>(table.section(Tag::MARKS))?,
                 travels: list::<schema::Travel>(table.section(Tag::TRAVELS))?,
                 reports: list::<schema::Report>(table.section(Tag::REPORTS))?,
                 gaits: list::<schema::Gait>(table.section(Tag::GAITS))?,
             };
             validate::sections(&sections).map_err(BlobProblem::Malformed)?;
+            // Last, since working out a row takes room for each channel that its clip claims.
+            let version = container::version(storage.bytes());
+            let rows = clips.iter().map(|clip| rows(clip, version).map_err(BlobProblem::Malformed));
+            sections.rows = rows.collect::<Result<_, _>>()?;
             Ok(sections)
         })
     }
@@ -81,6 +80,15 @@ impl Blob {
     pub fn bytes(&self) -> &[u8] {
         self.borrow_owner().bytes()
     }
+}
+
+/// A clip's rows in today's format, checked.
+fn rows(clip: &schema::ArchivedClip, version: u32) -> Result<Cow<'_, [u32_le]>, &'static str> {
+    let rows = match version {
+        1 => Cow::Owned(format_1::repack(clip).ok_or(validate::WRONG_LENGTH)?),
+        _ => Cow::Borrowed(clip.rows.as_slice()),
+    };
+    validate::rows(clip, &rows).map(|()| rows)
 }
 
 const BROKEN_ARCHIVE: BlobProblem = BlobProblem::Malformed("a section is not a valid archive");

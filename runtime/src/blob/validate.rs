@@ -11,6 +11,8 @@ type Checked = Result<(), &'static str>;
 /// A thousand hours. It keeps sums of positions within a clip far from overflow.
 const LONGEST_CLIP: i64 = 3_600_000 * Time::TICKS_PER_SECOND;
 
+pub(super) const WRONG_LENGTH: &str = "a clip's rows are of the wrong length";
+
 fn require(holds: bool, otherwise: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(otherwise) }
 }
@@ -25,12 +27,12 @@ fn unique<'a>(names: impl Iterator<Item = &'a str>) -> Checked {
     require(names.is_sorted_by(|a, b| a < b), "two things of one kind have the same name")
 }
 
+/// All but the [`rows`].
 pub(super) fn sections(all: &Sections) -> Checked {
     unique(all.clips.iter().map(|clip| clip.name.as_str()))?;
     unique(all.rig.nodes.iter().map(|node| &*node.name))?;
     unique(all.rig.tracks.iter().map(|track| &*track.name))?;
     rig(&all.rig)?;
-    all.clips.iter().zip(&all.rows).try_for_each(|(clip, own)| rows(clip, own))?;
     springs(&all.springs, &all.rig)?;
     let (nodes, floats) = (all.rig.nodes.len(), all.rig.floats().count());
     all.clips.iter().try_for_each(|each| clip(each, nodes, floats))?;
@@ -132,7 +134,7 @@ fn stepped(steps: &schema::ArchivedSteps, components: usize) -> Checked {
     finite(&steps.values)
 }
 
-fn rows(clip: &ArchivedClip, rows: &[u32_le]) -> Checked {
+pub(super) fn rows(clip: &ArchivedClip, rows: &[u32_le]) -> Checked {
     let mut numbers = 0;
     for &bits in clip.widths.iter() {
         numbers += match bits {
@@ -149,7 +151,7 @@ fn rows(clip: &ArchivedClip, rows: &[u32_le]) -> Checked {
     let frames = u64::from(clip.frames.to_native());
     require(stride == 0 || frames > 1, "a channel moves in a clip of one frame")?;
     let words = frames * stride as u64 + schema::ROW_PADDING as u64;
-    require(rows.len() as u64 == words, "a clip's rows are of the wrong length")?;
+    require(rows.len() as u64 == words, WRONG_LENGTH)?;
     // Raw channels have the first words of a row.
     let raw = clip.widths.iter().filter(|&&bits| bits == width::RAW).count();
     let mut raw_words = rows[..rows.len() - schema::ROW_PADDING]

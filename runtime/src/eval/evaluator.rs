@@ -14,7 +14,7 @@ use crate::pose::{Detail, Locals, MaskData};
 use crate::program::{Inertia, Op, PoseOffset, Program};
 use crate::simd::Simd;
 
-/// Its working memory. It grows to fit, and nothing in it outlasts a call.
+/// Its working memory. It grows to fit, and nothing in it outlasts a batch.
 #[derive(Default)]
 pub(crate) struct Evaluator {
     pub simd: Simd,

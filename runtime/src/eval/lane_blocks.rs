@@ -23,6 +23,8 @@ impl LaneMemory {
         layout: Layout,
         more: usize,
     ) -> (LaneBlocks<'_, L>, &mut [Cells<L>]) {
+        // A warm crowd may come to play alike at any time, so there is always room to sample it.
+        let more = more.max(5 * layout.quads());
         let for_sets = layout.quads().div_ceil(size_of::<Block>());
         let (held, quads) =
             sized(&mut self.0, for_sets + layout.quads() + more).split_at_mut(for_sets);

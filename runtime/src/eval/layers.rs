@@ -13,6 +13,9 @@ use crate::pose::{Locals, MaskData};
 use crate::program::{Mode, Op, PoseOffset, Program};
 use crate::simd::Simd;
 
+/// A layer's blend of its clips, a clip on its way into that, and the layer's first clip.
+const SCRATCH_POSES: usize = 3;
+
 pub(super) struct Layers<'a, C, M> {
     pub simd: Simd,
     pub program: Program<'a, C, M>,
@@ -74,7 +77,7 @@ impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
         let blocks = changed & self.wanted;
         pose.rest_all_but(self.rig, blocks);
         pose.changed = changed;
-        let scratch = sized(scratch, 2 * pose.blocks.len());
+        let scratch = sized(scratch, SCRATCH_POSES * pose.blocks.len());
         self.blend_clips(clips, blocks, None, scratch, &mut pose.blocks);
     }
 
@@ -88,7 +91,7 @@ impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
         let weight = Weight { whole: weight, mask };
         let layout = rig.layout();
         let count = pose.blocks.len();
-        let (layer, scratch) = sized(scratch, 3 * count).split_at_mut(count);
+        let (layer, scratch) = sized(scratch, SCRATCH_POSES * count).split_at_mut(count);
 
         let covered = mask.map_or(wanted, |mask| mask.covered() & wanted);
         let blocks = match mode {

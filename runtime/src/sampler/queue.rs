@@ -1,6 +1,6 @@
 //! Characters whose programs are written, and the order in which they are computed.
 //!
-//! Those that are alike in their rig and their modifiers form a group, whatever they play, and each
+//! Those that are alike in their [`Output`] and their modifiers form a group, whatever they play, and each
 //! group fills batches. A rig's batches run one after another, so its clips stay in the cache.
 
 use super::batch::Batch;
