@@ -355,3 +355,24 @@ fn a_seek_brings_along_what_hangs_from_its_actor_at_any_depth_and_after_any_chan
     stage.seek(0.5);
     assert_near([rider, bone, whip].map(|own| stage.game.place(own)[0]), [10.5, 10.5, 9.5], 1e-5);
 }
+
+#[test]
+fn a_long_scene_shows_the_right_clip_wherever_it_is_sought() {
+    let Clips { idle, walk, strike, .. } = clips();
+    for names_hero in [false, true] {
+        let mut stage = Stage::new(&idle, wait(secs(1)));
+        let stride = Motion::from(clip(&walk));
+        let stride = if names_hero { stride.on(stage.hero) } else { stride };
+        let beat = sequence![stride, marker("there"), clip(&strike), wait(secs(1))];
+        let scene = Motion::sequence(vec![beat; 50]);
+        let rise = tween(TRANSLATION_Y).by(15.0, secs(150));
+        stage.scene = stage.game.play(stage.hero, together![rise, scene]);
+        for second in (0..40).map(|index| index * 67 % 150) {
+            stage.seek(f64::from(second) + 0.5);
+            let [x, walked] = [[1.0, 0.5], [10.5, 1.0], [11.0, 1.0]][second as usize % 3];
+            assert_near([stage.x()], [x], 1e-4);
+            let place = [0.0, (second as f32 + 0.5) / 10.0, (second / 3) as f32 + walked];
+            assert_near(stage.place(), place, 0.01);
+        }
+    }
+}

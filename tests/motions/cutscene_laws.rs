@@ -97,7 +97,7 @@ struct Take {
 }
 
 impl Take {
-    fn new(shots: &[Shot; 2], is_humanoid: bool, is_running: bool) -> Self {
+    fn new(shots: &[Shot; 2], is_humanoid: bool, is_running: bool, names_lead: bool) -> Self {
         let clips = cast(is_humanoid);
         let mut game = Game::default();
         let mut player = Player::new(&clips[usize::from(is_running)]);
@@ -107,7 +107,9 @@ impl Take {
         let actors = [(); 2].map(|()| game.character(player.clone(), (RootMotion::applied(),)));
         let [lead, other] = shots.each_ref().map(|shot| shot.motion(&clips[2..]));
         game.step(0.0);
-        let whole = together![lead, other.on(actors[1]), wait(secs(0.1))];
+        // A scene that names the entity that it is played on is swept in another way.
+        let pause = if names_lead { wait(secs(0.1)).on(actors[0]) } else { wait(secs(0.1)) };
+        let whole = together![lead, other.on(actors[1]), pause];
         let seconds = whole.duration().unwrap().unwrap().as_secs();
         let scene = game.play(actors[0], whole);
         Self { game, actors, scene, seconds }
@@ -164,11 +166,12 @@ proptest! {
     fn playing_seeking_and_completing_come_to_the_same_place(
         shots in [Shot::any(), Shot::any()],
         is_humanoid: bool,
+        names_lead: bool,
         share in 0.0..1.0_f64,
         detour in 0.0..1.0_f64,
     ) {
         let new = || {
-            let mut take = Take::new(&shots, is_humanoid, false);
+            let mut take = Take::new(&shots, is_humanoid, false, names_lead);
             take.game.animator.motions(take.scene).keep();
             take
         };
@@ -201,10 +204,11 @@ proptest! {
     fn a_cutscene_travels_as_far_at_10_60_and_240_hz(
         shots in [Shot::any(), Shot::any()],
         is_humanoid: bool,
+        names_lead: bool,
         is_running: bool,
     ) {
         let [finest, coarser @ ..] = [240, 60, 10].map(|rate| {
-            let mut take = Take::new(&shots, is_humanoid, is_running);
+            let mut take = Take::new(&shots, is_humanoid, is_running, names_lead);
             let seconds = (take.seconds + 0.5).ceil();
             take.game.run(seconds, rate);
             // The player's own run goes straight through each step, in the heading that it has at the end.

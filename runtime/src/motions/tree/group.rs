@@ -71,7 +71,7 @@ impl Group {
 impl Branch for Group {
     fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
         let schedule = self.schedule();
-        match schedule.tracks.is_empty() || stops == Stops::All {
+        match !schedule.is_large || stops == Stops::All {
             true => schedule.all.stop(from, to, stops),
             false => to,
         }

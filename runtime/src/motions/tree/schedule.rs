@@ -19,6 +19,8 @@ pub(super) struct Schedule {
     pub all: Track,
     /// The same children, if the group is divided.
     pub tracks: Intervals<Track>,
+    /// Whether its tracks keep their stops to themselves. Under an ease, the times of their events are then estimates.
+    pub is_large: bool,
     /// In order.
     endings: Box<[Ending]>,
 }
@@ -38,7 +40,8 @@ impl Schedule {
         children.sort_by_key(|child| child.part.start);
         let leaves: usize = children.iter().map(|child| child.part.inner.size.slots.max(1)).sum();
         let all = Track::new(children);
-        let is_divided = leaves > LARGE || !all.actors.is_empty();
+        let is_large = leaves > LARGE;
+        let is_divided = is_large || !all.actors.is_empty();
         let tracks = if is_divided { divide(&all.children) } else { Vec::new() };
         let tracks = Intervals::new(tracks.into_iter().map(Track::new).collect());
 
@@ -51,7 +54,7 @@ impl Schedule {
         }
         endings.sort_unstable();
         endings.dedup();
-        Self { all, tracks, endings: endings.into() }
+        Self { all, tracks, is_large, endings: endings.into() }
     }
 
     pub fn cross_tracks(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
