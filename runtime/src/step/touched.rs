@@ -22,8 +22,9 @@ impl Stages {
             this.step_motions(host, Some(group), span, &mut events)
         });
         self.motions.visit_travellers(group, |entity| {
-            host.get(entity)
-                .map(|root: &mut RootMotion| root.take(ExactRootDelta::default(), None));
+            if let Some(root) = host.get::<RootMotion>(entity) {
+                root.take(ExactRootDelta::default(), None);
+            }
         });
         self.publish(events)
     }

@@ -45,10 +45,9 @@ impl Motions {
         let registry = &self.state.registry;
         if registry[handle.slot].effects.has(Effects::CLIPS) {
             for entity in registry.entities(handle.slot) {
-                let showing = Showing::still(handle.serial);
-                world
-                    .get(entity)
-                    .map(|own: &mut Player| own.show_on_timeline(showing, [].into_iter()));
+                if let Some(player) = world.get::<Player>(entity) {
+                    player.show_on_timeline(Showing::still(handle.serial), std::iter::empty());
+                }
             }
         }
     }

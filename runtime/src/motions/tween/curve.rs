@@ -249,8 +249,9 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
                 false => self.place.set(state.before.clone()),
             },
             (Purpose::NoteRoundTrips, Some(state)) if returns && !is_relative => {
-                let round_trips = surroundings.round_trips.as_mut();
-                round_trips.map(|trips| trips.note(self.entity, &self.place, &state.before));
+                if let Some(round_trips) = &mut surroundings.round_trips {
+                    round_trips.note(self.entity, &self.place, &state.before);
+                }
             }
             _ => {}
         }
