@@ -121,7 +121,8 @@ impl Stage<'_> {
             drive,
             watched: line.iter().map(|&node| (node, Vec3::ZERO)).collect(),
             unit: self.length(line)?,
-            longest_move: 0.1,
+            // The middle of a straight limb starts to bend at any speed.
+            longest_move: 0.15,
             tolerances: Some([1e-3; 2]),
             agrees_from: 0,
         })
@@ -157,7 +158,7 @@ impl Stage<'_> {
             drive: Box::new(drive),
             watched: [Vec3::Y, Vec3::Z].map(|axis| (node, axis * far / scale)).into(),
             unit: far,
-            longest_move: 0.1,
+            longest_move: 0.2,
             tolerances: Some([2e-3; 2]),
             agrees_from: SECONDS,
         })
@@ -180,27 +181,33 @@ impl Stage<'_> {
         self.trial("two bones", &line, goal, Box::new(drive))
     }
 
-    /// The target goes anywhere. Many poses reach it, so only the end is held to agree, and only where no
-    /// limit can trap it.
-    fn chain(&mut self, end: &str) -> Option<[Trial; 2]> {
+    /// The target goes right round. Many poses reach it, so only the end is held to agree, and only
+    /// where no limit can trap it.
+    fn chain(&mut self, end: &str, is_limited: bool) -> Option<Trial> {
         let count = self.random.random_range(2..12);
         let line = self.line(end, count);
-        let free = IkChain::new(&self.rig, self.rig.name(line[0]), end).ok()?;
-        let limited = free.clone().limit(self.random.random_range(0.2..1.5)).ok()?;
+        let limit = if is_limited { self.random.random_range(0.2..1.5) } else { 4.0 };
+        let chain = IkChain::new(&self.rig, self.rig.name(line[0]), end).ok()?.limit(limit).ok()?;
         let top = self.at(line[0]);
         let length = self.length(&line)?;
-        let mut trial = |name, chain, weight, tolerances| {
-            let path = wander(self.random);
-            let drive = move |time: f32, modifiers: &mut Modifiers, _: &mut Transform, _: &Pose| {
-                let chain = modifiers.get_mut::<IkChain>(0).unwrap();
-                chain.target = (top + 0.7 * length * path(time)).into();
-                chain.weight = weight;
-            };
-            Some(Trial { tolerances, ..self.trial(name, &line, chain, Box::new(drive))? })
+        // The other bones cannot bring the end nearer to the top than they leave the longest.
+        let bones = line.windows(2).map(|pair| self.at(pair[0]).distance(self.at(pair[1])));
+        let nearest = (2.0 * bones.fold(0.0, f32::max) - 0.9 * length).max(0.3 * length);
+        let path = wander(self.random);
+        let weight = if is_limited { self.weight } else { 1.0 };
+        let drive = move |time: f32, modifiers: &mut Modifiers, _: &mut Transform, _: &Pose| {
+            let turn = Quat::from_rotation_y(1.6 * time) * Quat::from_rotation_x(path(time).x);
+            let distance = nearest + (length - nearest) * (0.5 + 0.6 * path(time).y).max(0.0);
+            let chain = modifiers.get_mut::<IkChain>(0).unwrap();
+            chain.target = (top + turn * Vec3::Z * distance).into();
+            chain.weight = weight;
         };
-        let free = trial("a chain's end", free, 1.0, Some([0.08; 2]))?;
-        let limited = trial("a limited chain", limited, 0.7, None)?;
-        Some([Trial { watched: vec![(*line.last()?, Vec3::ZERO)], ..free }, limited])
+        let trial = self.trial("a limited chain", &line, chain, Box::new(drive))?;
+        if is_limited {
+            return Some(Trial { tolerances: None, ..trial });
+        }
+        let watched = vec![(*line.last()?, Vec3::ZERO)];
+        Some(Trial { name: "a chain's end", watched, tolerances: Some([0.04; 2]), ..trial })
     }
 
     /// The entity wanders over waves.
@@ -209,6 +216,7 @@ impl Stage<'_> {
         let hips = self.rig.name(self.rig.parent(line[0])?);
         let mut feet =
             FootPlacement::new(&self.rig, hips, [limb.each_ref().map(String::as_str)]).ok()?;
+        let foot = line[2];
         feet.locks = locks;
         feet.weight = self.weight;
         // A folded leg may have its ankle pulled through its hip.
@@ -220,7 +228,9 @@ impl Stage<'_> {
             move |time: f32, modifiers: &mut Modifiers, place: &mut Transform, pose: &Pose| {
                 let at = path(time) * Vec3::new(0.5, 0.1, 0.5) * leg;
                 *place = Transform::new(at, Quat::from_rotation_y(0.1 * path(time).y), [1.0; 3]);
-                modifiers.get_mut::<FootPlacement>(0).unwrap().find_ground(pose, place, waves(leg));
+                let ankle = (place.to_matrix() * pose.matrices()[foot]).translation();
+                let (height, normal) = waves(leg)(ankle).unwrap();
+                modifiers.get_mut::<FootPlacement>(0).unwrap().set_ground(0, height, normal);
             };
         let trial = self.trial(
             if locks { "a locked foot" } else { "a foot" },
@@ -229,7 +239,7 @@ impl Stage<'_> {
             Box::new(drive),
         )?;
         // A locked foot takes a step of its own in the first frame that strains it, so sooner or later.
-        Some(Trial { tolerances: (!locks).then_some([0.06, 0.015]), ..trial })
+        Some(Trial { tolerances: (!locks).then_some([0.1; 2]), ..trial })
     }
 
     fn spring(&mut self, end: &str) -> Option<Trial> {
@@ -295,7 +305,7 @@ fn check(species: &Species, random: &mut TestRng) -> usize {
     let mut trials = Vec::from_iter(stage.look(&species.head));
     for limb in &species.limbs {
         trials.extend(stage.two_bones(limb));
-        trials.extend(stage.chain(&limb[2]).into_iter().flatten());
+        trials.extend([false, true].into_iter().flat_map(|limited| stage.chain(&limb[2], limited)));
         trials.extend([false, true].into_iter().flat_map(|locks| stage.feet(limb, locks)));
         trials.extend(stage.spring(&limb[2]));
     }

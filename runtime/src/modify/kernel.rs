@@ -76,6 +76,18 @@ pub(super) fn gather_vector<L: Lanes, M>(
     ([x, y, z], number)
 }
 
+/// Each lane's four numbers, for work that goes one character at a time.
+#[inline(always)]
+pub(super) fn of_each_lane<L: Lanes>(lanes: L, values: Values<L>) -> [Quad; MOST_LANES] {
+    let mut quads = [[0.0; 4]; MOST_LANES];
+    lanes.scatter(
+        values,
+        #[inline(always)]
+        |lane, quad| quads[lane] = quad,
+    );
+    quads
+}
+
 /// The same vector in every lane.
 #[inline(always)]
 pub(super) fn splat<L: Lanes>(lanes: L, [x, y, z]: [f32; 3]) -> [L::Value; 3] {

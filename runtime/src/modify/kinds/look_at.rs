@@ -211,7 +211,6 @@ fn upright_turn<L: Lanes>(
         return upright;
     }
     let shortest = quat::between(from, to, vec3::perpendicular(from));
-    let roll = quat::mul(quat::inverse(shortest), upright);
-    let (roll, lags) = shares.of(lanes, seam, roll, -vertical + 1.0);
-    quat::select(vertical + lags, quat::mul(shortest, roll), upright)
+    let turn = quat::select(vertical, quat::nlerp(upright, shortest, vertical), upright);
+    shares.steady(lanes, seam, turn, from, vertical)
 }

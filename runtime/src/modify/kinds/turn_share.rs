@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
-use crate::math::{Quat, Real, quat};
+use crate::math::{Quad, Quat, Real, quat};
+use crate::modify::kernel::of_each_lane;
 use crate::modify::lane_pose::LanePose;
 use crate::simd::{Lanes, MOST_LANES, Values};
 use crate::time::Time;
@@ -43,10 +44,24 @@ impl Seam {
         let turned = distance(last.whole, beside(self.whole, last.whole));
         let allowed = (1.5 * turned).max(SWING_SPEED * seconds) + 2.0 * (share - last.share).abs();
         let wanted = if share > NEARLY_WHOLE { beside(self.shown, last.shown) } else { self.shown };
-        let gap = distance(last.shown, wanted);
+        self.approach(last.shown, wanted, allowed)
+    }
+
+    /// Goes on to a turn that points `from` where `turn` does, and rolls towards that one as far as the
+    /// change in aim and the time allow. It tells whether it lags.
+    fn steady(&mut self, turn: Quat, from: [f32; 3], seconds: f32) -> bool {
+        let last = std::mem::replace(self, Self::new(turn, 1.0)).shown;
+        let aim = quat::towards(quat::rotate(last, from), quat::rotate(self.shown, from));
+        let aimed = quat::mul(quat::unit(aim), last);
+        let allowed = (4.0 * distance(last, aimed)).max(SWING_SPEED * seconds);
+        self.approach(aimed, beside(self.shown, aimed), allowed)
+    }
+
+    fn approach(&mut self, last: Quat, wanted: Quat, allowed: f32) -> bool {
+        let gap = distance(last, wanted);
         let lags = gap > allowed + 1e-6;
         if lags {
-            self.shown = short_way(quat::lerp(last.shown, wanted, allowed / gap));
+            self.shown = short_way(quat::lerp(last, wanted, allowed / gap));
         }
         lags
     }
@@ -106,6 +121,17 @@ impl Seams {
         self.near = self.near & !(1 << index) | u32::from(is_near) << index;
         Some((seam.shown, lags))
     }
+
+    /// The turn to show, for one that may roll at any speed where it `is_near` the vertical.
+    fn steady(&mut self, index: usize, turn: Quat, [x, y, z, is_near]: Quad) -> Quat {
+        let Some(seam) = self.seams.get_mut(index) else { return turn };
+        let lags = self.near & 1 << index != 0 && seam.steady(turn, [x, y, z], self.waited);
+        if !lags {
+            *seam = Seam::new(turn, 1.0);
+        }
+        self.near = self.near & !(1 << index) | u32::from(lags || is_near > 0.0) << index;
+        if lags { seam.shown } else { turn }
+    }
 }
 
 impl Clone for Seams {
@@ -159,12 +185,7 @@ impl<'a> Shares<'a> {
         if !(-whole[3] + FRAC_1_SQRT_2).any_positive() && !self.is_near(seam..seam + 1) {
             return (share_of(whole, share), lanes.splat(0.0));
         }
-        let mut turns = [[0.0; 4]; MOST_LANES];
-        lanes.scatter(
-            turn,
-            #[inline(always)]
-            |lane, turn| turns[lane] = turn,
-        );
+        let mut turns = of_each_lane(lanes, turn);
         let lags = self.follow(seam, &mut turns, L::numbers(&mut lanes.store(share)));
         let shown = lanes.gather(
             #[inline(always)]
@@ -190,6 +211,28 @@ impl<'a> Shares<'a> {
             lags[lane] = lags[0];
         }
         lags
+    }
+
+    /// No turn that aims `from` everywhere is continuous. This keeps `turn` from rolling quickly where
+    /// `is_near` the one place that it is not.
+    #[inline(always)]
+    pub fn steady<L: Lanes>(
+        &mut self,
+        lanes: L,
+        seam: usize,
+        turn: Values<L>,
+        [x, y, z]: [L::Value; 3],
+        is_near: L::Value,
+    ) -> Values<L> {
+        let mut turns = of_each_lane(lanes, turn);
+        let aims = of_each_lane(lanes, [x, y, z, is_near]);
+        for (lane, own) in self.each.iter_mut().enumerate() {
+            turns[lane] = own.steady(seam, turns[lane], aims[lane]);
+        }
+        lanes.gather(
+            #[inline(always)]
+            |lane| turns[if lane < self.each.len() { lane } else { 0 }],
+        )
     }
 
     /// Keeps `weight` of the turn that `node` has taken since it was `before`.

@@ -65,7 +65,7 @@ pub(super) struct FootHeight<R> {
     pub speed: R,
     /// From the vertical to the normal that it stands on.
     pub tilt: [R; 3],
-    /// From 0 for a foot that is still to 1 for one that swings.
+    /// From 0 for a foot that is still to 1 for one that swings up from behind.
     pub swing: R,
 }
 
@@ -75,14 +75,14 @@ impl<R: Real> FootHeight<R> {
         self.wanted + self.lag
     }
 
-    /// It gives the change in where it should be. The foot has made `travel` over the ground, and its lock holds it `offset` from the clips' place.
+    /// It gives the change in where it should be. The `ankle` has made `travel` over the ground, and its lock holds it `offset` from the clips' place.
     #[inline(always)]
     pub fn follow(
         &mut self,
         stride: &Stride<R>,
         ground: &Ground<R>,
         [support, reach, leg, snap]: [R; 4],
-        [travel, offset]: [[R; 3]; 2],
+        [ankle, travel, offset]: [[R; 3]; 3],
     ) -> R {
         let Stride { is_live, seconds, .. } = *stride;
         let zero = seconds.constant(0.0);
@@ -107,7 +107,8 @@ impl<R: Real> FootHeight<R> {
         let tilt = vec3::scale(vec3::sub(ground.normal, stride.up), support);
         let kept = decay(seconds * FOOT_TILTS);
         self.tilt = vec3::select(is_live, vec3::lerp(tilt, self.tilt, kept), tilt);
-        let swing = (vec3::length(stride.level(travel)) / (leg * seconds)).within(0.0, 1.0);
+        let nearing = -vec3::dot(stride.level(ankle), travel) / (leg * leg * seconds);
+        let swing = (nearing * 4.0).within(0.0, 1.0);
         self.swing = is_live.select((self.swing - swing) * kept + swing, zero);
         change
     }

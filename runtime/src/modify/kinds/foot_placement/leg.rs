@@ -115,7 +115,7 @@ impl Leg {
         // A straight leg has no plane to bend in, so its knee is first bent about its hinge.
         let extension = vec3::length(vec3::sub(posture.ankle, posture.hip)) / foothold.length;
         let shortening = extension - vec3::length(vec3::sub(target, posture.hip)) / foothold.length;
-        let straightness = ((extension - 0.97) * 40.0).within(0.0, 1.0);
+        let straightness = ((extension - 0.995) * 250.0).within(0.0, 1.0);
         let half_bend = (shortening * 2.0).within(0.0, 1.0).sqrt() * straightness;
         if half_bend.any_positive() {
             let [x, y, z] = vec3::scale(splat(lanes, self.hinge), half_bend);

@@ -52,6 +52,14 @@ pub(super) struct Foot<R> {
     pub leg: R,
 }
 
+impl<R: Real> Foot<R> {
+    /// How far it has rolled onto its toes as its heel rises, from 0 to 1.
+    #[inline(always)]
+    pub fn roll(&self) -> R {
+        ((self.ankle_lift - self.toe_lift) * (1.0 / LOW)).within(0.0, 1.0)
+    }
+}
+
 impl<R: Real> Lock<R> {
     /// `vector`, turned as the foot is.
     #[inline(always)]
@@ -80,8 +88,7 @@ impl<R: Real> Lock<R> {
         let Stride { is_live, seconds, up, .. } = *stride;
         let zero = seconds.constant(0.0);
         self.step = (self.step - seconds * (1.0 / STEP_SECONDS)).at_least(zero);
-        // As the heel rises, the foot rolls onto its toes.
-        let roll = ((foot.ankle_lift - foot.toe_lift) * (1.0 / LOW)).within(0.0, 1.0);
+        let roll = foot.roll();
         let hold = self.step.select(zero, self.planted(stride, foot, roll) * grip);
 
         let sole = stride.level(vec3::sub(foot.toe, foot.ankle));

@@ -16,8 +16,8 @@ use crate::simd::{Lanes, MOST_LANES, Values};
 const CLEAR_OF_GROUND: f32 = 0.15;
 /// The hips sink before a leg is stretched further than this, but by no more than the second.
 const STRAIGHTEST: f32 = 0.99;
-const DEEPEST_SAG: f32 = 0.12;
-/// A swinging foot may miss its ground by so many times its own lift before it pulls the hips down.
+const DEEPEST_SAG: f32 = 0.08;
+/// A trailing foot may miss its ground by so many times its own lift before it pulls the hips down.
 const LEEWAY: f32 = 2.0;
 
 #[derive(Debug, PartialEq)]
@@ -44,8 +44,10 @@ struct Placing<R> {
     /// How much the foot tilts with the ground, from 0 to 1.
     contact: R,
     shift: [R; 3],
-    /// How much higher it may be left, since it is swinging through the air.
+    /// How much higher it may be left, since it has left the ground behind.
     leeway: R,
+    /// How far the hips may sink to keep it locked.
+    sag: R,
 }
 
 /// Gives each lane a number that is finite if all that it keeps is.
@@ -96,6 +98,7 @@ pub(super) fn apply<L: Lanes>(
             contact: zero,
             shift: [zero; 3],
             leeway: zero,
+            sag: zero,
         });
     }
 
@@ -163,7 +166,7 @@ impl<R: Real> Placing<R> {
             stride,
             &self.ground,
             [support, reach, length, snap],
-            [travel, offset],
+            [ankle, travel, offset],
         );
 
         // On a slope the ankle stands further above the ground that is straight below it.
@@ -175,6 +178,8 @@ impl<R: Real> Placing<R> {
         let sunk = (-vec3::dot(toe, stride.up) * per_length).within(0.0, leg.toe_room);
         let rise = self.height.rise() + slope + (self.lock.lift() + sunk) * length;
         let lift = foot.ankle_lift.at_most(foot.toe_lift).within(0.0, 1.0);
+        // A foot that is pushing off is pulled along instead, or the hips would dip at every step.
+        self.sag = (-foot.roll() + 1.0) * length * DEEPEST_SAG;
         self.leeway = lift * length * self.height.swing * LEEWAY;
         self.shift = vec3::add_scaled(offset, stride.up, rise);
         change
@@ -191,7 +196,7 @@ impl<R: Real> Placing<R> {
         let depth = (square - vec3::dot(aside, aside)).at_least(length.constant(0.0)).sqrt();
         // The last term keeps a straight leg from pulling on the hips by a rounding.
         let slack = depth + vec3::dot(line, stride.up) + length * 1e-6;
-        vec3::dot(self.shift, stride.up) + slack.at_least(length * -DEEPEST_SAG)
+        vec3::dot(self.shift, stride.up) + slack.at_least(-self.sag)
     }
 
     /// `side` is any direction along the floor.

@@ -11,10 +11,10 @@ use crate::asset::Rig;
 use crate::error::Error;
 use crate::math::{Quad, Transform, affine, quat, vec3};
 use crate::modify::kernel::{
-    Each, LONGEST_WAIT, LaneModifier, Place, gather_vector, in_lanes, path_to,
+    Each, LONGEST_WAIT, LaneModifier, Place, gather_vector, in_lanes, of_each_lane, path_to,
 };
 use crate::modify::lane_pose::LanePose;
-use crate::simd::{Lanes, MOST_LANES, Values};
+use crate::simd::Lanes;
 use crate::time::Time;
 use limit::Limit;
 use solver::{Aim, Joint, Solver};
@@ -132,17 +132,6 @@ fn cone(radians: f32) -> Result<Limit, Error> {
         true => Ok(Limit::cone(radians)),
         false => Err(Error::Invalid(format!("a joint's limit is an angle from 0, not {radians}"))),
     }
-}
-
-#[inline(always)]
-fn of_each_lane<L: Lanes>(lanes: L, values: Values<L>) -> [Quad; MOST_LANES] {
-    let mut quads = [[0.0; 4]; MOST_LANES];
-    lanes.scatter(
-        values,
-        #[inline(always)]
-        |lane, quad| quads[lane] = quad,
-    );
-    quads
 }
 
 impl LaneModifier for IkChain {
