@@ -23,7 +23,7 @@ pub struct Reload {
     clips: HashMap<u64, Option<Clip>>,
     spaces: HashMap<usize, (BlendSpace, Option<BlendSpace>)>,
     graphs: HashMap<usize, (Arc<Graph>, Arc<Graph>)>,
-    reloads: HashMap<Option<usize>, (Option<Arc<Reloads>>, Arc<Reloads>)>,
+    reloads: HashMap<usize, (Option<Arc<Reloads>>, Arc<Reloads>)>,
 }
 
 impl Reload {
@@ -71,7 +71,7 @@ impl Reload {
     }
 
     fn added_to(&mut self, earlier: Option<&Arc<Reloads>>) -> Arc<Reloads> {
-        let address = earlier.map(|earlier| Arc::as_ptr(earlier).addr());
+        let address = earlier.map_or(0, |earlier| Arc::as_ptr(earlier).addr());
         let (_, reloads) = self.reloads.entry(address).or_insert_with(|| {
             let count = earlier.map_or(0, |earlier| earlier.count) + 1;
             let kept = earlier.iter().flat_map(|earlier| &earlier.replaced);

@@ -70,7 +70,8 @@ fn a_start_that_is_given_up_never_travels_backwards() {
         .travel(|time| [0.0, 0.0, 8.0 * time.min(0.1), 0.0])
         .into_clips();
     let space = BlendSpace::line("speed", [(0.0, idle.clone()), (8.0, sprint.clone())]).unwrap();
-    let ways: [(Playback, &dyn Fn(&mut Player)); 5] = [
+    type GiveUp<'a> = &'a dyn Fn(&mut Player);
+    let ways: [(Playback, GiveUp); 5] = [
         (sprint.looped(), &|player| player.fade_to(&idle, Fade::inertial(secs(0.3))).unwrap()),
         (sprint.looped(), &|player| player.fade_to(&idle, secs(0.05)).unwrap()),
         (sprint.looped(), &|player| player.set_speed(0.0)),
