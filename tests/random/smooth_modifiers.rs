@@ -226,8 +226,10 @@ impl Stage<'_> {
         let path = wander(self.random);
         let drive =
             move |time: f32, modifiers: &mut Modifiers, place: &mut Transform, pose: &Pose| {
+                // Turning moves a finger that is far from the origin by many of its lengths.
+                let swing = 0.1 * (leg / matrix(pose, foot).translation.length()).min(1.0);
                 let at = path(time) * Vec3::new(0.5, 0.1, 0.5) * leg;
-                *place = Transform::new(at, Quat::from_rotation_y(0.1 * path(time).y), [1.0; 3]);
+                *place = Transform::new(at, Quat::from_rotation_y(swing * path(time).y), [1.0; 3]);
                 let ankle = (place.to_matrix() * pose.matrices()[foot]).translation();
                 let (height, normal) = waves(leg)(ankle).unwrap();
                 modifiers.get_mut::<FootPlacement>(0).unwrap().set_ground(0, height, normal);

@@ -16,7 +16,7 @@ pub use state::FootState;
 use super::two_bone::{Limb, depth_above};
 use crate::asset::Rig;
 use crate::error::Error;
-use crate::math::{Quad, Transform, Vec3, affine, quat, vec3};
+use crate::math::{Quad, Real, Transform, Vec3, affine, quat, vec3};
 use crate::modify::kernel::{Each, LONGEST_WAIT, LaneModifier};
 use crate::modify::lane_pose::LanePose;
 use crate::modify::trail::{Carry, Trail};
@@ -205,7 +205,7 @@ impl FootPlacement {
             memory.carry(&teleport);
             turn = quat::IDENTITY;
         }
-        let reach = self.reach.max(0.0).min(1e9);
+        let reach = self.reach.within(0.0, 1e9);
         let settings = [self.weight.min(1.0), reach, self.locks.into(), seconds];
         (&self.body, Walker { settings, turn, memory })
     }

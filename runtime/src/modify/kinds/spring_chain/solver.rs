@@ -130,12 +130,11 @@ impl<R: Real> Forces<R> {
         // Any more would overshoot further with each substep.
         let pull = (self.pull * bone.stiffness).within(0.0, 1.0);
         let keep = (self.drag * bone.drag + 1.0).recip();
-        let mut free =
+        let coasted =
             vec3::add_scaled(joint.position, vec3::sub(joint.position, joint.previous), keep);
-        for axis in 0..3 {
-            free[axis] = free[axis] + (self.fall[axis] + bone.gravity[axis] * (SECONDS * SECONDS));
-        }
-        vec3::add_scaled(free, way, pull)
+        let [x, y, z] = vec3::scale(bone.gravity, SECONDS * SECONDS);
+        let fall = [self.fall[0] + x, self.fall[1] + y, self.fall[2] + z];
+        vec3::add_scaled(vec3::add(coasted, fall), way, pull)
     }
 }
 
