@@ -31,6 +31,18 @@ fn a_limb_with_an_uneven_scale_reaches_its_target() {
 }
 
 #[test]
+fn a_folded_limb_with_a_long_lower_bone_does_not_spin_as_its_target_passes_below() {
+    let thigh = |[x, z]: [f32; 2]| {
+        let (player, goal) = leg(|blob| blob.translation(2, |_| [0.0, -3.0, 0.0]));
+        let (mut game, entity) = solved(player, goal.towards([x, -1.0, z], 1.0));
+        Quat::from_affine3a(&game.matrix(entity, "thigh"))
+    };
+    // These targets are within 0.02 radians of each other.
+    let [first, others @ ..] = [[0.01, 0.0], [0.0, 0.01], [-0.01, 0.0], [0.0, -0.01]].map(thigh);
+    assert!(others.iter().all(|other| first.angle_between(*other) < 0.03), "{first} {others:?}");
+}
+
+#[test]
 fn two_bones_can_set_the_rotation_of_their_end() {
     let (player, mut goal) = leg(|blob| blob);
     let turn = Quat::from_rotation_y(0.7);

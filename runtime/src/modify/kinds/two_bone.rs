@@ -118,8 +118,8 @@ impl Limb {
 
         // Swing the limb onto the line whole, then twist it about the line, so the knee stays a hinge.
         let reached = knee_circle.at(cos, sin);
-        let knee_side = vec3::cross(reached, vec3::cross(knee_circle.along, knee_circle.aside));
-        let knee_side = quat::rotate(upper_rotation, vec3::unit(knee_side));
+        let hinge = vec3::cross(knee_circle.along, knee_circle.aside);
+        let knee_side = quat::rotate(upper_rotation, vec3::unit(vec3::cross(reached, hinge)));
         let line = vec3::unit(target);
         let swing =
             quat::between(quat::rotate(upper_rotation, vec3::unit(reached)), line, knee_side);
@@ -128,7 +128,19 @@ impl Limb {
             pole,
             line,
             #[inline(always)]
-            || knee_side,
+            || {
+                // With no pole the knee goes as if the posed limb were swung. Folding a long lower bone
+                // takes the end behind the upper joint, and the swing from there has no steady axis.
+                let posed = knee_circle.at(cos_before, sin_before);
+                let side = quat::rotate(upper_rotation, vec3::unit(vec3::cross(posed, hinge)));
+                let posed = quat::rotate(upper_rotation, vec3::unit(posed));
+                vec3::side_of(
+                    quat::rotate(quat::unit(quat::between(posed, line, side)), side),
+                    line,
+                    #[inline(always)]
+                    || knee_side,
+                )
+            },
         );
         let sin = vec3::dot(vec3::cross(knee_side, wanted), line);
         let twist = quat::about(line, vec3::dot(knee_side, wanted), sin);
