@@ -131,7 +131,9 @@ fn recipe(manifest: &Manifest, asset: &Asset) -> Option<String> {
     settings.clip_files.iter_mut().chain(&mut settings.buffer_roots).for_each(shorten);
     settings.retargeting_files_mut().for_each(shorten);
     let source = relative(manifest.folder(), &asset.source);
-    Some(hash(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), source, settings)).ok()?))
+    /// Raise it when the same inputs come to bake to something else, so that old outputs are made again.
+    const REVISION: u32 = 2;
+    Some(hash(&serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), REVISION, source, settings)).ok()?))
 }
 
 /// The same however the manifest's own path was spelt.
