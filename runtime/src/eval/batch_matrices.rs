@@ -221,10 +221,10 @@ impl<'a, L: Lanes> Outputs<'a, L> {
     fn put(&mut self, index: usize, row: impl Fn(usize) -> Values<L>) {
         self.fetch_line();
         let mut places = [&self.lists[0][index]; MOST_LANES];
-        for lane in 0..L::COUNT {
-            places[lane] = &self.lists[lane][index];
+        for (place, list) in places.iter_mut().zip(&self.lists).take(L::COUNT) {
+            *place = &list[index];
         }
-        for i in 0..3 {
+        for i in [0, 1, 2] {
             self.lanes.scatter(
                 row(i),
                 #[inline(always)]
