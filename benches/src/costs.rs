@@ -18,7 +18,7 @@ type Operation = fn(usize) -> Result<Duration>;
 
 pub fn run() -> Result<()> {
     print_cost_header();
-    let operations: [(&str, usize, Operation); 12] = [
+    let operations: [(&str, usize, Operation); 16] = [
         ("Stepping a `stagger` over entities", 2_000, |count| {
             step_parts(count, |parts| stagger(secs(0.5 / parts.len() as f64), parts), true)
         }),
@@ -44,7 +44,21 @@ pub fn run() -> Result<()> {
         }),
         ("Reloading machines that were built apart", 50_000, reload_machines),
         ("Reloading distinct blend spaces", 8_000, reload_spaces),
-        ("Restoring motions of a group that is left out", 10_000, restore_left_out),
+        ("Restoring motions of a group that is left out", 10_000, |count| {
+            restore_left_out(count, Time::ZERO, false)
+        }),
+        ("The same with callbacks", 10_000, |count| restore_left_out(count, Time::ZERO, true)),
+        ("The same when they have just finished", 10_000, |count| {
+            restore_left_out(count, secs(1), false)
+        }),
+        ("Building a machine with a transition from any state to each", 5_000, |count| {
+            let builder = from_any_to_each(count)?;
+            Ok(timed(|| builder.build()))
+        }),
+        ("Its `to_dot`", 5_000, |count| {
+            let machine = from_any_to_each(count)?.build()?;
+            Ok(timed(|| machine.to_dot()))
+        }),
     ];
     for (name, count, operation) in operations {
         operation(10)?;
@@ -154,11 +168,25 @@ fn reload_spaces(count: usize) -> Result<Duration> {
     })
 }
 
-fn restore_left_out(count: usize) -> Result<Duration> {
-    let (Scene { mut animator, mut world, entities, .. }, mut snapshot) =
-        (cubes(count), Snapshot::default());
-    entities.iter().try_for_each(|&entity| animator.play(entity, slide(1.0)).map(drop))?;
+fn restore_left_out(count: usize, played: Time, has_callbacks: bool) -> Result<Duration> {
+    let Scene { mut animator, mut world, entities, .. } = cubes(count);
+    let mut snapshot = Snapshot::default();
+    for entity in entities {
+        let handle = animator.play(entity, slide(1.0))?;
+        if has_callbacks {
+            animator.motions(handle).on_finish(|_, _, _| {});
+        }
+    }
     animator.set_group_captured(MotionGroup(0), false);
     animator.capture(&mut world, &mut snapshot);
+    animator.step(&mut world, played);
     Ok(timed(|| animator.restore(&mut world, &snapshot)))
+}
+
+fn from_any_to_each(count: usize) -> Result<MachineBuilder<usize>> {
+    let clip = Blob::prop().clip("still", 1.0).load().clip("still")?;
+    Ok((0..count).fold(Machine::builder(0usize), |builder, state| {
+        let when = When::above(0, state as f32);
+        builder.state(state, State::new(&clip)).transition_from_any(state, when)
+    }))
 }
