@@ -43,6 +43,16 @@ fn a_folded_limb_with_a_long_lower_bone_does_not_spin_as_its_target_passes_below
 }
 
 #[test]
+fn half_the_weight_takes_the_end_half_way_round_and_half_way_in() {
+    let (player, goal) = leg(|blob| blob);
+    // The posed end is 0.8 cos 0.05 away, and 0.05 radians behind straight down.
+    let (mut game, entity) = solved(player, goal.towards([0.0, 0.0, 0.4], 0.5));
+    let distance = (0.8 * 0.05f32.cos() + 0.4) / 2.0;
+    let (sin, cos) = ((FRAC_PI_2 - 0.05) / 2.0).sin_cos();
+    assert_near(game.at(entity, "foot"), [0.0, -distance * cos, distance * sin], 1e-4);
+}
+
+#[test]
 fn two_bones_can_set_the_rotation_of_their_end() {
     let (player, mut goal) = leg(|blob| blob);
     let turn = Quat::from_rotation_y(0.7);

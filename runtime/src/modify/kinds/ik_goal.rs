@@ -255,17 +255,10 @@ impl LaneModifier for IkGoal {
                 look.apply(pose, &place.axes, target, weight, &mut shares);
             }
             Some(Solver::TwoBone(limb)) => {
-                let [upper, middle, end] = limb.joints();
+                let [.., end] = limb.joints();
                 let parent = pose.descend(place.axes, limb.above());
-                let mut before = None;
-                if shares.is_needed(0..2, weight) {
-                    before = Some([pose.rotation(upper), pose.rotation(middle)]);
-                }
-                limb.reach(pose, &parent, LimbTarget { target, pole, softness });
-                if let Some([upper_before, middle_before]) = before {
-                    shares.weigh(0, pose, upper, upper_before, weight);
-                    shares.weigh(1, pose, middle, middle_before, weight);
-                }
+                let goal = LimbTarget { target, pole, softness };
+                limb.reach_partly(pose, &parent, goal, weight, &mut shares);
                 if let Some(rotation) = rotation {
                     let parent = pose.descend_rotations(place.rotation, limb.above_end());
                     let before = pose.rotation(end);

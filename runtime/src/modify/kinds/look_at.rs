@@ -207,10 +207,12 @@ fn upright_turn<L: Lanes>(
     // Near the vertical a heading means nothing, so the shortest turn takes over. Every blend of the
     // two also takes `from` to `to`.
     let vertical = ((-from_level.at_most(to_level) + 0.35) * (1.0 / 0.3)).within(0.0, 1.0);
-    if !vertical.any_positive() && !shares.is_near(seam..seam + 1) {
+    // From 45° up or down, a heading turns half as fast again as the aim does.
+    let is_steep = -from_level.at_most(to_level) + 0.7;
+    if !is_steep.any_positive() && !shares.is_near(seam..seam + 1) {
         return upright;
     }
     let shortest = quat::between(from, to, vec3::perpendicular(from));
     let turn = quat::select(vertical, quat::nlerp(upright, shortest, vertical), upright);
-    shares.steady(lanes, seam, turn, from, vertical)
+    shares.steady(lanes, seam, turn, from, is_steep)
 }

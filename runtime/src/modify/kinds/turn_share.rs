@@ -53,7 +53,7 @@ impl Seam {
         let last = std::mem::replace(self, Self::new(turn, 1.0)).shown;
         let aim = quat::towards(quat::rotate(last, from), quat::rotate(self.shown, from));
         let aimed = quat::mul(quat::unit(aim), last);
-        let allowed = (4.0 * distance(last, aimed)).max(SWING_SPEED * seconds);
+        let allowed = (1.5 * distance(last, aimed)).max(SWING_SPEED * seconds);
         self.approach(aimed, beside(self.shown, aimed), allowed)
     }
 
@@ -164,6 +164,12 @@ impl<'a> Shares<'a> {
     #[inline(always)]
     pub fn is_near(&self, seams: Range<usize>) -> bool {
         self.near >> seams.start & ((1 << seams.len()) - 1) != 0
+    }
+
+    /// 1 in each lane that is near `seam`.
+    #[inline(always)]
+    pub fn lanes_near<L: Lanes>(&self, lanes: L, seam: usize) -> L::Value {
+        lanes.each(|lane| (self.each.get(lane).unwrap_or(&self.each[0]).near >> seam & 1) as f32)
     }
 
     /// Whether [`weigh`](Self::weigh) may change anything.

@@ -1,9 +1,10 @@
 //! Bends a limb of two bones so that its end comes to a point.
 
+use super::turn_share::Shares;
 use crate::asset::Rig;
 use crate::error::Error;
 use crate::math::affine::{self, Affine};
-use crate::math::{Real, quat, vec3};
+use crate::math::{Real, lerp, quat, vec3};
 use crate::modify::kernel::path_to;
 use crate::modify::lane_pose::LanePose;
 use crate::simd::Lanes;
@@ -18,6 +19,7 @@ pub(super) struct Limb {
 }
 
 /// Where a limb is to go, in the space that the matrix of its parent leads to.
+#[derive(Clone, Copy)]
 pub(super) struct LimbTarget<R> {
     pub target: [R; 3],
     /// NaN in a lane that has none.
@@ -52,15 +54,84 @@ impl Limb {
         [node(self.upper_at), node(self.middle_at), node(self.path.len() - 1)]
     }
 
+    /// Where those three are. `parent` is the matrix of the upper one's parent.
+    #[inline(always)]
+    fn positions<L: Lanes>(
+        &self,
+        pose: &LanePose<L>,
+        parent: Affine<L::Value>,
+    ) -> [[L::Value; 3]; 3] {
+        let [upper, middle, end] = self.joints();
+        let above_middle = pose.descend(parent, &self.path[self.upper_at..self.middle_at]);
+        let above_end = pose.descend(above_middle, &self.above_end()[self.middle_at..]);
+        [
+            affine::point(&parent, pose.translation(upper)),
+            affine::point(&above_middle, pose.translation(middle)),
+            affine::point(&above_end, pose.translation(end)),
+        ]
+    }
+
+    /// Takes the end `weight` of the way to its target, and the middle as far round to its pole. It uses the
+    /// first two seams of `shares`. A share of each joint's own turn would throw a folded limb about.
+    #[inline(always)]
+    pub fn reach_partly<L: Lanes>(
+        &self,
+        pose: &mut LanePose<L>,
+        parent: &Affine<L::Value>,
+        mut goal: LimbTarget<L::Value>,
+        weight: L::Value,
+        shares: &mut Shares,
+    ) {
+        let none = [pose.lanes.splat(f32::NAN); 3];
+        let is_needed = shares.is_needed(0..2, weight);
+        let mut first = goal;
+        if is_needed {
+            let [top, middle, end] = self.positions(pose, *parent);
+            let (posed, wanted) = (vec3::sub(end, top), vec3::sub(goal.target, top));
+            let way = vec3::unit(posed);
+            let swing = quat::between(way, vec3::unit(wanted), vec3::perpendicular(way));
+            let (swing, lags) = shares.of(pose.lanes, 0, swing, weight);
+            let bones = vec3::length(vec3::sub(middle, top)) + vec3::length(vec3::sub(end, middle));
+            let distance = lerp(vec3::length(posed), vec3::length(wanted).at_most(bones), weight);
+            let nearer = vec3::add_scaled(top, quat::rotate(swing, way), distance);
+            // At full weight it has the bits that it would have among others of full weight.
+            let is_partial = (-weight + 1.0) + lags;
+            goal.target = vec3::select(is_partial, nearer, goal.target);
+            goal.softness = goal.softness * weight;
+            let is_twisted = is_partial + shares.lanes_near(pose.lanes, 1);
+            first = LimbTarget { target: vec3::select(is_twisted, goal.target, none), ..goal };
+        }
+        // First with no twist, so that the second turn is only that. A loop keeps one copy of the solver.
+        let [upper, ..] = self.joints();
+        let mut untwisted = pose.rotation(upper);
+        for &(goal, twists) in &[(first, false), (goal, true)][usize::from(!is_needed)..] {
+            untwisted = pose.rotation(upper);
+            self.solve(pose, parent, goal, twists);
+        }
+        shares.weigh(1, pose, upper, untwisted, weight);
+    }
+
     /// Turns the upper and middle joints. `parent` is the matrix of the upper one's parent.
-    ///
-    /// It works in each joint's parent's space, where a turn is right under any scale or mirror above.
     #[inline(always)]
     pub fn reach<L: Lanes>(
         &self,
         pose: &mut LanePose<L>,
         parent: &Affine<L::Value>,
         goal: LimbTarget<L::Value>,
+    ) {
+        self.solve(pose, parent, goal, true);
+    }
+
+    /// Unless it `twists`, the pole only chooses which way a straight limb bends.
+    ///
+    /// It works in each joint's parent's space, where a turn is right under any scale or mirror above.
+    #[inline(always)]
+    fn solve<L: Lanes>(
+        &self,
+        pose: &mut LanePose<L>,
+        parent: &Affine<L::Value>,
+        goal: LimbTarget<L::Value>,
+        twists: bool,
     ) {
         let [upper, middle, end] = self.joints();
         if !pose.keeps(middle) {
@@ -125,7 +196,7 @@ impl Limb {
             quat::between(quat::rotate(upper_rotation, vec3::unit(reached)), line, knee_side);
         let knee_side = quat::rotate(quat::unit(swing), knee_side);
         let wanted = vec3::side_of(
-            pole,
+            if twists { pole } else { [zero; 3] },
             line,
             #[inline(always)]
             || {

@@ -19,7 +19,7 @@ const PROGRESS: f32 = 5e-5;
 const CUT: f32 = 0.3;
 /// The joints may move the end by so many times what the target has moved, and by so much a second.
 const GAIN: f32 = 6.0;
-const SPEED: f32 = 4.0;
+const SPEED: f32 = 12.0;
 /// The rate a second at which turns that the target does not need fade.
 const RELAXING: f32 = 4.0;
 
