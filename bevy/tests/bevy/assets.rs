@@ -73,6 +73,11 @@ fn a_reload_keeps_the_phase_and_a_changed_rig_starts_again() {
     game.assets().reload("arm.gltf");
     game.until(|game| hand(game, arm).x > 6.0);
     assert_near(hand(&game, arm), [10.0, 1.0, 0.0]);
+    // Of two loads of one file that overlap, Bevy may keep the older.
+    game.until(|game| {
+        let source = game.assets().get_handle::<Gltf>("arm.gltf");
+        source.is_some_and(|source| game.assets().is_loaded_with_dependencies(&source))
+    });
 
     game.write("arm.gltf", GLTF.replacen("[0, 1, 0]", "[0, 4, 0]", 1));
     game.assets().reload("arm.gltf");
