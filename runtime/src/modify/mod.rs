@@ -6,6 +6,7 @@
 mod any;
 mod batch;
 mod damping;
+mod inspect;
 mod kernel;
 mod key;
 mod kinds;
@@ -18,6 +19,7 @@ pub(crate) use kinds::AnyModifier;
 pub(crate) use modifiers::Modifiers;
 
 pub(crate) mod public {
+    pub use super::inspect::{ModifierPreview, PlacedFoot, SpringCollider};
     pub use super::key::{ModifierHandle, ModifierKey};
     pub use super::kinds::public::*;
     pub use super::kinds::{FootState, Modifier, SpringState};

@@ -46,7 +46,7 @@ pub struct IkGoal {
     pub rotation: Option<[f32; 4]>,
     rig: Rig,
     /// The last node of the chain.
-    end: u32,
+    pub(in crate::modify) end: u32,
     chain: Arc<Chain>,
     seams: Seams,
 }
@@ -170,6 +170,15 @@ impl IkGoal {
             let posed = &mut Posed { rig: &pose.rig, detail: pose.detail.as_ref(), characters };
             batch::apply(Simd::default(), &mut [&mut self.with_seams(Seams::new(0))], posed);
         }
+    }
+
+    /// The middle joint if it has two bones, and the node whose space it is in.
+    pub(in crate::modify) fn middle_and_space(&self) -> [Option<usize>; 2] {
+        let middle = match &self.chain.solver {
+            Solver::TwoBone(limb) => Some(limb.joints()[1]),
+            Solver::LookAt(_) => None,
+        };
+        [middle, self.chain.space.iter().flatten().last().map(|&node| node as usize)]
     }
 
     fn with_seams(&self, seams: Seams) -> Self {

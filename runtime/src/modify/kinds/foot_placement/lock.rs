@@ -10,7 +10,7 @@ use crate::modify::damping::decay;
 /// These are shares of the leg's length. A foot is on the floor up to the first height, may be
 /// planted up to the second, and is lifted from the third.
 const ON_FLOOR: f32 = 0.012;
-const LOW: f32 = 0.03;
+pub(super) const LOW: f32 = 0.03;
 const LIFTED: f32 = 0.06;
 /// A low foot is swinging from this speed on, and one on the floor from the second.
 const SWINGS: f32 = 0.8;

@@ -188,6 +188,24 @@ impl FootPlacement {
         self.waited = state.load(&mut self.memory).filter(|&waited| waited <= LONGEST_WAIT);
     }
 
+    /// Each foot's node, and whether it stood when it last ran, for an entity at `place`.
+    pub(in crate::modify) fn stances(
+        &self,
+        place: Transform,
+    ) -> impl Iterator<Item = (usize, bool)> {
+        let up = quat::rotate(place.rotation, [0.0, place.scale[1].recip(), 0.0]);
+        self.body.legs.iter().zip(&self.memory.feet).map(move |(leg, quads)| {
+            let (lock, _) = state::unpack_foot(*quads);
+            let ankle_lift = vec3::dot(lock.ankle, up) - leg.ankle_height;
+            let lift = ankle_lift.min(vec3::dot(lock.toe, up) - leg.toe_height);
+            let stands = match self.locks {
+                true => lock.is_standing() > 0.0,
+                false => lift < lock::LOW * leg.length,
+            };
+            (leg.limb.joints()[2], stands && self.waited.is_some())
+        })
+    }
+
     /// Starts a run for an entity that is at `place` now.
     #[inline(always)]
     fn walker(&mut self, place: &Transform) -> (&Body, Walker<'_>) {

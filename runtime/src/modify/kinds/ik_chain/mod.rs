@@ -42,7 +42,7 @@ pub struct IkChain {
     last: Option<(Aim, Time)>,
     joints: Vec<Joint>,
     rig: Rig,
-    end: usize,
+    pub(in crate::modify) end: usize,
     chain: Arc<Chain>,
 }
 

@@ -181,6 +181,12 @@ impl SpringChain {
         Ok(self)
     }
 
+    /// Each collider's node, ends and radius.
+    pub(in crate::modify) fn capsules(&self) -> impl Iterator<Item = (usize, [[f32; 3]; 2], f32)> {
+        let colliders = self.chain.colliders.iter();
+        colliders.map(|own| (own.path[own.path.len() - 1] as usize, own.ends, own.radius))
+    }
+
     /// Starts again from its pose, at rest.
     pub fn reset(&mut self) {
         self.state.is_swinging = false;
