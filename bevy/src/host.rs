@@ -7,9 +7,11 @@ use animbake::host::{ComponentType, Table};
 use bevy::prelude::*;
 use bytemuck::TransparentWrapper;
 
-use crate::components::{Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
+use crate::control::components::{
+    Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale,
+};
 use crate::convert::{bevy_transform, from_bevy, runtime_transform, to_bevy};
-use crate::loan::Loan;
+use crate::motion::loan::Loan;
 
 /// The world as the runtime's calls and callbacks take it. [`Animator::scope`](crate::Animator::scope)
 /// gives you one.
@@ -109,7 +111,7 @@ macro_rules! host {
                     return Some(&mut self.world.get_mut::<$component>(entity)?.into_inner().0);
                 })*
                 if kind.is::<StandardMaterial>() {
-                    return Some(crate::loan::own_material(&mut self.world, entity)?);
+                    return Some(crate::motion::loan::own_material(&mut self.world, entity)?);
                 }
                 if let Some(loan) = Loan::of(&self.world, entity, kind) {
                     return Some(self.loan.insert((entity, loan)).1.value());

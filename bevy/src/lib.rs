@@ -23,57 +23,54 @@
 //! | Hear what happened | [`ClipEvent`], [`StateEvent`], [`MotionEvent`] |
 //! | Order systems, or step by fixed time | [`AnimbakeSystems`], [`AnimbakePlugin`] |
 
-mod animated;
-mod animator;
-#[cfg(feature = "bake")]
-mod bake;
-mod blob;
-mod bound_node;
-mod calls;
-mod clips;
-mod components;
+mod assets;
+mod control;
 mod convert;
-mod culling;
-mod events;
-mod follow;
+#[cfg(feature = "debug")]
+mod debug;
 mod host;
-mod interpolation;
-mod libraries;
-mod loan;
 pub mod motion;
-mod play;
 mod plugin;
-mod reach;
 mod report;
 mod scene;
-mod skinning;
+mod step;
+mod tracks;
 
-pub use animated::Animated;
-pub use animator::{Animator, PlayMotion};
 pub use animbake;
-pub use blob::{Blob, BlobClip};
-pub use bound_node::BoundNode;
-pub use clips::Clips;
-pub use components::{Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
+pub use assets::public::*;
+pub use control::public::*;
 pub use convert::{from_bevy, to_bevy};
-pub use culling::AlwaysPosed;
-pub use events::{ClipEvent, MotionEvent, StateEvent};
-pub use follow::Attachment;
+#[cfg(feature = "debug")]
+#[allow(unused_imports)]
+pub use debug::public::*;
 pub use host::Host;
-pub use play::Play;
-pub use plugin::{AfterModifiers, AnimbakePlugin, AnimbakeSystems, BeforeModifiers};
-pub use scene::JointEntities;
+pub use motion::public::*;
+pub use scene::public::*;
+pub use step::public::*;
 
 /// What most programs use. No name in it clashes with Bevy's prelude.
 pub mod prelude {
-    pub use animbake::{BlendSpace, ClipEventKind, Fade, Layer, Mask, When, secs};
-
-    pub use crate::{AlwaysPosed, Animated, Attachment, Blob, Clips, JointEntities, Play};
-    pub use crate::{Animator, AnimbakePlugin, AnimbakeSystems, PlayMotion, animbake};
-    pub use crate::{ClipEvent, MotionEvent, StateEvent};
-    pub use crate::{Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
+    pub use crate::animbake;
+    pub use crate::assets::prelude::*;
+    pub use crate::control::prelude::*;
+    #[cfg(feature = "debug")]
+    #[allow(unused_imports)]
+    pub use crate::debug::public::*;
+    pub use crate::motion::prelude::*;
+    pub use crate::scene::prelude::*;
+    pub use crate::step::prelude::*;
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/bevy.md")]
-mod guide {}
+mod guide {
+    #[doc = include_str!("../../docs/bevy.md")]
+    mod characters {}
+    #[doc = include_str!("../../docs/bevy-assets.md")]
+    mod assets {}
+    #[doc = include_str!("../../docs/bevy-modifiers.md")]
+    mod modifiers {}
+    #[doc = include_str!("../../docs/bevy-motions.md")]
+    mod motions {}
+    #[doc = include_str!("../../docs/bevy-time.md")]
+    mod time {}
+}

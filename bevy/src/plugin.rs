@@ -6,12 +6,13 @@ use bevy::ecs::schedule::{ScheduleConfigs, ScheduleLabel};
 use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
 
-use crate::animator::{self, Animator};
-use crate::blob::{Blob, BlobClip, BlobLoader};
-use crate::events::{ClipEvent, MotionEvent, StateEvent};
-use crate::libraries::{self, Libraries};
 use crate::report::Reporter;
-use crate::{calls, culling, follow, interpolation, scene, skinning};
+use crate::step::animator::{self, Animator};
+use crate::step::events::{ClipEvent, MotionEvent, StateEvent};
+use crate::step::interpolation;
+use crate::{assets, control, motion, scene, tracks};
+
+pub(crate) type Systems = ScheduleConfigs<ScheduleSystem>;
 
 /// Steps and draws everything that is animated. Add it after `DefaultPlugins`.
 ///
@@ -65,18 +66,18 @@ impl Plugin for AnimbakePlugin {
     fn build(&self, app: &mut App) {
         use AnimbakeSystems::*;
 
-        app.init_asset::<Blob>()
-            .init_asset::<BlobClip>()
-            .register_asset_loader(BlobLoader)
-            .init_resource::<Animator>()
-            .init_resource::<Libraries>()
+        app.init_resource::<Animator>()
             .init_resource::<Reporter>()
             .add_message::<ClipEvent>()
             .add_message::<StateEvent>()
             .add_message::<MotionEvent>()
-            .add_plugins(scene::plugin);
-        #[cfg(feature = "bake")]
-        app.add_plugins(crate::bake::plugin);
+            .add_plugins((
+                assets::plugin,
+                control::plugin,
+                scene::plugin,
+                motion::plugin,
+                tracks::plugin,
+            ));
 
         let before_drawing = (Prepare, Step, Apply).chain().in_set(AnimationSystems);
         app.configure_sets(PostUpdate, before_drawing.before(TransformSystems::Propagate))
@@ -87,14 +88,14 @@ impl Plugin for AnimbakePlugin {
                     .after(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible),
             )
             .add_systems(PostUpdate, prepare().in_set(Prepare))
-            .add_systems(PostUpdate, follow::all::<true>().in_set(Apply))
-            .add_systems(PostUpdate, culling::systems().in_set(Cull));
+            .add_systems(PostUpdate, scene::apply::<true>().in_set(Apply))
+            .add_systems(PostUpdate, scene::cull().in_set(Cull));
 
         if self.is_fixed {
             app.configure_sets(FixedPostUpdate, (Prepare, Step, Apply).chain())
                 .add_systems(FixedPostUpdate, prepare().in_set(Prepare))
                 .add_systems(FixedPostUpdate, animator::step_by_fixed_time.in_set(Step))
-                .add_systems(FixedPostUpdate, follow::all::<false>().in_set(Apply))
+                .add_systems(FixedPostUpdate, scene::apply::<false>().in_set(Apply))
                 .add_plugins(interpolation::plugin);
         } else {
             app.add_systems(PostUpdate, animator::step_by_virtual_time.in_set(Step));
@@ -102,10 +103,10 @@ impl Plugin for AnimbakePlugin {
     }
 
     fn finish(&self, app: &mut App) {
-        skinning::add_to_renderer(app);
+        scene::finish(app);
     }
 }
 
-fn prepare() -> ScheduleConfigs<ScheduleSystem> {
-    (libraries::follow_assets, calls::make_calls, scene::bind_scenes, scene::refit_bounds).chain()
+fn prepare() -> Systems {
+    (assets::libraries::follow_assets, control::prepare(), scene::prepare()).chain()
 }

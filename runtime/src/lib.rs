@@ -65,6 +65,9 @@ mod player;
 
 mod sampler;
 
+mod bounds;
+mod mesh_skin;
+
 mod machine;
 
 mod motions;
@@ -80,12 +83,14 @@ pub use asset::{Clip, Library, Marker, Retarget, Rig, RootDelta};
 #[cfg(feature = "writer")]
 #[doc(hidden)]
 pub use blob::write;
+pub use bounds::RigBounds;
 pub use error::{BlobProblem, Error};
 #[cfg(feature = "ecs")]
 pub use hecs;
 pub use machine::{DefaultState, Machine, MachineBuilder, Refusal, State, StateKey, When};
 pub use machine::{MachineEvent, StateEvent, StateEventKind};
-pub use math::{Matrix, Transform};
+pub use math::{Bounds, Matrix, Transform};
+pub use mesh_skin::MeshSkin;
 pub use modify::public::*;
 pub use motions::running::{Cancellation, MotionEvent, MotionEventKind, MotionGroup, MotionHandle};
 pub use motions::running::{MotionSelection, MotionStatus, MotionTag, Playable};

@@ -4,17 +4,16 @@
 
 use std::collections::HashSet;
 
-use animbake::Rig;
+use animbake::{Rig, RigBounds};
 
 use super::nodes::SceneNode;
 use crate::convert::bevy_transform;
-use crate::reach::Reach;
 
 /// The rig's node for each of `nodes`, or why the rig is not the scene's.
 pub(super) fn match_nodes(
     nodes: &[SceneNode],
     rig: &Rig,
-    reach: &Reach,
+    reach: &RigBounds,
 ) -> Result<Vec<Option<usize>>, String> {
     let names: HashSet<&str> = nodes.iter().map(|node| &*node.name).collect();
     let by_index = |node: &SceneNode| {
@@ -53,7 +52,7 @@ fn check_coverage(
     nodes: &[SceneNode],
     matches: &[Option<usize>],
     rig: &Rig,
-    reach: &Reach,
+    reach: &RigBounds,
     is_taken: &[bool],
 ) -> Result<(), String> {
     let left_over = (0..rig.node_count()).find(|&node| reach.moves(node) && !is_taken[node]);

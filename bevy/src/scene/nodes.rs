@@ -35,15 +35,23 @@ impl GltfExtensionHandler for MarkNodes {
     }
 }
 
-pub(super) fn mark_as_they_load(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.register_type::<SourceNode>();
     let handlers = app.world_mut().get_resource_or_init::<GltfExtensionHandlers>();
     let mut handlers = handlers.0.try_write().expect("no glTF loads while plugins are built");
     handlers.push(Box::new(MarkNodes));
 }
 
+/// One spawned copy of a scene. Its lists have an entry for each node, parents first.
+pub(super) struct Instance {
+    pub root: Entity,
+    pub entities: Vec<Entity>,
+    /// Each node's index in the glTF, and its parent's in these lists.
+    pub shape: Vec<(usize, Option<usize>)>,
+}
+
+/// What the copies of a scene have in common.
 pub(super) struct SceneNode {
-    pub entity: Entity,
     /// Its index in the glTF.
     pub source: usize,
     pub name: String,
@@ -51,46 +59,48 @@ pub(super) struct SceneNode {
     pub parent: Option<usize>,
     pub rest: Transform,
     pub is_joint: bool,
-    /// Its children that are not nodes: primitives, lights, and whatever the game has put there.
-    pub parts: Vec<Entity>,
+    pub has_mesh: bool,
 }
 
-/// The nodes under a scene's root, parents first.
-pub(super) fn read(world: &World, root: Entity) -> Vec<SceneNode> {
-    let mut nodes = Vec::new();
-    add_children(world, root, None, &mut nodes);
-    let mut next = 0;
-    while let Some(node) = nodes.get(next) {
-        add_children(world, node.entity, Some(next), &mut nodes);
-        next += 1;
+impl Instance {
+    pub fn read(world: &World, root: Entity) -> Self {
+        let mut instance = Self { root, entities: Vec::new(), shape: Vec::new() };
+        instance.add_children(world, root, None);
+        let mut next = 0;
+        while let Some(&entity) = instance.entities.get(next) {
+            instance.add_children(world, entity, Some(next));
+            next += 1;
+        }
+        instance
     }
-    let skins = nodes
-        .iter()
-        .flat_map(|node| &node.parts)
-        .filter_map(|&part| world.get::<SkinnedMesh>(part));
-    let joints: EntityHashSet = skins.flat_map(|skin| &skin.joints).copied().collect();
-    nodes.iter_mut().for_each(|node| node.is_joint = joints.contains(&node.entity));
-    nodes
-}
 
-fn add_children(world: &World, of: Entity, parent: Option<usize>, nodes: &mut Vec<SceneNode>) {
-    for &entity in world.get::<Children>(of).into_iter().flatten() {
-        match (world.get::<SourceNode>(entity), parent) {
-            (Some(&SourceNode { index: source, rest }), _) => {
-                let name = world.get::<Name>(entity).map(Name::to_string).unwrap_or_default();
-                let parts = Vec::new();
-                nodes.push(SceneNode {
-                    entity,
-                    source,
-                    name,
-                    parent,
-                    rest,
-                    is_joint: false,
-                    parts,
-                });
+    fn add_children(&mut self, world: &World, of: Entity, parent: Option<usize>) {
+        for &entity in world.get::<Children>(of).into_iter().flatten() {
+            if let Some(source) = world.get::<SourceNode>(entity) {
+                self.entities.push(entity);
+                self.shape.push((source.index, parent));
             }
-            (None, Some(parent)) => nodes[parent].parts.push(entity),
-            (None, None) => {}
         }
     }
+
+    pub fn nodes(&self, world: &World) -> Vec<SceneNode> {
+        let all_parts = self.entities.iter().flat_map(|&node| parts(world, node));
+        let skins = all_parts.filter_map(|part| world.get::<SkinnedMesh>(part));
+        let joints: EntityHashSet = skins.flat_map(|skin| &skin.joints).copied().collect();
+        let node = |(&entity, &(source, parent))| SceneNode {
+            source,
+            name: world.get::<Name>(entity).map(Name::to_string).unwrap_or_default(),
+            parent,
+            rest: world.get::<SourceNode>(entity).map(|own| own.rest).unwrap_or_default(),
+            is_joint: joints.contains(&entity),
+            has_mesh: parts(world, entity).any(|part| world.get::<Mesh3d>(part).is_some()),
+        };
+        self.entities.iter().zip(&self.shape).map(node).collect()
+    }
+}
+
+/// A node's children that are not nodes: primitives, lights, and whatever the game has put there.
+pub(super) fn parts(world: &World, node: Entity) -> impl Iterator<Item = Entity> {
+    let children = world.get::<Children>(node).into_iter().flatten().copied();
+    children.filter(|&child| world.get::<SourceNode>(child).is_none())
 }

@@ -47,6 +47,7 @@ fn joint_entities_can_be_had_later_and_taken_over() {
 
     game.world_mut().entity_mut(arm).remove::<JointEntities>();
     game.advance(0.1);
+    game.advance(0.0);
     assert_eq!(game.named(arm, "shoulder"), None);
     assert_near(place_of(&game, arm, "sword"), [8.0, 2.0, 0.0]);
 }

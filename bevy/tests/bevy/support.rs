@@ -87,7 +87,9 @@ impl Game {
         app.add_plugins((plugins, options.plugin));
         if !options.renders {
             // Bevy's hooks need its resource to despawn a camera, even with no renderer.
-            app.add_plugins(bevy::render::sync_world::SyncWorldPlugin);
+            app.add_plugins(
+                bevy::extract::sync_world::SyncWorldPlugin::<bevy::render::RenderApp>::default(),
+            );
         }
         if options.processes {
             let processor = app.world().resource::<bevy::asset::processor::AssetProcessor>();

@@ -4,12 +4,14 @@
 //! features, and results here must be the same bits everywhere.
 
 pub(crate) mod affine;
+mod bounds;
 mod matrix;
 pub(crate) mod quat;
 mod real;
 mod transform;
 pub(crate) mod vec3;
 
+pub use bounds::Bounds;
 pub use matrix::Matrix;
 pub(crate) use real::{Real, clamp_weight, lerp};
 pub use transform::Transform;

@@ -46,17 +46,22 @@ impl Detail {
         rig: &Rig,
         nodes: impl IntoIterator<Item = &'a str>,
     ) -> Result<Self, Error> {
-        let layout = rig.layout();
-        let mut ends = vec![false; layout.nodes];
+        let mut ends = vec![false; rig.node_count()];
         for name in nodes {
             ends[rig.node(name)?] = true;
         }
+        Ok(Self::dropping(rig, |node| rig.parent(node).is_some_and(|parent| ends[parent])))
+    }
+
+    /// Drops some nodes, with all that hangs from them. A root stays.
+    pub(crate) fn dropping(rig: &Rig, is_dropped: impl Fn(usize) -> bool) -> Self {
+        let layout = rig.layout();
         let mut anchors: Vec<Option<(u32, Matrix)>> = vec![None; layout.nodes];
         let mut kept_cells = vec![[true; 4]; layout.quads()];
         for node in 0..layout.nodes {
             let Some(parent) = rig.parent(node) else { continue };
             let above =
-                anchors[parent].or(ends[parent].then_some((parent as u32, Matrix::IDENTITY)));
+                anchors[parent].or(is_dropped(node).then_some((parent as u32, Matrix::IDENTITY)));
             anchors[node] = above.map(|(anchor, rest)| {
                 (anchor, rest * layout.stored(rig.rest_pose().quads(), node).to_matrix())
             });
@@ -75,14 +80,14 @@ impl Detail {
             BlockSet::of_quads(nodes.flat_map(|node| layout.of_node(node)))
         };
         let floats = BlockSet::of_quads(layout.float_cell(0) / 4..layout.quads());
-        Ok(Self(Arc::new(DetailData {
+        Self(Arc::new(DetailData {
             rig: rig.clone(),
             kept_cells: CellSet::new(&kept_cells),
             kept: blocks_of(true) | floats,
             dropped: blocks_of(false),
             anchors,
             hierarchy,
-        })))
+        }))
     }
 
     pub(crate) fn rig(&self) -> &Rig {

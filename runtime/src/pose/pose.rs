@@ -30,7 +30,7 @@ pub struct Pose {
     pub(crate) matrices: Matrices,
     pub(crate) stage: Stage,
     pub(crate) is_just_sampled: bool,
-    /// It is new or was culled, so it does not wait for its turn. Sampling clears it.
+    /// It is new, was culled or has nodes back, so it does not wait for its turn. Sampling clears it.
     pub(crate) is_overdue: bool,
     /// A motion will write it once it has been sampled.
     pub(crate) is_tweened: bool,
@@ -113,6 +113,7 @@ impl Pose {
     /// Computes only the nodes that `detail` keeps or, with `None`, all of them again.
     pub fn set_detail(&mut self, detail: Option<&Detail>) -> Result<(), Error> {
         detail.map_or(Ok(()), |detail| self.rig.admit(detail.rig(), "the detail"))?;
+        self.is_overdue |= self.detail.is_some() && self.detail.as_ref() != detail;
         self.replace_detail(detail.cloned());
         Ok(())
     }
@@ -120,7 +121,8 @@ impl Pose {
     /// Has the animator compute this pose only once in so many `steps`; 0 counts as 1.
     ///
     /// Entities take turns, so a crowd's cost is even. Clocks, events and root motion never skip.
-    /// A pose that is new, or whose culling has just ended, does not wait for its turn.
+    /// A pose that is new, whose culling has just ended or whose nodes have just come back does not wait
+    /// for its turn.
     pub fn set_interval(&mut self, steps: u16) {
         self.interval = steps.max(1);
     }
@@ -128,6 +130,12 @@ impl Pose {
     /// Has the animator leave this pose as it is. Its clock, events, root motion and attachments go on.
     pub fn set_culled(&mut self, culled: bool) {
         self.is_culled = culled;
+    }
+
+    /// What [`set_culled`](Self::set_culled) was last given.
+    #[inline]
+    pub fn is_culled(&self) -> bool {
+        self.is_culled
     }
 
     /// Whether the step under way has sampled this pose, for the closures of

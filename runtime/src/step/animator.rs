@@ -4,9 +4,10 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::stages::{Edits, Stages};
-use super::{Events, Host};
+use super::{Events, Host, attachments};
 use crate::entity::{DefaultHost, Entity};
 use crate::machine::StateEvent;
+use crate::math::Matrix;
 use crate::panics;
 use crate::simd::Simd;
 use crate::threads::{Pool, Threads};
@@ -135,6 +136,12 @@ impl<H: Host> Animator<H> {
     /// It is for an engine that learns what is in view only after the step.
     pub fn catch_up(&mut self, world: &mut H) {
         panics::hold(|| self.stages.catch_up(world));
+    }
+
+    /// The model-space matrix of a character's node. If its pose is culled, that node's chain is computed.
+    pub fn node_matrix(&mut self, world: &mut H, character: Entity, node: usize) -> Option<Matrix> {
+        let owner = attachments::owner(world, character);
+        attachments::node_matrix(world, self.stages.workers.sampler(), owner, node)
     }
 
     /// Forgets every motion, with the events and callbacks that were still to come. Hooks, threads and

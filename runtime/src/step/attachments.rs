@@ -32,7 +32,7 @@ pub(super) fn owner(host: &mut dyn AnyHost, entity: Entity) -> Entity {
 }
 
 /// A node's model-space matrix. A culled pose is out of date, so the node's own chain is computed.
-fn node_matrix(
+pub(super) fn node_matrix(
     host: &mut dyn AnyHost,
     sampler: &mut Sampler,
     entity: Entity,
@@ -64,15 +64,12 @@ fn node_matrix(
 
 /// Puts `entity` where its attachment says.
 fn place(host: &mut dyn AnyHost, sampler: &mut Sampler, entity: Entity, attachment: Attachment) {
-    let Attachment { carrier, node, offset, scaled } = attachment;
+    let Attachment { carrier, node, .. } = attachment;
     let owner = owner(host, carrier);
-    let Some(mut node) = node_matrix(host, sampler, owner, node) else { return };
-    if !scaled {
-        node = Transform { scale: [1.0; 3], ..node.to_transform() }.to_matrix();
-    }
+    let Some(node) = node_matrix(host, sampler, owner, node) else { return };
     let place = host.get::<Transform>(carrier).map_or(Matrix::IDENTITY, |place| place.to_matrix());
     if let Some(own) = host.get::<Transform>(entity) {
-        *own = (place * node * offset.to_matrix()).to_transform();
+        *own = attachment.place(place, node).to_transform();
     }
 }
 

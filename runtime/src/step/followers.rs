@@ -1,7 +1,7 @@
 //! The components that have an entity follow another's pose.
 
 use crate::entity::Entity;
-use crate::math::Transform;
+use crate::math::{Matrix, Transform};
 
 /// Puts an entity's `Transform` where a node of another entity is, in the same step.
 ///
@@ -51,6 +51,15 @@ impl Attachment {
     #[must_use]
     pub fn unscaled(self) -> Self {
         Self { scaled: false, ..self }
+    }
+
+    /// Where it goes, given where its carrier is and its node's model-space matrix. It is for a host that
+    /// has a hierarchy of its own.
+    pub fn place(&self, carrier: Matrix, mut node: Matrix) -> Matrix {
+        if !self.scaled {
+            node = Transform { scale: [1.0; 3], ..node.to_transform() }.to_matrix();
+        }
+        carrier * node * self.offset.to_matrix()
     }
 }
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use animbake::Error;
 use bevy::prelude::*;
 
-use crate::blob::Blob;
-use crate::clips::Clips;
-use crate::components::{Machine, Player};
-use crate::play::Play;
+use super::clips::Clips;
+use super::components::{Machine, Player};
+use super::play::Play;
+use crate::assets::blob::Blob;
 
 /// Animates the glTF scene of its entity's `WorldAssetRoot` from a [`Blob`].
 ///

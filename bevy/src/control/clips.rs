@@ -3,8 +3,8 @@
 use animbake::{Clip, Error, Rig};
 use bevy::prelude::*;
 
-use crate::blob::Blob;
-use crate::libraries::{Libraries, Loaded};
+use crate::assets::blob::Blob;
+use crate::assets::libraries::{Libraries, Loaded};
 
 /// The clips of an [`Animated`](crate::Animated) entity, for building machines and blend spaces.
 pub struct Clips<'a> {

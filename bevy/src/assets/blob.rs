@@ -1,11 +1,9 @@
 //! Blobs and their clips as assets.
 
-use animbake::{Clip, Library};
+use animbake::{Clip, Library, RigBounds};
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, LoadContext};
 use bevy::prelude::*;
-
-use crate::reach::Reach;
 
 /// A rig and its clips. It derefs to the runtime's [`Library`].
 ///
@@ -20,14 +18,14 @@ use crate::reach::Reach;
 pub struct Blob {
     #[deref]
     library: Library,
-    pub(crate) reach: Reach,
+    pub(crate) reach: RigBounds,
     /// Keeps them loaded, so that asking for a label does not read the file again.
     labelled: Vec<Handle<BlobClip>>,
 }
 
 impl From<Library> for Blob {
     fn from(library: Library) -> Self {
-        Self { reach: Reach::of(&library), library, labelled: Vec::new() }
+        Self { reach: RigBounds::of(&library), library, labelled: Vec::new() }
     }
 }
 
@@ -56,7 +54,7 @@ impl AssetLoader for BlobLoader {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
         #[cfg(feature = "bake")]
-        let bytes = crate::bake::if_source(bytes, context).await?;
+        let bytes = super::bake::if_source(bytes, context).await?;
 
         let mut blob = Blob::from(Library::from_bytes(bytes)?);
         for clip in blob.library.clips() {

@@ -4,28 +4,33 @@ use animbake::{Matrix, Pose};
 use bevy::ecs::change_detection::{ContiguousMut, Tick};
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
-use bevy::tasks::ComputeTaskPool;
 
+use super::tasks;
 use crate::convert::bevy_transform;
-use crate::interpolation::Poses;
+use crate::step::interpolation::Poses;
 
 /// Sets the `Transform` of a scene's entity from a node of its character's pose.
 ///
 /// The plugin adds it as it binds a scene. Remove it to take a joint entity over, as a ragdoll does,
 /// and insert it again to hand the joint back.
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(Component, Clone)]
 pub struct BoundNode {
+    #[entities]
     pub(crate) character: Entity,
     pub(crate) node: usize,
+    #[reflect(ignore)]
     pub(crate) space: Space,
     /// Its transform at rest, until the pose first differs. A node that nothing animates is the game's
     /// to move.
+    #[reflect(ignore)]
     pub(crate) untouched: Option<Box<Transform>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) enum Space {
     /// The entity's parent stands for the node's parent.
+    #[default]
     Local,
     /// Its parent is the scene's root. It has an offset if it stands for a node that the blob lacks.
     Model(Option<Box<Matrix>>),
@@ -68,33 +73,32 @@ const BATCH: usize = 2048;
 /// How many entities' poses are asked for before any is read, so that their waits for memory overlap.
 const BLOCK: usize = 32;
 
-/// It takes slices, because `par_iter_mut` cannot look ahead and leaves one of two cores idle.
-/// It asks for the main thread, which would otherwise only wait.
-pub(crate) fn place_nodes<const DRAWN: bool>(
+/// It takes slices, because `par_iter_mut` cannot look ahead. It asks for the main thread, which would
+/// otherwise only wait.
+pub(super) fn place_nodes<const DRAWN: bool>(
     _main_thread: NonSendMarker,
     mut nodes: Query<(&mut BoundNode, &mut Transform)>,
     characters: Query<Poses>,
 ) {
-    let characters = &characters;
-    let tables = nodes.contiguous_iter_mut().expect("both components are stored in tables");
-    let mut tables: Vec<_> = tables
-        .map(|(nodes, transforms)| {
-            let (nodes, _) = ContiguousMut::bypass_change_detection_split(nodes);
-            (nodes, ContiguousMut::bypass_change_detection_split(transforms))
-        })
-        .collect();
-    ComputeTaskPool::get().scope(|scope| {
-        for (nodes, (transforms, ticks)) in &mut tables {
-            let now = ticks.this_run();
-            let batches = nodes.chunks_mut(BATCH).zip(transforms.chunks_mut(BATCH));
-            for ((nodes, transforms), changed) in batches.zip(ticks.changed_mut().chunks_mut(BATCH))
-            {
-                scope.spawn(async move {
-                    place_batch::<DRAWN>(nodes, transforms, changed, now, characters)
-                });
-            }
+    let Ok(tables) = nodes.contiguous_iter_mut() else {
+        // The game has a disabling component that is not stored in tables.
+        for (mut node, mut transform) in &mut nodes {
+            let poses = characters.get(node.character).ok();
+            let new = poses.and_then(|own| node.follow(own.unless_culled::<DRAWN>()?));
+            new.into_iter().for_each(|new| _ = transform.set_if_neq(new));
         }
-    });
+        return;
+    };
+    for (nodes, transforms) in tables {
+        let (nodes, _) = ContiguousMut::bypass_change_detection_split(nodes);
+        let (transforms, mut ticks) = ContiguousMut::bypass_change_detection_split(transforms);
+        let now = ticks.this_run();
+        let batches = nodes.chunks_mut(BATCH).zip(transforms.chunks_mut(BATCH));
+        let batches = batches.zip(ticks.changed_mut().chunks_mut(BATCH));
+        tasks::for_each(batches, |((nodes, transforms), changed)| {
+            place_batch::<DRAWN>(nodes, transforms, changed, now, &characters);
+        });
+    }
 }
 
 /// `changed` has the tick at which each of `transforms` last changed.

@@ -1,18 +1,15 @@
 //! The resource that steps everything and plays motions.
 
 use animbake::host::Threads;
-use animbake::motion::Motion;
 use animbake::{Error, MotionHandle, MotionSelection, Playable, Snapshot};
 use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
-use crate::animated::Animated;
+use super::events;
 use crate::convert::from_bevy;
-use crate::events;
 use crate::host::{Host, Visit};
 use crate::plugin::{AfterModifiers, BeforeModifiers};
-use crate::report::Reporter;
 
 /// Plays and controls motions, and takes snapshots. It derefs to the runtime's [`animbake::Animator`].
 ///
@@ -105,44 +102,6 @@ fn step(world: &mut World, span: animbake::Time) {
 
 fn run(schedule: impl ScheduleLabel) -> impl FnOnce(&mut Host) {
     |host| _ = host.world().try_run_schedule(schedule)
-}
-
-/// Plays motions through commands.
-pub trait PlayMotion {
-    /// Starts `motion` on this entity. If it is [`Animated`], that waits until its blobs have loaded.
-    ///
-    /// A motion that is refused logs an error. For its handle, use [`Animator::play`].
-    fn play_motion(&mut self, motion: impl Into<Motion>) -> &mut Self;
-}
-
-impl PlayMotion for EntityCommands<'_> {
-    fn play_motion(&mut self, motion: impl Into<Motion>) -> &mut Self {
-        let motion = motion.into();
-        self.queue_silenced(move |mut entity: EntityWorldMut| {
-            entity.play_motion(motion);
-        })
-    }
-}
-
-impl PlayMotion for EntityWorldMut<'_> {
-    fn play_motion(&mut self, motion: impl Into<Motion>) -> &mut Self {
-        let (entity, motion) = (self.id(), motion.into());
-        if let Some(mut animated) = self.get_mut::<Animated>().filter(|own| own.is_loading()) {
-            animated.then(move |entity, _| {
-                entity.play_motion(motion.clone());
-                Ok(())
-            });
-            return self;
-        }
-        let outcome = match self.get_resource_mut::<Animator>() {
-            Some(mut animator) => animator.play(entity, &motion).map_err(|error| error.to_string()),
-            None => Err("the animator is in use; in a callback, play through its argument".into()),
-        };
-        if let Err(why) = outcome {
-            self.resource::<Reporter>().error(format_args!("a motion was not played: {why}"));
-        }
-        self
-    }
 }
 
 /// Bevy's compute pool, with the calling thread.

@@ -4,12 +4,11 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
-use crate::animator::Animator;
-use crate::components::Pose;
+use super::animator::Animator;
+use crate::control::components::Pose;
 use crate::convert::{bevy_transform, runtime_transform};
-use crate::follow;
 use crate::plugin::AnimbakeSystems::{Apply, Cull, Prepare, Step};
-use crate::scene::Bound;
+use crate::scene;
 
 pub(crate) fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<Animator>().host.moved = Some(Vec::new());
@@ -20,7 +19,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(FixedLast, end_moves)
         .add_systems(PostUpdate, (blend_poses, blend_moves).after(Prepare).before(Apply))
         // `GlobalTransform` has what is drawn by now, so `Transform` can go back to the game's.
-        .add_systems(PostUpdate, (undo_blended_moves, follow::transforms::<false>()).after(Cull));
+        .add_systems(PostUpdate, (undo_blended_moves, scene::transforms::<false>()).after(Cull));
 }
 
 /// A character's pose before the last step, and the blend that is drawn.
@@ -44,7 +43,6 @@ impl Interpolated {
 pub(crate) struct Poses {
     pub stepped: &'static Pose,
     interpolated: Option<&'static Interpolated>,
-    pub bound: Option<&'static Bound>,
 }
 
 impl<'w> PosesItem<'w, '_> {
@@ -63,8 +61,7 @@ impl<'w> PosesItem<'w, '_> {
     /// The same, but `None` while the character is culled.
     #[inline]
     pub fn unless_culled<const DRAWN: bool>(&self) -> Option<&'w animbake::Pose> {
-        let is_culled = self.bound.is_some_and(|bound| bound.is_culled);
-        (!is_culled).then(|| self.pose::<DRAWN>())
+        (!self.stepped.is_culled()).then(|| self.pose::<DRAWN>())
     }
 }
 
@@ -75,10 +72,10 @@ fn add_to_new_poses(mut commands: Commands, poses: Query<(Entity, &Pose), Withou
     }
 }
 
-fn remember_poses(mut characters: Query<(&Pose, &mut Interpolated, Option<&Bound>)>) {
-    characters.par_iter_mut().for_each(|(pose, mut earlier, bound)| {
+fn remember_poses(mut characters: Query<(&Pose, &mut Interpolated)>) {
+    characters.par_iter_mut().for_each(|(pose, mut earlier)| {
         earlier.forget();
-        if bound.is_some_and(|bound| bound.is_culled) {
+        if pose.is_culled() {
             return;
         }
         for node in 0..pose.matrices().len() {

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use animbake::{Clip, Error, Library, Reload, Retarget};
+use animbake::{Clip, Error, Library, Reload, Retarget, RigBounds};
 use bevy::prelude::*;
 
-use crate::animated::Animated;
-use crate::animator::Animator;
-use crate::blob::{Blob, BlobClip};
-use crate::reach::Reach;
+use super::blob::{Blob, BlobClip};
+use crate::control::animated::Animated;
+use crate::step::animator::Animator;
 
 /// Each asset as the world's players last knew it.
 #[derive(Resource, Default)]
@@ -17,6 +16,13 @@ pub(crate) struct Libraries {
     pub blobs: HashMap<AssetId<Blob>, Loaded>,
     /// Those of the labelled clips that have been played, whose blobs need not be loaded.
     pub labelled: HashMap<AssetId<BlobClip>, Library>,
+}
+
+impl Libraries {
+    /// Whether a scene that does not fit `blob` may be about to be replaced by a reload.
+    pub fn is_settling(&self, _blob: AssetId<Blob>) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Loaded {
@@ -30,7 +36,7 @@ pub(crate) struct Loaded {
 pub(crate) struct Guests {
     /// Each with its form for this rig. That is made once, since characters are batched by clip.
     clips: Vec<(Clip, Clip)>,
-    pub reach: Reach,
+    pub reach: RigBounds,
     /// Whether characters' bounds have yet to follow `reach`.
     pub has_grown: bool,
 }

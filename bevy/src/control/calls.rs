@@ -4,12 +4,12 @@ use animbake::{Clip, Error, Library, Rig, SpringChain};
 use bevy::asset::UntypedAssetId;
 use bevy::prelude::*;
 
-use crate::animated::{Animated, Call};
-use crate::blob::{Blob, BlobClip};
-use crate::clips::Clips;
-use crate::components::{Machine, Modifiers, Player, Pose};
-use crate::libraries::Libraries;
-use crate::play::{ClipName, Play};
+use super::animated::{Animated, Call};
+use super::clips::Clips;
+use super::components::{Machine, Modifiers, Player, Pose};
+use super::play::{ClipName, Play};
+use crate::assets::blob::{Blob, BlobClip};
+use crate::assets::libraries::Libraries;
 use crate::report::{Reporter, name_of};
 use crate::scene;
 

@@ -10,6 +10,9 @@
 //!
 //! A material that is shared is copied before a motion writes to it.
 
+pub(crate) mod loan;
+mod play;
+
 pub use animbake::motion::*;
 use bevy::color::{ColorToComponents, LinearRgba};
 use bevy::ecs::{entity::Entity, world::World};
@@ -18,6 +21,16 @@ use bevy::pbr::StandardMaterial;
 pub use ui::*;
 
 use crate::{Host, to_bevy};
+
+pub(crate) mod public {
+    pub use super::play::PlayMotion;
+}
+
+pub(crate) mod prelude {
+    pub use super::public::*;
+}
+
+pub(crate) fn plugin(_: &mut bevy::app::App) {}
 
 /// The light that a material gives off, in linear RGB.
 pub const EMISSIVE: Property<StandardMaterial, [f32; 3]> = Property::<StandardMaterial, _>::new(
@@ -80,7 +93,7 @@ mod ui {
         match length {
             Auto => 0.0,
             Px(number) | Percent(number) | Vw(number) | Vh(number) | VMin(number)
-            | VMax(number) => number,
+            | VMax(number) | Em(number) | Rem(number) => number,
         }
     }
 
@@ -89,7 +102,7 @@ mod ui {
         match length {
             Auto => *length = Px(new),
             Px(number) | Percent(number) | Vw(number) | Vh(number) | VMin(number)
-            | VMax(number) => *number = new,
+            | VMax(number) | Em(number) | Rem(number) => *number = new,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use animbake::{Clip, Fade, Playback, Repeat, Time};
 use bevy::asset::Handle;
 
-use crate::blob::BlobClip;
+use crate::assets::blob::BlobClip;
 
 /// What [`Animated`](crate::Animated) is to play, and how.
 ///

@@ -11,7 +11,7 @@ use bevy::asset::transformer::IdentityAssetTransformer;
 use bevy::asset::{AssetPath, AsyncWriteExt, LoadContext};
 use bevy::prelude::*;
 
-use crate::blob::{Blob, BlobLoader, LoadError};
+use super::blob::{Blob, BlobLoader, LoadError};
 
 /// Bevy gives each file one processed form. A glTF's must stay its scene, so the blob is a recipe's.
 type BakeRecipe = LoadTransformAndSave<BlobLoader, IdentityAssetTransformer<Blob>, BlobSaver>;

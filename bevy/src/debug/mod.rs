@@ -1,0 +1,3 @@
+//! Draws skeletons, targets, feet, colliders and bounds with gizmos.
+
+pub(crate) mod public {}

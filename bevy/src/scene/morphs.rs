@@ -1,0 +1,76 @@
+//! Writes a pose's morph weights to the scene's entities.
+
+use animbake::{Pose, Rig};
+use bevy::prelude::*;
+
+use super::bind::Scene;
+use super::geometry;
+use super::nodes::parts;
+use crate::step::interpolation::Poses;
+
+/// Sets a node entity's `MorphWeights`.
+#[derive(Component)]
+pub(super) struct BoundMorphs {
+    pub character: Entity,
+    targets: Vec<Target>,
+}
+
+struct Target {
+    /// Its place among the entity's weights.
+    own: usize,
+    /// A node of the rig, and the place among its weights.
+    source: (usize, usize),
+    /// A weight that stays the same is not written, so the game can set it.
+    last: f32,
+}
+
+pub(super) fn bind(world: &mut World, scene: &Scene, index: usize) {
+    let entity = scene.instance.entities[index];
+    let Some(weights) = world.get::<MorphWeights>(entity) else { return };
+    let fit = &scene.fit;
+    let mesh = parts(world, entity).find_map(|part| geometry::mesh(world, part));
+    let names = mesh.and_then(|mesh| mesh.try_morph_target_names().ok()?).unwrap_or_default();
+    let source = |own: usize| match fit.is_worn {
+        true => by_name(&fit.rig, &fit.nodes[index].name, names.get(own)?),
+        false => {
+            Some((fit.exact(index).filter(|&node| own < fit.rig.morph_targets(node).len())?, own))
+        }
+    };
+    let target = |(own, &last)| Some(Target { own, source: source(own)?, last });
+    let targets: Vec<Target> = weights.weights().iter().enumerate().filter_map(target).collect();
+    if !targets.is_empty() {
+        world.entity_mut(entity).insert(BoundMorphs { character: scene.character, targets });
+    }
+}
+
+/// The target of that name on the node of that name, or else on any node.
+fn by_name(rig: &Rig, node: &str, target: &str) -> Option<(usize, usize)> {
+    let mut nodes = rig.node(node).into_iter().chain(0..rig.node_count());
+    nodes.find_map(|node| Some((node, rig.morph_targets(node).position(|own| own == target)?)))
+}
+
+impl BoundMorphs {
+    pub fn follow(&mut self, pose: &Pose, mut weights: Mut<MorphWeights>) {
+        // The pose may be of a changed rig, whose scene is on its way.
+        let count = pose.matrices().len();
+        for Target { own, source: (node, place), last } in &mut self.targets {
+            let new = (*node < count).then(|| pose.weights(*node).get(*place)).flatten();
+            if let Some(&new) = new.filter(|&new| new != last) {
+                *last = new;
+                weights.weights_mut().get_mut(*own).into_iter().for_each(|weight| *weight = new);
+            }
+        }
+    }
+}
+
+pub(super) fn follow_poses<const DRAWN: bool>(
+    mut nodes: Query<(&mut BoundMorphs, &mut MorphWeights)>,
+    characters: Query<Poses>,
+) {
+    for (mut bound, weights) in &mut nodes {
+        let poses = characters.get(bound.character).ok();
+        if let Some(pose) = poses.and_then(|own| own.unless_culled::<DRAWN>()) {
+            bound.follow(pose, weights);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Scenes of other files that take a character's pose.
+
+use std::collections::HashMap;
+
+use animbake::{Pose, Rig};
+use bevy::camera::visibility::VisibilityRange;
+use bevy::math::Affine3A;
+use bevy::prelude::*;
+
+use super::bound::Bound;
+use super::nodes::SceneNode;
+use crate::convert::affine;
+
+/// Has the pose of the character above this entity skin its `WorldAssetRoot`, as armour, hair, a head or
+/// another level of detail.
+///
+/// Joints and morph targets are matched by name. A joint that the wearer lacks follows the one above it.
+/// To change what is worn, insert another `WorldAssetRoot` or despawn the entity.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_animbake::prelude::*;
+/// fn dress(commands: &mut Commands, knight: Entity, armour: Handle<WorldAsset>) {
+///     commands.spawn((ChildOf(knight), Worn, WorldAssetRoot(armour)));
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[require(Transform, Visibility)]
+pub struct Worn;
+
+/// How far apart two skeletons' joints may rest and still be in one posture, as a share of the rig's size.
+const SAME_PLACE: f32 = 0.01;
+
+/// For each of `nodes`: the rig's node of its name, and its own frame in that node's.
+pub(super) fn match_joints(
+    nodes: &[SceneNode],
+    rig: &Rig,
+) -> Result<Vec<Option<(usize, Affine3A)>>, String> {
+    let by_plain_name: HashMap<String, usize> =
+        (0..rig.node_count()).rev().map(|node| (plain(rig.name(node)), node)).collect();
+    let has_skin = nodes.iter().any(|node| node.is_joint);
+    let find = |node: &SceneNode| {
+        // Two files may each have a mesh of the same name, in other places.
+        let is_bone = if has_skin { node.is_joint } else { !node.has_mesh };
+        let loosely = || by_plain_name.get(&plain(&node.name)).copied();
+        is_bone.then(|| rig.node(&node.name).ok().or_else(loosely))?
+    };
+    let matches: Vec<Option<usize>> = nodes.iter().map(find).collect();
+    if matches.iter().all(Option::is_none) {
+        return Err(match nodes.iter().find(|node| node.is_joint) {
+            Some(joint) => format!("the wearer has none of its joints, such as {:?}", joint.name),
+            None => "it has no joints".into(),
+        });
+    }
+
+    let mut own_rest: Vec<Affine3A> = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        let above = node.parent.map_or(Affine3A::IDENTITY, |parent| own_rest[parent]);
+        own_rest.push(above * node.rest.compute_affine());
+    }
+    let pose = Pose::new(rig);
+    let rest = |node: usize| affine(pose.matrices()[node]);
+    // Joints in the same places may have other axes or units, from another exporter. Joints in other places
+    // are of another build or posture, and the mesh bends to the wearer's.
+    let is_same_posture = matches.iter().zip(&own_rest).all(|(found, own)| {
+        found.is_none_or(|node| {
+            rest(node).translation.distance(own.translation) < SAME_PLACE * rig.size()
+        })
+    });
+    let with_frame = |(found, own): (Option<usize>, Affine3A)| {
+        let frame = Some(rest(found?).inverse() * own);
+        Some((found?, frame.filter(|own| is_same_posture && own.is_finite()).unwrap_or_default()))
+    };
+    Ok(matches.into_iter().zip(own_rest).map(with_frame).collect())
+}
+
+/// A name without what exporters change: its namespace, case and punctuation.
+fn plain(name: &str) -> String {
+    let name = name.rsplit([':', '|']).next().unwrap_or(name);
+    name.chars().filter(|own| own.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Bevy reads a `VisibilityRange` only on the entity of a mesh.
+pub(super) fn share_ranges(
+    mut commands: Commands,
+    changed: Query<(&Bound, &VisibilityRange), Or<(Added<Bound>, Changed<VisibilityRange>)>>,
+    mut removed: RemovedComponents<VisibilityRange>,
+    scenes: Query<&Bound>,
+) {
+    for mesh in scenes.iter_many(removed.read()).flatten().flat_map(Bound::meshes) {
+        commands.entity(mesh).try_remove::<VisibilityRange>();
+    }
+    for (bound, range) in &changed {
+        bound.meshes().for_each(|mesh| _ = commands.entity(mesh).try_insert(range.clone()));
+    }
+}

@@ -1,0 +1,18 @@
+//! The step: its clock, its events, and what is drawn between two fixed steps.
+
+pub(crate) mod animator;
+pub(crate) mod events;
+pub(crate) mod interpolation;
+
+pub(crate) mod public {
+    pub use super::animator::Animator;
+    pub use super::events::{ClipEvent, MotionEvent, StateEvent};
+    pub use crate::plugin::{AfterModifiers, AnimbakePlugin, AnimbakeSystems, BeforeModifiers};
+}
+
+pub(crate) mod prelude {
+    pub use animbake::{ClipEventKind, secs};
+
+    pub use super::public::{Animator, AnimbakePlugin, AnimbakeSystems};
+    pub use super::public::{ClipEvent, MotionEvent, StateEvent};
+}
