@@ -8,6 +8,7 @@ mod cutscene_edges;
 mod cutscene_laws;
 mod cutscenes;
 mod eases;
+mod engines;
 mod following;
 mod independence;
 mod interrupting;

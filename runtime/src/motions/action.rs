@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 
+use super::convert::Takes;
 use super::motion::Motion;
 use super::property::Driven;
 use super::segment::progress;
@@ -47,7 +48,11 @@ pub trait Action: Send + Sync + 'static {
 }
 
 /// A motion that runs `action` for `duration`, which may be zero.
-pub fn action(action: impl Action, duration: Time) -> Motion {
+pub fn action<D, E>(action: impl Action, duration: D) -> Motion
+where
+    Time: Takes<D, E>,
+{
+    let duration = Time::take(duration);
     if duration < Time::ZERO {
         return Motion::refused("an action's duration is negative");
     }

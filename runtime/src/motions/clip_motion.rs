@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::clip_leaf::ClipLeaf;
 use super::clip_part::ClipPart;
+use super::convert::Takes;
 use super::motion::Motion;
 use super::running::motions::Motions;
 use super::running::play::{Start, Started};
@@ -12,12 +13,18 @@ use crate::time::Time;
 
 impl ClipPart {
     /// See [`Motion::on`].
-    pub fn on(self, entity: Entity) -> Motion {
+    pub fn on<T, E>(self, entity: T) -> Motion
+    where
+        Entity: Takes<T, E>,
+    {
         Motion::from(self).on(entity)
     }
 
     /// See [`Motion::delay`].
-    pub fn delay(self, time: Time) -> Motion {
+    pub fn delay<D, E>(self, time: D) -> Motion
+    where
+        Time: Takes<D, E>,
+    {
         Motion::from(self).delay(time)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::convert::Takes;
 use crate::asset::Clip;
 use crate::player::Fade;
 use crate::time::Time;
@@ -58,7 +59,11 @@ impl ClipPart {
 
     /// Lasts so long, and not for one pass. A clip that was baked as a loop goes round meanwhile, and
     /// any other holds its last frame.
-    pub fn duration(self, duration: Time) -> Self {
+    pub fn duration<D, E>(self, duration: D) -> Self
+    where
+        Time: Takes<D, E>,
+    {
+        let duration = Time::take(duration);
         Self { duration: Some(duration), ..self }
     }
 

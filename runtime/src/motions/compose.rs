@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::convert::Takes;
 use super::motion::Motion;
 use super::property::{Effects, Property, Value, Visible};
 use super::tree::{Cue, Group, Kind, LoopMode, Node, Passes, Reverse, Signal, Size, TimeWarp};
@@ -28,7 +29,11 @@ macro_rules! __together {
 }
 
 /// Does nothing for `time`.
-pub fn wait(time: Time) -> Motion {
+pub fn wait<D, E>(time: D) -> Motion
+where
+    Time: Takes<D, E>,
+{
+    let time = Time::take(time);
     if time < Time::ZERO {
         return Motion::refused("a wait is negative");
     }
@@ -36,12 +41,19 @@ pub fn wait(time: Time) -> Motion {
 }
 
 /// Starts each of `parts` `gap` after the one before it started.
-pub fn stagger<M: Into<Motion>>(gap: Time, parts: impl IntoIterator<Item = M>) -> Motion {
+pub fn stagger<M: Into<Motion>, D, E>(gap: D, parts: impl IntoIterator<Item = M>) -> Motion
+where
+    Time: Takes<D, E>,
+{
+    let gap = Time::take(gap);
     Motion::group((0..).zip(parts).map(|(index, part)| (gap * index, part.into())))
 }
 
 /// Sets `property` at once. Going back over it puts the old value back.
-pub fn set<C: Send + Sync + 'static, V: Value>(property: Property<C, V>, value: V) -> Motion {
+pub fn set<C: Send + Sync + 'static, V: Value, T, E>(property: Property<C, V>, value: T) -> Motion
+where
+    V: Takes<T, E>,
+{
     tween(property).to(value, Time::ZERO).into()
 }
 
@@ -92,13 +104,21 @@ impl Motion {
     }
 
     /// Also plays `part`, starting `at` that time into this motion.
-    pub fn insert(self, at: Time, part: impl Into<Self>) -> Self {
+    pub fn insert<D, E>(self, at: D, part: impl Into<Self>) -> Self
+    where
+        Time: Takes<D, E>,
+    {
+        let at = Time::take(at);
         Self::group([(Time::ZERO, self), (at, part.into())])
     }
 
     /// Waits for `time` first.
     #[inline]
-    pub fn delay(self, time: Time) -> Self {
+    pub fn delay<D, E>(self, time: D) -> Self
+    where
+        Time: Takes<D, E>,
+    {
+        let time = Time::take(time);
         self.retimed(|timing| timing.delayed(time), |inner| Group::build([(time, Ok(inner))]))
     }
 
@@ -128,7 +148,11 @@ impl Motion {
     }
 
     /// Drives `entity`, whichever the whole is played on. Despawning it cancels the whole.
-    pub fn on(self, entity: Entity) -> Self {
+    pub fn on<T, E>(self, entity: T) -> Self
+    where
+        Entity: Takes<T, E>,
+    {
+        let entity = Entity::take(entity);
         self.and_then(|inner| {
             let Node { duration, size, .. } = *inner;
             let is_aliased =
@@ -153,7 +177,11 @@ impl Motion {
     /// overshoots.
     ///
     /// Where the ease doubles back, a marker is still reported once.
-    pub fn ease(self, ease: Ease) -> Self {
+    pub fn ease<T, E>(self, ease: T) -> Self
+    where
+        Ease: Takes<T, E>,
+    {
+        let ease = Ease::take(ease);
         self.and_then(|inner| TimeWarp::ease(inner, ease))
     }
 
@@ -180,12 +208,29 @@ macro_rules! as_motion {
 }
 
 as_motion! {
-    delay(time: Time);
     repeat(passes: impl Into<Repeat>);
     repeat_yoyo(passes: impl Into<Repeat>);
     repeat_incremental(passes: impl Into<Repeat>);
     yoyo();
     speed(factor: f32);
     reverse();
-    on(entity: Entity);
+}
+
+impl<C: Send + Sync + 'static, V: Value> Tween<C, V> {
+    /// See [`Motion::delay`].
+    #[inline]
+    pub fn delay<D, E>(self, time: D) -> Motion
+    where
+        Time: Takes<D, E>,
+    {
+        Motion::from(self).delay(time)
+    }
+
+    /// See [`Motion::on`].
+    pub fn on<T, E>(self, entity: T) -> Motion
+    where
+        Entity: Takes<T, E>,
+    {
+        Motion::from(self).on(entity)
+    }
 }

@@ -1,6 +1,7 @@
 //! Building motions, and running them. The crate's `motion` module has the public names.
 
 // Each imports only from the blocks above it.
+mod convert;
 mod memory;
 mod segment;
 
@@ -25,7 +26,7 @@ mod timeline;
 
 pub use property::target::ComponentType;
 pub(crate) use property::target::Components;
-pub(crate) use public::{Motion, Value};
+pub(crate) use public::{AsValue, Motion, Takes, Value};
 
 pub(crate) mod public {
     #[doc(inline)]
@@ -34,6 +35,7 @@ pub(crate) mod public {
     pub use super::action::{Action, action};
     pub use super::clip_part::{ClipPart, clip};
     pub use super::compose::{hide, marker, set, show, stagger, wait};
+    pub use super::convert::Takes;
     pub use super::motion::Motion;
     pub use super::play_clip::{layer_weight, parameter, play_clip};
     pub use super::property::offset::{rotation_offset, scale_offset, translation_offset};
@@ -41,7 +43,7 @@ pub(crate) mod public {
     pub use super::property::rotation::Rotation;
     pub use super::property::standard::*;
     pub use super::property::text::Text;
-    pub use super::property::value::{Color, Value};
+    pub use super::property::value::{AsValue, Color, Value};
     pub use super::timeline::Timeline;
     pub use super::tween::route::{Route, face_along};
     pub use super::tween::spring::{Spring, SpringValue};

@@ -37,13 +37,19 @@ enum Form {
     Refused(&'static str),
     Tree(Arc<Node>),
     Single(AnyTween, Timing),
+    /// A tween that no tree can hold, and why not.
+    Alone(AnyTween, &'static str),
 }
+
+const FOLLOWS: &str = "a spring that follows never ends, so it can only be played alone";
+const AT_A_SPEED: &str = "a tween `to` a value at a speed has no duration until it starts, so it can only \
+                          be played alone; use `from_to` or `by`, or give it a duration";
 
 impl Motion {
     /// How long it takes, or `None` if it is endless.
     ///
     /// # Errors
-    /// If the motion was refused as it was built.
+    /// If the motion was refused as it was built, or is a tween at a speed that has yet to find its start.
     pub fn duration(&self) -> Result<Option<Time>, Error> {
         let duration = self.length().map_err(refusal)?;
         Ok((duration < Time::MAX).then_some(duration))
@@ -52,7 +58,8 @@ impl Motion {
     /// [`Time::MAX`] if it is endless.
     pub(super) fn length(&self) -> Result<Time, &'static str> {
         match &self.0 {
-            Form::Refused(problem) => Err(problem),
+            Form::Alone(_, FOLLOWS) => Ok(Time::MAX),
+            Form::Refused(problem) | Form::Alone(_, problem) => Err(problem),
             Form::Tree(node) => Ok(node.duration),
             Form::Single(_, timing) => Ok(timing.duration()),
         }
@@ -72,7 +79,7 @@ impl Motion {
 
     pub(super) fn into_node(self) -> Built {
         match self.0 {
-            Form::Refused(problem) => Err(problem),
+            Form::Refused(problem) | Form::Alone(_, problem) => Err(problem),
             Form::Tree(node) => Ok(node),
             Form::Single(tween, timing) => timing.around(tween.to_leaf()),
         }
@@ -106,6 +113,7 @@ impl Start for Motion {
         match self.0 {
             Form::Refused(problem) => Err(problem),
             Form::Single(tween, timing) => ErasedTween::start(&*tween, timing, motions, entity),
+            Form::Alone(tween, _) => tween.start_alone(motions, entity),
             Form::Tree(node) => motions.start_tree(node, entity),
         }
     }
@@ -118,6 +126,7 @@ trait ErasedTween: Send + Sync {
     fn duplicate(&self) -> AnyTween;
     fn to_leaf(&self) -> Box<dyn Leaf>;
     fn start(&self, timing: Timing, motions: &mut Motions, entity: Option<Entity>) -> Started;
+    fn start_alone(&self, motions: &mut Motions, entity: Option<Entity>) -> Started;
 }
 
 impl<C: Send + Sync + 'static, V: Value> ErasedTween for Tween<C, V> {
@@ -133,6 +142,10 @@ impl<C: Send + Sync + 'static, V: Value> ErasedTween for Tween<C, V> {
     fn start(&self, timing: Timing, motions: &mut Motions, entity: Option<Entity>) -> Started {
         motions.start_curved(self.clone(), timing, entity)
     }
+
+    fn start_alone(&self, motions: &mut Motions, entity: Option<Entity>) -> Started {
+        Start::start(self.clone(), motions, entity)
+    }
 }
 
 impl<C: Send + Sync + 'static, V: Value> From<Tween<C, V>> for Motion {
@@ -140,13 +153,10 @@ impl<C: Send + Sync + 'static, V: Value> From<Tween<C, V>> for Motion {
     fn from(tween: Tween<C, V>) -> Self {
         match tween.duration {
             Ok(_) if matches!(tween.curve.shape, Shape::Spring { leader: Some(_), .. }) => {
-                Self::refused("a spring that follows never ends, so it can only be played alone")
+                Self(Form::Alone(smallbox!(tween), FOLLOWS))
             }
             Ok(Some(duration)) => Self(Form::Single(smallbox!(tween), Timing::once(duration))),
-            Ok(None) => Self::refused(
-                "a tween `to` a value at a speed has no duration until it starts, so it can only \
-                 be played alone; use `from_to` or `by`, or give it a duration",
-            ),
+            Ok(None) => Self(Form::Alone(smallbox!(tween), AT_A_SPEED)),
             Err(problem) => Self::refused(problem),
         }
     }
@@ -161,6 +171,7 @@ impl Clone for Motion {
             Form::Refused(problem) => Form::Refused(problem),
             Form::Tree(node) => Form::Tree(node.clone()),
             Form::Single(tween, timing) => Form::Single(tween.duplicate(), *timing),
+            Form::Alone(tween, why) => Form::Alone(tween.duplicate(), why),
         })
     }
 }

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
+use super::convert::Takes;
 use super::motion::Motion;
 use super::property::{Effects, Target, Value};
 use super::running::play::refusal;
@@ -72,7 +73,11 @@ impl Timeline {
     ///
     /// # Errors
     /// If a tween on the way is of another type than `target`.
-    pub fn seek(&mut self, time: Time, target: &mut impl Any) -> Result<(), Error> {
+    pub fn seek<D, E>(&mut self, time: D, target: &mut impl Any) -> Result<(), Error>
+    where
+        Time: Takes<D, E>,
+    {
+        let time = Time::take(time);
         panics::hold(|| self.go(position_at(time, self.playing.node.duration), true, target))
     }
 

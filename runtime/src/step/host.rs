@@ -63,6 +63,27 @@ pub trait Host: 'static {
     /// one of the game's own that motions are to drive.
     fn component(&mut self, entity: Entity, kind: &ComponentType) -> Option<&mut dyn Any>;
 
+    /// The component that `follower` is to [follow](crate::motion::TweenBuilder::follow).
+    ///
+    /// A host with a hierarchy gives the leader's transform in the space of the follower's parent.
+    fn leader(
+        &mut self,
+        leader: Entity,
+        follower: Entity,
+        kind: &ComponentType,
+    ) -> Option<&dyn Any> {
+        _ = follower;
+        Some(self.component(leader, kind)?)
+    }
+
+    /// Gives `visit` each entity whose motions must wait through this step, as they do at a time scale of zero.
+    ///
+    /// `None` is for an entity that is switched off; leave it out of the tables too. `Some` names a component
+    /// that is still loading, and the entity's motions then wait only if one of them drives that.
+    fn waiting(&mut self, visit: &mut dyn FnMut(Entity, Option<&ComponentType>)) {
+        _ = visit;
+    }
+
     /// Whether it has dropped all its entities since the last call, and may now give their names to others.
     ///
     /// Their motions are then cancelled. A host that never uses a name twice need not answer.
@@ -80,6 +101,15 @@ impl<H: Host> Components for H {
         Host::component(self, entity, kind)
     }
 
+    fn leader(
+        &mut self,
+        leader: Entity,
+        follower: Entity,
+        kind: &ComponentType,
+    ) -> Option<&dyn Any> {
+        Host::leader(self, leader, follower, kind)
+    }
+
     fn was_cleared(&mut self) -> bool {
         Host::was_cleared(self)
     }
@@ -88,11 +118,16 @@ impl<H: Host> Components for H {
 /// A host of any type, so that the step is compiled once and not in each game.
 pub(super) trait AnyHost: Components {
     fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>));
+    fn waiting(&mut self, visit: &mut dyn FnMut(Entity, Option<&ComponentType>));
 }
 
 impl<H: Host> AnyHost for H {
     fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>)) {
         Host::tables(self, visit);
+    }
+
+    fn waiting(&mut self, visit: &mut dyn FnMut(Entity, Option<&ComponentType>)) {
+        Host::waiting(self, visit);
     }
 }
 

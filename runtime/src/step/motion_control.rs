@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::motions::running::{
     Command, MotionEvent, MotionEventKind, MotionGroup, MotionHandle, MotionTag, Motions,
 };
-use crate::motions::{Components, Value};
+use crate::motions::{AsValue, Components, Takes, Value};
 use crate::panics;
 use crate::time::Time;
 
@@ -71,7 +71,11 @@ impl<'a, H: Host> MotionControl<'a, H> {
     /// Goes to `time`, writing every value on the way but reporting nothing.
     ///
     /// They play on from there unless they are paused, so pause them to scrub.
-    pub fn seek(&mut self, world: &mut H, time: Time) -> &mut Self {
+    pub fn seek<D, E>(&mut self, world: &mut H, time: D) -> &mut Self
+    where
+        Time: Takes<D, E>,
+    {
+        let time = Time::take(time);
         self.command(world, Command::Seek(time))
     }
 
@@ -112,9 +116,9 @@ impl<'a, H: Host> MotionControl<'a, H> {
     /// A spring that has settled is gone, unless it was [kept](Self::keep); then this starts it again.
     ///
     /// # Errors
-    /// If some are selected, but none is a spring or a tween to a `V` that is played alone.
-    pub fn set_target<V: Value>(&mut self, target: V) -> Result<(), Error> {
-        panics::hold(|| self.stages.motions.set_target(&target))
+    /// If some are selected, but none is a spring or a tween to such a value that is played alone.
+    pub fn set_target<E>(&mut self, target: impl AsValue<E>) -> Result<(), Error> {
+        panics::hold(|| self.stages.motions.set_target(&target.to_value()))
     }
 
     /// Keeps them after they finish, to be restarted, reversed or scrubbed, until they are

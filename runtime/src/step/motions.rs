@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::motions::running::{
     Cancellation, MotionGroup, MotionHandle, MotionSelection, MotionStatus, Playable,
 };
-use crate::motions::{Motion, Value};
+use crate::motions::{ComponentType, Motion, Takes, Value};
 use crate::panics;
 use crate::time::{Ease, Time};
 
@@ -39,13 +39,24 @@ impl<H: Host> Animator<H> {
     }
 
     /// Sets the ease of tweens that name none, in motions started from now on. It is linear at first.
-    pub fn set_default_ease(&mut self, ease: Ease) {
+    pub fn set_default_ease<T, E>(&mut self, ease: T)
+    where
+        Ease: Takes<T, E>,
+    {
+        let ease = Ease::take(ease);
         self.stages.motions.set_default_ease(ease);
     }
 
     /// How far a motion has got. One that has finished answers until the next step of its group.
     pub fn status(&self, handle: MotionHandle) -> Option<MotionStatus> {
         self.stages.motions.status(handle)
+    }
+
+    /// Whether a motion that has not ended drives that component of `entity`.
+    ///
+    /// It is for a host that keeps something for as long as it is driven, such as a copy of a material.
+    pub fn is_driving(&self, entity: Entity, kind: &ComponentType) -> bool {
+        self.stages.motions.drives_component(entity, kind.id())
     }
 
     /// The value of a motion's unbound tweens of type `V`, or else the last `V` that it wrote.

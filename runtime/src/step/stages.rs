@@ -121,7 +121,15 @@ impl Stages {
                 let scaled = scales.filter(|&(_, speed)| speed != Speed::NORMAL);
                 self.scales.extend(scaled.map(|(row, speed)| (table.entities()(row), speed)));
             });
-            self.scales.sort_unstable_by_key(|&(entity, _)| entity);
+            host.waiting(&mut |entity, loading| {
+                let waits = match loading {
+                    Some(kind) => self.motions.drives_component(entity, kind.id()),
+                    None => self.motions.drives(entity),
+                };
+                self.scales.extend(waits.then_some((entity, Speed(0))));
+            });
+            self.scales.sort_unstable_by_key(|&(entity, speed)| (entity, speed.0));
+            self.scales.dedup_by_key(|&mut (entity, _)| entity);
         }
         self.motions
             .step(host, only, span, &self.scales, &mut |new| events.push(Event::of_motions(new)));

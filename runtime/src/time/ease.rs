@@ -33,6 +33,9 @@ macro_rules! eases {
             Custom(fn(f32) -> f32),
             // Binary saves number the variants, so a new one goes at the end of the list below.
             $(#[doc = $doc] $name,)*
+            /// As [`Custom`](Self::Custom), for a function that takes this number after the progress.
+            #[cfg_attr(feature = "serde", serde(skip))]
+            CustomWith(fn(f32, f32) -> f32, f32),
         }
 
         /// An ease with no numbers or function of its own, in one byte.
@@ -48,7 +51,7 @@ macro_rules! eases {
                 match self {
                     Self::Linear => Some(NamedEase::Linear),
                     $(Self::$name => Some(NamedEase::$name),)*
-                    Self::Steps(_) | Self::CubicBezier(..) | Self::Custom(_) => None,
+                    Self::Steps(_) | Self::CubicBezier(..) | Self::Custom(_) | Self::CustomWith(..) => None,
                 }
             }
         }
@@ -116,6 +119,7 @@ impl Ease {
             Self::Steps(count) => (t * count as f32).floor() / count.max(1) as f32,
             Self::CubicBezier(x1, y1, x2, y2) => cubic_bezier([x1, x2], [y1, y2], t),
             Self::Custom(curve) => panics::guard(|| curve(t)).unwrap_or(t),
+            Self::CustomWith(curve, number) => panics::guard(|| curve(t, number)).unwrap_or(t),
             named => named.named().map_or(t, |named| named.between_ends(t)),
         };
         // A NaN would stay in whatever it was written to.

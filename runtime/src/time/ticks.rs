@@ -79,9 +79,12 @@ impl From<Ticks> for Time {
     }
 }
 
+/// The nearest time.
 impl From<std::time::Duration> for Time {
     fn from(duration: std::time::Duration) -> Self {
-        secs(duration.as_secs_f64())
+        const NANOS: u128 = 1_000_000_000;
+        let ticks = (duration.as_nanos() * Self::TICKS_PER_SECOND as u128 + NANOS / 2) / NANOS;
+        Self::from_ticks(ticks.try_into().unwrap_or(i64::MAX))
     }
 }
 

@@ -15,4 +15,4 @@ pub(super) use property::{Extent, Place, Property};
 pub(super) use rotation::{Rotation, nearest};
 pub(super) use standard::Visible;
 pub(super) use target::{Components, Source, Target};
-pub(super) use value::{Color, Value};
+pub(super) use value::{AsValue, Color, Value};

@@ -208,8 +208,8 @@ impl<C, V> fmt::Debug for Property<C, V> {
 macro_rules! __field {
     ($component:ty, $($field:tt).+ $([$index:expr])?) => {
         $crate::motion::Property::<$component, _>::new(
-            |component| ::core::clone::Clone::clone(&component.$($field).+$([$index])?),
-            |component, value| component.$($field).+$([$index])? = value,
+            |component| $crate::motion::AsValue::to_value(&component.$($field).+$([$index])?),
+            |component, value| $crate::motion::AsValue::set_value(&mut component.$($field).+$([$index])?, value),
         ).at_path(::core::concat!("" $(, ".", ::core::stringify!($field))+ $(, "[", ::core::stringify!($index), "]")?))
     };
     ($component:ty, $($field:tt).+ as Text) => {

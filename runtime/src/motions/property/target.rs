@@ -63,6 +63,12 @@ impl ComponentType {
 pub(crate) trait Components: Any {
     fn contains(&self, entity: Entity) -> bool;
     fn component(&mut self, entity: Entity, kind: &ComponentType) -> Option<&mut dyn Any>;
+    fn leader(
+        &mut self,
+        leader: Entity,
+        follower: Entity,
+        kind: &ComponentType,
+    ) -> Option<&dyn Any>;
     fn was_cleared(&mut self) -> bool;
 }
 
@@ -70,6 +76,15 @@ impl dyn Components {
     #[inline]
     pub fn get<C: Send + Sync + 'static>(&mut self, entity: Entity) -> Option<&mut C> {
         self.component(entity, const { &ComponentType::of::<C>() })?.downcast_mut()
+    }
+
+    #[inline]
+    pub fn get_leader<C: Send + Sync + 'static>(
+        &mut self,
+        leader: Entity,
+        follower: Entity,
+    ) -> Option<&C> {
+        self.leader(leader, follower, const { &ComponentType::of::<C>() })?.downcast_ref()
     }
 }
 

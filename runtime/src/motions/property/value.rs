@@ -36,6 +36,40 @@ pub trait Value: Clone + PartialEq + Send + Sync + 'static {
     }
 }
 
+/// A type that is tweened as some [`Value`], as an engine's vector is as an array. Every value is tweened as itself.
+///
+/// It lets [`field!`](crate::motion::field) name a field of that type. `Engine` is any type of your own, as in
+/// [`Takes`](crate::motion::Takes).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be tweened",
+    note = "implement `Value` for it, or convert it with `field!(Component, field as Type)`"
+)]
+pub trait AsValue<Engine> {
+    /// What is tweened.
+    type Value: Value;
+
+    /// Reads it.
+    fn to_value(&self) -> Self::Value;
+
+    /// Writes it.
+    fn set_value(&mut self, value: Self::Value);
+}
+
+// A value is its own `Engine`, so that `set_target::<f32>(1.0)` names its type.
+impl<V: Value> AsValue<V> for V {
+    type Value = V;
+
+    #[inline(always)]
+    fn to_value(&self) -> V {
+        self.clone()
+    }
+
+    #[inline(always)]
+    fn set_value(&mut self, value: V) {
+        *self = value;
+    }
+}
+
 macro_rules! floats {
     ($($float:ty),*) => {$(
         impl Value for $float {

@@ -1,7 +1,10 @@
 //! Which entities motions drive, and which of them a call outside a step has touched.
 
+use std::any::TypeId;
+
 use super::handle::{MotionGroup, MotionHandle};
 use super::motions::{Motions, Touched};
+use super::registry::Life;
 use super::registry::Registry;
 use super::state::SharedState;
 use crate::entity::Entity;
@@ -17,6 +20,20 @@ impl Motions {
     #[inline]
     pub(crate) fn drives(&self, entity: Entity) -> bool {
         self.state.registry.lists.on_entity(entity).next().is_some()
+    }
+
+    /// Whether a motion that is under way drives that component of `entity`.
+    pub(crate) fn drives_component(&self, entity: Entity, component: TypeId) -> bool {
+        let registry = &self.state.registry;
+        let mut is_driven = false;
+        let under_way =
+            registry.on_entity(entity).filter(|own| registry[own.slot].life == Life::UnderWay);
+        for (pool, index) in under_way.filter_map(|handle| self.find(handle)) {
+            pool.visit_driven(index, &mut |own, driven| {
+                is_driven |= own == Some(entity) && driven.component == component;
+            });
+        }
+        is_driven
     }
 
     /// Gives `visit` each entity of each motion.

@@ -147,7 +147,8 @@ impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Pool for Tweens<C, V, 
         let tween = &mut self.running[index];
         panics::guard(|| {
             let written = tween.value.clone();
-            let has_changed = self.kinds[index].follow(tween, property, world.get(leader)?);
+            let has_changed =
+                self.kinds[index].follow(tween, property, world.get_leader(leader, entity)?);
             let component = world.get(entity)?;
             // A later motion may have written since, and wins.
             let found = nearest(property.get(component), &written, property.is_angle());

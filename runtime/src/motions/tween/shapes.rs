@@ -7,6 +7,7 @@ use super::spring::{Spring, SpringValue};
 use super::tween::{Pace, Tween, TweenBuilder};
 use crate::entity::Entity;
 use crate::math::{Transform, vec3};
+use crate::motions::convert::Takes;
 use crate::motions::property::{Rotation, Value};
 use crate::time::{Ease, Time, secs};
 
@@ -14,7 +15,13 @@ impl<C, V: Value + Default> TweenBuilder<C, V> {
     /// Kicks the value by `strength`, and lets it swing to rest where it was.
     ///
     /// Out and back is one swing. It lies on top of any other motion's value, and ignores the default ease.
-    pub fn punch(self, strength: V, swings: u32, duration: Time) -> Tween<C, V> {
+    pub fn punch<T, TE, D, DE>(self, strength: T, swings: u32, duration: D) -> Tween<C, V>
+    where
+        V: Takes<T, TE>,
+        Time: Takes<D, DE>,
+    {
+        let strength = V::take(strength);
+        let duration = Time::take(duration);
         let settings = Settings { count: swings, ..Settings::default() };
         self.wobble(strength, Shape::Wobble(punch, settings), duration)
             .require(swings > 0, "a punch needs at least one swing")
@@ -24,7 +31,19 @@ impl<C, V: Value + Default> TweenBuilder<C, V> {
     ///
     /// It changes course `swings` times, in a way that `seed` fixes. It lies on top of any other
     /// motion's value, and ignores the default ease.
-    pub fn shake(self, strength: V, swings: u32, seed: u32, duration: Time) -> Tween<C, V> {
+    pub fn shake<T, TE, D, DE>(
+        self,
+        strength: T,
+        swings: u32,
+        seed: u32,
+        duration: D,
+    ) -> Tween<C, V>
+    where
+        V: Takes<T, TE>,
+        Time: Takes<D, DE>,
+    {
+        let strength = V::take(strength);
+        let duration = Time::take(duration);
         let settings = Settings { vector: [swings as f32; 3], count: seed, ..Settings::default() };
         self.wobble(strength, Shape::Wobble(shake, settings), duration)
             .require(swings > 0, "a shake needs at least one swing")
@@ -74,14 +93,18 @@ impl<C, const N: usize> TweenBuilder<C, [f32; N]> {
     /// To `end` in `hops` parabolas, each `height` above the straight line, along y.
     ///
     /// Add [`relative`](Tween::relative) to jump by `end`.
-    pub fn jump(
+    pub fn jump<T, E>(
         self,
-        end: [f32; N],
+        end: T,
         height: f32,
         hops: u32,
         pace: impl Into<Pace>,
-    ) -> Tween<C, [f32; N]> {
-        let mut tween = self.to(end, pace);
+    ) -> Tween<C, [f32; N]>
+    where
+        [f32; N]: Takes<T, E>,
+    {
+        let end = <[f32; N]>::take(end);
+        let mut tween = self.towards(end, pace.into());
         tween.curve.shape = Shape::Formula(
             jump,
             Settings { vector: [height; 3], count: hops, ..Settings::default() },
@@ -92,8 +115,15 @@ impl<C, const N: usize> TweenBuilder<C, [f32; N]> {
     }
 
     /// Multiplies each axis by its `factor`. It is relative, so several of them multiply.
-    pub fn scale_by(self, factor: [f32; N], duration: Time) -> Tween<C, [f32; N]> {
-        let mut tween = self.from_to([1.0; N], factor, duration);
+    pub fn scale_by<T, TE, D, DE>(self, factor: T, duration: D) -> Tween<C, [f32; N]>
+    where
+        [f32; N]: Takes<T, TE>,
+        Time: Takes<D, DE>,
+    {
+        let factor = <[f32; N]>::take(factor);
+        let duration = Time::take(duration);
+        let mut tween =
+            self.build(Some([1.0; N]), factor, Shape::Line, duration.into(), Value::distance);
         tween.curve.relative = Some(|value, from, to| {
             // Scaling by zero cannot be undone.
             std::array::from_fn(
@@ -171,7 +201,11 @@ impl<C> TweenBuilder<C, f32> {
     }
 
     /// [Follows](Self::follow) an angle of your own the short way round. A transform's angles always go that way.
-    pub fn follow_angle(self, leader: Entity, offset: f32, spring: Spring) -> Tween<C, f32> {
+    pub fn follow_angle<L, E>(self, leader: L, offset: f32, spring: Spring) -> Tween<C, f32>
+    where
+        Entity: Takes<L, E>,
+    {
+        let leader = Entity::take(leader);
         self.following(leader, offset, spring, Space::Angle)
     }
 
@@ -189,12 +223,16 @@ impl<C> TweenBuilder<C, f32> {
 
 impl TweenBuilder<Transform, [f32; 3]> {
     /// [Follows](Self::follow) `leader` at an `offset` that turns with it: for a camera that stays behind the hero.
-    pub fn follow_local(
+    pub fn follow_local<L, E>(
         self,
-        leader: Entity,
+        leader: L,
         offset: impl Into<[f32; 3]>,
         spring: Spring,
-    ) -> Tween<Transform, [f32; 3]> {
+    ) -> Tween<Transform, [f32; 3]>
+    where
+        Entity: Takes<L, E>,
+    {
+        let leader = Entity::take(leader);
         self.following(leader, offset.into(), spring, Space::Leader)
     }
 }
@@ -203,14 +241,24 @@ impl<C, V: SpringValue> TweenBuilder<C, V> {
     /// Springs to `target`, from the value found. It ignores the default ease, and lasts until it has settled.
     ///
     /// Played alone, it can be given a [new target](crate::MotionControl::set_target), and keeps its speed.
-    pub fn spring_to(self, target: V, spring: Spring) -> Tween<C, V> {
+    pub fn spring_to<T, E>(self, target: T, spring: Spring) -> Tween<C, V>
+    where
+        V: Takes<T, E>,
+    {
+        let target = V::take(target);
         self.spring(target, spring, None, Space::Plain)
     }
 
     /// Springs for ever after the same property of `leader`, plus `offset`. It can only be played alone.
     ///
     /// It is cancelled if the leader is despawned, or lacks the component.
-    pub fn follow(self, leader: Entity, offset: V, spring: Spring) -> Tween<C, V> {
+    pub fn follow<L, LE, T, TE>(self, leader: L, offset: T, spring: Spring) -> Tween<C, V>
+    where
+        Entity: Takes<L, LE>,
+        V: Takes<T, TE>,
+    {
+        let leader = Entity::take(leader);
+        let offset = V::take(offset);
         self.following(leader, offset, spring, Space::Plain)
     }
 

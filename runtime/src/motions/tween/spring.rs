@@ -2,6 +2,7 @@
 
 use std::f32::consts::{LN_2, LOG2_E, PI, TAU};
 
+use crate::motions::convert::Takes;
 use crate::motions::property::{Color, Rotation, Value};
 use crate::time::Time;
 
@@ -41,7 +42,11 @@ impl Spring {
     ///
     /// At a `bounce` of 0 it arrives as fast as it can with no overshoot. Towards 1 it rings longer, and
     /// towards -1 it creeps.
-    pub fn new(duration: Time, bounce: f32) -> Self {
+    pub fn new<D, E>(duration: D, bounce: f32) -> Self
+    where
+        Time: Takes<D, E>,
+    {
+        let duration = Time::take(duration);
         let frequency = TAU / duration.as_secs() as f32;
         Self::damped(frequency, if bounce < 0.0 { 1.0 / (1.0 + bounce) } else { 1.0 - bounce })
     }

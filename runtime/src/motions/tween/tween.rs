@@ -1,9 +1,11 @@
 //! Building a tween.
 
 use std::fmt;
+use std::time::Duration;
 
 use super::curve::{Curve, Shape};
-use crate::motions::property::{Property, Value};
+use crate::motions::convert::Takes;
+use crate::motions::property::{AsValue, Property, Value};
 use crate::time::{Ease, Time, secs};
 
 /// Begins a tween of `property`.
@@ -12,8 +14,8 @@ pub fn tween<C, V: Value>(property: Property<C, V>) -> TweenBuilder<C, V> {
 }
 
 /// Begins a tween from `start` that writes to no component. Its value is read by handle.
-pub fn tween_value<V: Value>(start: V) -> TweenBuilder<(), V> {
-    TweenBuilder { binding: Binding::Unbound(start) }
+pub fn tween_value<T: AsValue<E>, E>(start: T) -> TweenBuilder<(), T::Value> {
+    TweenBuilder { binding: Binding::Unbound(start.to_value()) }
 }
 
 /// A tween that does not yet know where it goes.
@@ -48,7 +50,7 @@ pub(crate) enum Binding<C, V> {
     Unbound(V),
 }
 
-/// How long a tween takes: a [`Time`], or a speed from [`per_second`].
+/// How long a tween takes: a [`Time`], a `Duration`, or a speed from [`per_second`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pace(Length);
 
@@ -72,6 +74,12 @@ impl From<Time> for Pace {
     }
 }
 
+impl From<Duration> for Pace {
+    fn from(duration: Duration) -> Self {
+        Time::from(duration).into()
+    }
+}
+
 /// The time that `distance` takes.
 pub(crate) fn time_at_speed(distance: Option<f32>, speed: f32) -> Time {
     secs(f64::from(distance.unwrap_or(0.0)) / f64::from(speed))
@@ -80,35 +88,54 @@ pub(crate) fn time_at_speed(distance: Option<f32>, speed: f32) -> Time {
 impl<C, V: Value> TweenBuilder<C, V> {
     /// To `end`, from the value found when the tween is first entered.
     #[inline]
-    pub fn to(self, end: V, pace: impl Into<Pace>) -> Tween<C, V> {
+    pub fn to<T, E>(self, end: T, pace: impl Into<Pace>) -> Tween<C, V>
+    where
+        V: Takes<T, E>,
+    {
+        self.towards(V::take(end), pace.into())
+    }
+
+    #[inline]
+    pub(super) fn towards(self, end: V, pace: Pace) -> Tween<C, V> {
         let start = match &self.binding {
             Binding::Property(_) => None,
             Binding::Unbound(start) => Some(start.clone()),
         };
-        self.build(start, end, Shape::Line, pace.into(), V::distance)
+        self.build(start, end, Shape::Line, pace, V::distance)
     }
 
     /// From `start` to `end`.
     #[inline]
-    pub fn from_to(self, start: V, end: V, pace: impl Into<Pace>) -> Tween<C, V> {
+    pub fn from_to<S, SE, T, TE>(self, start: S, end: T, pace: impl Into<Pace>) -> Tween<C, V>
+    where
+        V: Takes<S, SE>,
+        V: Takes<T, TE>,
+    {
+        let start = V::take(start);
+        let end = V::take(end);
         self.build(Some(start), end, Shape::Line, pace.into(), V::distance)
     }
 
     /// From `start` to the value that it finds as the whole motion starts.
     ///
     /// It shows `start` from that first step on, during any delay: for a menu's items that fly in one by one.
-    pub fn from(self, start: V, pace: impl Into<Pace>) -> Tween<C, V> {
-        let mut tween = self.to(start, pace);
+    pub fn from<T, E>(self, start: T, pace: impl Into<Pace>) -> Tween<C, V>
+    where
+        V: Takes<T, E>,
+    {
+        let mut tween = self.towards(V::take(start), pace.into());
         tween.curve.is_from = true;
         tween
     }
 
     /// Adds `change`. Relative tweens on one property add up.
-    pub fn by(self, change: V, pace: impl Into<Pace>) -> Tween<C, V>
+    pub fn by<T, E>(self, change: T, pace: impl Into<Pace>) -> Tween<C, V>
     where
         V: Default,
+        V: Takes<T, E>,
     {
-        self.from_to(V::default(), change, pace).relative()
+        let change = V::take(change);
+        self.build(Some(V::default()), change, Shape::Line, pace.into(), V::distance).relative()
     }
 
     #[inline]
@@ -144,7 +171,11 @@ impl<C, V: Value> TweenBuilder<C, V> {
 impl<C, V: Value> Tween<C, V> {
     /// Uses `ease` in place of the default one. It may overshoot the ends.
     #[inline]
-    pub fn ease(mut self, ease: Ease) -> Self {
+    pub fn ease<T, E>(mut self, ease: T) -> Self
+    where
+        Ease: Takes<T, E>,
+    {
+        let ease = Ease::take(ease);
         self.curve.ease = Some(ease);
         self
     }
