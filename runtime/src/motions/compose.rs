@@ -50,9 +50,9 @@ where
 }
 
 /// Sets `property` at once. Going back over it puts the old value back.
-pub fn set<C: Send + Sync + 'static, V: Value, T, E>(property: Property<C, V>, value: T) -> Motion
+pub fn set<C: Send + Sync + 'static, V, T, E>(property: Property<C, V>, value: T) -> Motion
 where
-    V: Takes<T, E>,
+    V: Value + Takes<T, E>,
 {
     tween(property).to(value, Time::ZERO).into()
 }
