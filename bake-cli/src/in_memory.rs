@@ -19,6 +19,8 @@ pub enum Progress {
         blob: Vec<u8>,
         /// What was odd but not fatal.
         warnings: Vec<String>,
+        /// What was mended or decided on the user's behalf.
+        notes: Vec<String>,
     },
     /// Add this file, and ask again. The caller may then read files in its own way, even asynchronously.
     Needs(PathBuf),
@@ -47,5 +49,6 @@ fn bake_source(
     }
     let baked = plan?.bake()?;
     baked.report.check_budgets()?;
-    Ok(Progress::Baked { blob: baked.bytes, warnings: baked.report.warnings })
+    let notes = baked.report.all_notes().map(str::to_owned).collect();
+    Ok(Progress::Baked { blob: baked.bytes, warnings: baked.report.warnings, notes })
 }

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use comfy_table::presets::NOTHING;
-use comfy_table::{CellAlignment, ColumnConstraint, Table, Width};
+#[cfg(feature = "cli")]
+use comfy_table::{CellAlignment, ColumnConstraint, Table, Width, presets::NOTHING};
 
 /// A longer cell goes on in the next line.
 const WIDEST: u16 = 120;
 
 /// A head that starts with `>` is of a right-aligned column. An empty column is left out.
+#[cfg(feature = "cli")]
 pub fn write<const N: usize>(
     f: &mut fmt::Formatter<'_>,
     heads: [&str; N],

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -43,12 +44,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let (path, folder) = real_place(path);
     fs::create_dir_all(&folder)?;
-    let mut builder = tempfile::Builder::new();
-    let mut new =
-        builder.prefix(PREFIX).rand_bytes(RANDOM).suffix(SUFFIX).make_in(folder, create_locked)?;
-    new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_all()?;
-    new.persist(path).map(drop).map_err(|failure| failure.error)
+    let (new, mut file) = create_locked(&folder)?;
+    let written = file.write_all(bytes).and_then(|()| file.sync_all());
+    written.and_then(|()| fs::rename(&new, path)).inspect_err(|_| _ = fs::remove_file(&new))
 }
 
 /// The file that is written for `path`, and its folder. A link stays a link.
@@ -58,14 +56,20 @@ fn real_place(path: &Path) -> (PathBuf, PathBuf) {
     (path, folder.components().collect())
 }
 
-/// The lock tells other processes that the file's writer is alive.
-fn create_locked(path: &Path) -> io::Result<fs::File> {
-    // Made as any file is, so that the umask decides who may read it.
-    let file = fs::File::create_new(path)?;
-    // Where a file system has no locks, nothing is taken for a leftover either.
-    let _ = file.lock();
-    // If another process removed it before it was locked, this error has another name tried.
-    if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+/// A new file in `folder`. The lock tells other processes that its writer is alive.
+fn create_locked(folder: &Path) -> io::Result<(PathBuf, fs::File)> {
+    loop {
+        let random = RandomState::new().hash_one(std::process::id());
+        let path = folder.join(format!("{PREFIX}{random:0RANDOM$x}{SUFFIX}"));
+        // Made as any file is, so that the umask decides who may read it.
+        let file = fs::File::create_new(&path)?;
+        // Where a file system has no locks, nothing is taken for a leftover either.
+        let _ = file.lock();
+        // Another process may have removed it before it was locked.
+        if path.try_exists()? {
+            return Ok((path, file));
+        }
+    }
 }
 
 /// Removes what a killed process left half written beside any of `outputs`.

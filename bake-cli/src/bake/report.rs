@@ -123,6 +123,12 @@ impl Report {
         }
     }
 
+    /// The notes, and then each line of the advice.
+    pub fn all_notes(&self) -> impl Iterator<Item = &str> {
+        let advice = self.advice.iter().flat_map(|advice| advice.lines());
+        self.notes.iter().map(String::as_str).chain(advice)
+    }
+
     /// Fails with a line for each clip that is over its budget.
     pub fn check_budgets(&self) -> Result<(), Error> {
         let over = |clip: &ClipReport| {
@@ -149,6 +155,7 @@ impl Report {
     }
 }
 
+#[cfg(feature = "cli")]
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let row = |clip: &ClipReport| {
@@ -173,8 +180,6 @@ impl fmt::Display for Report {
         let Self { source, nodes, size, bytes, clips, .. } = self;
         let (nodes, clips) = (table::count(*nodes, "node"), table::count(clips.len(), "clip"));
         writeln!(f, "{source}: {nodes}, {size:.3} m across, {clips}, {bytes} bytes")?;
-        let advice = self.advice.iter().flat_map(|advice| advice.lines());
-        let mut notes = self.notes.iter().map(String::as_str).chain(advice);
-        notes.try_for_each(|note| writeln!(f, "note: {note}"))
+        self.all_notes().try_for_each(|note| writeln!(f, "note: {note}"))
     }
 }

@@ -2,21 +2,31 @@
 
 mod build;
 mod cache;
+#[cfg(feature = "cli")]
 mod check;
+#[cfg(feature = "cli")]
 mod diff;
+#[cfg(feature = "cli")]
 mod init;
+#[cfg(feature = "cli")]
 mod junit;
 mod manifest;
 mod script;
 mod stamp;
+#[cfg(feature = "cli")]
 mod watch;
 
 pub(crate) use build::{Build, BuildOptions};
+#[cfg(feature = "cli")]
 pub(crate) use check::Check;
+#[cfg(feature = "cli")]
 pub(crate) use diff::{ClipPair, Diff, Moment, Tolerance};
+#[cfg(feature = "cli")]
 pub(crate) use init::FirstManifest;
+#[cfg(feature = "cli")]
 pub(crate) use junit::junit;
 pub(crate) use manifest::{DEFAULT_NAME, Manifest, Recipe, same_path};
+#[cfg(feature = "cli")]
 pub(crate) use watch::Watch;
 
 use animbake::{Clip, Pose, Time};

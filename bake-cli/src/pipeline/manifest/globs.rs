@@ -1,9 +1,9 @@
 //! Finds the source files that a manifest's path or glob names.
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use walkdir::WalkDir;
 
 use crate::import::{GLTF_EXTENSIONS, has_source_extension};
 use crate::{Error, ErrorKind};
@@ -98,27 +98,25 @@ pub fn expand(folder: &Path, written: &str) -> Result<Vec<Match>, Error> {
 
 /// The paths from `base` of the files down to `depth` more folders, or all the way, in order.
 pub fn files_in(base: &Path, depth: Option<usize>) -> Result<Vec<PathBuf>, Error> {
-    let base = base.join(".");
-    let walk = WalkDir::new(&base).min_depth(1).max_depth(depth.map_or(usize::MAX, |d| d + 1));
-    // Links may lead anywhere, so they are followed only to a fixed depth.
-    let walk = walk.follow_links(depth.is_some()).sort_by_file_name().into_iter();
-    let mut files = Vec::new();
+    let folder = base.join(".");
+    let entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut entries = entries.map_err(|cause| Error::io("list", &folder, cause))?;
     // Among hidden files are the `._name.glb` that macOS leaves on shared drives.
-    let is_hidden = |path: &Path| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-    };
-    for entry in walk.filter_entry(|entry| !is_hidden(entry.path())) {
-        let path = match entry {
-            Ok(entry) if entry.file_type().is_dir() => continue,
-            Ok(entry) => entry.into_path(),
-            // A broken link is reported when it is read, if it matches at all.
-            Err(error) => match error.path() {
-                Some(path) if is_hidden(path) => continue,
-                Some(path) if path.is_symlink() => path.to_owned(),
-                path => return Err(Error::io("list", path.unwrap_or(&base), &error)),
-            },
-        };
-        files.extend(path.strip_prefix(&base).map(Path::to_owned));
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_key(DirEntry::file_name);
+
+    let mut files = Vec::new();
+    for entry in entries {
+        let name = PathBuf::from(entry.file_name());
+        let path = base.join(&name);
+        // Links may lead anywhere, so they are followed only to a fixed depth. A broken one is
+        // reported when it is read, if it matches at all.
+        if !path.is_dir() || depth.is_none() && path.is_symlink() {
+            files.push(name);
+        } else if depth != Some(0) {
+            let below = files_in(&path, depth.map(|depth| depth - 1))?;
+            files.extend(below.iter().map(|below| name.join(below)));
+        }
     }
     Ok(files)
 }
