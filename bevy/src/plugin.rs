@@ -36,7 +36,8 @@ impl AnimbakePlugin {
 /// The plugin's systems, in the order that they run.
 ///
 /// The first three run in `PostUpdate`, before transforms propagate and before UI layout. With
-/// [`AnimbakePlugin::fixed`] they run in `FixedPostUpdate`, and all but `Step` run again in `PostUpdate`.
+/// [`AnimbakePlugin::fixed`] they run in `FixedPostUpdate`, and again in `PostUpdate`, where `Step` advances
+/// only what goes by [`RealTime`](crate::RealTime).
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AnimbakeSystems {
@@ -96,9 +97,11 @@ impl Plugin for AnimbakePlugin {
                 .add_systems(FixedPostUpdate, prepare().in_set(Prepare))
                 .add_systems(FixedPostUpdate, animator::step_by_fixed_time.in_set(Step))
                 .add_systems(FixedPostUpdate, scene::apply::<false>().in_set(Apply))
+                .add_systems(PostUpdate, animator::step_by_real_time.in_set(Step))
                 .add_plugins(interpolation::plugin);
         } else {
-            app.add_systems(PostUpdate, animator::step_by_virtual_time.in_set(Step));
+            let steps = (animator::step_by_real_time, animator::step_by_virtual_time);
+            app.add_systems(PostUpdate, steps.chain().in_set(Step));
         }
     }
 
@@ -108,5 +111,5 @@ impl Plugin for AnimbakePlugin {
 }
 
 fn prepare() -> Systems {
-    (assets::libraries::follow_assets, control::prepare(), scene::prepare()).chain()
+    (assets::prepare(), control::prepare(), scene::prepare()).chain()
 }

@@ -1,20 +1,25 @@
 //! Logs each error once, however many characters or frames it comes from.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::fmt::{Display, Write};
+use std::sync::{Mutex, PoisonError};
 
 use bevy::prelude::*;
 
 #[derive(Resource, Default)]
 pub(crate) struct Reporter {
-    said: Mutex<HashSet<String>>,
+    /// What has been said, and room to spell a message out, so that a repeated one allocates nothing.
+    said: Mutex<(HashSet<String>, String)>,
 }
 
 impl Reporter {
-    pub fn error(&self, message: impl ToString) {
-        let message = message.to_string();
-        if self.said.lock().is_ok_and(|mut said| said.insert(message.clone())) {
-            error!("{message}");
+    pub fn error(&self, message: impl Display) {
+        let (said, text) = &mut *self.said.lock().unwrap_or_else(PoisonError::into_inner);
+        text.clear();
+        _ = write!(text, "{message}");
+        if !said.contains(text) {
+            error!("{text}");
+            said.insert(text.clone());
         }
     }
 }

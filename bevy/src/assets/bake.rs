@@ -10,6 +10,7 @@ use bevy::asset::saver::{AssetSaver, SavedAsset};
 use bevy::asset::transformer::IdentityAssetTransformer;
 use bevy::asset::{AssetPath, AsyncWriteExt, LoadContext};
 use bevy::prelude::*;
+use bevy::tasks::ConditionalSendFuture;
 
 use super::blob::{Blob, BlobLoader, LoadError};
 
@@ -31,17 +32,41 @@ pub(crate) async fn if_source(
     if is_named_as_blob || bytes.starts_with(b"ANIMBLOB") {
         return Ok(bytes);
     }
-    // Files come through Bevy, which finds them on any platform and reloads us when one changes.
-    let mut files = BTreeMap::from([(asset.path().to_owned(), bytes)]);
+    from_source(&asset, Some(bytes), context).await
+}
+
+/// Files come through Bevy, which finds them on any platform.
+pub(super) trait Files {
+    fn read(
+        &mut self,
+        path: AssetPath<'static>,
+    ) -> impl ConditionalSendFuture<Output = Result<Vec<u8>, LoadError>>;
+}
+
+/// Bevy then loads the blob again when one of them changes.
+impl Files for LoadContext<'_> {
+    async fn read(&mut self, path: AssetPath<'static>) -> Result<Vec<u8>, LoadError> {
+        Ok(self.read_asset_bytes(path).await?)
+    }
+}
+
+/// Bakes a source or a recipe, whose `bytes` may have been read already.
+pub(super) async fn from_source(
+    asset: &AssetPath<'static>,
+    bytes: Option<Vec<u8>>,
+    files: &mut impl Files,
+) -> Result<Vec<u8>, LoadError> {
+    let mut read = BTreeMap::from_iter(bytes.map(|bytes| (asset.path().to_owned(), bytes)));
     loop {
-        match in_memory::bake(asset.path(), &files)? {
-            Progress::Baked { blob, warnings } => {
+        match in_memory::bake(asset.path(), &read)? {
+            Progress::Baked { blob, warnings, notes } => {
                 warnings.iter().for_each(|warning| warn!("{warning}"));
+                notes.iter().for_each(|note| info!("baking {asset}: {note}"));
                 return Ok(blob);
             }
             Progress::Needs(path) => {
-                let bytes = context.read_asset_bytes(beside(&asset, &path)?).await?;
-                files.insert(path, bytes);
+                let bytes = files.read(beside(asset, &path)?).await?;
+                read.insert(path, bytes);
             }
         }
     }
@@ -60,6 +85,7 @@ fn beside(asset: &AssetPath, path: &Path) -> Result<AssetPath<'static>, LoadErro
 }
 
 #[derive(TypePath)]
+#[type_path = "bevy_animbake::bake"]
 struct BlobSaver;
 
 impl AssetSaver for BlobSaver {

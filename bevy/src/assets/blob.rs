@@ -5,6 +5,9 @@ use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, LoadContext};
 use bevy::prelude::*;
 
+use super::labels;
+use super::loads::Loads;
+
 /// A rig and its clips. It derefs to the runtime's [`Library`].
 ///
 /// | File | Is |
@@ -15,6 +18,7 @@ use bevy::prelude::*;
 ///
 /// The last two need the `bake` feature.
 #[derive(Asset, TypePath, Clone, Debug, Deref)]
+#[type_path = "bevy_animbake::blob"]
 pub struct Blob {
     #[deref]
     library: Library,
@@ -30,15 +34,29 @@ impl From<Library> for Blob {
 }
 
 /// One clip of a blob, labelled with its name: `moves.animblob#Walk`.
+///
+/// In a label, write a name's `#` as `%23`, and its `://` as `%3A//`.
 #[derive(Asset, TypePath, Clone, Debug, Deref)]
+#[type_path = "bevy_animbake::blob"]
 pub struct BlobClip {
     #[deref]
     clip: Clip,
     pub(crate) library: Library,
 }
 
-#[derive(Default, TypePath)]
-pub(crate) struct BlobLoader;
+pub(super) fn is_same(one: &Library, other: &Library) -> bool {
+    std::ptr::eq(one.as_bytes(), other.as_bytes())
+}
+
+/// Not `glb`, which stays Bevy's own. A glTF comes to the loader because a `Blob` is asked of it.
+pub(super) const EXTENSIONS: &[&str] = &["animblob", "animbake"];
+
+/// `.meta` files hold its type path and the assets', so those never change.
+#[derive(TypePath)]
+#[type_path = "bevy_animbake::blob"]
+pub(super) struct BlobLoader {
+    pub loads: Loads,
+}
 
 impl AssetLoader for BlobLoader {
     type Asset = Blob;
@@ -51,22 +69,26 @@ impl AssetLoader for BlobLoader {
         _: &(),
         context: &mut LoadContext<'_>,
     ) -> Result<Blob, LoadError> {
+        let load = self.loads.begin(context.path());
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
         #[cfg(feature = "bake")]
         let bytes = super::bake::if_source(bytes, context).await?;
 
-        let mut blob = Blob::from(Library::from_bytes(bytes)?);
+        let mut blob = Blob::from(load.newest(Library::from_bytes(bytes)?));
         for clip in blob.library.clips() {
-            let (label, library) = (clip.name().to_owned(), blob.library.clone());
-            blob.labelled.push(context.add_labeled_asset(label, BlobClip { clip, library }));
+            let is_free = |label: &String| blob.library.clips().all(|own| own.name() != label);
+            let escaped = labels::escaped(clip.name()).filter(is_free);
+            for label in escaped.into_iter().chain([clip.name().to_owned()]) {
+                let clip = BlobClip { clip: clip.clone(), library: blob.library.clone() };
+                blob.labelled.push(context.add_labeled_asset(label, clip));
+            }
         }
         Ok(blob)
     }
 
-    // Not `glb`, which stays Bevy's own. A glTF comes here because a `Blob` is asked of it.
     fn extensions(&self) -> &[&str] {
-        &["animblob", "animbake"]
+        EXTENSIONS
     }
 }
 

@@ -2,13 +2,20 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use animbake::{Clip, Error, Library, Reload, Retarget, RigBounds};
+use animbake::{Clip, Error, Library, Reload, Retarget, Rig, RigBounds};
+use bevy::asset::UntypedAssetId;
 use bevy::prelude::*;
 
-use super::blob::{Blob, BlobClip};
+use super::blob::{Blob, BlobClip, is_same};
+use super::loads::Loads;
 use crate::control::animated::Animated;
 use crate::step::animator::Animator;
+
+/// How long a scene and its blob may disagree after either has changed. Another program may have yet to
+/// bake the blob.
+const SETTLING: Duration = Duration::from_secs(5);
 
 /// Each asset as the world's players last knew it.
 #[derive(Resource, Default)]
@@ -16,26 +23,52 @@ pub(crate) struct Libraries {
     pub blobs: HashMap<AssetId<Blob>, Loaded>,
     /// Those of the labelled clips that have been played, whose blobs need not be loaded.
     pub labelled: HashMap<AssetId<BlobClip>, Library>,
+    /// The assets that Bevy cannot load and the plugin does, each with whether that has failed too.
+    own_loads: HashMap<UntypedAssetId, bool>,
 }
 
 impl Libraries {
     /// Whether a scene that does not fit `blob` may be about to be replaced by a reload.
-    pub fn is_settling(&self, _blob: AssetId<Blob>) -> bool {
-        false
+    pub fn is_settling(&self, blob: AssetId<Blob>) -> bool {
+        self.blobs.get(&blob).is_some_and(|loaded| !loaded.settles_in.is_zero())
+    }
+
+    /// Whether there is no use in waiting for a blob or a clip. Why has been logged.
+    #[allow(dead_code, reason = "for the calls that wait in `Animated`")]
+    pub fn has_failed(&self, asset: impl Into<UntypedAssetId>, server: &AssetServer) -> bool {
+        let id = asset.into();
+        self.own_loads.get(&id).copied().unwrap_or_else(|| server.load_state(id).is_failed())
+    }
+
+    /// Says who loads an asset: Bevy if `has_failed` is `None`. It tells whether the asset is still wanted.
+    pub(super) fn note_load(
+        &mut self,
+        asset: impl Into<UntypedAssetId>,
+        server: &AssetServer,
+        has_failed: Option<bool>,
+    ) -> bool {
+        let id = asset.into();
+        let is_wanted = server.is_managed(id);
+        match has_failed.filter(|_| is_wanted) {
+            Some(has_failed) => self.own_loads.insert(id, has_failed),
+            None => self.own_loads.remove(&id),
+        };
+        is_wanted
     }
 }
 
 pub(crate) struct Loaded {
     pub library: Library,
     guests: Mutex<Guests>,
-    /// The glTF that it was baked from, from its first reload on.
-    source: Option<Handle<Gltf>>,
+    pub(super) settles_in: Duration,
 }
 
 /// What clips from other blobs add to a blob.
 pub(crate) struct Guests {
-    /// Each with its form for this rig. That is made once, since characters are batched by clip.
-    clips: Vec<(Clip, Clip)>,
+    /// Each with its form for this rig, or why it has none. That is made once, since characters are
+    /// batched by clip.
+    clips: Vec<(Clip, Result<Clip, String>)>,
+    retargets: Vec<(Rig, Retarget)>,
     pub reach: RigBounds,
     /// Whether characters' bounds have yet to follow `reach`.
     pub has_grown: bool,
@@ -43,8 +76,14 @@ pub(crate) struct Guests {
 
 impl Loaded {
     fn new(blob: &Blob) -> Self {
-        let guests = Guests { clips: Vec::new(), reach: blob.reach.clone(), has_grown: true };
-        Self { library: Library::clone(blob), guests: Mutex::new(guests), source: None }
+        let guests = Guests {
+            clips: Vec::new(),
+            retargets: Vec::new(),
+            reach: blob.reach.clone(),
+            has_grown: true,
+        };
+        let library = Library::clone(blob);
+        Self { library, guests: Mutex::new(guests), settles_in: Duration::ZERO }
     }
 
     pub fn guests(&self) -> MutexGuard<'_, Guests> {
@@ -55,25 +94,70 @@ impl Loaded {
     pub fn adopt(&self, clip: &Clip) -> Result<Clip, Error> {
         let mut guests = self.guests();
         if let Some((_, adopted)) = guests.clips.iter().find(|(guest, _)| guest == clip) {
-            return Ok(adopted.clone());
+            return adopted.clone().map_err(Error::Invalid);
         }
-        let adopted = match clip.rig() == self.library.rig() {
-            true => clip.clone(),
-            false => Retarget::new(&clip.rig(), &self.library.rig())?.clip(clip)?,
-        };
-        guests.reach.include(&adopted);
-        guests.has_grown = true;
+        let adopted = guests.retarget(clip, &self.library.rig());
+        let adopted = adopted
+            .map_err(|why| format!("the clip {:?} does not fit its rig: {why}", clip.name()));
+        if let Ok(adopted) = &adopted {
+            guests.reach.include(adopted);
+            guests.has_grown = true;
+        }
         guests.clips.push((clip.clone(), adopted.clone()));
-        Ok(adopted)
+        adopted.map_err(Error::Invalid)
     }
 
     fn reload(&mut self, blob: &Blob) {
         let earlier = std::mem::replace(self, Self::new(blob));
+        self.settles_in =
+            if earlier.library.rig() == blob.rig() { earlier.settles_in } else { SETTLING };
         // Their characters may still be playing them, so the bounds must go on covering them.
         for (guest, _) in &earlier.guests().clips {
             _ = self.adopt(guest);
         }
     }
+
+    /// Lets go of the clips that it has from `old`, and covers their successors.
+    fn reload_guests(&self, old: &Library, new: &Library) {
+        let is_old = |guest: &Clip| old.clip(guest.name()).is_ok_and(|own| own == *guest);
+        let gone: Vec<_> = self.guests().clips.extract_if(.., |(guest, _)| is_old(guest)).collect();
+        self.guests().retargets.retain(|(from, _)| *from != old.rig());
+        for (guest, _) in gone {
+            _ = new.clip(guest.name()).and_then(|clip| self.adopt(&clip));
+        }
+    }
+}
+
+impl Guests {
+    fn retarget(&mut self, clip: &Clip, rig: &Rig) -> Result<Clip, Error> {
+        let from = clip.rig();
+        if from == *rig {
+            return Ok(clip.clone());
+        }
+        let adopted = match self.retargets.iter().find(|(known, _)| *known == from) {
+            Some((_, retarget)) => retarget.clip(clip)?,
+            None => {
+                self.retargets.push_mut((from.clone(), Retarget::new(&from, rig)?)).1.clip(clip)?
+            }
+        };
+        let lost: Vec<&str> = moved_by(clip, &from).take(5).collect();
+        if !lost.is_empty() && moved_by(&adopted, rig).next().is_none() {
+            return Err(Error::Invalid(format!(
+                "it would move nothing, as nothing there follows {lost:?}; add its file to the \
+                 `clip-files` of the character's recipe, with a `bone-map`"
+            )));
+        }
+        Ok(adopted)
+    }
+}
+
+/// The names of the nodes and tracks that a clip of `rig` animates.
+fn moved_by<'a>(clip: &'a Clip, rig: &'a Rig) -> impl Iterator<Item = &'a str> {
+    let is_root = |node| clip.root_motion_source().is_some_and(|(root, _)| root == node);
+    let nodes = 0..rig.node_count();
+    let nodes = nodes.filter(move |&node| clip.animates(node).contains(&true) || is_root(node));
+    let tracks = rig.tracks().map(|(name, _)| name).filter(|name| clip.animates_track(name));
+    nodes.map(|node| rig.name(node)).chain(tracks)
 }
 
 /// Notes blobs that have come and gone, and moves players and machines over to those that have changed.
@@ -86,9 +170,7 @@ pub(crate) fn follow_assets(world: &mut World) {
             let loaded = libraries.blobs.entry(id).or_insert_with(|| Loaded::new(blob));
             if !is_same(&loaded.library, blob) {
                 changes.push((loaded.library.clone(), Library::clone(blob), Some(id)));
-                let source = loaded.source.take().or_else(|| load_source(world, id));
                 loaded.reload(blob);
-                loaded.source = source;
             }
         }
 
@@ -100,6 +182,11 @@ pub(crate) fn follow_assets(world: &mut World) {
             }
             true
         });
+
+        for (old, new, _) in &changes {
+            libraries.blobs.values().for_each(|loaded| loaded.reload_guests(old, new));
+        }
+        follow_scenes(world, &mut libraries, changes.iter().filter_map(|change| change.2));
     });
 
     for (old, new, blob) in changes {
@@ -111,13 +198,24 @@ pub(crate) fn follow_assets(world: &mut World) {
     }
 }
 
-/// Bevy reloads a glTF's scenes only if nothing else has a handle to the file, or if one is to a `Gltf`.
-/// So a blob that was baked from that file has to load it, or the scene would stay as it was.
-fn load_source(world: &World, blob: AssetId<Blob>) -> Option<Handle<Gltf>> {
-    let assets = world.resource::<AssetServer>();
-    let path = assets.get_path(blob)?.into_owned();
-    let is_gltf = matches!(path.path().extension()?.to_str()?, "glb" | "gltf");
-    (is_gltf && world.contains_resource::<Assets<Gltf>>()).then(|| assets.load(path))
+/// Notes the scenes that have changed, and those that have yet to since their blob has been `reloaded`.
+fn follow_scenes(
+    world: &World,
+    libraries: &mut Libraries,
+    reloaded: impl Iterator<Item = AssetId<Blob>>,
+) {
+    let mut files = world.resource::<Loads>().files();
+    for blob in reloaded.filter(|blob| !libraries.own_loads.contains_key(&blob.untyped())) {
+        let path = world.resource::<AssetServer>().get_path(blob).map(|path| path.into_owned());
+        if let Some(file) = path.and_then(|path| files.get_mut(&path)) {
+            file.has_stale_scenes = file.scene_loads > 0;
+        }
+    }
+    for file in files.values_mut() {
+        if std::mem::take(&mut file.has_new_scenes) {
+            libraries.blobs.values_mut().for_each(|loaded| loaded.settles_in = SETTLING);
+        }
+    }
 }
 
 fn start_again(world: &mut World, blob: Option<AssetId<Blob>>) {
@@ -126,8 +224,4 @@ fn start_again(world: &mut World, blob: Option<AssetId<Blob>>) {
             animated.start_again();
         }
     }
-}
-
-fn is_same(one: &Library, other: &Library) -> bool {
-    std::ptr::eq(one.as_bytes(), other.as_bytes())
 }

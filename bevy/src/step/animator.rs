@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 use super::events;
+use super::real_time::RealClock;
 use crate::convert::from_bevy;
 use crate::host::{Host, Visit};
 use crate::plugin::{AfterModifiers, BeforeModifiers};
@@ -24,16 +25,22 @@ use crate::plugin::{AfterModifiers, BeforeModifiers};
 ///     Ok(())
 /// }
 /// ```
-#[derive(Resource, Deref, DerefMut)]
+#[derive(Resource, Reflect, Deref, DerefMut)]
+#[reflect(from_reflect = false)]
 pub struct Animator {
     #[deref]
+    #[reflect(ignore)]
     animator: animbake::Animator<Host>,
+    #[reflect(ignore)]
     pub(crate) host: Host,
+    #[reflect(ignore)]
+    real: RealClock,
 }
 
 impl FromWorld for Animator {
     fn from_world(world: &mut World) -> Self {
-        Self { animator: animbake::Animator::for_host().on_threads(Pool), host: Host::new(world) }
+        let animator = animbake::Animator::for_host().on_threads(Pool);
+        Self { animator, host: Host::new(world), real: RealClock::new(world) }
     }
 }
 
@@ -58,23 +65,53 @@ impl Animator {
         world: &mut World,
         work: impl FnOnce(&mut animbake::Animator<Host>, &mut Host) -> R,
     ) -> R {
+        Self::visit(world, |animator, host, _| work(animator, host))
+    }
+
+    fn visit<R>(
+        world: &mut World,
+        work: impl FnOnce(&mut animbake::Animator<Host>, &mut Host, &mut RealClock) -> R,
+    ) -> R {
         world.resource_scope(|world, this: Mut<Self>| {
-            let Self { animator, host } = this.into_inner();
+            let Self { animator, host, real } = this.into_inner();
             let visit = Visit::new(host, world);
-            work(animator, visit.host)
+            work(animator, visit.host, real)
+        })
+    }
+
+    /// The same, with each entity on its own clock.
+    fn with_clocks<R>(
+        world: &mut World,
+        work: impl FnOnce(&mut animbake::Animator<Host>, &mut Host, &mut RealClock) -> R,
+    ) -> R {
+        Self::visit(world, |animator, host, real| {
+            real.gather(animator, host.world());
+            work(animator, host, real)
         })
     }
 
     /// Copies every player, machine, pose and running motion into `snapshot`, with each `Transform`
     /// that the step writes.
     pub fn capture(world: &mut World, snapshot: &mut Snapshot) {
-        Self::scope(world, |animator, host| animator.capture(host, snapshot));
+        Self::with_clocks(world, |animator, host, _| animator.capture(host, snapshot));
     }
 
-    /// Goes back to `snapshot`. Spawning and despawning entities is yours to rewind.
+    /// Goes back to `snapshot`, but for what goes by [`RealTime`](crate::RealTime). Spawning and
+    /// despawning entities is yours to rewind.
     pub fn restore(world: &mut World, snapshot: &Snapshot) {
-        Self::scope(world, |animator, host| animator.restore(host, snapshot));
+        Self::with_clocks(world, |animator, host, real| {
+            real.restore_others(animator, host, snapshot)
+        });
     }
+}
+
+/// A long frame counts for no more than it does in virtual time.
+pub(crate) fn step_by_real_time(world: &mut World) {
+    let longest = world.resource::<Time<Virtual>>().max_delta();
+    let span = animbake::secs(world.resource::<Time<Real>>().delta().min(longest).as_secs_f64());
+    let events =
+        Animator::with_clocks(world, |animator, host, real| real.step(animator, host, span));
+    events.iter().flatten().for_each(|events| events::send(world, events));
 }
 
 pub(crate) fn step_by_virtual_time(world: &mut World) {
@@ -92,10 +129,17 @@ fn step(world: &mut World, span: animbake::Time) {
     // Each edit costs a pass over the poses, so only those that the game has are made.
     let schedules = world.resource::<Schedules>();
     let edits = (schedules.contains(BeforeModifiers), schedules.contains(AfterModifiers));
-    let events = Animator::scope(world, |animator, host| match edits {
-        (false, false) => animator.step(host, span),
-        (true, false) => animator.step_with(host, span, run(BeforeModifiers)),
-        (_, true) => animator.step_around(host, span, run(BeforeModifiers), run(AfterModifiers)),
+    let events = Animator::with_clocks(world, |animator, host, real| {
+        real.hold(host.world());
+        let events = match edits {
+            (false, false) => animator.step(host, span),
+            (true, false) => animator.step_with(host, span, run(BeforeModifiers)),
+            (_, true) => {
+                animator.step_around(host, span, run(BeforeModifiers), run(AfterModifiers))
+            }
+        };
+        real.release(host.world());
+        events
     });
     events::send(world, &events);
 }

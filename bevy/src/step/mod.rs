@@ -3,16 +3,20 @@
 pub(crate) mod animator;
 pub(crate) mod events;
 pub(crate) mod interpolation;
+mod moves;
+mod players;
+mod real_time;
 
 pub(crate) mod public {
     pub use super::animator::Animator;
     pub use super::events::{ClipEvent, MotionEvent, StateEvent};
+    pub use super::real_time::RealTime;
     pub use crate::plugin::{AfterModifiers, AnimbakePlugin, AnimbakeSystems, BeforeModifiers};
 }
 
 pub(crate) mod prelude {
     pub use animbake::{ClipEventKind, secs};
 
-    pub use super::public::{Animator, AnimbakePlugin, AnimbakeSystems};
+    pub use super::public::{Animator, AnimbakePlugin, AnimbakeSystems, RealTime};
     pub use super::public::{ClipEvent, MotionEvent, StateEvent};
 }
