@@ -3,6 +3,7 @@
 mod attachments;
 mod batches;
 mod blending;
+mod drawing;
 mod events;
 mod feet;
 mod goals_in_motion;

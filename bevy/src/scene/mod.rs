@@ -80,6 +80,7 @@ pub(crate) fn transforms<const DRAWN: bool>() -> Systems {
 pub(crate) fn cull() -> Systems {
     let levels = level_of_detail::choose_levels.run_if(level_of_detail::has_work);
     let reveal = (culling::catch_up, culling::place_descendants).chain();
-    (culling::note_what_is_seen, levels, culling::cull, reveal.run_if(culling::has_revealed))
-        .chain()
+    let culling =
+        (culling::note_what_is_seen, levels, culling::cull, reveal.run_if(culling::has_revealed));
+    (culling.chain(), morphs::touch_those_that_appeared).into_configs()
 }

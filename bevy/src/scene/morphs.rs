@@ -1,6 +1,8 @@
 //! Writes a pose's morph weights to the scene's entities.
 
 use animbake::{Pose, Rig};
+use bevy::camera::primitives::Aabb;
+use bevy::mesh::morph::MeshMorphWeights;
 use bevy::prelude::*;
 
 use super::bind::Scene;
@@ -73,4 +75,17 @@ pub(super) fn follow_poses<const DRAWN: bool>(
             bound.follow(pose, weights);
         }
     }
+}
+
+/// Bevy links a mesh to its weights only if the mesh changes after the frame in which it appears. One that
+/// stood still would never morph.
+pub(super) fn touch_those_that_appeared(
+    appeared: Query<Entity, (With<MeshMorphWeights>, Changed<ViewVisibility>)>,
+    mut aabbs: Query<&mut Aabb>,
+    mut last_frame: Local<Vec<Entity>>,
+) {
+    for mesh in last_frame.drain(..) {
+        aabbs.get_mut(mesh).into_iter().for_each(|mut aabb| aabb.set_changed());
+    }
+    last_frame.extend(&appeared);
 }

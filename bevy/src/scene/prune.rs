@@ -78,7 +78,7 @@ impl Unpruned {
                 || has_parts && !node.has_mesh
                 || parts.any(|part| world.get::<Mesh3d>(part).is_none());
             let has_extras = entity.contains::<GltfExtras>() && !node.is_joint;
-            needed[index] |= keeps_all || has_parts || has_more || has_extras;
+            needed[index] |= keeps_all || node.has_mesh || has_parts || has_more || has_extras;
             can_cull &= !has_more;
             // The plain nodes above stay too, so that the game can still move or hide a group.
             if let Some(parent) = node.parent.filter(|&parent| !fit.nodes[parent].is_joint) {

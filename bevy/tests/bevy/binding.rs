@@ -1,6 +1,7 @@
 //! What becomes of a scene's entities, and blobs that fit it more or less.
 
 use bevy::prelude::*;
+use bevy::world_serialization::WorldInstanceReady;
 use bevy_animbake::BoundNode;
 use bevy_animbake::prelude::*;
 
@@ -120,17 +121,73 @@ fn a_visibility_track_hides_the_parts_below_its_node() {
 }
 
 #[test]
-fn an_attachment_follows_its_node_and_a_wrong_name_logs_one_error() {
+fn a_skinned_mesh_is_hidden_with_its_node_wherever_that_hangs() {
     let mut game = Game::new();
-    let placed = Transform::from_xyz(0.0, 0.0, 3.0);
-    let arm = game.spawn((game.animated("arm.gltf").playing("turn"), placed));
-    let held = game
-        .spawn((ChildOf(arm), Attachment::to("hand").offset(Transform::from_xyz(0.0, 2.0, 0.0))));
-    game.spawn((ChildOf(arm), Attachment::to("hnad")));
-    game.until(|game| !game.get::<Animated>(arm).is_loading());
-    game.advance(1.0);
-    assert_near(game.place(held), [-3.0, 0.0, 3.0]);
-    assert_eq!(errors("hnad").len(), 1);
+    let pointer = r#"{ "path": "pointer", "extensions": { "KHR_animation_pointer":
+        { "pointer": "/nodes/5/extensions/KHR_node_visibility/visible" } } }"#;
+    let under_a_joint = GLTF.replace("[1, 5, 6]", "[1, 6]").replace("[3, 4]", "[3, 4, 5]");
+    for (name, scene) in [("plain", GLTF), ("joint", &under_a_joint)] {
+        let [file, blob] = ["scene", "blink"].map(|kind| format!("{name}-{kind}.gltf"));
+        game.write(&file, scene);
+        game.write(&blob, scene.replace(r#"{ "node": 3, "path": "weights" }"#, pointer));
+        let arm = game.ready((game.scene(&file), game.animated(&blob).playing("slide")));
+        game.advance(0.1);
+        assert_eq!(game.drawn_at(1.1, 1.1), None, "{name}");
+        game.advance(0.9);
+        assert!(game.drawn_at(10.1, 1.1).is_some(), "{name}");
+
+        *game.edit::<Visibility>(game.named(arm, "skin").unwrap()) = Visibility::Hidden;
+        game.advance(0.0);
+        assert_eq!(game.drawn_at(10.1, 1.1), None, "{name}");
+        game.world_mut().despawn(arm);
+    }
+}
+
+#[derive(Component)]
+struct Hitbox;
+
+#[test]
+fn a_joint_that_the_game_gives_a_component_or_a_child_stays_and_follows_the_pose() {
+    let mut game = Game::new();
+    game.spawn((Camera3d::default(), Transform::from_xyz(500.0, 0.0, 0.0)));
+    game.add_observer(
+        |_: On<WorldInstanceReady>, nodes: Query<(Entity, &Name)>, mut commands: Commands| {
+            for (hand, _) in nodes.iter().filter(|node| node.1.as_str() == "hand") {
+                commands.entity(hand).insert(Hitbox);
+            }
+        },
+    );
+    // A system sees the nodes only in the frame after that.
+    let late = |nodes: Query<(Entity, &Name), Added<Name>>, mut commands: Commands| {
+        for (tip, _) in nodes.iter().filter(|node| node.1.as_str() == "tip") {
+            commands.entity(tip).with_child((Name::new("spark"), Transform::default()));
+        }
+    };
+    game.add_systems(Update, late);
+    let blob: Handle<Blob> = game.load("arm.gltf");
+    game.until(|game| game.assets().is_loaded(&blob));
+
+    let arm = game.ready((game.scene("arm.gltf"), Animated::new(blob).playing("slide")));
+    for _ in 0..4 {
+        game.advance(0.125);
+    }
+    assert_near(place_of(&game, arm, "hand"), [5.0, 1.0, 0.0]);
+    assert_near(place_of(&game, arm, "spark"), [5.0, 3.0, 0.0]);
+    assert_eq!(game.named(arm, "shoulder"), None);
+}
+
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+struct Asleep;
+
+#[test]
+fn joints_follow_when_a_disabling_component_is_in_a_sparse_set() {
+    let mut game = Game::with(Options {
+        before_plugin: Some(|app| app.world_mut().register_disabling_component::<Asleep>()),
+        ..default()
+    });
+    let arm = arm(&mut game, "arm.gltf", "slide", JointEntities);
+    assert_near(place_of(&game, arm, "tip"), [5.0, 3.0, 0.0]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod arm;
 mod assets;
+mod attachments;
 mod binding;
 mod clocks;
 mod compatibility;
@@ -10,11 +11,15 @@ mod debug;
 mod events;
 mod fixed_time;
 mod hosts;
+mod level_of_detail;
+mod loading;
 mod materials;
 mod modifiers;
 mod motions;
+mod picking;
 mod pictures;
 mod playing;
 mod reflection;
 mod support;
 mod tracks;
+mod worn;

@@ -168,16 +168,19 @@ fn characters_look_as_they_do_through_bevy_animation() {
     };
     let gltf = studio.assets().load_builder().with_settings(turn).load("turned.glb");
     studio.compare(Model { file: "turned.glb", ..HUMANOID }, &gltf);
+}
 
+#[test]
+#[ignore = "needs ANIMBAKE_CORPUS, a folder with the sample models"]
+fn real_characters_look_as_they_do_through_bevy_animation() {
+    let corpus = std::env::var_os("ANIMBAKE_CORPUS").expect("ANIMBAKE_CORPUS is set");
+    let mut studio = Studio::new(default());
     for model in [
         Model { file: "fox.glb", clip: "Run", time: 0.5, scale: 0.02 },
         Model { file: "kaykit-knight.glb", clip: "1H_Melee_Attack_Chop", time: 0.5, scale: 0.9 },
         Model { file: "animated-morph-cube.glb", clip: "Square", time: 2.0, scale: 0.8 },
     ] {
-        match std::fs::read(fixture("../../shared/corpus").join(model.file)) {
-            Ok(bytes) => studio.write(model.file, bytes),
-            Err(_) => continue,
-        }
+        studio.write(model.file, std::fs::read(Path::new(&corpus).join(model.file)).unwrap());
         let gltf = studio.load(model.file);
         studio.compare(model, &gltf);
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
+use bevy::ecs::system::RunSystemOnce;
 use bevy::log::tracing::field::Field;
 use bevy::log::tracing::{Event, Level, Subscriber};
 use bevy::log::tracing_subscriber::layer::Context;
@@ -38,6 +39,7 @@ pub struct Options {
     pub plugin: AnimbakePlugin,
     pub renders: bool,
     pub processes: bool,
+    pub before_plugin: Option<fn(&mut App)>,
     pub files: Vec<(&'static str, Vec<u8>)>,
 }
 
@@ -84,7 +86,9 @@ impl Game {
             .disable::<bevy::log::LogPlugin>()
             .disable::<bevy::app::TerminalCtrlCHandlerPlugin>();
         let mut app = App::new();
-        app.add_plugins((plugins, options.plugin));
+        app.add_plugins(plugins);
+        options.before_plugin.inspect(|set_up| set_up(&mut app));
+        app.add_plugins(options.plugin);
         if !options.renders {
             // Bevy's hooks need its resource to despawn a camera, even with no renderer.
             app.add_plugins(
@@ -103,6 +107,8 @@ impl Game {
         }
         app.finish();
         app.cleanup();
+        let has_device = app.world().contains_resource::<bevy::render::renderer::RenderDevice>();
+        assert_eq!(has_device, options.renders, "pictures need a Vulkan driver, such as Mesa's");
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::from_secs(60));
         let mut game = Self { app, folder };
         game.advance(0.0);
@@ -199,6 +205,16 @@ impl Game {
     #[track_caller]
     pub fn place(&self, entity: Entity) -> Vec3 {
         self.get::<GlobalTransform>(entity).translation()
+    }
+
+    /// The mesh that is drawn at `x` and `y` as seen from +Z, if any.
+    pub fn drawn_at(&mut self, x: f32, y: f32) -> Option<Entity> {
+        let cast = move |mut rays: PosedRayCast| {
+            let settings =
+                MeshRayCastSettings::default().with_visibility(RayCastVisibility::Visible);
+            Some(rays.cast_ray(Ray3d::new(vec3(x, y, 50.0), Dir3::NEG_Z), &settings).first()?.0)
+        };
+        self.world_mut().run_system_once(cast).unwrap()
     }
 
     /// The names of the clips that show.
