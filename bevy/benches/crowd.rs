@@ -5,6 +5,8 @@
 //! A frame is all of the main schedule and all of extraction, which ends with the skin buffer filled.
 //! Only the render schedule, which feeds the GPU, is left out. Every character is in view and has its
 //! own phase. The apps take turns, and at the end their skin buffers must agree.
+//!
+//! It also gives the longest frame from spawning the crowd at once until it plays, with its files loaded.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -21,8 +23,10 @@ use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::TextureFormat;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
+use bevy::world_serialization::WorldInstanceReady;
 use bevy_animbake::prelude::*;
 
+const SPAWNS: usize = 3;
 const ROUNDS: usize = 9;
 const FRAMES_A_ROUND: usize = 5;
 
@@ -49,7 +53,13 @@ fn main() -> Result {
     }
 
     for count in counts {
-        let mut crowds = WAYS.map(|way| Crowd::new(way, &file, &clip, count));
+        let mut crowds = WAYS.map(|way| Crowd::new(way, &file, &clip));
+        let mut spawns = WAYS.map(|_| Vec::new());
+        for _ in 0..SPAWNS {
+            for (crowd, spawns) in crowds.iter_mut().zip(&mut spawns) {
+                spawns.push(crowd.spawn(count));
+            }
+        }
         let mut times = WAYS.map(|_| Vec::new());
         for _ in 0..ROUNDS {
             for (crowd, times) in crowds.iter_mut().zip(&mut times) {
@@ -66,25 +76,37 @@ fn main() -> Result {
         }
 
         println!("{count} characters, {} skin matrices", skins[0].len());
-        let medians = times.map(|mut times| {
-            times.sort();
-            times[times.len() / 2].as_secs_f64()
-        });
-        for (way, median) in WAYS.iter().zip(medians) {
-            let (way, ratio) = (format!("{way:?}"), medians[0] / median);
-            println!("  {way:26}{:9.2} ms{ratio:7.1}×", 1e3 * median);
+        println!("  {:26}{:>20}{:>28}", "", "a frame", "the longest while spawning");
+        let [frames, spawns] = [times, spawns].map(|all| all.map(median));
+        for (index, way) in WAYS.iter().enumerate() {
+            let [frame, spawn] = [frames, spawns]
+                .map(|all| format!("{:9.2} ms{:7.2}×", 1e3 * all[index], all[0] / all[index]));
+            println!("  {:26}{frame}{spawn:>28}", format!("{way:?}"));
         }
     }
     Ok(())
 }
 
+fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64()
+}
+
 struct Crowd {
     app: App,
+    way: Way,
+    scene: WorldAssetRoot,
+    blob: Handle<Blob>,
+    clip: String,
     characters: Vec<Entity>,
 }
 
+/// Where a character starts its clip, in seconds.
+#[derive(Component)]
+struct Phase(f32);
+
 impl Crowd {
-    fn new(way: Way, file: &Path, clip: &str, count: usize) -> Self {
+    fn new(way: Way, file: &Path, clip: &str) -> Self {
         let mut app = new_app(way, file.parent().unwrap());
         let assets = app.world().resource::<AssetServer>().clone();
         let name = PathBuf::from(file.file_name().unwrap());
@@ -97,37 +119,47 @@ impl Crowd {
         let scene = WorldAssetRoot(gltf.scenes[0].clone());
         let (graph, node) = AnimationGraph::from_clip(gltf.named_animations[clip].clone());
         let graph = AnimationGraphHandle(assets.add(graph));
-
-        let phase = |index: usize| (index as f32 * 0.618).fract() * 0.5;
-        let spawn = |index: usize| {
-            let place = Transform::from_xyz((index % 100) as f32, 0.0, (index / 100) as f32);
-            let mut character = app.world_mut().spawn((scene.clone(), place));
-            if matches!(way, Way::JointEntities | Way::NoJointEntities) {
-                let play = Play::new(clip.to_owned()).looped().starting_at(secs(phase(index)));
-                character.insert(Animated::new(blob.clone()).playing(play));
-            }
-            if way == Way::JointEntities {
-                character.insert(JointEntities);
-            }
-            character.id()
-        };
-        let characters: Vec<Entity> = (0..count).map(spawn).collect();
-        (0..3).for_each(|_| app.update());
-
-        if matches!(way, Way::BevyAnimation | Way::BevyAnimationFixedBounds) {
-            for (index, &character) in characters.iter().enumerate() {
-                for entity in descendants(app.world(), character) {
-                    let mut entity = app.world_mut().entity_mut(entity);
-                    if let Some(mut player) = entity.get_mut::<AnimationPlayer>() {
-                        player.play(node).repeat().set_seek_time(phase(index));
-                        entity.insert(graph.clone());
+        app.add_observer(
+            move |ready: On<WorldInstanceReady>,
+                  phases: Query<&Phase>,
+                  children: Query<&Children>,
+                  mut players: Query<&mut AnimationPlayer>,
+                  mut commands: Commands| {
+                let Ok(&Phase(phase)) = phases.get(ready.entity) else { return };
+                for entity in children.iter_descendants(ready.entity) {
+                    if let Ok(mut player) = players.get_mut(entity) {
+                        player.play(node).repeat().set_seek_time(phase);
+                        commands.entity(entity).insert(graph.clone());
                     }
                 }
-            }
+            },
+        );
+        Self { app, way, scene, blob, clip: clip.into(), characters: Vec::new() }
+    }
+
+    /// Replaces the crowd, and gives the longest frame until the new one plays.
+    fn spawn(&mut self, count: usize) -> Duration {
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+        self.characters.drain(..).for_each(|old| _ = self.app.world_mut().despawn(old));
+        (0..3).for_each(|_| self.app.update());
+        for index in 0..count {
+            let phase = (index as f32 * 0.618).fract() * 0.5;
+            let place = Transform::from_xyz((index % 100) as f32, 0.0, (index / 100) as f32);
+            let play = Play::new(self.clip.clone()).looped().starting_at(secs(phase));
+            let animated = Animated::new(self.blob.clone()).playing(play);
+            let mut character = self.app.world_mut().spawn((self.scene.clone(), place));
+            match self.way {
+                Way::BevyAnimation | Way::BevyAnimationFixedBounds => {
+                    character.insert(Phase(phase))
+                }
+                Way::JointEntities => character.insert((animated, JointEntities)),
+                Way::NoJointEntities => character.insert(animated),
+            };
+            self.characters.push(character.id());
         }
-        (0..3).for_each(|_| app.update());
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 60));
-        Self { app, characters }
+        let longest = (0..6).map(|_| self.frame()).max().unwrap();
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 60));
+        longest
     }
 
     fn frame(&mut self) -> Duration {
