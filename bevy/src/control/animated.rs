@@ -1,14 +1,19 @@
-//! The one component that a character needs, and the calls that wait in it.
+//! The one component that a character needs: how it is built, and the calls that wait in it.
 
+use std::any::TypeId;
+use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use animbake::Error;
+use animbake::{BlendSpace, Error, Fade, Layer, Modifier, Rig};
 use bevy::prelude::*;
 
 use super::clips::Clips;
-use super::components::{Machine, Player};
-use super::play::Play;
+use super::components::{Modifiers, Player};
+use super::definitions::{Build, Definition};
+use super::play::{LayerKey, Name, Play};
+use super::queue::{self, Call, Custom};
+use super::subjects::Subjects;
 use crate::assets::blob::Blob;
 
 /// Animates the glTF scene of its entity's `WorldAssetRoot` from a [`Blob`].
@@ -16,6 +21,8 @@ use crate::assets::blob::Blob;
 /// Once its blobs have loaded, the entity gains a [`Player`] and a [`Pose`](crate::Pose), with or without
 /// a scene. Its calls may be made at any time. They take effect in order, just before the first step
 /// at which all that they need has loaded. One that fails logs an error, once.
+///
+/// A scene file holds its blobs and what it was last told to play, but none of its closures.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -25,31 +32,56 @@ use crate::assets::blob::Blob;
 ///     fox.keep_playing(Play::new(clip).looped().fade(secs(0.2)));
 /// }
 /// ```
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Reflect)]
+#[reflect(Component, Clone, Debug)]
+#[type_path = "bevy_animbake"]
 #[require(Transform)]
 pub struct Animated {
     /// The first has the rig, and the others lend clips.
     pub(crate) blobs: Vec<Handle<Blob>>,
+    #[reflect(default)]
     pub(crate) is_prop: bool,
-    /// The calls that it was built with. They are made again if a reload changes the rig.
-    pub(crate) setup: Vec<Call>,
-    pub(crate) calls: VecDeque<Call>,
+    /// What each layer was last told to play.
+    #[reflect(default)]
+    pub(super) playing: Vec<Play>,
+    #[reflect(ignore)]
+    pub(super) setup: Setup,
+    #[reflect(ignore)]
+    pub(super) calls: VecDeque<Call>,
+    #[reflect(ignore)]
+    pub(super) subjects: Subjects,
     /// The entity that it has been set up on. A clone of it on another has yet to be.
+    #[reflect(ignore)]
     pub(crate) started_on: Option<Entity>,
 }
 
-#[derive(Clone)]
-pub(crate) enum Call {
-    Play(Play),
-    KeepPlaying(Play),
-    Custom(Arc<dyn Fn(&mut EntityWorldMut, &Clips) -> Result<(), Error> + Send + Sync>),
+/// What a character starts with, and starts with again if a reload changes its rig.
+#[derive(Clone, Default)]
+pub(super) struct Setup {
+    pub machine: Option<Arc<dyn Fn(&Clips) -> Result<animbake::Machine, Error> + Send + Sync>>,
+    pub bundles: Vec<Custom>,
+    pub definitions: Vec<Definition>,
+    pub has_modifiers: bool,
+    /// `None` if it comes from a scene file, and so starts with what it was playing.
+    pub plays: Option<Vec<Play>>,
+    /// The numbers that calls have set, and the flags that they have touched.
+    pub numbers: Vec<(Name, f32)>,
+    pub flags: Vec<Name>,
 }
 
+/// Building one.
 impl Animated {
     /// Shows the rest pose of `blob` until it is told what to play.
     pub fn new(blob: Handle<Blob>) -> Self {
-        let (setup, calls) = Default::default();
-        Self { blobs: vec![blob], is_prop: false, setup, calls, started_on: None }
+        Self {
+            blobs: vec![blob],
+            is_prop: false,
+            playing: Vec::new(),
+            setup: Setup { plays: Some(Vec::new()), ..default() },
+            calls: VecDeque::new(),
+            subjects: Subjects::default(),
+            started_on: None,
+        }
     }
 
     /// Gives the entity's own `Transform` that of the first node which its clip moves. It has no pose, and
@@ -61,7 +93,9 @@ impl Animated {
     /// Starts with `clip`.
     #[must_use]
     pub fn playing(mut self, clip: impl Into<Play>) -> Self {
-        self.setup.push(Call::Play(clip.into()));
+        let play = clip.into();
+        self.note_playing(&play);
+        self.setup.plays.get_or_insert_default().push(play);
         self
     }
 
@@ -72,39 +106,183 @@ impl Animated {
         self
     }
 
-    /// Starts with the [`Machine`] that `build` gives.
+    /// Starts with the [`Machine`](crate::Machine) that `build` gives.
     #[must_use]
     pub fn with_machine(
-        self,
+        mut self,
         build: impl Fn(&Clips) -> Result<animbake::Machine, Error> + Send + Sync + 'static,
     ) -> Self {
-        self.with(move |clips| build(clips).map(Machine::with_player))
+        self.set_machine(build);
+        self
     }
 
-    /// Starts with the components that `build` gives: those that need clips or a rig, such as
-    /// [`Modifiers`](crate::Modifiers).
+    /// Starts with the modifier that `build` gives, under `name` in the entity's [`Modifiers`]. They run in
+    /// the order given.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_animbake::prelude::*;
+    /// # let animated = Animated::new(Handle::default());
+    /// let animated = animated.with_modifier("gaze", |rig| IkGoal::look_at(rig, "head", Vec3::Z)?.limit(1.2));
+    /// ```
+    #[must_use]
+    pub fn with_modifier<M: Modifier>(
+        mut self,
+        name: impl Into<Cow<'static, str>>,
+        build: impl Fn(&Rig) -> Result<M, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_modifier(name, build);
+        self
+    }
+
+    /// Starts with the layer that `build` gives, for [`Play::on_layer`]. It lies above those of a machine,
+    /// and those given before it.
+    #[must_use]
+    pub fn with_layer(
+        mut self,
+        name: impl Into<Cow<'static, str>>,
+        build: impl Fn(&Rig) -> Result<Layer, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_layer(name, build);
+        self
+    }
+
+    /// Has `name` play the blend space that `build` gives, as a clip's name plays the clip.
+    #[must_use]
+    pub fn with_blend_space(
+        mut self,
+        name: impl Into<Cow<'static, str>>,
+        build: impl Fn(&Clips) -> Result<BlendSpace, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_blend_space(name, build);
+        self
+    }
+
+    /// Starts with the components that `build` gives: any that need clips or a rig.
     #[must_use]
     pub fn with<B: Bundle>(
         mut self,
         build: impl Fn(&Clips) -> Result<B, Error> + Send + Sync + 'static,
     ) -> Self {
-        self.setup.push(Call::Custom(Arc::new(move |entity, clips| {
+        self.setup.has_modifiers |= TypeId::of::<B>() == TypeId::of::<Modifiers>();
+        self.setup.bundles.push(Arc::new(move |entity, clips| {
             entity.insert(build(clips)?);
             Ok(())
-        })));
+        }));
         self
     }
+}
 
+/// Calls.
+impl Animated {
     /// Plays `clip` from its start.
     pub fn play(&mut self, clip: impl Into<Play>) -> &mut Self {
-        self.calls.push_back(Call::Play(clip.into()));
-        self
+        let play = clip.into();
+        self.note_playing(&play);
+        self.call(Call::Play(play))
     }
 
     /// Plays `clip` unless it is playing already, so this may be called in every frame.
     pub fn keep_playing(&mut self, clip: impl Into<Play>) -> &mut Self {
-        self.calls.push_back(Call::KeepPlaying(clip.into()));
+        let play = clip.into();
+        self.note_playing(&play);
+        self.call(Call::KeepPlaying(play))
+    }
+
+    /// Fades a layer out, to those below it or to the rest pose.
+    pub fn stop_layer(&mut self, layer: impl Into<LayerKey>, fade: impl Into<Fade>) -> &mut Self {
+        let layer = layer.into();
+        self.playing.retain(|own| own.layer != layer);
+        self.call(Call::Stop(layer, fade.into()))
+    }
+
+    /// Sets a parameter of a blend space or a machine.
+    pub fn set_number(&mut self, name: impl Into<Cow<'static, str>>, value: f32) -> &mut Self {
+        self.call(Call::SetNumber(name.into(), value))
+    }
+
+    /// Moves a parameter smoothly to `value`. This may be called in every frame.
+    pub fn ease_number(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        value: f32,
+        duration: animbake::Time,
+    ) -> &mut Self {
+        self.call(Call::EaseNumber(name.into(), value, duration))
+    }
+
+    /// Turns a machine's flag or trigger on or off.
+    pub fn set_flag(&mut self, name: impl Into<Cow<'static, str>>, on: bool) -> &mut Self {
+        self.call(Call::SetFlag(name.into(), on))
+    }
+
+    /// Turns on a trigger, which lapses after just `patience`.
+    pub fn set_trigger(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        patience: animbake::Time,
+    ) -> &mut Self {
+        self.call(Call::SetTrigger(name.into(), patience))
+    }
+
+    /// [`with_machine`](Self::with_machine), at any time. A character that has started starts again.
+    pub fn set_machine(
+        &mut self,
+        build: impl Fn(&Clips) -> Result<animbake::Machine, Error> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.setup.machine = Some(Arc::new(build));
+        self.start_again();
         self
+    }
+
+    /// [`with_modifier`](Self::with_modifier), at any time. It takes the place of one of the same name.
+    pub fn add_modifier<M: Modifier>(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        build: impl Fn(&Rig) -> Result<M, Error> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.setup.has_modifiers = true;
+        let insert = move |rig: &Rig, name: &str, modifiers: &mut animbake::Modifiers| {
+            modifiers.insert(name, build(rig)?);
+            Ok(())
+        };
+        self.define(name.into(), Build::Modifier(Arc::new(insert)))
+    }
+
+    /// [`with_layer`](Self::with_layer), at any time.
+    pub fn add_layer(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        build: impl Fn(&Rig) -> Result<Layer, Error> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.define(name.into(), Build::Layer(Arc::new(build)))
+    }
+
+    /// [`with_blend_space`](Self::with_blend_space), at any time. It takes the place of one of the same
+    /// name, from the next call that plays that.
+    pub fn add_blend_space(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        build: impl Fn(&Clips) -> Result<BlendSpace, Error> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.subjects = Subjects::default();
+        self.define(name.into(), Build::Space(Arc::new(build)))
+    }
+
+    /// Changes the modifier of that name, once. For a change in each frame, query [`Modifiers`].
+    pub fn edit_modifier<M: Modifier>(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        edit: impl Fn(&mut M) + Send + Sync + 'static,
+    ) -> &mut Self {
+        let name = name.into();
+        self.then(move |entity, _| {
+            let mut none = Modifiers::default();
+            let modifiers = entity.get_mut::<Modifiers>().map_or(&mut none, Mut::into_inner);
+            let handle = modifiers.handle::<M>(&name)?;
+            modifiers.get_mut(handle).into_iter().for_each(&edit);
+            Ok(())
+        })
     }
 
     /// Makes any call of the entity's [`Player`], such as `|player| player.seek(secs(1.0))`.
@@ -123,13 +301,14 @@ impl Animated {
         &mut self,
         call: impl Fn(&mut EntityWorldMut, &Clips) -> Result<(), Error> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.calls.push_back(Call::Custom(Arc::new(call)));
-        self
+        self.call(Call::Custom(Arc::new(call)))
     }
 
     /// The blob that has its rig.
     pub fn blob(&self) -> &Handle<Blob> {
-        &self.blobs[0]
+        // A scene file or an inspector may leave the list empty.
+        static NONE: LazyLock<Handle<Blob>> = LazyLock::new(Handle::default);
+        self.blobs.first().unwrap_or_else(|| &NONE)
     }
 
     /// Whether it has yet to get its [`Player`].
@@ -140,10 +319,39 @@ impl Animated {
     pub(crate) fn start_again(&mut self) {
         self.started_on = None;
     }
+
+    fn call(&mut self, call: Call) -> &mut Self {
+        queue::push(&mut self.calls, call);
+        self
+    }
+
+    fn define(&mut self, name: Name, build: Build) -> &mut Self {
+        let new = Definition { name, build };
+        if !self.is_loading() {
+            self.call(Call::Define(new.clone()));
+        }
+        match self.setup.definitions.iter_mut().find(|own| own.is_for_same(&new)) {
+            Some(old) => *old = new,
+            None => self.setup.definitions.push(new),
+        }
+        self
+    }
+
+    fn note_playing(&mut self, play: &Play) {
+        match self.playing.iter_mut().find(|own| own.layer == play.layer) {
+            Some(own) if own.is_like(play) => {}
+            Some(own) => *own = play.clone(),
+            None => self.playing.push(play.clone()),
+        }
+    }
 }
 
 impl std::fmt::Debug for Animated {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Animated").field("blobs", &self.blobs).finish_non_exhaustive()
+        f.debug_struct("Animated")
+            .field("blobs", &self.blobs)
+            .field("playing", &self.playing)
+            .field("waiting_calls", &self.calls.len())
+            .finish_non_exhaustive()
     }
 }

@@ -1,6 +1,6 @@
 //! Finds a character's clips by name.
 
-use animbake::{Clip, Error, Rig};
+use animbake::{Clip, Error, Library, Rig};
 use bevy::prelude::*;
 
 use crate::assets::blob::Blob;
@@ -31,6 +31,11 @@ impl Clips<'_> {
         Err(error)
     }
 
+    /// [`get`](Self::get) for each name.
+    pub fn all<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Result<Vec<Clip>, Error> {
+        names.into_iter().map(|name| self.get(name)).collect()
+    }
+
     /// A clip of any other blob, retargeted if need be. The character's bounds grow to cover it.
     pub fn adopt(&self, clip: &Clip) -> Result<Clip, Error> {
         self.own().adopt(clip)
@@ -39,6 +44,14 @@ impl Clips<'_> {
     /// The rig of its own blob.
     pub fn rig(&self) -> Rig {
         self.own().library.rig()
+    }
+
+    pub(super) fn library(&self) -> &Library {
+        &self.own().library
+    }
+
+    pub(super) fn libraries(&self) -> impl Iterator<Item = &Library> {
+        self.blobs.iter().map(|blob| &self.libraries.blobs[blob].library)
     }
 
     fn own(&self) -> &Loaded {

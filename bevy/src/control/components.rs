@@ -4,30 +4,49 @@ use bevy::prelude::*;
 use bytemuck::TransparentWrapper;
 
 macro_rules! components {
-    ($($(#[$doc:meta])* $name:ident,)*) => {$(
-        $(#[$doc])*
+    ($($(#[$meta:meta])* $name:ident($(#[$field:meta])?),)*) => {$(
+        #[derive(Component, Clone, Deref, DerefMut, Reflect, TransparentWrapper)]
+        $(#[$meta])*
         #[doc = concat!("\n\nIts calls are those of [`animbake::", stringify!($name), "`].")]
-        #[derive(Component, Clone, Debug, Deref, DerefMut, TransparentWrapper)]
+        #[type_path = "bevy_animbake"]
         #[repr(transparent)]
-        pub struct $name(pub animbake::$name);
+        pub struct $name($(#[$field])? pub animbake::$name);
     )*};
 }
 
+// `reflection.rs` has the rest of how they are reflected.
 components! {
     /// What an entity plays. An [`Animated`](crate::Animated) entity has one once its blobs have loaded.
-    Player,
+    #[derive(Debug)]
+    #[reflect(Clone, Debug, from_reflect = false)]
+    Player(#[reflect(ignore)]),
     /// A character's transforms, weights and matrices. It arrives with the [`Player`].
-    Pose,
+    #[derive(Debug)]
+    #[reflect(Clone, Debug, from_reflect = false)]
+    Pose(#[reflect(ignore)]),
     /// Chooses what the [`Player`] plays. See [`Animated::with_machine`](crate::Animated::with_machine).
-    Machine,
-    /// IK, feet on the ground, spring bones and other changes to the [`Pose`] after blending.
-    Modifiers,
+    #[derive(Debug)]
+    #[reflect(Clone, Debug, from_reflect = false)]
+    Machine(#[reflect(ignore)]),
+    /// IK, feet on the ground, spring bones and other changes to the [`Pose`] after blending. See
+    /// [`Animated::with_modifier`](crate::Animated::with_modifier).
+    #[derive(Debug, Default)]
+    #[reflect(Clone, Debug, from_reflect = false)]
+    Modifiers(#[reflect(ignore)]),
     /// Moves the entity's `Transform` by its clips, or reports how far they would.
-    RootMotion,
+    #[derive(Debug)]
+    #[reflect(opaque)]
+    #[reflect(Component, Clone, Debug, Serialize, Deserialize)]
+    RootMotion(),
     /// Bends root motion to end at a target.
-    RootWarp,
+    #[derive(Debug, Default)]
+    #[reflect(Component, Clone, Debug, Default)]
+    RootWarp(#[reflect(ignore)]),
     /// Makes time pass at another rate for one entity.
-    TimeScale,
+    #[derive(Default)]
+    #[reflect(opaque)]
+    #[reflect(Component, Clone, Debug, Default, Serialize, Deserialize)]
+    TimeScale(),
 }
 
 impl Machine {
@@ -54,5 +73,23 @@ impl TimeScale {
     /// A component at this scale.
     pub fn new(scale: f32) -> Self {
         Self(animbake::TimeScale::new(scale))
+    }
+
+    /// [`animbake::TimeScale::set`], which `Reflect::set` would hide.
+    pub fn set(&mut self, scale: f32) {
+        self.0.set(scale);
+    }
+}
+
+impl std::fmt::Debug for TimeScale {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "TimeScale({})", self.get())
+    }
+}
+
+impl RootWarp {
+    /// [`animbake::RootWarp::set`], which `Reflect::set` would hide.
+    pub fn set(&mut self, window: &str, place: impl Into<[f32; 3]>, heading: Option<f32>) {
+        self.0.set(window, place, heading);
     }
 }
