@@ -14,6 +14,8 @@ const FURTHEST: f32 = 1.25;
 /// Gives every `FootPlacement` its ground. Use it in [`BeforeModifiers`](crate::BeforeModifiers), where
 /// the feet are as this step's clips put them.
 ///
+/// It reads every `Transform` and writes every `Modifiers`, so move characters in a system before it.
+///
 /// ```
 /// # use bevy::prelude::*;
 /// # use bevy_animbake::prelude::*;
