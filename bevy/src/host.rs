@@ -1,17 +1,23 @@
 //! Bevy's `World` as the animator's host.
 
+mod disabled;
+
 use std::any::Any;
 use std::mem;
+use std::sync::Arc;
 
 use animbake::host::{ComponentType, Table};
 use bevy::prelude::*;
 use bytemuck::TransparentWrapper;
 
+use self::disabled::Disabling;
 use crate::control::components::{
     Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale,
 };
 use crate::convert::{bevy_transform, from_bevy, runtime_transform, to_bevy};
 use crate::motion::loan::Loan;
+use crate::motion::materials::{Kind, Kinds};
+use crate::motion::{leader, looks};
 
 /// The world as the runtime's calls and callbacks take it. [`Animator::scope`](crate::Animator::scope)
 /// gives you one.
@@ -20,18 +26,40 @@ pub struct Host {
     /// callbacks find their host by its type.
     world: World,
     columns: QueryState<Columns, Or<(With<Player>, With<Pose>, With<TimeScale>)>>,
+    disabling: Disabling,
     /// Bevy lays out a `Transform` in another way, so a table gets copies.
     transforms: Vec<animbake::Transform>,
     /// The copy that [`component`](animbake::host::Host::component) last gave out.
-    loan: Option<(Entity, Loan)>,
+    loan: Option<Lent>,
+    /// An entity that has its own colours, and not what an ancestor's fade makes of them, until that is taken back.
+    uncovered: Option<Entity>,
+    /// The same for [`leader`](animbake::host::Host::leader), which is never written back.
+    seen_leader: Option<Loan>,
     /// If it is `Some`, it gains each `Transform` that is written, as that was before.
     pub(crate) moved: Option<Vec<(Entity, Transform)>>,
 }
 
+struct Lent {
+    entity: Entity,
+    before: Loan,
+    now: Loan,
+}
+
 impl Host {
     pub(crate) fn new(world: &mut World) -> Self {
-        let columns = world.query_filtered();
-        Self { world: World::new(), columns, transforms: Vec::new(), loan: None, moved: None }
+        let mut disabling = Disabling::default();
+        disabling.update(world);
+        let columns = disabling.dense_query(world);
+        Self {
+            world: World::new(),
+            columns,
+            disabling,
+            transforms: Vec::new(),
+            loan: None,
+            uncovered: None,
+            seen_leader: None,
+            moved: None,
+        }
     }
 
     /// The app's world.
@@ -40,13 +68,43 @@ impl Host {
         &mut self.world
     }
 
+    fn update_disabled(&mut self) {
+        if self.disabling.update(&self.world) {
+            self.columns = self.disabling.dense_query(&mut self.world);
+        }
+    }
+
+    /// Any component that is not in the runtime's tables.
+    #[inline]
+    fn lend(&mut self, entity: Entity, kind: &ComponentType) -> Option<&mut dyn Any> {
+        let mut loan = Loan::of_transform(|| self.world.get(entity).copied(), kind);
+        if loan.is_none() {
+            self.uncovered = looks::uncover(&mut self.world, entity).then_some(entity);
+            loan = Loan::of(&mut self.world, entity, kind);
+        }
+        if let Some(loan) = loan {
+            return Some(self.loan.insert(Lent { entity, before: loan, now: loan }).now.value());
+        }
+        let is_its = |own: &&Arc<dyn Kind>| {
+            own.material().id() == kind.id() && own.is_on(&self.world, entity)
+        };
+        match self.world.resource::<Kinds>().iter().find(is_its).cloned() {
+            Some(materials) => materials.lend(&mut self.world, entity),
+            None => any_component(&mut self.world, entity, kind),
+        }
+    }
+
     #[inline]
     fn take_back_loan(&mut self) {
-        if let Some((entity, loan)) = self.loan.take() {
-            let before = loan.write_back(&mut self.world, entity);
+        if let Some(Lent { entity, now, .. }) = self.loan.take().filter(|own| own.now != own.before)
+        {
+            let before = now.write_back(&mut self.world, entity);
             if let (Some(moved), Some(before)) = (&mut self.moved, before) {
                 moved.push((entity, before));
             }
+        }
+        if let Some(entity) = self.uncovered.take() {
+            looks::cover(&mut self.world, entity);
         }
     }
 }
@@ -77,21 +135,39 @@ macro_rules! host {
         impl animbake::host::Host for Host {
             fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>)) {
                 self.take_back_loan();
+                self.update_disabled();
+                let is_disabled = |entity: &Entity| self.disabling.among_others.contains(entity);
                 let tables = self.columns.contiguous_iter_mut(&mut self.world);
-                for columns in tables.expect("all these components are stored in tables") {
-                    let (entities, mut transforms, $(mut $column,)*) = columns;
-                    let entity = |row: usize| from_bevy(entities[row]);
-                    let mut table = Table::new(entities.len(), &entity);
-                    $(table.$column = $component::peel_slice_mut($column.as_deref_mut().unwrap_or_default());)*
+                for columns in tables.expect("the query names only components that are stored in tables") {
+                    let (all, mut transforms, $(mut $column,)*) = columns;
+                    // Each run of rows that are not disabled is a table to the runtime.
+                    let mut start = 0;
+                    while start < all.len() {
+                        let length = match self.disabling.among_others.is_empty() {
+                            true => all.len(),
+                            false => all[start..].iter().take_while(|own| !is_disabled(own)).count(),
+                        };
+                        let rows = start..start + length;
+                        start = rows.end + 1;
+                        if rows.is_empty() {
+                            continue;
+                        }
+                        let entities = &all[rows.clone()];
+                        let entity = |row: usize| from_bevy(entities[row]);
+                        let mut table = Table::new(entities.len(), &entity);
+                        $(if let Some(column) = $column.as_deref_mut() {
+                            table.$column = $component::peel_slice_mut(&mut column[rows.clone()]);
+                        })*
 
-                    self.transforms.clear();
-                    if let (Some(transforms), true) = (&transforms, table.needs_transforms()) {
-                        self.transforms.extend(transforms.iter().map(runtime_transform));
-                    }
-                    table.transforms = &mut self.transforms;
-                    visit(table);
-                    if let Some(transforms) = &mut transforms {
-                        write_back(entities, &self.transforms, transforms, &mut self.moved);
+                        self.transforms.clear();
+                        if let (Some(transforms), true) = (&transforms, table.needs_transforms()) {
+                            self.transforms.extend(transforms[rows.clone()].iter().map(runtime_transform));
+                        }
+                        table.transforms = &mut self.transforms;
+                        visit(table);
+                        if let Some(transforms) = &mut transforms {
+                            write_back(all, rows.start, &self.transforms, transforms, &mut self.moved);
+                        }
                     }
                 }
             }
@@ -110,13 +186,34 @@ macro_rules! host {
                 $(if kind.is::<animbake::$component>() {
                     return Some(&mut self.world.get_mut::<$component>(entity)?.into_inner().0);
                 })*
-                if kind.is::<StandardMaterial>() {
-                    return Some(crate::motion::loan::own_material(&mut self.world, entity)?);
+                self.lend(entity, kind)
+            }
+
+            fn leader(
+                &mut self,
+                leader: animbake::host::Entity,
+                follower: animbake::host::Entity,
+                kind: &ComponentType,
+            ) -> Option<&dyn Any> {
+                self.take_back_loan();
+                let seen = || leader::seen_by(&self.world, to_bevy(leader), to_bevy(follower));
+                match Loan::of_transform(seen, kind) {
+                    Some(place) => Some(self.seen_leader.insert(place).value()),
+                    None => Some(self.component(leader, kind)?),
                 }
-                if let Some(loan) = Loan::of(&self.world, entity, kind) {
-                    return Some(self.loan.insert((entity, loan)).1.value());
+            }
+
+            fn waiting(&mut self, visit: &mut dyn FnMut(animbake::host::Entity, Option<&ComponentType>)) {
+                self.take_back_loan();
+                self.update_disabled();
+                self.disabling.entities(&self.world).for_each(|entity| visit(from_bevy(entity), None));
+                for kind in self.world.resource::<Kinds>().iter() {
+                    kind.visit_loading(&self.world, &mut |mesh| {
+                        for loading in looks::COLORING.iter().chain([&kind.material()]) {
+                            visit(from_bevy(mesh), Some(loading));
+                        }
+                    });
                 }
-                any_component(&mut self.world, entity, kind)
             }
         }
     };
@@ -135,12 +232,13 @@ host! {
 /// Only the rows that differ count as changed, so Bevy propagates no others.
 fn write_back(
     entities: &[Entity],
+    first_row: usize,
     copies: &[animbake::Transform],
     transforms: &mut bevy::ecs::change_detection::ContiguousMut<Transform>,
     moved: &mut Option<Vec<(Entity, Transform)>>,
 ) {
     let now = transforms.this_run_tick();
-    for (row, copy) in copies.iter().enumerate() {
+    for (row, copy) in (first_row..).zip(copies) {
         let new = bevy_transform(*copy);
         let before = mem::replace(&mut transforms.bypass_change_detection()[row], new);
         if before != new {

@@ -3,46 +3,79 @@
 //! | Property | Drives |
 //! | --- | --- |
 //! | [`TRANSLATION`], [`ROTATION`], [`SCALE`] and their parts | `Transform` |
-//! | [`COLOR`], [`ALPHA`] | In sRGB, the first that the entity has of a `StandardMaterial`'s base colour, `TextColor`, `ImageNode` and `BackgroundColor` |
+//! | [`ALPHA`], [`EMISSIVE`], [`TINT`] | All that the entity and its descendants draw |
+//! | [`COLOR`] | In sRGB, the entity's material, sprite, text, image, background or light. With none, it is [`TINT`] |
+//! | [`INTENSITY`] | A light |
 //! | [`show`], [`hide`] | `Visibility` |
-//! | [`EMISSIVE`], or [`field!`] of `StandardMaterial` | The entity's material |
-//! | [`field!`] of any component | That field |
+//! | [`field!`] of a component or a material | That field. See [`AnimateMaterials`] for materials of your own |
 //!
-//! A material that is shared is copied before a motion writes to it.
+//! [`tweening`] has the same names, less those that Bevy's prelude has too.
 
+#[cfg(any(feature = "sprite", feature = "ui"))]
+mod atlas;
+mod colors;
+mod errors;
+pub(crate) mod leader;
 pub(crate) mod loan;
+pub(crate) mod looks;
+mod material_kinds;
+pub(crate) mod materials;
 mod play;
+mod properties;
+mod surface;
+mod types;
+#[cfg(feature = "ui")]
+mod ui;
 
 pub use animbake::motion::*;
-use bevy::color::{ColorToComponents, LinearRgba};
+#[cfg(any(feature = "sprite", feature = "ui"))]
+pub use atlas::{ATLAS_INDEX, AtlasIndex, flipbook};
+use bevy::app::App;
 use bevy::ecs::{entity::Entity, world::World};
-use bevy::pbr::StandardMaterial;
+pub use material_kinds::AnimateMaterials;
+pub use properties::{ALPHA, EMISSIVE, Glow, INTENSITY, Intensity, Opacity, TINT, Tint};
 #[cfg(feature = "ui")]
 pub use ui::*;
 
 use crate::{Host, to_bevy};
 
 pub(crate) mod public {
-    pub use super::play::PlayMotion;
+    pub use super::prelude::*;
+    pub use super::tweening;
 }
 
 pub(crate) mod prelude {
-    pub use super::public::*;
+    pub use super::AnimateMaterials;
+    pub use super::play::PlayMotion;
 }
 
-pub(crate) fn plugin(_: &mut bevy::app::App) {}
+pub mod tweening {
+    //! What motions are built from. No name in it clashes with Bevy's prelude.
 
-/// The light that a material gives off, in linear RGB.
-pub const EMISSIVE: Property<StandardMaterial, [f32; 3]> = Property::<StandardMaterial, _>::new(
-    |material| material.emissive.to_f32_array_no_alpha(),
-    |material, [red, green, blue]| {
-        material.emissive = LinearRgba { red, green, blue, ..material.emissive };
-    },
-);
+    pub use animbake::{Cancellation, MotionEventKind, MotionHandle, Repeat};
+    pub use bevy_curve::{EaseFunction, JumpAt};
+
+    #[cfg(feature = "ui")]
+    pub use super::ui::*;
+    pub use super::{ALPHA, COLOR, EMISSIVE, INTENSITY, TINT};
+    #[cfg(any(feature = "sprite", feature = "ui"))]
+    pub use super::{ATLAS_INDEX, flipbook};
+    pub use super::{Motion, Property, Route, Spring, field, per_second, tween, tween_value};
+    pub use super::{ROTATION, ROTATION_X, ROTATION_Y, ROTATION_Z};
+    pub use super::{SCALE, SCALE_X, SCALE_Y, SCALE_Z};
+    pub use super::{TRANSLATION, TRANSLATION_X, TRANSLATION_Y, TRANSLATION_Z};
+    pub use super::{action, call, clip, face_along, hide, marker, play_clip, set, show};
+    pub use super::{layer_weight, parameter, rotation_offset, scale_offset, translation_offset};
+    pub use super::{sequence, stagger, together, wait};
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_plugins((errors::plugin, looks::plugin, material_kinds::plugin, play::plugin));
+}
 
 /// Calls `callback` at the end of each step that plays over it, with the entity that it is played on.
 ///
-/// The [`Animator`](crate::Animator) resource is out of the world meanwhile, so start motions through
+/// The [`Animator`](crate::Animator) resource is out of the world meanwhile, so control motions through
 /// the first argument.
 pub fn call(
     callback: impl Fn(&mut animbake::Animator<Host>, &mut World, Option<Entity>) + Send + Sync + 'static,
@@ -50,59 +83,4 @@ pub fn call(
     animbake::host::call(move |animator, host: &mut Host, entity| {
         callback(animator, host.world(), entity.map(to_bevy));
     })
-}
-
-#[cfg(feature = "ui")]
-mod ui {
-    use animbake::motion::{Property, field};
-    use bevy::math::Rot2;
-    use bevy::ui::{Node, UiTransform, Val};
-
-    macro_rules! lengths {
-        ($($name:ident: $component:ident . $($field:ident).+,)*) => {$(
-            #[doc = concat!("`", stringify!($component), $(".", stringify!($field),)+ "`, in the unit that it has. `Auto` reads as 0 and becomes pixels.")]
-            pub const $name: Property<$component, f32> = Property::<$component, f32>::new(
-                |component| number(component.$($field).+),
-                |component, value| set_number(&mut component.$($field).+, value),
-            );
-        )*};
-    }
-
-    lengths! {
-        UI_LEFT: Node.left,
-        UI_RIGHT: Node.right,
-        UI_TOP: Node.top,
-        UI_BOTTOM: Node.bottom,
-        UI_WIDTH: Node.width,
-        UI_HEIGHT: Node.height,
-        UI_TRANSLATION_X: UiTransform.translation.x,
-        UI_TRANSLATION_Y: UiTransform.translation.y,
-    }
-
-    /// `UiTransform.scale`.
-    pub const UI_SCALE: Property<UiTransform, [f32; 2]> = field!(UiTransform, scale as [f32; 2]);
-
-    /// `UiTransform.rotation`, in radians. It reads from -π to π, and takes any angle.
-    pub const UI_ROTATION: Property<UiTransform, f32> = Property::<UiTransform, f32>::new(
-        |transform| transform.rotation.as_radians(),
-        |transform, radians| transform.rotation = Rot2::radians(radians),
-    );
-
-    fn number(length: Val) -> f32 {
-        use Val::*;
-        match length {
-            Auto => 0.0,
-            Px(number) | Percent(number) | Vw(number) | Vh(number) | VMin(number)
-            | VMax(number) | Em(number) | Rem(number) => number,
-        }
-    }
-
-    fn set_number(length: &mut Val, new: f32) {
-        use Val::*;
-        match length {
-            Auto => *length = Px(new),
-            Px(number) | Percent(number) | Vw(number) | Vh(number) | VMin(number)
-            | VMax(number) | Em(number) | Rem(number) => *number = new,
-        }
-    }
 }

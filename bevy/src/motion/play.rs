@@ -3,9 +3,10 @@
 use animbake::motion::Motion;
 use bevy::prelude::*;
 
-use crate::control::animated::Animated;
+use super::errors::describe;
+use super::materials;
 use crate::report::Reporter;
-use crate::step::animator::Animator;
+use crate::{Animated, Animator, AnimbakeSystems};
 
 /// Plays motions through commands.
 pub trait PlayMotion {
@@ -26,7 +27,8 @@ impl PlayMotion for EntityCommands<'_> {
 
 impl PlayMotion for EntityWorldMut<'_> {
     fn play_motion(&mut self, motion: impl Into<Motion>) -> &mut Self {
-        let (entity, motion) = (self.id(), motion.into());
+        let entity = self.id();
+        let motion = motion.into();
         if let Some(mut animated) = self.get_mut::<Animated>().filter(|own| own.is_loading()) {
             animated.then(move |entity, _| {
                 entity.play_motion(motion.clone());
@@ -34,13 +36,43 @@ impl PlayMotion for EntityWorldMut<'_> {
             });
             return self;
         }
-        let outcome = match self.get_resource_mut::<Animator>() {
-            Some(mut animator) => animator.play(entity, &motion).map_err(|error| error.to_string()),
-            None => Err("the animator is in use; in a callback, play through its argument".into()),
-        };
-        if let Err(why) = outcome {
-            self.resource::<Reporter>().error(format_args!("a motion was not played: {why}"));
-        }
+        self.world_scope(|world| play(world, entity, motion));
         self
     }
+}
+
+/// What was played during a step, while the animator was out of the world.
+#[derive(Resource, Default)]
+struct Queue(Vec<(Entity, Motion)>);
+
+pub(super) fn plugin(app: &mut App) {
+    let systems =
+        || play_queue.run_if(|queue: Res<Queue>| !queue.0.is_empty()).after(AnimbakeSystems::Step);
+    app.init_resource::<Queue>()
+        .add_systems(PostUpdate, systems().in_set(AnimbakeSystems::Apply))
+        .add_systems(FixedPostUpdate, systems());
+}
+
+fn play(world: &mut World, entity: Entity, motion: Motion) {
+    let Some(mut animator) = world.get_resource_mut::<Animator>() else {
+        match world.get_resource_mut::<Queue>() {
+            Some(mut queue) => queue.0.push((entity, motion)),
+            None => {
+                bevy::log::error_once!("a motion was not played: add `AnimbakePlugin` to the app")
+            }
+        }
+        return;
+    };
+    match animator.play(entity, motion) {
+        Ok(_) => materials::note_if_loading(world, entity),
+        Err(why) => world.resource::<Reporter>().error(format_args!(
+            "a motion on {} was not played: {why}",
+            describe(world.get(entity)),
+        )),
+    }
+}
+
+fn play_queue(world: &mut World, mut taken: Local<Vec<(Entity, Motion)>>) {
+    taken.append(&mut world.resource_mut::<Queue>().0);
+    taken.drain(..).for_each(|(entity, motion)| play(world, entity, motion));
 }

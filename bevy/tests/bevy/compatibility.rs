@@ -66,7 +66,7 @@ fn the_public_items_keep_their_types() {
         |entity, motion| _ = entity.play_motion(motion) => fn(&mut EntityCommands, Motion);
         |entity, motion| _ = entity.play_motion(motion) => fn(&mut EntityWorldMut, Motion);
         motion::call => fn(fn(&mut Runtime, &mut World, Option<Entity>)) -> Motion;
-        motion::EMISSIVE => Property<StandardMaterial, [f32; 3]>;
+        motion::EMISSIVE => Property<motion::Glow, [f32; 3]>;
         [motion::UI_LEFT, motion::UI_RIGHT, motion::UI_TOP, motion::UI_BOTTOM] => [Property<Node, f32>; 4];
         [motion::UI_WIDTH, motion::UI_HEIGHT] => [Property<Node, f32>; 2];
         [motion::UI_TRANSLATION_X, motion::UI_TRANSLATION_Y] => [Property<UiTransform, f32>; 2];

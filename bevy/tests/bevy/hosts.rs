@@ -1,6 +1,6 @@
-//! One scripted scene, in Bevy and in hecs.
+//! Bevy as a host: the same bits as in hecs, and entities that are disabled.
 
-use animbake::motion::{Motion, ROTATION_Y, tween};
+use animbake::motion::{Motion, ROTATION_Y, TRANSLATION_X, tween};
 use animbake::{FootPlacement, IkGoal, Library, SpringChain, State, hecs};
 use bevy::prelude::*;
 use bevy_animbake::prelude::*;
@@ -86,4 +86,61 @@ fn a_scripted_scene_gives_the_same_bits_in_bevy_and_in_hecs() -> Result {
     }
     assert!(pairs.iter().all(|&(in_bevy, _)| game.place(in_bevy).z != 0.0), "they all walked");
     Ok(())
+}
+
+#[derive(Component, Default)]
+struct Frozen;
+
+#[derive(Component, Default)]
+#[component(storage = "SparseSet")]
+struct Stunned;
+
+fn rests_while_it_has<C: Component + Default>() {
+    let library = library("humanoid");
+    let mut game = Game::new();
+    game.world_mut().register_disabling_component::<C>();
+    let walk = library.clip("walk").unwrap();
+    let crowd: Vec<_> = (0..6)
+        .map(|_| {
+            let player = Player(animbake::Player::new(walk.looped()));
+            let pose = Pose(animbake::Pose::new(&library.rig()));
+            let entity = game.spawn((player, pose, RootMotion::applied(), Transform::IDENTITY));
+            game.world_mut().entity_mut(entity).play_motion(tween(TRANSLATION_X).by(4.0, secs(1)));
+            entity
+        })
+        .collect();
+    let resting = [0, 2, 3, 5].map(|index| crowd[index]);
+    game.advance(0.25);
+    resting.iter().for_each(|&own| _ = game.world_mut().entity_mut(own).insert(C::default()));
+    game.advance(0.25);
+    resting.iter().for_each(|&own| _ = game.world_mut().entity_mut(own).remove::<C>());
+    game.advance(0.25);
+
+    for entity in crowd {
+        let seconds = if resting.contains(&entity) { 0.5 } else { 0.75 };
+        assert_eq!(game.get::<Player>(entity).position(), secs(seconds));
+        let walked = walk.root_motion(secs(seconds)).translation[2];
+        assert_near(game.get::<Transform>(entity).translation, [4.0 * seconds, 0.0, walked]);
+    }
+}
+
+#[test]
+fn a_disabled_entitys_clips_and_motions_rest_and_then_go_on() {
+    rests_while_it_has::<bevy::ecs::entity_disabling::Disabled>();
+    rests_while_it_has::<Frozen>();
+    rests_while_it_has::<Stunned>();
+}
+
+#[test]
+fn a_sparse_disabling_component_may_be_registered_before_the_plugin() {
+    let mut app = App::new();
+    app.world_mut().register_disabling_component::<Stunned>();
+    app.add_plugins((MinimalPlugins, AssetPlugin::default(), AnimbakePlugin::default()));
+    app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(
+        std::time::Duration::from_millis(100),
+    ));
+    let player = Player(animbake::Player::new(library("humanoid").clip("walk").unwrap()));
+    let hero = app.world_mut().spawn(player).id();
+    (0..2).for_each(|_| app.update());
+    assert_eq!(app.world().get::<Player>(hero).unwrap().position(), secs(0.1));
 }
