@@ -34,7 +34,7 @@ pub struct Animator {
     #[reflect(ignore)]
     pub(crate) host: Host,
     #[reflect(ignore)]
-    real: RealClock,
+    pub(super) real: RealClock,
 }
 
 impl FromWorld for Animator {

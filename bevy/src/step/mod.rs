@@ -2,6 +2,7 @@
 
 pub(crate) mod animator;
 pub(crate) mod events;
+mod hooks;
 pub(crate) mod interpolation;
 mod moves;
 mod players;

@@ -6,6 +6,7 @@
 use animbake::{Events, MotionGroup, MotionHandle, Snapshot};
 use bevy::prelude::*;
 
+use super::hooks::Hooks;
 use super::players::Players;
 use crate::convert::from_bevy;
 use crate::{Host, Player, RootMotion, TimeScale};
@@ -43,6 +44,7 @@ pub(super) struct RealClock {
     steps_due: u8,
     animator: animbake::Animator<Players>,
     players: Players,
+    pub hooks: Hooks,
     /// What the main step would have overwritten.
     held: Vec<(Entity, TimeScale, Option<RootMotion>)>,
     before_restore: Snapshot,
@@ -57,6 +59,7 @@ impl RealClock {
             steps_due: 0,
             animator: animbake::Animator::for_host(),
             players: Players::new(world),
+            hooks: Hooks::default(),
             held: Vec::new(),
             before_restore: Snapshot::default(),
         }
@@ -106,6 +109,7 @@ impl RealClock {
         span: animbake::Time,
     ) -> [Option<Events>; 2] {
         let of_players = self.players.visit(host.world(), |own| self.animator.step(own, span));
+        of_players.iter().for_each(|events| self.hooks.run(animator, host, events));
         let is_due = self.steps_due > 0;
         self.steps_due = self.steps_due.saturating_sub(1);
         [of_players, is_due.then(|| animator.step_group(host, GROUP, span))]

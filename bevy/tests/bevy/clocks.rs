@@ -154,3 +154,28 @@ fn a_restore_leaves_real_time_alone() {
         assert_eq!(game.get::<Player>(arm).position(), secs(0.6));
     }
 }
+
+#[test]
+fn a_hook_runs_once_for_a_machine_of_either_clock() {
+    use animbake::State;
+    for mut game in games() {
+        let animated = game.animated("arm.gltf").with_machine(|clips| {
+            animbake::Machine::builder("first")
+                .state("first", State::new(clips.get("slide")?))
+                .state("second", State::new(clips.get("turn")?.looped()))
+                .transition("first", "second", When::exit_time(0.5))
+                .build()
+        });
+        game.ready(animated.clone());
+        game.ready((RealTime, animated));
+        game.world_mut().resource_mut::<Animator>().on_enter("second", |_, host, _| {
+            host.world().resource_mut::<Heard>().0.push("entered".into());
+        });
+        clock(&mut game).pause();
+        game.advance(0.8);
+        assert_eq!(game.world().resource::<Heard>().0.len(), 1);
+        clock(&mut game).unpause();
+        game.advance(0.8);
+        assert_eq!(game.world().resource::<Heard>().0.len(), 2);
+    }
+}
