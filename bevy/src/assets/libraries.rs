@@ -34,7 +34,6 @@ impl Libraries {
     }
 
     /// Whether there is no use in waiting for a blob or a clip. Why has been logged.
-    #[allow(dead_code, reason = "for the calls that wait in `Animated`")]
     pub fn has_failed(&self, asset: impl Into<UntypedAssetId>, server: &AssetServer) -> bool {
         let id = asset.into();
         self.own_loads.get(&id).copied().unwrap_or_else(|| server.load_state(id).is_failed())

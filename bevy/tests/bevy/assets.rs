@@ -251,6 +251,26 @@ fn a_gltf_gives_its_blob_under_the_asset_processor_with_no_scene() {
 }
 
 #[test]
+fn a_bad_gltf_with_a_meta_file_says_why_and_keeps_no_calls() {
+    let files = vec![
+        ("holed.gltf.meta", meta("")),
+        ("holed.gltf", GLTF.replace("arm.bin", "hole.bin").into()),
+    ];
+    let mut game = Game::with(Options { files, ..default() });
+    let arm = game.spawn(game.animated("holed.gltf").playing("slide"));
+    game.until(|_| !errors("holed.gltf was not baked").is_empty());
+    game.edit::<Animated>(arm).play("turn");
+    game.advance(0.1);
+    let [error] = &errors("holed.gltf was not baked")[..] else { panic!("{:?}", errors("holed")) };
+    assert!(error.contains("hole.bin"), "{error}");
+
+    game.write("holed.gltf", GLTF);
+    game.assets().reload("holed.gltf");
+    game.until(|game| !game.get::<Animated>(arm).is_loading());
+    assert_eq!(game.playing(arm), ["slide"]);
+}
+
+#[test]
 fn meta_files_of_an_earlier_release_still_name_the_loader_and_the_processor() {
     let load = r#"Load(loader: "bevy_animbake::blob::BlobLoader", settings: ())"#;
     let process = r#"Process(processor: "bevy_asset::processor::process::LoadTransformAndSave<bevy_animbake::blob::BlobLoader, bevy_asset::transformer::IdentityAssetTransformer<bevy_animbake::blob::Blob>, bevy_animbake::bake::BlobSaver>", settings: (loader_settings: (), transformer_settings: (), saver_settings: ()))"#;
@@ -282,9 +302,8 @@ fn a_clip_of_any_name_loads_by_label() {
         let paths = labels.iter().map(|label| AssetPath::from(format!("{file}#{label}")));
         for path in paths.chain([AssetPath::from(file.clone()).with_label(name)]) {
             let clip = game.assets().load::<BlobClip>(path);
-            game.until(|game| game.world().resource::<Assets<BlobClip>>().contains(&clip));
             let arm = game.ready(game.animated("arm.gltf").playing(clip));
-            assert_eq!(game.playing(arm), [name]);
+            game.until(|game| game.playing(arm) == [name]);
         }
     }
 }
