@@ -81,6 +81,7 @@ fn read_standard(material: &StandardMaterial) -> Surface {
     Surface {
         color: material.base_color,
         emissive: (!material.unlit).then_some(material.emissive),
+        has_emissive_texture: material.emissive_texture.is_some(),
         mode: material.alpha_mode,
     }
 }
@@ -98,7 +99,7 @@ fn read_flat(material: &ColorMaterial) -> Surface {
         AlphaMode2d::Mask(cutoff) => AlphaMode::Mask(cutoff),
         AlphaMode2d::Blend => AlphaMode::Blend,
     };
-    Surface { color: material.color, emissive: None, mode }
+    Surface { color: material.color, emissive: None, has_emissive_texture: false, mode }
 }
 
 #[cfg(feature = "sprite")]

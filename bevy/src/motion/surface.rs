@@ -16,6 +16,8 @@ pub(crate) struct Surface {
     pub color: Color,
     /// `None` if it is not lit.
     pub emissive: Option<LinearRgba>,
+    /// Whether a texture keeps that light to a part of it, such as its eyes.
+    pub has_emissive_texture: bool,
     pub mode: AlphaMode,
 }
 
@@ -100,10 +102,11 @@ impl Look {
             return Surface { color: self.color(own.color), ..own };
         };
         let light = (emissive.to_vec3() + Vec3::from(self.glow)).max(Vec3::ZERO);
+        let glow = if own.has_emissive_texture { self.glow } else { [0.0; 3] };
         Surface {
-            color: Self { glow: [0.0; 3], ..self }.color(own.color),
+            color: Self { glow, ..self }.color(own.color),
             emissive: Some(LinearRgba::from_vec3(light).with_alpha(emissive.alpha)),
-            mode: own.mode,
+            ..own
         }
     }
 }

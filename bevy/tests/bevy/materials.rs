@@ -1,8 +1,13 @@
 //! Motions that colour meshes, sprites and UI, and the copies of materials that they need.
 
+use std::sync::{Arc, Mutex};
+
+use bevy::camera::RenderTarget;
+use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::pbr::{ExtendedMaterial, MaterialExtension};
 use bevy::prelude::*;
-use bevy::render::render_resource::AsBindGroup;
+use bevy::render::render_resource::{AsBindGroup, TextureFormat};
+use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::sprite::SpriteAlphaMode;
 use bevy::sprite_render::{AlphaMode2d, Material2d};
 use bevy_animbake::prelude::*;
@@ -467,4 +472,53 @@ fn a_restore_takes_a_fade_back() {
     Animator::restore(game.world_mut(), &snapshot);
     game.advance(0.25);
     assert_eq!(material(&game, meshes(&game, enemy)[0]).base_color.alpha(), 0.5);
+}
+
+#[test]
+fn a_flash_shows_where_a_material_would_hide_its_emissive() {
+    let mut game = Game::new();
+    let dark = StandardMaterial::from(Color::BLACK);
+    let eyes = StandardMaterial { emissive_texture: Some(default()), ..dark.clone() };
+    let unlit = StandardMaterial { unlit: true, ..dark.clone() };
+    let [dark, eyes, unlit] = [dark, eyes, unlit].map(|own| add(&mut game, own));
+    let enemy =
+        game.spawn((Transform::IDENTITY, children![mesh(&dark), mesh(&eyes), mesh(&unlit)]));
+    play(&mut game, enemy, set(EMISSIVE, LinearRgba::RED));
+    game.advance(0.1);
+    let reds =
+        meshes(&game, enemy).into_iter().map(|own| material(&game, own).base_color.to_linear().red);
+    assert_eq!(reds.collect::<Vec<_>>(), [0.0, 1.0, 1.0]);
+}
+
+#[test]
+fn each_frame_of_a_fade_is_drawn_from_the_first_copy_to_the_last() {
+    let mut game = Game::with(Options { renders: true, ..default() });
+    let image =
+        add(&mut game, Image::new_target_texture(4, 4, TextureFormat::Rgba8UnormSrgb, None));
+    let camera =
+        (Camera3d::default(), Tonemapping::None, Msaa::Off, Transform::from_xyz(0.0, 0.0, 1.0));
+    game.insert_resource(ClearColor(Color::BLACK));
+    game.spawn((camera, RenderTarget::Image(image.clone().into())));
+    let white = add(&mut game, StandardMaterial { unlit: true, ..default() });
+    let square = add(&mut game, Mesh::from(Rectangle::new(9.0, 9.0)));
+    let room = game.spawn((Transform::IDENTITY, Visibility::default()));
+    let wall = game.spawn((Mesh3d(square), MeshMaterial3d(white), ChildOf(room)));
+    (0..4).for_each(|_| game.advance(0.0));
+
+    for faded in [wall, room] {
+        play(&mut game, faded, tween(ALPHA).to(0.2, secs(1)).yoyo());
+        for expected in [0.6, 0.2, 0.6, 1.0, 1.0] {
+            let taken = Arc::new(Mutex::new(None));
+            let slot = taken.clone();
+            game.world_mut().spawn(Screenshot::image(image.clone())).observe(
+                move |shot: On<ScreenshotCaptured>| {
+                    *slot.lock().unwrap() = shot.image.get_color_at(1, 1).ok();
+                },
+            );
+            game.advance(0.5);
+            game.until(|_| taken.lock().unwrap().is_some());
+            let found = taken.lock().unwrap().unwrap().to_linear().red;
+            assert!((found - expected).abs() < 0.02, "{found} is not near {expected}");
+        }
+    }
 }
