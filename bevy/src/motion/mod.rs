@@ -14,6 +14,7 @@
 #[cfg(any(feature = "sprite", feature = "ui"))]
 mod atlas;
 mod colors;
+pub(crate) mod copies;
 mod errors;
 pub(crate) mod leader;
 pub(crate) mod loan;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::fields::{Field, Input, Numbers};
-use crate::motion::materials::Copies;
+use crate::motion::copies::Copies;
 use crate::{Animator, from_bevy};
 
 /// Gives the first components of a track of some width.
