@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use animbake::{Clip, Error, Library, Reload, Retarget, Rig, RigBounds};
+use animbake::{Clip, Error, Library, Pose, Reload, Retarget, Rig, RigBounds, RootDelta};
 use bevy::asset::UntypedAssetId;
 use bevy::prelude::*;
 
@@ -139,8 +139,9 @@ impl Guests {
                 self.retargets.push_mut((from.clone(), Retarget::new(&from, rig)?)).1.clip(clip)?
             }
         };
-        let lost: Vec<&str> = moved_by(clip, &from).take(5).collect();
-        if !lost.is_empty() && moved_by(&adopted, rig).next().is_none() {
+        if first_moved(&adopted)?.is_none()
+            && let Some(lost) = first_moved(clip)?
+        {
             return Err(Error::Invalid(format!(
                 "it would move nothing, as nothing there follows {lost:?}; add its file to the \
                  `clip-files` of the character's recipe, with a `bone-map`"
@@ -150,13 +151,24 @@ impl Guests {
     }
 }
 
-/// The names of the nodes and tracks that a clip of `rig` animates.
-fn moved_by<'a>(clip: &'a Clip, rig: &'a Rig) -> impl Iterator<Item = &'a str> {
-    let is_root = |node| clip.root_motion_source().is_some_and(|(root, _)| root == node);
-    let nodes = 0..rig.node_count();
-    let nodes = nodes.filter(move |&node| clip.animates(node).contains(&true) || is_root(node));
-    let tracks = rig.tracks().map(|(name, _)| name).filter(|name| clip.animates_track(name));
-    nodes.map(|node| rig.name(node)).chain(tracks)
+/// The name of a node or a track that a clip takes from rest, or that it has root motion.
+fn first_moved(clip: &Clip) -> Result<Option<String>, Error> {
+    let rig = clip.rig();
+    let rest = Pose::new(&rig);
+    let mut pose = rest.clone();
+    for time in (0..clip.frame_count()).map(|frame| clip.frame_time(frame)) {
+        pose.sample(clip, time)?;
+        let nodes = (0..rig.node_count()).filter(|&node| {
+            pose.local(node) != rest.local(node) || pose.weights(node) != rest.weights(node)
+        });
+        let tracks = rig.tracks().map(|(name, _)| name);
+        let tracks = tracks.filter(|name| pose.track(name).ok() != rest.track(name).ok());
+        let root = (clip.root_motion(time) != RootDelta::default()).then_some("root motion");
+        if let Some(name) = nodes.map(|node| rig.name(node)).chain(tracks).chain(root).next() {
+            return Ok(Some(name.to_owned()));
+        }
+    }
+    Ok(None)
 }
 
 /// Notes blobs that have come and gone, and moves players and machines over to those that have changed.
