@@ -300,6 +300,25 @@ impl Clip {
     }
 }
 
+/// For this crate and `animbake-cli` alone, and outside the compatibility promise.
+#[doc(hidden)]
+impl Clip {
+    /// Whether it animates a node's translation, rotation, scale and morph weights, in that order.
+    pub fn animates(&self, node: usize) -> [bool; 4] {
+        let (rig, animated) = (self.own_rig(), &self.plan().animated);
+        let [rotation, translation, scale] =
+            rig.layout().of_node(node).map(|q| animated.contains_quad(q));
+        let weights = rig.weight_cells(node).any(|cell| animated.contains(cell));
+        [translation, rotation, scale, weights]
+    }
+
+    /// When its STEP tracks switch, in no order.
+    pub fn switch_times(&self) -> impl Iterator<Item = Time> {
+        let times = self.stored().steps.iter().flat_map(|steps| steps.times.iter());
+        times.map(|&ticks| Time::from_ticks(ticks.into()))
+    }
+}
+
 /// For `animbake-cli` alone, and outside the compatibility promise.
 #[cfg(feature = "writer")]
 #[doc(hidden)]
@@ -312,25 +331,10 @@ impl Clip {
         clip.kinds.len() + clip.widths.len() + 4 * words + steps.sum::<usize>()
     }
 
-    /// Whether it animates a node's translation, rotation, scale and morph weights, in that order.
-    pub fn animates(&self, node: usize) -> [bool; 4] {
-        let (rig, animated) = (self.own_rig(), &self.plan().animated);
-        let [rotation, translation, scale] =
-            rig.layout().of_node(node).map(|q| animated.contains_quad(q));
-        let weights = rig.weight_cells(node).any(|cell| animated.contains(cell));
-        [translation, rotation, scale, weights]
-    }
-
     /// Whether it animates the named track.
     pub fn animates_track(&self, name: &str) -> bool {
         let cells = self.0.rig.track_cells(name).unwrap_or_default();
         cells.into_iter().any(|cell| self.plan().animated.contains(cell))
-    }
-
-    /// When its STEP tracks switch, in no order.
-    pub fn switch_times(&self) -> impl Iterator<Item = Time> {
-        let times = self.stored().steps.iter().flat_map(|steps| steps.times.iter());
-        times.map(|&ticks| Time::from_ticks(ticks.into()))
     }
 
     /// The node that root motion was taken from, and whether x, y, z and yaw were taken.
