@@ -177,26 +177,6 @@ impl Plan {
             prop_node: prop_node.unwrap_or(0),
         }
     }
-
-    /// The quads of one baked frame, which stands at `ticks`. Playing has faster ways, in `eval`.
-    pub(super) fn frame(&self, rows: &[u32_le], frame: usize, ticks: i64) -> Vec<Quad> {
-        let word = |word: usize| rows[frame * self.stride + word];
-        let mut quads = Block::quads(&self.still).to_vec();
-        for pair in &self.packed {
-            for i in 0..8 {
-                let level = (word(pair.word(i)).to_native() & pair.masks[i]) as f32;
-                quads[pair.quads[i / 4] as usize][i % 4] = level * pair.steps[i] + pair.bases[i];
-            }
-        }
-        let cells = quads.as_flattened_mut();
-        for loose in &self.loose {
-            cells[loose.cell] = loose.between([word(loose.word); 2], 0.0);
-        }
-        for track in &self.stepped {
-            cells[track.cell..][..track.width].copy_from_slice(track.at(ticks));
-        }
-        quads
-    }
 }
 
 /// The quads with a packed cell, two by two. Their other cells take the `still` values.

@@ -1,5 +1,7 @@
 //! Reads rigs and clips as retargeting takes them.
 
+use super::blocks::Block;
+use super::decode::baked_frame;
 use super::{Clip, Rig};
 use crate::math::{Transform, quat, vec3};
 use crate::retarget::{DAffine3, DQuat, Local, Match, Placed, Skeleton, Usage, probe_times};
@@ -41,9 +43,8 @@ pub(super) fn usage(clip: &Clip) -> Vec<Usage> {
 pub(super) fn locals(clip: &Clip, time: Time) -> Vec<Transform> {
     let rig = clip.own_rig();
     let at_frame = |frame: usize| {
-        let quads =
-            clip.plan().frame(clip.data().rows(), frame.min(clip.frame_count() - 1), time.ticks());
-        (0..rig.node_count()).map(move |node| rig.layout().transform(&quads, node))
+        let pose = baked_frame(clip, frame, time.ticks());
+        (0..rig.node_count()).map(move |node| rig.layout().transform(Block::quads(&pose), node))
     };
     let (frame, share) = clip.timing().locate(time.ticks());
     let between = |(from, to): (Transform, Transform)| Transform {

@@ -1,5 +1,7 @@
 //! Bakes a clip again, frame by frame, for the rig that a transfer leads to.
 
+use super::blocks::Block;
+use super::decode::baked_frame;
 use super::probes::{self, animates};
 use super::routes::Route;
 use super::{Clip, Rig};
@@ -147,8 +149,8 @@ fn float_tracks(clip: &Clip, to: &Rig, cells: &[Option<Route>]) -> Vec<Track> {
     let from = clip.own_rig().layout();
     let floats = from.float_cell(0)..from.float_cell(from.floats);
     let at_frame = |frame: usize| {
-        let quads = clip.plan().frame(clip.data().rows(), frame, clip.frame_time(frame).ticks());
-        quads.as_flattened()[floats.clone()].to_vec()
+        let pose = baked_frame(clip, frame, clip.frame_time(frame).ticks());
+        Block::quads(&pose).as_flattened()[floats.clone()].to_vec()
     };
     let frames = if floats.is_empty() { 0 } else { clip.frame_count() };
     let frames: Vec<Vec<f32>> = (0..frames).map(at_frame).collect();

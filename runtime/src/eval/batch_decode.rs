@@ -1,6 +1,6 @@
 //! Reads one clip with a character or a prop in each lane, each at its own time.
 //!
-//! It gives the bits of `decode.rs`. `batch_sample.rs` says what it gains.
+//! It gives the bits of `asset/decode.rs`. `batch_sample.rs` says what it gains.
 
 use crate::asset::{ClipData, Moment, PackedPair};
 use crate::math::lerp;

@@ -9,9 +9,9 @@ use arrayvec::ArrayVec;
 
 use super::lane_blocks::{LaneBlocks, LaneMemory};
 use crate::asset::{Block, BlockSet, ClipData, Hierarchy, QuadSet, Rig};
-use crate::math::{Matrix, Quad, Vec3, affine, quat, vec3};
+use crate::math::{Matrix, Quad, affine, quat, vec3};
 use crate::pose::Locals;
-use crate::simd::{Cells, Kernel, Lanes, MOST_LANES, Values, prefetch};
+use crate::simd::{Cells, Fetcher, Kernel, Lanes, MOST_LANES, Values};
 
 /// The kernel, for characters of one rig and one detail.
 pub(crate) struct BatchMatrices<'a> {
@@ -23,6 +23,10 @@ pub(crate) struct BatchMatrices<'a> {
     pub skins: ArrayVec<&'a mut [Matrix], MOST_LANES>,
     pub memory: &'a mut LaneMemory,
     pub in_lanes: InLanes<'a>,
+    /// Whether the batch before has fetched those lists.
+    pub is_fetched: bool,
+    /// For the matrices and the skins of the batch after.
+    pub upcoming: [Fetcher; 2],
 }
 
 /// What sampling has left in the lanes.
@@ -36,12 +40,13 @@ pub(crate) struct InLanes<'a> {
 impl Kernel for BatchMatrices<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { rig, hierarchy, locals, mut matrices, mut skins, memory, in_lanes } = self;
+        let Self { rig, hierarchy, locals, memory, in_lanes, .. } = self;
+        let Self { mut matrices, mut skins, is_fetched, upcoming, .. } = self;
         let (layout, rest) = (rig.layout(), rig.rest_pose());
         let count = layout.node_blocks();
         let nodes = count * Block::QUADS;
-        let mut matrices = Outputs::new(lanes, &mut matrices);
-        let mut skins = Outputs::new(lanes, &mut skins);
+        let mut matrices = Outputs::new(lanes, &mut matrices, is_fetched, upcoming[0]);
+        let mut skins = Outputs::new(lanes, &mut skins, is_fetched, upcoming[1]);
         let (LaneBlocks { quads, held }, scratch) =
             memory.split::<L>(layout, nodes / 4 + 3 * hierarchy.slots);
         let (factors, slots) = scratch.split_at_mut(nodes / 4);
@@ -102,14 +107,14 @@ impl Kernel for BatchMatrices<'_> {
                 [visit.parent_slot as usize, slot],
                 #[inline(always)]
                 || match slides[node] {
-                    0 => splat(lanes, &still.translation),
+                    0 => lanes.splat_vector(still.translation),
                     _ => vec3::xyz(lanes.load_quad(&translations[node])),
                 },
                 #[inline(always)]
                 || {
-                    let [a, b, c] = &still.turn;
+                    let [a, b, c] = still.turn;
                     let turn = match turns[node] {
-                        0 => [splat(lanes, a), splat(lanes, b), splat(lanes, c)],
+                        0 => [lanes.splat_vector(a), lanes.splat_vector(b), lanes.splat_vector(c)],
                         _ => quat::to_rows_by(
                             lanes.load_quad(&rotations[node]),
                             lanes.load(&factors[node]),
@@ -117,7 +122,7 @@ impl Kernel for BatchMatrices<'_> {
                     };
                     match grows[node] {
                         0 if !still.is_scaled => turn,
-                        0 => affine::scaled(turn, splat(lanes, &still.scale)),
+                        0 => affine::scaled(turn, lanes.splat_vector(still.scale)),
                         _ => affine::scaled(turn, vec3::xyz(lanes.load_quad(&scales[node]))),
                     }
                 },
@@ -143,11 +148,6 @@ impl Kernel for BatchMatrices<'_> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn splat<L: Lanes>(lanes: L, &[x, y, z]: &Vec3) -> [L::Value; 3] {
-    [lanes.splat(x), lanes.splat(y), lanes.splat(z)]
 }
 
 /// Multiplies a local matrix by its parent's, if it has one, into its slot.
@@ -187,14 +187,21 @@ struct Outputs<'a, L> {
     /// They are cells so that a spare lane can write the same numbers to the same list as the
     /// first, and need no branch.
     lists: [&'a [[Cell<Quad>; 3]]; MOST_LANES],
-    /// How many bytes of each have been fetched.
-    fetched: usize,
+    /// For these, and for those of the next batch.
+    fetchers: [Fetcher; 2],
 }
 
 impl<'a, L: Lanes> Outputs<'a, L> {
     /// `None` if there is no list.
     #[inline(always)]
-    fn new(lanes: L, used: &'a mut [&mut [Matrix]]) -> Option<Self> {
+    fn new(
+        lanes: L,
+        used: &'a mut [&mut [Matrix]],
+        is_fetched: bool,
+        upcoming: Fetcher,
+    ) -> Option<Self> {
+        let own =
+            if is_fetched { Fetcher::NONE } else { Fetcher::new(used.iter().map(|list| &**list)) };
         let mut used = used.iter_mut().map(|list| {
             Cell::from_mut(bytemuck::cast_slice_mut(list)).as_slice_of_cells().as_chunks().0
         });
@@ -203,18 +210,14 @@ impl<'a, L: Lanes> Outputs<'a, L> {
         for list in &mut lists[1..L::COUNT] {
             *list = &used.next().unwrap_or(first)[..first.len()];
         }
-        Some(Self { lanes, lists, fetched: 0 })
+        Some(Self { lanes, lists, fetchers: [own, upcoming] })
     }
 
-    /// Fetching the lists side by side, a line at a time, was measured to beat one after another.
     #[inline(always)]
     fn fetch_line(&mut self) {
-        if self.fetched < size_of_val(self.lists[0]) {
-            for list in &self.lists[..L::COUNT] {
-                prefetch(list.as_ptr().wrapping_byte_add(self.fetched));
-            }
-            self.fetched += 64;
-        }
+        let [own, upcoming] = &mut self.fetchers;
+        own.fetch_line(self.lanes);
+        upcoming.fetch_line(self.lanes);
     }
 
     #[inline(always)]

@@ -13,13 +13,13 @@ use crate::asset::{Block, BlockSet, ClipData, Moment, QuadSet, Rig};
 use crate::math::quat;
 use crate::pose::{Locals, MaskData};
 use crate::program::{Mode, Op, Program};
-use crate::simd::{Cells, Kernel, Lanes, MOST_LANES};
+use crate::simd::{Cells, Fetcher, Kernel, Lanes, MOST_LANES};
 
 type Borrowed<'a> = Program<'a, &'a ClipData, &'a MaskData>;
 
 /// Whether the kernel can run the ops of the `first` beside each of the `others`.
 #[inline(always)]
-pub(crate) fn are_alike<'a>(first: Borrowed, mut others: impl Iterator<Item = &'a [Op]>) -> bool {
+pub(crate) fn are_alike<'a>(first: Borrowed, others: impl Iterator<Item = &'a [Op]>) -> bool {
     let mask = |mask: Option<u32>| mask.map(|mask| first.masks[mask as usize]);
     let is_alike = |pair: (&Op, &Op)| match (pair.0, pair.1) {
         (&Op::Sample { clip: own, .. }, &Op::Sample { clip: other, .. }) => {
@@ -31,8 +31,12 @@ pub(crate) fn are_alike<'a>(first: Borrowed, mut others: impl Iterator<Item = &'
         ) => mode == other_mode && mask(own) == mask(other),
         _ => false,
     };
+    for ops in others {
+        if ops.len() != first.ops.len() || !first.ops.iter().zip(ops).all(is_alike) {
+            return false;
+        }
+    }
     matches!(first.ops.first(), Some(Op::Layer { mode: Mode::Whole, .. }))
-        && others.all(|ops| ops.len() == first.ops.len() && first.ops.iter().zip(ops).all(is_alike))
 }
 
 /// The kernel, for characters of one rig with no detail.
@@ -50,7 +54,7 @@ impl Kernel for BatchSample<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
         let Self { rig, program, ops, mut poses, memory } = self;
-        let Some((first, ..)) = program.samples().next() else { return };
+        let Some(first) = program.first_clip() else { return };
         let layout = rig.layout();
         let longest_row = program.samples().map(|(clip, ..)| clip.plan().stride).max().unwrap_or(0);
         let (LaneBlocks { quads: result, held }, scratch) =
@@ -63,7 +67,9 @@ impl Kernel for BatchSample<'_> {
         let changed =
             program.samples().fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed);
         held.copy_from_slice(&first.plan().moving);
-        let mut batch = Batch { lanes, rig, ops, held };
+        let usual = (layout.node_blocks() + 1).min(layout.blocks());
+        let fetcher = Fetcher::new(poses.iter().map(|pose| &pose.blocks[..usual]));
+        let mut batch = Batch { lanes, rig, ops, held, fetcher };
 
         for (index, op) in program.ops.iter().enumerate() {
             let Op::Layer { mode, mask, samples, .. } = *op else { continue };
@@ -110,6 +116,8 @@ struct Batch<'a, L> {
     ops: [&'a [Op]; MOST_LANES],
     /// As in [`LaneBlocks`].
     held: &'a mut [QuadSet],
+    /// For the poses' rotations and first translations, which are most of what clips move.
+    fetcher: Fetcher,
 }
 
 impl<L: Lanes> Batch<'_, L> {
@@ -144,7 +152,7 @@ impl<L: Lanes> Batch<'_, L> {
     /// Samples `clip`, at the moment of each lane's op number `op`.
     #[inline(always)]
     fn decode(
-        &self,
+        &mut self,
         clip: &ClipData,
         op: usize,
         blocks: BlockSet,
@@ -164,6 +172,7 @@ impl<L: Lanes> Batch<'_, L> {
         }
         for pair in plan.packed.iter().filter(|pair| pair.blocks & blocks != BlockSet::NONE) {
             for (half, quad) in pair.quads.into_iter().enumerate() {
+                self.fetcher.fetch_line(lanes);
                 out[quad as usize] = lanes.store_quad(unpack(lanes, pair, half, rows, share));
             }
         }
@@ -249,27 +258,27 @@ impl<L: Lanes> Batch<'_, L> {
         result: &[Cells<L>],
         poses: &mut [&mut Locals],
     ) {
-        for block in blocks.within(0..still.len()).filter(|&block| self.held[block] != QuadSet::ALL)
-        {
-            let still = still[block];
-            poses.iter_mut().for_each(|pose| pose.blocks[block] = still);
-        }
         // They are cells so that a spare lane can repeat the first, and need no branch.
-        let mut used = poses
-            .iter_mut()
-            .map(|pose| Cell::from_mut(Block::quads_mut(&mut pose.blocks)).as_slice_of_cells());
+        let mut used = poses.iter_mut().map(|pose| {
+            let blocks = Block::quads_mut(&mut pose.blocks).as_chunks_mut::<{ Block::QUADS }>().0;
+            Cell::from_mut(blocks).as_slice_of_cells()
+        });
         let Some(first) = used.next() else { return };
-        let mut lists = [&first.as_chunks::<{ Block::QUADS }>().0[..still.len()]; MOST_LANES];
+        let mut lists = [&first[..still.len()]; MOST_LANES];
         for list in &mut lists[1..L::COUNT] {
-            *list = &used.next().unwrap_or(first).as_chunks().0[..still.len()];
+            *list = &used.next().unwrap_or(first)[..still.len()];
         }
         for block in blocks.within(0..still.len()) {
+            if self.held[block] != QuadSet::ALL {
+                let still = still[block].0;
+                lists[..L::COUNT].iter().for_each(|list| list[block].set(still));
+            }
             let result = &result[block * Block::QUADS..][..Block::QUADS];
             for i in self.held[block].iter() {
                 self.lanes.scatter(
                     self.lanes.load_quad(&result[i]),
                     #[inline(always)]
-                    |lane, values| lists[lane][block][i].set(values),
+                    |lane, values| lists[lane][block].as_array_of_cells()[i].set(values),
                 );
             }
         }

@@ -1,7 +1,6 @@
 //! One thread's means of running programs.
 
 use std::borrow::Borrow;
-use std::cell::RefCell;
 
 use super::blend::ShowThrough;
 use super::lane_blocks::LaneMemory;
@@ -44,12 +43,6 @@ impl<'a> Part<'a> {
 }
 
 impl Evaluator {
-    /// Lends this thread's own, for calls outside a step that work on one character.
-    pub fn with_local<R>(work: impl FnOnce(&mut Self) -> R) -> R {
-        thread_local!(static LOCAL: RefCell<Evaluator> = RefCell::default());
-        LOCAL.with_borrow_mut(work)
-    }
-
     /// Makes `pose` the result of the ops before the first modifier. `inertia` is their player's.
     #[inline]
     pub fn run<C: Borrow<ClipData>, M: Borrow<MaskData>>(

@@ -3,11 +3,10 @@
 use std::borrow::Borrow;
 
 use super::blend::{Add, Mix, ShowThrough, Weight};
-use super::decode::Decode;
 use super::inertia::AddOffset;
 use super::model_space::FaceAs;
 use super::scratch::sized;
-use crate::asset::{Block, BlockSet, ClipData, Rig};
+use crate::asset::{Block, BlockSet, ClipData, Decode, Rig};
 use crate::math::lerp;
 use crate::pose::{Locals, MaskData};
 use crate::program::{Mode, Op, PoseOffset, Program};

@@ -8,7 +8,6 @@ mod batch_decode;
 mod batch_matrices;
 mod batch_sample;
 mod blend;
-mod decode;
 mod evaluator;
 mod inertia;
 mod lane_blocks;
@@ -21,6 +20,5 @@ mod scratch;
 
 pub(crate) use batch_matrices::{BatchMatrices, InLanes};
 pub(crate) use batch_sample::{BatchSample, are_alike};
-pub(crate) use decode::prefetch_clip;
 pub(crate) use evaluator::{Evaluator, Part};
 pub(crate) use props::{PropBatches, PropQueue};

@@ -25,28 +25,16 @@ pub(crate) trait Real:
     fn select(self, yes: Self, no: Self) -> Self;
     /// Whether any lane is above zero. Use it only to skip work whose result `select` would drop.
     fn any_positive(self) -> bool;
-
     /// The same for every lane.
-    #[inline(always)]
-    fn all_positive(self) -> bool {
-        !self.select(self.constant(0.0), self.constant(1.0)).any_positive()
-    }
+    fn all_positive(self) -> bool;
+    /// NaN gives `limit`.
+    fn at_least(self, limit: Self) -> Self;
+    /// NaN gives `limit`.
+    fn at_most(self, limit: Self) -> Self;
 
     #[inline(always)]
     fn recip(self) -> Self {
         self.constant(1.0) / self
-    }
-
-    /// NaN gives `limit`.
-    #[inline(always)]
-    fn at_least(self, limit: Self) -> Self {
-        (self - limit).select(self, limit)
-    }
-
-    /// NaN gives `limit`.
-    #[inline(always)]
-    fn at_most(self, limit: Self) -> Self {
-        (limit - self).select(self, limit)
     }
 
     /// NaN gives `low`.
@@ -80,6 +68,18 @@ impl Real for f32 {
     #[inline(always)]
     fn any_positive(self) -> bool {
         self > 0.0
+    }
+    #[inline(always)]
+    fn all_positive(self) -> bool {
+        self > 0.0
+    }
+    #[inline(always)]
+    fn at_least(self, limit: f32) -> f32 {
+        if self > limit { self } else { limit }
+    }
+    #[inline(always)]
+    fn at_most(self, limit: f32) -> f32 {
+        if self < limit { self } else { limit }
     }
 }
 

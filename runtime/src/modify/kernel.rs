@@ -88,12 +88,6 @@ pub(super) fn of_each_lane<L: Lanes>(lanes: L, values: Values<L>) -> [Quad; MOST
     quads
 }
 
-/// The same vector in every lane.
-#[inline(always)]
-pub(super) fn splat<L: Lanes>(lanes: L, [x, y, z]: [f32; 3]) -> [L::Value; 3] {
-    [lanes.splat(x), lanes.splat(y), lanes.splat(z)]
-}
-
 /// Where each lane's character stands.
 ///
 /// Modifiers work in the world's axes but from the character's own origin, so that they are as

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::asset::{Block, BlockSet, Rig};
 use crate::math::affine::{self, Affine};
-use crate::math::{Quad, quat, vec3};
+use crate::math::{Quad, Real, quat, vec3};
 use crate::pose::Detail;
 use crate::simd::{Lanes, MOST_LANES, Values};
 
@@ -72,9 +72,12 @@ impl<L: Lanes> LanePose<'_, L> {
     /// Takes `rotation` at unit length in each lane where it has a length, and so never takes a NaN.
     #[inline(always)]
     pub fn set_rotation(&mut self, node: usize, rotation: Values<L>) {
-        let unit = quat::unit(rotation);
+        let mut unit = quat::unit(rotation);
         let is_sound = quat::dot(unit, unit) - 0.5;
-        self.set_quad(node, quat::select(is_sound, unit, self.rotation(node)));
+        if !is_sound.all_positive() {
+            unit = quat::select(is_sound, unit, self.rotation(node));
+        }
+        self.set_quad(node, unit);
     }
 
     /// Takes `translation` in each lane where it is finite.

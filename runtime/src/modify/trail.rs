@@ -58,7 +58,7 @@ pub(super) struct Trail {
 impl Trail {
     /// Takes in that a character of this `size` has gone from `origin` to `place`. For a teleport, it gives
     /// what leaves only the travel that the character would have had anyway.
-    #[inline]
+    #[inline(always)]
     pub fn follow(
         &mut self,
         origin: Vec3,

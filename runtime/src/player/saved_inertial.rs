@@ -40,7 +40,7 @@ impl SavedInertial {
     pub fn new(mixer: &mut Mixer, slot: usize) -> Option<Self> {
         let Transition { fade, elapsed, travel, .. } = *mixer.transition(slot)?;
         let (rig, inertia) = (&mixer.rig, mixer.transitions.as_mut()?.inertia());
-        Evaluator::with_local(|evaluator| evaluator.serve(rig, inertia));
+        Evaluator::default().serve(rig, inertia);
         let offset = &inertia.offsets[slot];
         let entry = |quad: usize| {
             let block = quad / Block::QUADS;

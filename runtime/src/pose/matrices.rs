@@ -33,6 +33,12 @@ impl Matrices {
         self.matrices.get_or_finish(|matrices| make(matrices))
     }
 
+    /// Those that are made, without counting them as read.
+    #[inline(always)]
+    pub fn last_made(&self) -> Option<&[Matrix]> {
+        self.matrices.get().map(|matrices| &**matrices)
+    }
+
     /// Whether anyone has read them since this was last asked.
     #[inline(always)]
     pub fn were_read(&mut self) -> bool {

@@ -169,6 +169,17 @@ impl<C, M> Default for Programs<C, M> {
     }
 }
 
+impl<'c, M> Program<'_, &'c ClipData, M> {
+    /// The first clip that it samples. Unlike those of [`samples`](Self::samples), it outlives the program.
+    #[inline(always)]
+    pub fn first_clip(&self) -> Option<&'c ClipData> {
+        self.ops.iter().find_map(|op| match *op {
+            Op::Sample { clip, .. } => Some(self.clips[clip as usize]),
+            _ => None,
+        })
+    }
+}
+
 impl<'a, C: Borrow<ClipData>, M> Program<'a, C, M> {
     /// Other ops, which name the same clips and masks.
     #[inline(always)]

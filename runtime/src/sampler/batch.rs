@@ -3,13 +3,13 @@
 use arrayvec::ArrayVec;
 
 use super::job::{Job, Written};
-use crate::asset::BlockSet;
-use crate::eval::{BatchMatrices, BatchSample, Evaluator, InLanes, Part, are_alike, prefetch_clip};
+use crate::asset::{BlockSet, prefetch_clip};
+use crate::eval::{BatchMatrices, BatchSample, Evaluator, InLanes, Part, are_alike};
 use crate::lazy::Lazy;
 use crate::modify::{AnyModifier, Posed};
 use crate::pose::{Detail, Pose, Skin};
-use crate::program::{Inertia, Op, Program};
-use crate::simd::{MOST_LANES, Simd, prefetch_lines};
+use crate::program::{Inertia, Op};
+use crate::simd::{Fetcher, MOST_LANES, Simd, prefetch_lines};
 
 /// Jobs that can run side by side, and no more than the lanes.
 #[derive(Default)]
@@ -45,14 +45,12 @@ impl<'a> Batch<'a> {
         evaluator: &mut Evaluator,
         upcoming: Option<&Self>,
     ) -> InLanes<'a> {
-        let upcoming = upcoming.map_or(&[][..], |batch| &batch.0);
         if self.plays_alike(written, evaluator.simd) {
-            upcoming.iter().for_each(prefetch_pose);
             return self.sample_in_lanes(written, evaluator);
         }
         let mut jobs = &mut self.0[..];
         while let Some(job) = jobs.split_off_first_mut() {
-            if let Some(next) = jobs.first().or(upcoming.first()) {
+            if let Some(next) = jobs.first().or(upcoming.map(Self::first)) {
                 let samples = written.programs.program(next.sampling()).samples();
                 samples.for_each(|(clip, at, _)| prefetch_clip(clip, at));
                 prefetch_pose(next);
@@ -69,26 +67,21 @@ impl<'a> Batch<'a> {
     /// Whether it is worth sampling with a character in each lane, and can be.
     #[inline(always)]
     fn plays_alike(&self, written: &Written, simd: Simd) -> bool {
-        let layers = |job| layers_and_inertia(job, written)[0];
-        let first = Program { ops: layers(self.first()), ..written.programs.program(0..0) };
+        let first = written.programs.program(self.first().layers());
         self.fills_lanes(simd)
             && self.first().pose.detail.is_none()
-            && are_alike(first, self.0[1..].iter().map(layers))
+            && are_alike(first, self.0[1..].iter().map(|job| &written.programs.ops[job.layers()]))
     }
 
     #[inline(never)]
     fn sample_in_lanes(&mut self, written: &Written<'a>, evaluator: &mut Evaluator) -> InLanes<'a> {
-        let mut program = written.programs.program(0..0);
-        [program.ops, _] = layers_and_inertia(self.first(), written);
-        let clip = program.ops.iter().find_map(|op| match *op {
-            Op::Sample { clip, .. } => Some(written.programs.clips[clip as usize]),
-            _ => None,
-        });
+        let program = written.programs.program(self.first().layers());
+        let clip = program.first_clip();
         let mut ops = [program.ops; MOST_LANES];
         let mut poses = ArrayVec::new();
         let mut shared = None;
         for (job, ops) in self.0.iter_mut().zip(&mut ops) {
-            [*ops, _] = layers_and_inertia(job, written);
+            *ops = &written.programs.ops[job.layers()];
             shared = Some(&job.pose.rig);
             poses.push(&mut job.pose.locals);
         }
@@ -98,7 +91,7 @@ impl<'a> Batch<'a> {
         let mut in_lanes = InLanes { blocks: self.first().pose.locals.changed, clip };
         for job in &mut self.0 {
             if let Some(inertia) = job.inertia {
-                let [_, ops] = layers_and_inertia(job, written);
+                let ops = &written.programs.ops[job.last_inertia()];
                 evaluator.add_inertia(ops, inertia, &job.pose.rig, &mut job.pose.locals);
                 in_lanes = InLanes::default();
             }
@@ -139,15 +132,27 @@ impl<'a> Batch<'a> {
         for job in other.0 {
             let is_apart = self.0.first().is_some_and(|first| first.output() != job.output());
             if is_apart || self.is_full(evaluator.simd) {
-                self.finish(evaluator, InLanes::default());
+                self.finish_alone(evaluator);
             }
             self.push(job);
         }
     }
 
-    /// Makes the matrices and skins, and so becomes empty.
+    /// [`finish`](Self::finish), for one that has no batch before or after it.
+    pub fn finish_alone(&mut self, evaluator: &mut Evaluator) {
+        self.finish(evaluator, InLanes::default(), false, None);
+    }
+
+    /// Makes the matrices and skins, and so becomes empty. Meanwhile it fetches those of the `upcoming` batch,
+    /// which has the same output, and its own unless that `is_fetched`.
     #[inline(never)]
-    pub fn finish(&mut self, evaluator: &mut Evaluator, in_lanes: InLanes) {
+    pub fn finish(
+        &mut self,
+        evaluator: &mut Evaluator,
+        in_lanes: InLanes,
+        is_fetched: bool,
+        upcoming: Option<&Self>,
+    ) {
         let is_in_lanes = self.fills_lanes(evaluator.simd);
         let mut locals = ArrayVec::new();
         let mut matrices = ArrayVec::new();
@@ -174,7 +179,23 @@ impl<'a> Batch<'a> {
         if let Some((rig, detail)) = shared {
             let hierarchy = detail.map_or(rig.hierarchy(), Detail::hierarchy);
             let Evaluator { simd, batch: memory, .. } = evaluator;
-            simd.run(BatchMatrices { rig, hierarchy, locals, matrices, skins, memory, in_lanes });
+            let jobs = || upcoming.map_or(&[][..], |batch| &batch.0).iter();
+            let stored = jobs().filter(|job| job.stores_matrices);
+            let upcoming = [
+                Fetcher::new(stored.filter_map(|job| job.pose.matrices.last_made())),
+                Fetcher::new(jobs().filter_map(|job| job.skin.as_deref()).map(Skin::matrices)),
+            ];
+            simd.run(BatchMatrices {
+                rig,
+                hierarchy,
+                locals,
+                matrices,
+                skins,
+                memory,
+                in_lanes,
+                is_fetched,
+                upcoming,
+            });
         }
     }
 }
@@ -183,12 +204,4 @@ impl<'a> Batch<'a> {
 fn prefetch_pose(job: &Job) {
     prefetch_lines(job.pose.locals.blocks.as_ptr(), 16);
     job.inertia.and_then(Lazy::get).into_iter().for_each(Inertia::prefetch);
-}
-
-/// A job's layers, and the inertial transitions that come after the last of them.
-#[inline(always)]
-fn layers_and_inertia<'s>(job: &Job, written: &'s Written) -> [&'s [Op]; 2] {
-    let ops = &written.programs.ops[job.sampling()];
-    let last = ops.iter().rev().take_while(|op| matches!(op, Op::Inertia { .. }));
-    ops.split_at(ops.len() - job.inertia.map_or(0, |_| last.count())).into()
 }

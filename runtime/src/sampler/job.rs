@@ -36,8 +36,8 @@ pub(super) struct Job<'a> {
     pub skin: Option<&'a mut Skin>,
     pub place: &'a Transform,
     pub inertia: Option<&'a Lazy<Inertia>>,
-    /// Where its player's ops start, where its modifiers' do, and where those end.
-    ops: [u32; 3],
+    /// Where its layers' ops start, the inertia after the last of them and its modifiers, and where those end.
+    ops: [u32; 4],
     pub is_sampled: bool,
     pub stores_matrices: bool,
 }
@@ -59,12 +59,18 @@ impl<'a> Job<'a> {
         let start = programs.ops.len();
         let inertia = player.and_then(|player| player.push_ops(programs));
         let middle = programs.ops.len();
+        let mut end_of_layers = middle;
+        while inertia.is_some()
+            && let [.., Op::Inertia { .. }] = programs.ops[start..end_of_layers]
+        {
+            end_of_layers -= 1;
+        }
         let mut place = &Transform::IDENTITY;
         if let Some((modifiers, own_place)) = modifiers {
             modifiers.push_ops(&pose.rig, &mut programs.ops, named);
             place = own_place;
         }
-        let ops = [start as u32, middle as u32, programs.ops.len() as u32];
+        let ops = [start, end_of_layers, middle, programs.ops.len()].map(|op| op as u32);
         let skin = skin.filter(|skin| finishes && *skin.own_rig() == pose.rig);
         let stores_matrices = finishes && (skin.is_none() || pose.matrices.were_read());
         Self { pose, skin, place, inertia, ops, is_sampled: player.is_some(), stores_matrices }
@@ -73,12 +79,24 @@ impl<'a> Job<'a> {
     /// Its player's ops.
     #[inline(always)]
     pub fn sampling(&self) -> Range<usize> {
+        self.ops[0] as usize..self.ops[2] as usize
+    }
+
+    /// Those of them up to the end of the last layer.
+    #[inline(always)]
+    pub fn layers(&self) -> Range<usize> {
         self.ops[0] as usize..self.ops[1] as usize
+    }
+
+    /// The rest of them.
+    #[inline(always)]
+    pub fn last_inertia(&self) -> Range<usize> {
+        self.ops[1] as usize..self.ops[2] as usize
     }
 
     #[inline(always)]
     pub fn modifying(&self) -> Range<usize> {
-        self.ops[1] as usize..self.ops[2] as usize
+        self.ops[2] as usize..self.ops[3] as usize
     }
 
     #[inline(always)]

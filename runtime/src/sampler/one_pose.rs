@@ -1,5 +1,7 @@
 //! The calls that compute one pose or one track, outside a step.
 
+use std::cell::RefCell;
+
 use super::chain::ChainSampler;
 use crate::asset::{BlockSet, Clip};
 use crate::error::Error;
@@ -8,6 +10,11 @@ use crate::player::Player;
 use crate::pose::{MaskData, Pose, Stage};
 use crate::program::{Mode, Op, Program};
 use crate::time::Time;
+
+thread_local! {
+    /// These calls take no sampler, and may be made in every frame, so their working memory is kept.
+    static SCRATCH: RefCell<(Evaluator, ChainSampler)> = RefCell::default();
+}
 
 impl Pose {
     /// Becomes `clip` at `time`, which is clamped to the clip. An additive clip goes on the rest pose.
@@ -21,7 +28,8 @@ impl Pose {
         ];
         let program = Program::<_, &MaskData> { ops, clips: &[&**clip.data()], masks: &[] };
         let part = Part::whole(&self.rig, self.detail.as_ref());
-        Evaluator::with_local(|evaluator| evaluator.run(program, None, part, &mut self.locals));
+        SCRATCH
+            .with_borrow_mut(|(evaluator, _)| evaluator.run(program, None, part, &mut self.locals));
         self.matrices.forget();
         self.stage = Stage::Sampled;
         Ok(())
@@ -40,10 +48,9 @@ impl Player {
                 "the track {name:?} has {count} components, not {N}"
             )));
         }
-        thread_local!(static CHAIN: std::cell::RefCell<ChainSampler> = Default::default());
-        CHAIN.with_borrow_mut(|chain| {
+        SCRATCH.with_borrow_mut(|(evaluator, chain)| {
             let blocks = BlockSet::of_quads(cells.start / 4..cells.end.div_ceil(4));
-            Evaluator::with_local(|evaluator| chain.sample(evaluator, self, None, blocks));
+            chain.sample(evaluator, self, None, blocks);
             let numbers = chain.locals.quads().as_flattened();
             Ok(std::array::from_fn(|i| numbers[cells.start + i]))
         })

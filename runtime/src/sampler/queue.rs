@@ -5,7 +5,7 @@
 
 use super::batch::Batch;
 use super::job::{Character, Job, Output, Written};
-use crate::eval::{Evaluator, InLanes};
+use crate::eval::Evaluator;
 use crate::program::recycle;
 
 /// So many wait at most: enough to fill the lanes for several rigs, and few enough to stay cached.
@@ -77,18 +77,25 @@ impl<'a> Queue<'a> {
 
         // The few that a group has left over share their matrices' lanes with others of their rig.
         let mut leftovers = Batch::default();
+        let mut is_fetched = false;
         while let Some((batch, after)) = batches.get_mut(next) {
             let mut batch = std::mem::take(batch);
             next = *after;
             let upcoming = batches.get(next).map(|(batch, _)| batch);
             let mut in_lanes = batch.sample(written, evaluator, upcoming);
             in_lanes.blocks = in_lanes.blocks & !batch.modify(written, evaluator.simd);
-            match batch.is_full(evaluator.simd) {
-                true => batch.finish(evaluator, in_lanes),
-                false => leftovers.take_in(batch, evaluator),
+            if !batch.is_full(evaluator.simd) {
+                leftovers.take_in(batch, evaluator);
+                continue;
             }
+            let upcoming = upcoming.filter(|upcoming| {
+                upcoming.is_full(evaluator.simd)
+                    && upcoming.first().output() == batch.first().output()
+            });
+            batch.finish(evaluator, in_lanes, is_fetched, upcoming);
+            is_fetched = upcoming.is_some();
         }
-        leftovers.finish(evaluator, InLanes::default());
+        leftovers.finish_alone(evaluator);
         batches.clear();
         written.clear();
     }

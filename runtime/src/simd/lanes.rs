@@ -3,7 +3,7 @@
 //! Kernels are written once over [`Lanes`], and [`One`] is their scalar twin. Everything that they
 //! call must be inlined, closures too, or it is compiled without the level's instructions.
 
-use crate::math::{Matrix, Quad, Real};
+use crate::math::{Matrix, Quad, Real, Vec3};
 
 pub(crate) const MOST_LANES: usize = 8;
 
@@ -42,6 +42,11 @@ pub(crate) trait Lanes: Copy {
             *number = value(lane);
         }
         self.load(&cell)
+    }
+
+    #[inline(always)]
+    fn splat_vector(self, [x, y, z]: Vec3) -> [Self::Value; 3] {
+        [self.splat(x), self.splat(y), self.splat(z)]
     }
 
     #[inline(always)]

@@ -8,4 +8,4 @@ mod vectors;
 pub(crate) use lanes::{Cells, Lanes, MOST_LANES, Values};
 pub(crate) use level::Kernel;
 pub use level::Simd;
-pub(crate) use prefetch::{prefetch, prefetch_lines, prefetch_slice};
+pub(crate) use prefetch::{Fetcher, prefetch, prefetch_lines, prefetch_slice};

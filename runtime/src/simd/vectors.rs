@@ -32,6 +32,19 @@ macro_rules! real {
             fn any_positive(self) -> bool {
                 self.simd_gt(0.0).any_true()
             }
+            #[inline(always)]
+            fn all_positive(self) -> bool {
+                self.simd_gt(0.0).all_true()
+            }
+            // The library's own `max` and `min` leave NaN and the sign of zero to the processor.
+            #[inline(always)]
+            fn at_least(self, limit: Self) -> Self {
+                self.simd_gt(limit).select(self, limit)
+            }
+            #[inline(always)]
+            fn at_most(self, limit: Self) -> Self {
+                self.simd_lt(limit).select(self, limit)
+            }
         }
     )*};
 }

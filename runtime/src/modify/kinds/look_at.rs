@@ -8,7 +8,7 @@ use super::turn_share::Shares;
 use crate::asset::Rig;
 use crate::math::affine::{self, Affine};
 use crate::math::{Real, Vec3, quat, vec3};
-use crate::modify::kernel::{path_to, splat};
+use crate::modify::kernel::path_to;
 use crate::modify::lane_pose::LanePose;
 use crate::simd::{Lanes, Values};
 
@@ -92,8 +92,8 @@ impl LookAt {
         shares: &mut Shares,
     ) {
         let lanes = pose.lanes;
-        let forward = splat(lanes, self.forward);
-        let up = affine::vector(root, splat(lanes, self.up));
+        let forward = lanes.splat_vector(self.forward);
+        let up = affine::vector(root, lanes.splat_vector(self.up));
 
         // The eye and the way that it faces, in the space of each turning node's parent, from the last up.
         let mut eyes = ArrayVec::<_, MOST_SHARING>::new();

@@ -4,7 +4,6 @@ use super::super::two_bone::{Limb, LimbTarget};
 use crate::asset::Rig;
 use crate::math::affine::{self, Affine};
 use crate::math::{Real, Vec3, quat, vec3};
-use crate::modify::kernel::splat;
 use crate::modify::lane_pose::LanePose;
 use crate::simd::Lanes;
 
@@ -91,7 +90,7 @@ impl Leg {
             above,
             hip: affine::point(&above, pose.translation(thigh)),
             ankle: affine::translation(&foot),
-            toe: affine::point(&foot, splat(pose.lanes, self.toe)),
+            toe: affine::point(&foot, pose.lanes.splat_vector(self.toe)),
         }
     }
 
@@ -118,7 +117,7 @@ impl Leg {
         let straightness = ((extension - 0.995) * 250.0).within(0.0, 1.0);
         let half_bend = (shortening * 2.0).within(0.0, 1.0).sqrt() * straightness;
         if half_bend.any_positive() {
-            let [x, y, z] = vec3::scale(splat(lanes, self.hinge), half_bend);
+            let [x, y, z] = vec3::scale(lanes.splat_vector(self.hinge), half_bend);
             let w = half_bend.select(lanes.splat(1.0), lanes.splat(f32::NAN));
             pose.set_rotation(shin, quat::mul([x, y, z, w], pose.rotation(shin)));
         }

@@ -12,7 +12,7 @@ use super::state::SpringState;
 use crate::blob::schema::Springs;
 use crate::math::affine::{self, Affine};
 use crate::math::{Quad, Real, Transform, Vec3, quat, vec3};
-use crate::modify::kernel::{Each, Place, gather, gather_vector, splat};
+use crate::modify::kernel::{Each, Place, gather, gather_vector};
 use crate::modify::lane_pose::LanePose;
 use crate::simd::{Lanes, MOST_LANES};
 use crate::time::Time;
@@ -165,7 +165,7 @@ impl<R: Real> Solver<R> {
                     reached = bone.at + 1;
                     affine::translation(&matrix)
                 }
-                None => affine::point(&matrix, splat(lanes, chain.tip)),
+                None => affine::point(&matrix, lanes.splat_vector(chain.tip)),
             };
             self.joints.push(Joint {
                 position: last_run.point(now, |own| own.state.joints[index][0]),
@@ -182,8 +182,8 @@ impl<R: Real> Solver<R> {
             }
             let radius = vec3::length(affine::column(&matrix, 0)) * collider.radius;
             let (a, b) = (
-                affine::point(&matrix, splat(lanes, collider.ends[0])),
-                affine::point(&matrix, splat(lanes, collider.ends[1])),
+                affine::point(&matrix, lanes.splat_vector(collider.ends[0])),
+                affine::point(&matrix, lanes.splat_vector(collider.ends[1])),
             );
             let before = [
                 last_run.point(a, |own| own.state.colliders[index][0]),
@@ -272,7 +272,7 @@ impl<R: Real> Solver<R> {
             let next = chain.bones.get(index + 1).map(|next| next.at);
             let mut end = match next {
                 Some(next) => pose.translation(chain.path[next] as usize),
-                None => splat(pose.lanes, chain.tip),
+                None => pose.lanes.splat_vector(chain.tip),
             };
             let nodes = &chain.path[at..next.unwrap_or(at + 1)];
             for &between in nodes[1..].iter().rev() {

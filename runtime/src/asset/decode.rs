@@ -2,13 +2,16 @@
 
 use rkyv::rend::u32_le;
 
-use crate::asset::{Block, BlockSet, ClipData, LooseChannel, Moment, PackedPair};
+use super::blocks::{Block, BlockSet};
+use super::clip::{Clip, ClipData};
+use super::plan::{LooseChannel, PackedPair};
+use super::timing::Moment;
 use crate::blob::layout::WINDOW;
 use crate::math::{Quad, lerp};
-use crate::simd::{Kernel, Lanes, prefetch_lines};
+use crate::simd::{Kernel, Lanes, Simd, prefetch_lines};
 
 /// The kernel that writes `blocks` of `out`. It may write other quads that the clip moves.
-pub(super) struct Decode<'a> {
+pub(crate) struct Decode<'a> {
     pub clip: &'a ClipData,
     pub at: &'a Moment,
     pub blocks: BlockSet,
@@ -74,6 +77,16 @@ fn unpack<L: Lanes>(
             lanes.store(lerp(before, after, share) * lanes.load(&steps[i]) + lanes.load(&bases[i]));
     }
     quads
+}
+
+/// The local pose of one baked `frame`, with the tracks that step as they are at `ticks`.
+pub(super) fn baked_frame(clip: &Clip, frame: usize, ticks: i64) -> Box<[Block]> {
+    // The last frame has no row after it, so it is the end of the pair before.
+    let first = frame.min(clip.frame_count().saturating_sub(2));
+    let at = &Moment { ticks, frame: first as u32, share: f32::from(frame > first) };
+    let mut out = clip.plan().still.clone();
+    Simd::default().run(Decode { clip: clip.data(), at, blocks: BlockSet::ALL, out: &mut out });
+    out
 }
 
 /// Starts to fetch what decoding this moment will read.
