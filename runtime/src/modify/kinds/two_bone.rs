@@ -7,7 +7,7 @@ use crate::math::affine::{self, Affine};
 use crate::math::{Real, lerp, quat, vec3};
 use crate::modify::kernel::path_to;
 use crate::modify::lane_pose::LanePose;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, Values};
 
 /// The nodes from a root down to the end of a limb.
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -82,10 +82,7 @@ impl Limb {
         weight: L::Value,
         shares: &mut Shares,
     ) {
-        let none = [pose.lanes.splat(f32::NAN); 3];
-        let is_needed = shares.is_needed(0..2, weight);
-        let mut first = goal;
-        if is_needed {
+        if shares.is_needed(0..2, weight) {
             let [top, middle, end] = self.positions(pose, *parent);
             let (posed, wanted) = (vec3::sub(end, top), vec3::sub(goal.target, top));
             let way = vec3::unit(posed);
@@ -98,44 +95,26 @@ impl Limb {
             let is_partial = (-weight + 1.0) + lags;
             goal.target = vec3::select(is_partial, nearer, goal.target);
             goal.softness = goal.softness * weight;
-            let is_twisted = is_partial + shares.lanes_near(pose.lanes, 1);
-            first = LimbTarget { target: vec3::select(is_twisted, goal.target, none), ..goal };
         }
-        // First with no twist, so that the second turn is only that. A loop keeps one copy of the solver.
         let [upper, ..] = self.joints();
-        let mut untwisted = pose.rotation(upper);
-        for &(goal, twists) in &[(first, false), (goal, true)][usize::from(!is_needed)..] {
-            untwisted = pose.rotation(upper);
-            self.solve(pose, parent, goal, twists);
-        }
+        let untwisted = self.reach(pose, parent, goal);
         shares.weigh(1, pose, upper, untwisted, weight);
     }
 
-    /// Turns the upper and middle joints. `parent` is the matrix of the upper one's parent.
+    /// Turns the upper and middle joints, and gives the upper one's rotation as it was before its twist
+    /// towards the pole. `parent` is the matrix of the upper one's parent.
+    ///
+    /// It works in each joint's parent's space, where a turn is right under any scale or mirror above.
     #[inline(always)]
     pub fn reach<L: Lanes>(
         &self,
         pose: &mut LanePose<L>,
         parent: &Affine<L::Value>,
         goal: LimbTarget<L::Value>,
-    ) {
-        self.solve(pose, parent, goal, true);
-    }
-
-    /// Unless it `twists`, the pole only chooses which way a straight limb bends.
-    ///
-    /// It works in each joint's parent's space, where a turn is right under any scale or mirror above.
-    #[inline(always)]
-    fn solve<L: Lanes>(
-        &self,
-        pose: &mut LanePose<L>,
-        parent: &Affine<L::Value>,
-        goal: LimbTarget<L::Value>,
-        twists: bool,
-    ) {
+    ) -> Values<L> {
         let [upper, middle, end] = self.joints();
         if !pose.keeps(middle) {
-            return;
+            return pose.rotation(upper);
         }
         let zero = pose.lanes.splat(0.0);
         let into_parent = affine::inverse(parent);
@@ -187,41 +166,46 @@ impl Limb {
             sin * cos_before - cos * sin_before,
         );
 
-        // Swing the limb onto the line whole, then twist it about the line, so the knee stays a hinge.
-        let reached = knee_circle.at(cos, sin);
-        let hinge = vec3::cross(knee_circle.along, knee_circle.aside);
-        let knee_side = quat::rotate(upper_rotation, vec3::unit(vec3::cross(reached, hinge)));
+        // Take the end back to the line that it was on, and swing the limb whole from there, so the knee
+        // stays a hinge. Folding a long lower bone takes the end behind the upper joint, and a swing
+        // from there would have no steady axis.
+        let hinge = vec3::unit(vec3::cross(knee_circle.along, knee_circle.aside));
+        let reached = vec3::unit(knee_circle.at(cos, sin));
+        let posed = vec3::unit(knee_circle.at(cos_before, sin_before));
+        // A limb that is folded flat has its end on the upper joint, and so has no line.
+        let posed = vec3::select(vec3::dot(posed, posed) - 0.5, posed, reached);
+        let back = turn_about(hinge, reached, posed);
+        let knee_side = quat::rotate(upper_rotation, vec3::cross(posed, hinge));
         let line = vec3::unit(target);
-        let swing =
-            quat::between(quat::rotate(upper_rotation, vec3::unit(reached)), line, knee_side);
-        let knee_side = quat::rotate(quat::unit(swing), knee_side);
-        let wanted = vec3::side_of(
-            if twists { pole } else { [zero; 3] },
-            line,
-            #[inline(always)]
-            || {
-                // With no pole the knee goes as if the posed limb were swung. Folding a long lower bone
-                // takes the end behind the upper joint, and the swing from there has no steady axis.
-                let posed = knee_circle.at(cos_before, sin_before);
-                let side = quat::rotate(upper_rotation, vec3::unit(vec3::cross(posed, hinge)));
-                let posed = quat::rotate(upper_rotation, vec3::unit(posed));
-                vec3::side_of(
-                    quat::rotate(quat::unit(quat::between(posed, line, side)), side),
-                    line,
-                    #[inline(always)]
-                    || knee_side,
-                )
-            },
-        );
-        let sin = vec3::dot(vec3::cross(knee_side, wanted), line);
-        let twist = quat::about(line, vec3::dot(knee_side, wanted), sin);
-        let turned = quat::mul(quat::mul(twist, swing), upper_rotation);
+        let swing = quat::between(quat::rotate(upper_rotation, posed), line, knee_side);
+        let untwisted = quat::mul(swing, quat::mul(upper_rotation, back));
+
+        let mut turned = untwisted;
+        let has_pole = vec3::dot(pole, pole);
+        if has_pole.any_positive() {
+            let knee_side = quat::rotate(quat::unit(swing), knee_side);
+            let wanted = vec3::side_of(
+                pole,
+                line,
+                #[inline(always)]
+                || knee_side,
+            );
+            let twist = turn_about(line, knee_side, wanted);
+            turned = quat::select(has_pole, quat::mul(twist, untwisted), untwisted);
+        }
 
         // A NaN in the upper joint spoils the middle one's turn too, so that neither is taken.
         let [x, y, z, w] = quat::mul(bend, pose.rotation(middle));
         pose.set_rotation(middle, [x, y, z, w + turned[3] * 0.0]);
         pose.set_rotation(upper, turned);
+        untwisted
     }
+}
+
+/// The turn about `axis` between two vectors at right angles to it. All three are of unit length.
+#[inline(always)]
+fn turn_about<R: Real>(axis: [R; 3], from: [R; 3], to: [R; 3]) -> [R; 4] {
+    quat::about(axis, vec3::dot(from, to), vec3::dot(vec3::cross(from, to), axis))
 }
 
 /// How deep `above` is, which must be an ancestor of `below`.
