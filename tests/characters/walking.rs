@@ -13,6 +13,8 @@ type Frame = [Vec3; 3];
 struct Walker {
     game: Game,
     entity: hecs::Entity,
+    /// That of the ground.
+    normal: [f32; 3],
 }
 
 impl Walker {
@@ -24,7 +26,7 @@ impl Walker {
         let mut game = Game::default();
         let player = Player::new(library.clip(clip).unwrap());
         let entity = game.character(player, (Modifiers::new().with_named("feet", feet),));
-        Self { game, entity }
+        Self { game, entity, normal: UP }
     }
 
     fn feet(&mut self) -> &mut FootPlacement {
@@ -40,7 +42,8 @@ impl Walker {
             for (leg, [.., foot]) in LEGS.into_iter().enumerate() {
                 let foot = place.to_matrix() * pose.matrices()[pose.rig().node(foot).unwrap()];
                 let height = ground(foot.translation()[2]);
-                modifiers.get_mut::<FootPlacement>("feet").unwrap().set_ground(leg, height, UP);
+                let feet = modifiers.get_mut::<FootPlacement>("feet").unwrap();
+                feet.set_ground(leg, height, self.normal);
             }
         });
         let place = Affine3A::from(place.to_matrix());
@@ -92,6 +95,44 @@ fn the_hips_rise_and_fall_smoothly_on_stairs_whether_the_entity_ramps_or_snaps()
             }
         }
     }
+}
+
+#[test]
+fn the_hips_do_not_drop_at_once_for_a_foot_that_is_coming_down_a_slope() {
+    let speed = baked("hero").clip("run").unwrap().ground_speed();
+    let [flat, downhill] = [0.0, -0.3].map(|slope| {
+        let place = |time: f32| Transform::at([0.0, slope * speed * time, speed * time]);
+        let mut walker = Walker::new("run", true);
+        walker.normal = [0.0, 1.0, -slope];
+        let frames = walker.play(3, place, |z| slope * z);
+        Vec::from_iter(frames.iter().map(|[hips, ..]| hips.y - slope * hips.z))
+    });
+    // The feet are at most 0.3 of the speed higher or lower in each second, as they pass the hips.
+    for (flat, downhill) in flat.windows(2).zip(downhill.windows(2)) {
+        let drop = (downhill[0] - downhill[1]) - (flat[0] - flat[1]);
+        assert!(drop < 0.3 * speed / 60.0, "{drop} at {speed}");
+    }
+}
+
+#[test]
+fn the_hips_and_a_foot_lag_as_far_behind_changing_ground_at_any_size_of_step() {
+    let lags = [10, 60, 240].map(|rate| {
+        let mut walker = Walker::new("idle", false);
+        walker.game.get::<Player>(walker.entity).set_speed(0.0);
+        walker.game.step(0.0);
+        let hips = walker.game.at(walker.entity, "hips")[1];
+        let sole = walker.game.matrix(walker.entity, "foot_l").y_axis;
+        for frame in 1..=rate {
+            let share = frame as f32 / rate as f32;
+            let normal = Quat::from_rotation_x(0.3 * share) * Vec3::Y;
+            (0..2).for_each(|leg| walker.feet().set_ground(leg, 0.2 * share, normal));
+            walker.game.animator.step(&mut walker.game.world, Time::hz(rate));
+        }
+        let tilt = walker.game.matrix(walker.entity, "foot_l").y_axis.angle_between(sole);
+        [0.2 - (walker.game.at(walker.entity, "hips")[1] - hips), 0.3 - tilt]
+    });
+    // Behind a steady change, a spring of rate 11 lags by 2/11 s, and an easing of rate 14 by 1/14 s.
+    lags.into_iter().for_each(|lags| assert_near(lags, [0.2 * 2.0 / 11.0, 0.3 / 14.0], 3e-3));
 }
 
 #[test]

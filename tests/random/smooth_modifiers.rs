@@ -100,11 +100,13 @@ impl Stage<'_> {
         Vec::from_iter(up.take(count + 1)).into_iter().rev().collect()
     }
 
-    /// The length of a line, if each of its bones has a fair part of that.
+    /// The length of a line, if each of its bones has a fair part of that. Exporters stack nodes a
+    /// rounding apart, and a move of such a line cannot be measured.
     fn length(&self, line: &[usize]) -> Option<f32> {
         let bones = line.windows(2).map(|pair| self.at(pair[0]).distance(self.at(pair[1])));
         let length: f32 = bones.clone().sum();
-        (bones.fold(f32::MAX, f32::min) > 0.25 * length / line.len() as f32).then_some(length)
+        let is_even = bones.fold(f32::MAX, f32::min) > 0.25 * length / line.len() as f32;
+        (is_even && length > 1e-5 * self.at(line[0]).length()).then_some(length)
     }
 
     fn trial(

@@ -5,7 +5,7 @@
 
 use super::stride::{Stride, between};
 use crate::math::{Real, vec3};
-use crate::modify::damping::{decay, settle};
+use crate::modify::damping::settle;
 
 /// Ground counts for less from a foot's reach on, and for nothing this many times as far.
 const OUT_OF_REACH: f32 = 1.25;
@@ -20,6 +20,8 @@ const DRIFT: f32 = 0.5;
 /// that it had walked up to.
 const TAKE_OFF: f32 = 2.0;
 const SNAP: f32 = 6.5;
+/// The hips sink no faster than this for a foot that has yet to land.
+const STOOP: f32 = 0.9;
 /// It touches the ground within this share of a leg.
 const TOUCHING: f32 = 0.02;
 /// The seconds for which it is then in the air, unless it touches the ground or is far above it.
@@ -105,7 +107,8 @@ impl<R: Real> FootHeight<R> {
         self.wanted = wanted;
 
         let tilt = vec3::scale(vec3::sub(ground.normal, stride.up), support);
-        let kept = decay(seconds * FOOT_TILTS);
+        // With this in place of an exponential, it lags as far behind a rounded hill at any size of step.
+        let kept = (seconds * FOOT_TILTS + 1.0).recip();
         self.tilt = vec3::select(is_live, vec3::lerp(tilt, self.tilt, kept), tilt);
         let nearing = -vec3::dot(stride.level(ankle), travel) / (leg * leg * seconds);
         let swing = (nearing * 4.0).within(0.0, 1.0);
@@ -123,6 +126,8 @@ pub(super) struct Hips<R> {
     pub climb_speed: R,
     /// The seconds for which it is still in the air.
     pub flight: R,
+    /// How far above the lowest ground they were.
+    pub lag: R,
 }
 
 impl<R: Real> Hips<R> {
@@ -151,16 +156,29 @@ impl<R: Real> Hips<R> {
         [is_snap.select(sudden, zero), is_abrupt.select(sudden, zero)]
     }
 
-    /// They follow the `lowest` ground, but stay under the `ceiling` from which the legs reach theirs.
-    /// They do not go along with the entity's `snap` to another stair.
+    /// They follow the `lowest` ground, and sink under the `ceiling` from which the legs reach theirs. A
+    /// lifted foot can wait for that, so they are held only under the higher `limit`. They do not go along
+    /// with the entity's `snap` to another stair.
     #[inline(always)]
-    pub fn follow(&mut self, stride: &Stride<R>, lowest: R, ceiling: R, snap: R) {
+    pub fn follow(
+        &mut self,
+        stride: &Stride<R>,
+        [lowest, ceiling, limit]: [R; 3],
+        snap: R,
+        leg: R,
+    ) {
+        let Stride { is_live, seconds, .. } = *stride;
         let zero = snap.constant(0.0);
-        let (lag, speed) =
-            settle(self.rise - snap - lowest, self.speed, zero + HIPS_FOLLOW, stride.seconds);
-        let rise = stride.is_live.select(lowest + lag, lowest);
-        self.speed = stride.is_live.select(speed, zero);
+        let last = self.rise - snap;
+        // The ground halfway through the step. That at its end would have a long step run ahead.
+        let goal = (last - self.lag + lowest) * 0.5;
+        let (lag, speed) = settle(last - goal, self.speed, zero + HIPS_FOLLOW, seconds);
+        let rise = is_live.select(goal + lag, lowest);
+        let stooped = ceiling.at_least(last - leg * seconds * STOOP).at_most(limit);
+        let ceiling = is_live.select(stooped, ceiling);
+        self.speed = is_live.select(speed, zero);
         self.speed = (rise - ceiling).select(self.speed.at_most(zero), self.speed);
         self.rise = rise.at_most(ceiling);
+        self.lag = self.rise - lowest;
     }
 }

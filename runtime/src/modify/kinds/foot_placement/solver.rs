@@ -17,7 +17,7 @@ const CLEAR_OF_GROUND: f32 = 0.15;
 /// The hips sink before a leg is stretched further than this, but by no more than the second.
 const STRAIGHTEST: f32 = 0.99;
 const DEEPEST_SAG: f32 = 0.08;
-/// A trailing foot may miss its ground by so many times its own lift before it pulls the hips down.
+/// A foot may miss its ground by so many times its own lift before it pulls the hips down.
 const LEEWAY: f32 = 2.0;
 
 #[derive(Debug, PartialEq)]
@@ -44,7 +44,7 @@ struct Placing<R> {
     /// How much the foot tilts with the ground, from 0 to 1.
     contact: R,
     shift: [R; 3],
-    /// How much higher it may be left, since it has left the ground behind.
+    /// How much higher it may be left while it is lifted.
     leeway: R,
     /// How far the hips may sink to keep it locked.
     sag: R,
@@ -103,10 +103,12 @@ pub(super) fn apply<L: Lanes>(
     }
 
     let mut hips = state::unpack_hips(read_all(lanes, walkers, |own| &own.memory.hips));
-    let [sudden, abrupt] = hips.climb(stride, -highest, reach, stride.scale * body.legs[0].length);
+    let length = stride.scale * body.legs[0].length;
+    let [sudden, abrupt] = hips.climb(stride, -highest, reach, length);
     let mut snap = zero;
     let mut lowest = reach;
     let mut ceiling = reach;
+    let mut limit = reach;
     for (leg, foot) in body.legs.iter().zip(&mut feet) {
         let support = foot.ground.support(reach, hips.flight);
         let change = foot.follow(stride, leg, [support, reach, locks, may_step, abrupt]);
@@ -114,11 +116,15 @@ pub(super) fn apply<L: Lanes>(
         let left = between(-change, zero, sudden);
         snap = (left.abs() - snap.abs()).select(left, snap);
         may_step = may_step.at_most(foot.lock.is_standing());
-        lowest = lowest
-            .at_most((foot.height.wanted + foot.leeway).at_most(foot.height.wanted.at_least(zero)));
-        ceiling = ceiling.at_most(foot.ceiling(stride, leg) + foot.leeway);
+        // A foot that swings up from behind has left its ground, and any other is coming down to it.
+        let trailing = foot.leeway * foot.height.swing;
+        let wanted = foot.height.wanted;
+        lowest = lowest.at_most((wanted + trailing).at_most(wanted.at_least(zero)));
+        let own = foot.ceiling(stride, leg);
+        ceiling = ceiling.at_most(own + trailing);
+        limit = limit.at_most(own + foot.leeway);
     }
-    hips.follow(stride, lowest, ceiling, snap);
+    hips.follow(stride, [lowest, ceiling, limit], snap, length);
 
     let hips_shift = vec3::scale(stride.up, hips.rise * weight);
     let node = below_hips[0] as usize;
@@ -180,7 +186,7 @@ impl<R: Real> Placing<R> {
         let lift = foot.ankle_lift.at_most(foot.toe_lift).within(0.0, 1.0);
         // A foot that is pushing off is pulled along instead, or the hips would dip at every step.
         self.sag = (-foot.roll() + 1.0) * length * DEEPEST_SAG;
-        self.leeway = lift * length * self.height.swing * LEEWAY;
+        self.leeway = lift * length * LEEWAY;
         self.shift = vec3::add_scaled(offset, stride.up, rise);
         change
     }

@@ -69,16 +69,16 @@ impl FootState {
 }
 
 #[inline(always)]
-pub(super) fn unpack_hips<R: Real>([own, [flight, ..]]: [[R; 4]; 2]) -> Hips<R> {
+pub(super) fn unpack_hips<R: Real>([own, [flight, lag, ..]]: [[R; 4]; 2]) -> Hips<R> {
     let [rise, speed, clearance, climb_speed] = own;
-    Hips { rise, speed, clearance, climb_speed, flight }
+    Hips { rise, speed, clearance, climb_speed, flight, lag }
 }
 
 #[inline(always)]
 pub(super) fn pack_hips<R: Real>(hips: &Hips<R>) -> [[R; 4]; 2] {
-    let Hips { rise, speed, clearance, climb_speed, flight } = *hips;
+    let Hips { rise, speed, clearance, climb_speed, flight, lag } = *hips;
     let zero = rise.constant(0.0);
-    [[rise, speed, clearance, climb_speed], [flight, zero, zero, zero]]
+    [[rise, speed, clearance, climb_speed], [flight, lag, zero, zero]]
 }
 
 #[inline(always)]
