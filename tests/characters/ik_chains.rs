@@ -14,9 +14,19 @@ struct Tentacle {
 
 impl Tentacle {
     fn new(bones: usize, set_up: impl FnOnce(IkChain) -> Result<IkChain, Error>) -> Self {
+        Self::shaped(bones, |_| {}, set_up)
+    }
+
+    /// `shape` changes its rest pose.
+    fn shaped(
+        bones: usize,
+        shape: impl FnOnce(&mut [write::Node]),
+        set_up: impl FnOnce(IkChain) -> Result<IkChain, Error>,
+    ) -> Self {
         let names: Vec<_> = (0..=bones).map(|node| node.to_string()).collect();
         let names: Vec<_> = names.iter().map(String::as_str).collect();
-        let blob = Blob::chain(&names, [0.0, 1.0 / bones as f32, 0.0]);
+        let mut blob = Blob::chain(&names, [0.0, 1.0 / bones as f32, 0.0]);
+        shape(&mut blob.rig.nodes);
         let [still] = blob.clip("still", 1.0).looping().into_clips();
         let chain = set_up(IkChain::new(&still.rig(), "0", names[bones]).unwrap()).unwrap();
         let mut game = Game::default();
@@ -24,9 +34,13 @@ impl Tentacle {
         Self { game, entity, bones }
     }
 
+    fn chain(&mut self) -> &mut IkChain {
+        self.game.get::<Modifiers>(self.entity).get_mut(0).unwrap()
+    }
+
     /// Gives where the end is after a step.
     fn reach(&mut self, target: Vec3, weight: f32, rate: u32) -> Vec3 {
-        let chain = self.game.get::<Modifiers>(self.entity).get_mut::<IkChain>(0).unwrap();
+        let chain = self.chain();
         chain.target = target.into();
         chain.weight = weight;
         self.game.animator.step(&mut self.game.world, Time::hz(rate));
@@ -112,6 +126,56 @@ fn a_chain_lets_go_of_turns_that_it_no_longer_needs() {
     tentacle.reach(Vec3::new(0.3, -0.2, 0.1), 1.0, 60);
     (0..180).for_each(|_| _ = tentacle.reach(Vec3::Y, 1.0, 60));
     assert!(tentacle.widest_turn() < 0.02);
+}
+
+#[test]
+fn a_chain_that_is_folded_back_under_an_uneven_scale_comes_to_its_full_reach() {
+    for (stretched, stretch) in [(0, 1.15), (0, 1.3), (2, 1.3)] {
+        // Past the stretched bone it doubles back, and then curls.
+        let shape = |nodes: &mut [write::Node]| {
+            nodes[stretched].rest[8] = stretch;
+            nodes[stretched + 1].rest[3..7].copy_from_slice(&Quat::from_rotation_z(2.2).to_array());
+            for node in &mut nodes[stretched + 2..] {
+                node.rest[3..7].copy_from_slice(&Quat::from_rotation_z(0.3).to_array());
+            }
+        };
+        let reach = 0.1 * (stretched as f32 + (10 - stretched) as f32 * stretch);
+        let way = Vec3::new(-0.6, -0.8, 0.0);
+        for rate in [10, 60, 240] {
+            let mut drawn_out = Tentacle::shaped(10, shape, Ok);
+            for frame in 0..=2 * rate {
+                let target = way * reach * (0.4 + 0.29 * frame as f32 / rate as f32);
+                assert_near(drawn_out.reach(target, 1.0, rate).into(), target.into(), 5e-3);
+            }
+        }
+        let end = Tentacle::shaped(10, shape, Ok).reach(way * 9.0, 1.0, 60);
+        assert_near(end.into(), (way * reach).into(), 0.02);
+    }
+}
+
+#[test]
+fn a_chain_goes_on_from_a_save_as_it_would_have() {
+    let path = |frame: u32| Quat::from_rotation_z(0.05 * frame as f32) * Vec3::new(0.0, 0.6, 0.1);
+    let go_on = |tentacle: &mut Tentacle| {
+        let joints =
+            (90..120).map(|frame| [tentacle.reach(path(frame), 0.7, 60), tentacle.joint(3)]);
+        Vec::from_iter(joints)
+    };
+    let mut saved = Tentacle::new(6, Ok);
+    (0..90).for_each(|frame| _ = saved.reach(path(frame), 0.7, 60));
+    let text = serde_json::to_string(&saved.chain().state()).unwrap();
+    let load = |bones: usize, text: &str| {
+        let mut loaded = Tentacle::new(bones, Ok);
+        loaded.chain().set_state(&serde_json::from_str(text).unwrap());
+        go_on(&mut loaded)
+    };
+    let expected = go_on(&mut saved);
+    let afresh = go_on(&mut Tentacle::new(6, Ok));
+    assert!(load(6, &text) == expected && afresh[0][1].distance(expected[0][1]) > 0.1);
+
+    // One that does not fit is passed over.
+    assert!(load(5, &text) == go_on(&mut Tentacle::new(5, Ok)));
+    assert!(load(6, &text.replace("0.7}", "7.0}")) == afresh);
 }
 
 #[test]

@@ -22,6 +22,6 @@ pub(crate) mod public {
     pub use super::inspect::{ModifierPreview, PlacedFoot, SpringCollider};
     pub use super::key::{ModifierHandle, ModifierKey};
     pub use super::kinds::public::*;
-    pub use super::kinds::{FootState, Modifier, SpringState};
+    pub use super::kinds::{FootState, IkChainState, Modifier, SpringState};
     pub use super::modifiers::Modifiers;
 }

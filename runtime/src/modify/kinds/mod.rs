@@ -11,6 +11,7 @@ mod turn_share;
 mod two_bone;
 
 pub use foot_placement::FootState;
+pub use ik_chain::IkChainState;
 pub use spring_chain::SpringState;
 
 super::any::kinds! {

@@ -21,6 +21,7 @@ const NEARLY_WHOLE: f32 = 0.8;
 
 /// What one share of a turn was at its last run. Its turns are of unit length.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Seam {
     whole: Quat,
     shown: Quat,
@@ -36,6 +37,11 @@ impl Seam {
 
     pub fn shown(&self) -> Quat {
         self.shown
+    }
+
+    /// Whether a run could have left it, and so whether it is safe to load.
+    pub fn is_sound(&self) -> bool {
+        [self.whole, self.shown].into_iter().all(is_unit) && (0.0..=1.0).contains(&self.share)
     }
 
     /// Goes on to `share` of `turn` as far as their change and the time allow. It tells whether it lags.
@@ -75,6 +81,10 @@ pub(super) fn short_way<R: Real>(turn: [R; 4]) -> [R; 4] {
 #[inline(always)]
 pub(super) fn share_of<R: Real>([x, y, z, w]: [R; 4], share: R) -> [R; 4] {
     quat::unit([x * share, y * share, z * share, (w - 1.0) * share + 1.0])
+}
+
+pub(super) fn is_unit(turn: Quat) -> bool {
+    (quat::dot(turn, turn) - 1.0).abs() < 1e-2
 }
 
 /// The same rotation as `turn`, on the side of `other`.
@@ -164,12 +174,6 @@ impl<'a> Shares<'a> {
     #[inline(always)]
     pub fn is_near(&self, seams: Range<usize>) -> bool {
         self.near >> seams.start & ((1 << seams.len()) - 1) != 0
-    }
-
-    /// 1 in each lane that is near `seam`.
-    #[inline(always)]
-    pub fn lanes_near<L: Lanes>(&self, lanes: L, seam: usize) -> L::Value {
-        lanes.each(|lane| (self.each.get(lane).unwrap_or(&self.each[0]).near >> seam & 1) as f32)
     }
 
     /// Whether [`weigh`](Self::weigh) may change anything.

@@ -2,9 +2,12 @@
 
 mod limit;
 mod solver;
+mod state;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+
+pub use state::IkChainState;
 
 use super::two_bone::depth_above;
 use crate::asset::Rig;
@@ -103,6 +106,16 @@ impl IkChain {
         };
         let rest = self.rig.rest(self.rig.node(joint)?).rotation;
         self.with_limit(joint, Limit::hinge(axis, rest, radians))
+    }
+
+    /// How it is bent. The target and the weight are not part of that.
+    pub fn state(&self) -> IkChainState {
+        IkChainState::new(self.last, &self.joints)
+    }
+
+    /// Goes on from `state`. After that of another number of joints it starts from its pose.
+    pub fn set_state(&mut self, state: &IkChainState) {
+        self.last = state.load(&mut self.joints);
     }
 
     fn with_limit(mut self, joint: &str, limit: Limit) -> Result<Self, Error> {

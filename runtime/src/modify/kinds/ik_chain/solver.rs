@@ -4,6 +4,8 @@
 //! starts from the last one's turns, which also relax towards the clips, and moves them only as far as the
 //! target's own movement and the time allow.
 
+use std::f32::consts::FRAC_PI_2;
+
 use super::super::turn_share::{Seam, share_of, short_way};
 use super::limit::Limit;
 use crate::math::affine::{self, Affine};
@@ -22,6 +24,8 @@ const GAIN: f32 = 6.0;
 const SPEED: f32 = 12.0;
 /// The rate a second at which turns that the target does not need fade.
 const RELAXING: f32 = 4.0;
+/// The radians a second at which a fence pushes a joint.
+const UNFOLDING: f32 = 3.0;
 
 const AXES: [Vec3; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
@@ -30,12 +34,14 @@ pub(super) struct Joint {
     /// What the clips give it.
     pub posed: Transform,
     /// What comes after that, and the share of it that shows.
-    turn: Quat,
+    pub turn: Quat,
     pub shown: Seam,
     /// Scratch: from its turned space to the chain's, and the chain's end in the former.
     frame: Affine<f32>,
     lever: Vec3,
     stop: Option<Vec3>,
+    /// A direction in its parent's space, and the least elevation towards that of the chain below it.
+    fence: Option<(Vec3, f32)>,
 }
 
 impl Joint {
@@ -53,6 +59,11 @@ impl Joint {
     fn spin(&self, limit: &Limit, pull: Vec3) -> Vec3 {
         let pull = [0, 1, 2].map(|axis| vec3::dot(affine::column(&self.frame, axis), pull));
         self.free_part(limit, vec3::cross(self.lever, pull))
+    }
+
+    /// From it to the end, in its parent's space.
+    fn below(&self) -> Vec3 {
+        quat::rotate(quat::mul(self.posed.rotation, self.turn), self.lever)
     }
 
     /// How far from it the end is, in the chain's space.
@@ -93,6 +104,9 @@ impl Solver<'_> {
         let top = self.joints[0].posed.translation;
         let distance = vec3::length(vec3::sub(target, top));
         let target = vec3::lerp(top, target, (2.0 * length / distance).min(1.0));
+
+        let spans = [posed_end, target].map(|end| vec3::length(vec3::sub(end, top)) / length);
+        self.set_fences(spans, last.map_or(f32::INFINITY, |(_, seconds)| UNFOLDING * seconds));
 
         let mut budget = f32::INFINITY;
         let mut relaxed = 0.0;
@@ -157,6 +171,51 @@ impl Solver<'_> {
         bones.sum::<f32>() + self.joints[self.joints.len() - 1].arm()
     }
 
+    /// Under an uneven scale a chain is longest along one axis of a joint, either way. The way that is against
+    /// that joint's own bone is a trap: the chain stays folded short of its reach, since any small turn loses
+    /// length. So a fence moves in from there as the target draws off, while the chain still has slack.
+    ///
+    /// The distances from the top of the `posed` end and the `wanted` one are shares of the length. A fence
+    /// pushes by `most` radians.
+    fn set_fences(&mut self, [posed, wanted]: [f32; 2], most: f32) {
+        for index in 1..self.joints.len() {
+            let scale = self.joints[index - 1].posed.scale;
+            let is_free = self.limits[index - 1..=index] == [Limit::NONE; 2];
+            let joint = &mut self.joints[index];
+            let below = joint.below();
+            let side = longer_side(scale, joint.posed.translation, vec3::length(below));
+            joint.fence = side.filter(|_| is_free && wanted > posed).map(|(side, across)| {
+                // It is level with the joint by the time that half of the slack is gone.
+                let share = 2.0 * (wanted - posed) / (across - posed).max(CLOSE);
+                let least = (share - 1.0).min(0.0) * FRAC_PI_2;
+                (side, least.min(elevation(below, side) + most))
+            });
+        }
+    }
+
+    /// Turns each joint that is past its fence back to it, and gives the end.
+    fn place_within_fences(&mut self) -> Vec3 {
+        let mut end = self.place();
+        for index in 1..self.joints.len() {
+            let [above, joint] = &mut self.joints[index - 1..=index] else { continue };
+            let Some((side, least)) = joint.fence else { continue };
+            let below = joint.below();
+            let past = least - elevation(below, side);
+            if past > 0.0 {
+                let axis = vec3::direction(vec3::cross(below, side));
+                let turn = quat::from_axis_angle(axis.unwrap_or(vec3::perpendicular(side)), past);
+                let turned = quat::mul(turn, quat::mul(joint.posed.rotation, joint.turn));
+                joint.turn = short_way(quat::mul(quat::inverse(joint.posed.rotation), turned));
+                // The joint above turns the other way, so that the end stays on its line.
+                let lever = vec3::add(joint.posed.translation, quat::rotate(turn, below));
+                let back = quat::towards(vec3::mul(above.posed.scale, lever), above.lever);
+                above.turn = short_way(quat::mul(above.turn, back));
+                end = self.place();
+            }
+        }
+        end
+    }
+
     /// No small turn shortens a straight chain, so one whose target is nearer or behind is bent a little.
     fn unstraighten(&mut self, target: Vec3, length: f32, budget: f32) {
         let end = self.place();
@@ -181,7 +240,7 @@ impl Solver<'_> {
     fn converge(&mut self, target: Vec3, length: f32, mut budget: f32) {
         let mut last = f32::INFINITY;
         for _ in 0..MOST_ITERATIONS {
-            let miss = vec3::sub(target, self.place());
+            let miss = vec3::sub(target, self.place_within_fences());
             let distance = vec3::length(miss);
             let is_stuck =
                 (std::mem::replace(&mut last, distance) - distance).abs() < PROGRESS * distance;
@@ -227,4 +286,21 @@ impl Solver<'_> {
         }
         affine::vector(&affine::inverse(&rows), miss)
     }
+}
+
+/// The angle of `vector` above the plane whose unit normal is `up`.
+fn elevation(vector: Vec3, up: Vec3) -> f32 {
+    libm::atan2f(vec3::dot(vector, up), vec3::length(vec3::reject(vector, up)))
+}
+
+/// The direction in which `scale` stretches most, on the side of `bone`, and the share of that stretch which
+/// it has across. `None` unless a chain that goes on for the length `below` could be trapped on the other side.
+fn longer_side(scale: Vec3, bone: Vec3, below: f32) -> Option<(Vec3, f32)> {
+    let mut axes = [0, 1, 2];
+    axes.sort_unstable_by(|&a, &b| scale[b].abs().total_cmp(&scale[a].abs()));
+    let [longest, second, _] = axes;
+    let across = (scale[second] / scale[longest]).abs();
+    let catching = 1e-3..1.0 - across * across;
+    let side = vec3::scale(AXES[longest], 1f32.copysign(bone[longest]));
+    catching.contains(&(bone[longest].abs() / below)).then_some((side, across))
 }
