@@ -249,7 +249,8 @@ impl Animated {
         self.define(name.into(), Build::Modifier(Arc::new(insert)))
     }
 
-    /// [`with_layer`](Self::with_layer), at any time.
+    /// [`with_layer`](Self::with_layer), at any time. One of the same name takes its mask, mode and
+    /// weight, and plays on.
     pub fn add_layer(
         &mut self,
         name: impl Into<Cow<'static, str>>,

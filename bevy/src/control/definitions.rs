@@ -55,17 +55,14 @@ impl Definition {
             }
             Build::Layer(build) => build(&rig).and_then(|layer| {
                 let Some(mut player) = entity.get_mut::<Player>() else { return Ok(()) };
-                player.add_layer(layer.named(&self.name)).map(drop)
+                match player.layer(&self.name) {
+                    Ok(number) => player.set_layer(number, layer),
+                    Err(_) => player.add_layer(layer.named(&self.name)).map(drop),
+                }
             }),
             Build::Space(build) => build(clips).map(drop),
         };
         outcome.map_err(|error| self.blame(error))
-    }
-
-    /// Whether it is a layer that the entity's player has already, as a clone's does.
-    pub fn is_present(&self, entity: &EntityWorldMut) -> bool {
-        matches!(self.build, Build::Layer(_))
-            && entity.get::<Player>().is_some_and(|player| player.layer(&self.name).is_ok())
     }
 
     fn blame(&self, error: Error) -> Error {

@@ -85,8 +85,12 @@ impl Places<'_, '_> {
 
     /// From a character's model space to the space of its `Transform`.
     pub fn model(&self, character: Entity) -> Transform {
-        let own = self.links.get(character).map_or(Transform::IDENTITY, |link| *link.0);
+        let own = self.transform(character);
         self.scenes.get(character).map_or(own, |bound| own * bound.root_transform)
+    }
+
+    pub fn transform(&self, entity: Entity) -> Transform {
+        self.links.get(entity).map_or(Transform::IDENTITY, |link| *link.0)
     }
 
     pub fn parent(&self, entity: Entity) -> Option<Entity> {

@@ -76,10 +76,8 @@ enum RootMotionMode {
 /// As `Applied` or `Reported`.
 impl Serialize for RootMotion {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let mut reported = Self::reported();
-        reported.delta = self.delta;
         let mode =
-            if self.0 == reported.0 { RootMotionMode::Reported } else { RootMotionMode::Applied };
+            if self.is_applied() { RootMotionMode::Applied } else { RootMotionMode::Reported };
         mode.serialize(out)
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn start(entity: &mut EntityWorldMut, clips: &Clips) {
     add_spring_chains(entity, clips);
     let definitions = setup(entity).map(|own| own.definitions.clone()).unwrap_or_default();
     for definition in definitions {
-        if !entity.is_despawned() && !definition.is_present(entity) {
+        if !entity.is_despawned() {
             let outcome = definition.apply(entity, clips);
             report(entity, outcome);
         }

@@ -183,6 +183,12 @@ fn bind(world: &mut World, scene: Scene, blob: AssetId<Blob>, shared: &mut Share
         world.resource_scope(|world, mut unpruned: Mut<Unpruned>| unpruned.add(world, scene));
     world.get_mut::<Pose>(character).into_iter().for_each(|mut pose| pose.set_culled(false));
     if holder == character {
+        // Bevy's `convert_coordinates` gives the scene's root a half turn.
+        let is_turned = bound.root_transform.rotation.y.abs() == 1.0;
+        world
+            .get_mut::<Pose>(character)
+            .into_iter()
+            .for_each(|mut pose| pose.set_turned(is_turned));
         world.entity_mut(holder).insert_if_new((bound, Sight::default()));
         // What it wears may be skinned by the joint entities of its last scene.
         rebind(world, holder, &|other| other.character == character && other.is_worn);

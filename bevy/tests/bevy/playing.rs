@@ -10,6 +10,7 @@ use bevy::prelude::*;
 use bevy_animbake::prelude::*;
 use bevy_animbake::{AfterModifiers, BeforeModifiers};
 
+use crate::modifiers::{LEGS, left_arm};
 use crate::support::*;
 
 #[test]
@@ -377,4 +378,62 @@ fn facing_finds_the_front_of_a_scene_that_bevy_has_turned() {
     assert_near(*game.get::<Transform>(hero).forward(), [1.0, 0.0, 0.0]);
     let head = game.named(hero, "head").unwrap();
     assert_near(*game.get::<GlobalTransform>(head).back(), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_scene_that_bevy_has_turned_moves_and_is_modified_as_a_plain_one_is() {
+    let mut game = Game::new();
+    game.write("plain.glb", std::fs::read(fixture("sources/hero.glb")).unwrap());
+    let slope = |mut feet: Feet| {
+        feet.find_ground(|foot| {
+            let at = foot.ray.origin;
+            Some(Ground::new(at.with_y(0.3 * at.z), vec3(0.0, 1.0, -0.3)))
+        });
+    };
+    game.add_systems(BeforeModifiers, slope);
+    let animated = game
+        .animated("hero.animblob")
+        .playing("walk")
+        .with_modifier("feet", |rig| Ok(FootPlacement::new(rig, "hips", LEGS)?.locked()))
+        .with_modifier("arm", left_arm)
+        .with_modifier("hair", |rig| SpringChain::new(rig, "tail_1", "tail_4"));
+    let targets = IkTargets::new().with("arm", vec3(0.6, 1.3, -0.3));
+    let parts = (animated, targets, RootMotion::applied(), Facing::along(Vec3::X));
+    let turned = converted(&mut game, parts.clone());
+    let plain = game.ready((game.scene("plain.glb"), JointEntities, parts));
+    let reported = game.animated("hero.animblob").playing("walk");
+    let reported = converted(&mut game, (reported, RootMotion::reported()));
+    let walk = library("hero").clip("walk").unwrap();
+    for is_cutscene in [false, true] {
+        for hero in [turned, plain].into_iter().filter(|_| is_cutscene) {
+            game.world_mut().entity_mut(hero).play_motion(animbake::motion::clip(&walk));
+        }
+        let start = game.place(turned);
+        (0..15).for_each(|_| game.advance(1.0 / 30.0));
+        assert!(game.place(turned).x - start.x > 0.3);
+        for name in ["hips", "foot_l", "foot_r", "hand_l", "tail_4"] {
+            let [turned, plain] =
+                [turned, plain].map(|own| game.place(game.named(own, name).unwrap()));
+            assert_near(turned, plain.into());
+        }
+    }
+    assert!(game.get::<RootMotion>(reported).delta.translation[2] < -0.01);
+    assert_eq!(*game.get::<Transform>(reported), Transform::IDENTITY);
+}
+
+#[test]
+fn a_layer_that_is_given_again_plays_on_under_its_new_mask() {
+    let mut game = Game::new();
+    let waving =
+        game.animated("hero.animblob").playing("walk").playing(Play::new("wave").on_layer("top"));
+    let changed = game.ready(waving.clone().with_layer("top", |_| Ok(Layer::local())));
+    let expected = game.ready(waving.with_layer("top", arm_layer));
+    game.advance(0.25);
+    assert_ne!(game.get::<Pose>(changed).matrices(), game.get::<Pose>(expected).matrices());
+    game.edit::<Animated>(changed).add_layer("top", arm_layer);
+    game.advance(0.25);
+    assert_eq!(game.get::<Pose>(changed).matrices(), game.get::<Pose>(expected).matrices());
+    game.edit::<Animated>(changed).add_layer("top", |_| Ok(Layer::additive()));
+    game.advance(0.25);
+    assert_eq!(game.playing(changed), ["walk"]);
 }

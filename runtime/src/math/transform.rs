@@ -29,6 +29,20 @@ impl Transform {
     pub const IDENTITY: Self =
         Self { translation: [0.0; 3], rotation: quat::IDENTITY, scale: [1.0; 3] };
 
+    /// With a half turn about its own Y if `is_turned`. This and its undoing are exact.
+    #[inline]
+    pub(crate) fn turned(self, is_turned: bool) -> Self {
+        let [x, y, z, w] = self.rotation;
+        if is_turned { Self { rotation: [-z, w, x, -y], ..self } } else { self }
+    }
+
+    /// Undoes [`turned`](Self::turned).
+    #[inline]
+    pub(crate) fn unturned(self, is_turned: bool) -> Self {
+        let [x, y, z, w] = self.rotation;
+        if is_turned { Self { rotation: [z, -w, -x, y], ..self } } else { self }
+    }
+
     /// From arrays, or from glam's, nalgebra's or mint's vectors and quaternions.
     pub fn new(
         translation: impl Into<[f32; 3]>,

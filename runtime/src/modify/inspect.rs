@@ -98,6 +98,7 @@ impl ModifierPreview {
         copy.note_edit();
         self.modifiers.clone_from(modifiers);
 
+        let place = &place.turned(pose.is_turned);
         let characters = [(&mut copy.locals, place)].into_iter().collect();
         let mut posed = Posed { rig: &pose.rig, detail: pose.detail.as_ref(), characters };
         self.modifiers.apply_unsimulated(Simd::default(), &mut posed);

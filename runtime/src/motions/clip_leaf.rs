@@ -11,6 +11,7 @@ use super::tree::{ClipMoment, Crossing, Leaf, Signal, Sweep, end};
 use crate::asset::{ExactRootDelta, RootDelta, Side};
 use crate::math::Transform;
 use crate::player::{ClipEvent, ClipEventKind, Player, RootMotion, root_motion_of_move};
+use crate::pose::Pose;
 use crate::time::{Clock, Length, Move, Time};
 
 /// Root motion is weighted evenly over each of so many pieces of a fade.
@@ -132,20 +133,24 @@ impl ClipLeaf {
             .repeated(passes.clamp(1, i64::MAX as u64) as i64);
         root.add(change);
         let is_applied = root.is_applied();
-        let Some(place) = sweep.target.get::<Transform>().filter(|_| is_applied) else { return };
+        let is_turned = sweep.target.get::<Pose>().is_some_and(|pose| pose.is_turned);
+        let Some(own) = sweep.target.get::<Transform>().filter(|_| is_applied) else { return };
+        let mut place = own.turned(is_turned);
         let state = sweep.memory.slot::<ClipState>(slot).get_or_insert_default();
         if passes > 1 || shows < 1.0 {
             state.written = None;
-            return RootDelta::from(change).apply(place);
+            RootDelta::from(change).apply(&mut place);
+        } else {
+            // Going from a fixed base rounds once, and so gives the same bits in any order. Another writer moves the base.
+            if state.written != Some((place, from)) {
+                state.base = place;
+                RootDelta::from(self.root_path(from).inverse()).apply(&mut state.base);
+            }
+            place = state.base;
+            RootDelta::from(self.root_path(to)).apply(&mut place);
+            state.written = Some((place, to));
         }
-        // Going from a fixed base rounds once, and so gives the same bits in any order. Another writer moves the base.
-        if state.written != Some((*place, from)) {
-            state.base = *place;
-            RootDelta::from(self.root_path(from).inverse()).apply(&mut state.base);
-        }
-        *place = state.base;
-        RootDelta::from(self.root_path(to)).apply(place);
-        state.written = Some((*place, to));
+        *own = place.unturned(is_turned);
     }
 
     fn report_events(&self, sweep: &mut Sweep<'_>, Crossing { from, to, manner }: Crossing) {

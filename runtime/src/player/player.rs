@@ -13,6 +13,7 @@ use crate::asset::{Clip, Rig, RootDelta};
 use crate::error::Error;
 use crate::math::clamp_weight;
 use crate::panics;
+use crate::program::Mode;
 use crate::time::Time;
 
 /// What an entity plays, and where in it it stands.
@@ -186,6 +187,27 @@ impl Player {
             Some(name) => Err(Error::Invalid(format!("two layers are named {name:?}; rename one"))),
             None => self.push_layer(layer),
         }
+    }
+
+    /// Gives a layer above the base the mode, mask and weight of `new`. It keeps its name and its place, and
+    /// plays on unless only one of the two is additive.
+    pub fn set_layer<'a>(
+        &mut self,
+        layer: impl Into<NameOrIndex<'a>>,
+        new: Layer,
+    ) -> Result<(), Error> {
+        let layer = self.find_layer(layer.into())?;
+        new.mask.iter().try_for_each(|mask| self.own_rig().admit(mask.rig(), "the mask"))?;
+        let Some(state) = self.settings().layers.get_mut(layer).filter(|_| layer > 0) else {
+            return Err(Error::Invalid(format!(
+                "layer {layer} was not added, so it cannot be changed"
+            )));
+        };
+        let plays_on = (state.layer.mode == Mode::Additive) == (new.mode == Mode::Additive);
+        let weight = new.weight;
+        state.layer = Layer { name: state.layer.name.take(), weight: state.layer.weight, ..new };
+        self.set_layer_weight(layer, weight);
+        if plays_on { Ok(()) } else { self.stop_layer(layer, Time::ZERO) }
     }
 
     /// The number of the layer that was [named](Layer::named) so.

@@ -48,7 +48,8 @@ impl RootMotion {
         Self { applied: false, ..Self::applied() }
     }
 
-    pub(crate) fn is_applied(&self) -> bool {
+    /// Whether it moves the entity.
+    pub fn is_applied(&self) -> bool {
         self.applied
     }
 

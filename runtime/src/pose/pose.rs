@@ -35,6 +35,7 @@ pub struct Pose {
     /// A motion will write it once it has been sampled.
     pub(crate) is_tweened: bool,
     pub(crate) is_culled: bool,
+    pub(crate) is_turned: bool,
     interval: u16,
 }
 
@@ -68,6 +69,7 @@ impl Pose {
             is_overdue: true,
             is_tweened: false,
             is_culled: false,
+            is_turned: false,
             interval: 1,
         }
     }
@@ -136,6 +138,14 @@ impl Pose {
     #[inline]
     pub fn is_culled(&self) -> bool {
         self.is_culled
+    }
+
+    /// Says that the model is drawn half a turn about Y from its entity, as by an engine whose front is -Z.
+    ///
+    /// Root motion, modifiers and attachments follow that. Its matrices stay in model space, and a reported
+    /// delta is in the entity's.
+    pub fn set_turned(&mut self, turned: bool) {
+        self.is_turned = turned;
     }
 
     /// Whether the step under way has sampled this pose, for the closures of

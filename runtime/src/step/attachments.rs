@@ -54,7 +54,7 @@ pub(super) fn node_matrix(
     };
     let Sampler { evaluator, chain, .. } = sampler;
     chain.sample(evaluator, player, detail, blocks);
-    let place = host.get::<Transform>(entity).copied().unwrap_or_default();
+    let place = model_place(host, entity);
     if let Some(modifiers) = host.get::<Modifiers>(entity) {
         let characters = [(&mut chain.locals, &place)].into_iter().collect();
         modifiers.apply_unsimulated(evaluator.simd, &mut Posed { rig, detail, characters });
@@ -62,12 +62,17 @@ pub(super) fn node_matrix(
     chain.model_matrix(rig, detail, node)
 }
 
+fn model_place(host: &mut dyn AnyHost, entity: Entity) -> Transform {
+    let is_turned = host.get::<Pose>(entity).is_some_and(|pose| pose.is_turned);
+    host.get::<Transform>(entity).map_or(Transform::IDENTITY, |place| place.turned(is_turned))
+}
+
 /// Puts `entity` where its attachment says.
 fn place(host: &mut dyn AnyHost, sampler: &mut Sampler, entity: Entity, attachment: Attachment) {
     let Attachment { carrier, node, .. } = attachment;
     let owner = owner(host, carrier);
     let Some(node) = node_matrix(host, sampler, owner, node) else { return };
-    let place = host.get::<Transform>(carrier).map_or(Matrix::IDENTITY, |place| place.to_matrix());
+    let place = model_place(host, carrier).to_matrix();
     if let Some(own) = host.get::<Transform>(entity) {
         *own = attachment.place(place, node).to_transform();
     }

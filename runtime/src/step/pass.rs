@@ -67,10 +67,17 @@ impl Pass {
         let mut skins = table.skins.iter_mut();
         let mut places = table.transforms.iter_mut();
         let mut stacks = table.modifiers.iter_mut();
+        let mut has_turned = false;
         sampler.with_queue(|queue, evaluator| {
             for row in 0..count {
                 let (mut player, mut place, mut modifiers) =
                     (players.next(), places.next(), stacks.next());
+                if let (Some(place), [pose, ..]) = (&mut place, poses.as_slice())
+                    && pose.is_turned
+                {
+                    **place = place.turned(true);
+                    has_turned = true;
+                }
                 if let (Some(tick), Some(player)) = (self.tick, &mut player) {
                     prefetch_ahead(players.as_slice(), stacks.as_slice());
                     let span = scaled(tick.span, time_scales.get_mut(row));
@@ -113,6 +120,25 @@ impl Pass {
                 queue.push(evaluator, Character { pose, player, modifiers, finishes, skin });
             }
         });
+        if has_turned {
+            let has_stepped = self.tick.is_some() && !table.players.is_empty();
+            turn_back(
+                table.poses,
+                table.transforms,
+                if has_stepped { root_motions } else { &mut [] },
+            );
+        }
+    }
+}
+
+/// A pass works with the model's own place. This leaves the entity's, and a delta in that space.
+fn turn_back(poses: &[Pose], places: &mut [Transform], root_motions: &mut [RootMotion]) {
+    for (row, _) in poses.iter().enumerate().filter(|(_, pose)| pose.is_turned) {
+        places[row] = places[row].unturned(true);
+        if let Some(RootMotion { delta, .. }) = root_motions.get_mut(row) {
+            let [x, y, z] = delta.translation;
+            delta.translation = [-x, y, -z];
+        }
     }
 }
 

@@ -77,7 +77,7 @@ impl Feet<'_, '_> {
             if !modifiers.is_ok_and(|own| own.get::<FootPlacement>(0).is_some()) {
                 continue;
             }
-            let model = self.places.model(character);
+            let place = self.places.transform(character);
             let to_world = self.places.space_of(character);
             let from_world = to_world.inverse();
             let Ok((down, unit)) = Dir3::new_and_length(to_world.transform_vector3(Vec3::NEG_Y))
@@ -90,9 +90,9 @@ impl Feet<'_, '_> {
                 if feet.weight <= 0.0 {
                     continue;
                 }
-                let reach = FURTHEST * feet.reach * model.scale.y.abs();
-                feet.find_ground(pose, &runtime_transform(&model), |[x, _, z]| {
-                    let origin = to_world.transform_point3(vec3(x, model.translation.y + reach, z));
+                let reach = FURTHEST * feet.reach * place.scale.y.abs();
+                feet.find_ground(pose, &runtime_transform(&place), |[x, _, z]| {
+                    let origin = to_world.transform_point3(vec3(x, place.translation.y + reach, z));
                     let ray = Ray3d::new(origin, down);
                     let ground = cast(FootRay { character, ray, length: 2.0 * reach * unit })?;
                     let normal = to_world.matrix3.transpose() * ground.normal;

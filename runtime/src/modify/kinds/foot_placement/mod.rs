@@ -130,7 +130,7 @@ impl FootPlacement {
         if pose.rig != self.rig {
             return;
         }
-        let to_world = place.to_matrix();
+        let to_world = place.turned(pose.is_turned).to_matrix();
         let scale = place.scale[1].abs();
         let Memory { grounds, origin, feet, .. } = &mut *self.memory;
         for ((leg, ground), quads) in self.body.legs.iter().zip(grounds).zip(&*feet) {
