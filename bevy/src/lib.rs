@@ -41,7 +41,6 @@ pub use assets::public::*;
 pub use control::public::*;
 pub use convert::{from_bevy, to_bevy};
 #[cfg(feature = "debug")]
-#[allow(unused_imports)]
 pub use debug::public::*;
 pub use host::Host;
 pub use motion::public::*;
@@ -54,7 +53,6 @@ pub mod prelude {
     pub use crate::assets::prelude::*;
     pub use crate::control::prelude::*;
     #[cfg(feature = "debug")]
-    #[allow(unused_imports)]
     pub use crate::debug::public::*;
     pub use crate::motion::prelude::*;
     pub use crate::scene::prelude::*;

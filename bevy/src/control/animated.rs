@@ -317,6 +317,11 @@ impl Animated {
         self.started_on.is_none()
     }
 
+    /// Whether it has started on `entity`, and waits for no clip.
+    pub(crate) fn is_ready_on(&self, entity: Entity) -> bool {
+        self.started_on == Some(entity) && self.calls.is_empty()
+    }
+
     pub(crate) fn start_again(&mut self) {
         self.started_on = None;
     }

@@ -25,7 +25,6 @@ mod worn;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
-#[allow(unused_imports)]
 pub(crate) use self::bound::Bound;
 pub(crate) use self::skinning::add_to_renderer as finish;
 pub(crate) use self::spawned::bind_again;

@@ -117,9 +117,11 @@ fn bind_if_ready(
     };
     let blob = animated.blob().id();
     let libraries = world.resource::<Libraries>();
-    let is_started = animated.started_on == Some(character);
+    // Its first clip may be of another file, which it is not drawn without.
+    let is_drawn = world.get::<Sight>(character).is_some() && !animated.is_loading();
+    let is_started = is_drawn || animated.is_ready_on(character);
     let Some(loaded) = libraries.blobs.get(&blob).filter(|_| is_started) else {
-        let has_failed = world.resource::<AssetServer>().load_state(blob).is_failed();
+        let has_failed = libraries.has_failed(blob, world.resource());
         return if has_failed { Err(None) } else { Ok(()) };
     };
     let is_worn = holder != character;

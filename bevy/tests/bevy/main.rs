@@ -1,5 +1,6 @@
 //! Every test of the plugin, in one program since linking Bevy is slow.
 
+mod allocation;
 mod arm;
 mod assets;
 mod attachments;

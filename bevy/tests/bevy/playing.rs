@@ -1,7 +1,5 @@
 //! Clips by name, calls that wait, machines, root motion and events.
 
-mod allocations;
-
 use animbake::{State, StateEventKind};
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::gltf::GltfLoaderSettings;
