@@ -212,3 +212,19 @@ proptest! {
         assert_near(split.1, whole.1, 1e-5);
     }
 }
+
+#[test]
+fn a_loaded_player_closes_the_windows_of_its_layers_in_the_same_order() {
+    let library = second().window("w", 0.2, 0.9).load();
+    let clip = library.clip("clip").unwrap();
+    let mut player = Player::new(clip.once());
+    let layer = player.add_layer(Layer::local().weight(0.5)).unwrap();
+    // The upper layer's opens first.
+    player.fade_layer(layer, clip.once().starting_at(secs(0.15)), Time::ZERO).unwrap();
+    (0..3).for_each(|_| _ = player.step(secs(0.1), drop));
+    for mut player in [player.save().load(&library).unwrap(), player] {
+        (0..2).for_each(|layer| player.stop_layer(layer, Time::ZERO).unwrap());
+        let ends = heard(&mut player, &[0.1]);
+        assert_eq!(Vec::from_iter(ends.iter().map(|end| end.layer)), [0, 1]);
+    }
+}

@@ -6,6 +6,7 @@ use super::source::Source;
 use super::{ClipEvent, ClipEventKind};
 use crate::time::{Clock, Time};
 
+/// They go by layer and then by age, as a save has them, so that a loaded player closes them in the same order.
 #[derive(Debug, Default)]
 pub(super) struct Windows(pub Vec<Window>);
 
@@ -51,7 +52,10 @@ impl Windows {
             None => {}
         }
         let end = ClipEvent { kind: ClipEventKind::End, ..event.clone() };
-        self.0.extend(Window::new(end, source, &clock));
+        if let Some(window) = Window::new(end, source, &clock) {
+            let place = self.0.partition_point(|other| other.end.layer <= event.layer);
+            self.0.insert(place, window);
+        }
         emit(event);
     }
 
