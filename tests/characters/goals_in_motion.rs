@@ -65,6 +65,15 @@ fn a_look_that_has_swung_across_is_where_its_weight_puts_it() {
 }
 
 #[test]
+fn a_look_swings_across_at_240_degrees_a_second_however_far_that_is() {
+    let aim = |frame: f32| (round(if frame < 100.0 { 175.0 } else { 185.0 }, 0.0), 0.75);
+    // It has over 260° to go, and so takes a second.
+    for pair in turns(still([0.0; 3]), gaze(), aim)[100..160].windows(2) {
+        assert_near([fastest(pair) * 60.0], [240.0], 2.0);
+    }
+}
+
+#[test]
 fn a_whole_look_stays_on_a_target_behind_it() {
     for goal in [gaze(), gaze().spread([("chest", 0.4)]).unwrap()] {
         let turns = turns(still([0.0; 3]), goal, |frame| (round(frame, 20.0), 1.0));

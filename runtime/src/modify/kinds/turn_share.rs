@@ -67,7 +67,13 @@ impl Seam {
         let gap = distance(last, wanted);
         let lags = gap > allowed + 1e-6;
         if lags {
-            self.shown = short_way(quat::lerp(last, wanted, allowed / gap));
+            // Along the arc. The straight line to a far turn runs inwards at first, and would start slowly.
+            let ahead = quat::unit(quat::sub(wanted, quat::scale(last, quat::dot(last, wanted))));
+            let cos = 1.0 - 0.5 * allowed * allowed;
+            let sin = allowed * (1.0 - 0.25 * allowed * allowed).sqrt();
+            let next = quat::add(quat::scale(last, cos), quat::scale(ahead, sin));
+            // Turns that differ only by a rounding have no arc.
+            self.shown = short_way(if next[3].is_finite() { next } else { last });
         }
         lags
     }
