@@ -52,6 +52,31 @@ fn it_is_the_same_at_any_rate_and_ends_on_the_bits_of_the_new_clip() {
 }
 
 #[test]
+fn leaving_a_clip_that_has_just_ended_stirs_nothing_outside_its_mask() {
+    let [below, above, still] = Blob::chain(&["body", "arm"], [0.0; 3])
+        .clip("below", 0.5)
+        .x(|time| 4.0 * time)
+        .clip("above", 1.0)
+        .translation(1, |time| [2.0 * time, 0.0, 0.0])
+        .clip("still", 1.0)
+        .translation(1, |_| [3.0, 0.0, 0.0])
+        .into_clips();
+    let arm = Mask::subtree(&below.rig(), "arm", 0).unwrap();
+    let mut player = Player::new(below.once());
+    let layer = player.add_layer(Layer::local().masked(&arm)).unwrap();
+    player.fade_layer(layer, above.once(), Time::ZERO).unwrap();
+    player.step(secs(1), drop);
+    player.fade_layer(layer, still, Fade::inertial(secs(0.3))).unwrap();
+    player.step(secs(0.0005), drop);
+    assert_near([(pose_of(&player).local(1).translation[0] - 2.0) / 0.0005], [2.0], 0.05);
+    // The body stopped half a second ago.
+    for _ in 0..10 {
+        player.step(Time::hz(60), drop);
+        assert_near([x(&player)], [2.0], 1e-5);
+    }
+}
+
+#[test]
 fn a_hundred_interruptions_never_pop() {
     let library = baked("humanoid");
     let clips: Vec<_> = library.clips().collect();

@@ -135,12 +135,19 @@ fn quarter_tangent<R: Real>(turn: [R; 4]) -> [R; 4] {
     vec3::padded(vec3::scale(vec3::xyz(turn), (quat::dot(turn, turn).sqrt() + turn[3]).recip()))
 }
 
-/// Makes `other`, a pose from a moment before `now`, into where that motion leads a moment after.
-pub(super) fn carry_on(layout: Layout, now: &Locals, other: &mut Locals) {
-    other.changed |= now.changed;
-    let pairs = now.quads().iter().zip(Block::quads_mut(&mut other.blocks)).enumerate();
-    for (quad, (&now, other)) in pairs.filter(|(_, (now, other))| now != other) {
-        let factor = if layout.is_rotation(quad) { quat::factor_to_meet(now, *other) } else { 1.0 };
-        *other = quat::sub(quat::scale(now, 2.0), quat::scale(*other, factor));
+/// Adds to `later` what has changed from `before` to `now`.
+pub(super) fn carry_on(layout: Layout, [before, now]: [&Locals; 2], later: &mut Locals) {
+    later.changed |= before.changed | now.changed;
+    let pairs = before.quads().iter().zip(now.quads());
+    for (quad, ((&before, &now), later)) in
+        pairs.zip(Block::quads_mut(&mut later.blocks)).enumerate()
+    {
+        if before != now {
+            let meet = |other| match layout.is_rotation(quad) {
+                true => quat::scale(other, quat::factor_to_meet(now, other)),
+                false => other,
+            };
+            *later = quat::add(meet(*later), quat::sub(now, meet(before)));
+        }
     }
 }

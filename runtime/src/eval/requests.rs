@@ -25,8 +25,8 @@ pub(super) fn serve(
         poses.iter_mut().for_each(|pose| pose.reset(rig));
     }
     for Request { slot, old, new, pace } in requests.iter() {
-        let mut read = |ops: &[Range<usize>; 2], [now, then]: [&mut Locals; 2]| {
-            for (ops, pose) in ops.iter().zip([&mut *now, then]) {
+        let mut read = |ops: [&Range<usize>; 2], [now, then]: [&mut Locals; 2]| {
+            for (ops, pose) in ops.into_iter().zip([&mut *now, then]) {
                 let program = programs.program(ops.clone());
                 Layers { simd, program, offsets, rig, wanted: BlockSet::ALL }.run(scratch, pose);
             }
@@ -39,15 +39,17 @@ pub(super) fn serve(
         };
         let [old_now, old_then, new_now, new_then] = &mut *poses;
         match old {
-            OldPose::Ahead(ops) | OldPose::Behind(ops) => read(ops, [old_now, old_then]),
+            OldPose::Ahead(ops) => read(ops.each_ref(), [old_now, old_then]),
+            OldPose::Behind([now, before, later]) => {
+                read([now, before], [old_now, new_then]);
+                read([now, later], [old_now, old_then]);
+                carry_on(rig.layout(), [new_then, old_now], old_then);
+            }
             OldPose::Given => {
                 [&mut *old_now, old_then].into_iter().for_each(|pose| pose.copy_from(given))
             }
         }
-        if let OldPose::Behind(_) = old {
-            carry_on(rig.layout(), old_now, old_then);
-        }
-        read(new, [new_now, new_then]);
+        read(new.each_ref(), [new_now, new_then]);
         simd.run(Measure { rig, poses, pace: *pace, offset: &mut offsets[*slot] });
     }
     inertia.forget_requests();

@@ -80,8 +80,8 @@ impl Mixer {
         swap_below(self);
         self.room_for_request();
         let old = match look {
-            Look::Ahead => OldPose::Ahead(self.keep_programs(slot, look)),
-            Look::Behind => OldPose::Behind(self.keep_programs(slot, look)),
+            Look::Ahead => OldPose::Ahead(self.keep_ahead(slot)),
+            Look::Behind => OldPose::Behind(self.keep_behind(slot)),
         };
         let travel = layer.map(|layer| self.travel_per_second(layer, look));
         // Until the new request is there, ending the last transition must not forget those programs.
@@ -102,24 +102,39 @@ impl Mixer {
     }
 
     fn begin_transition(&mut self, slot: usize, fade: Fade, old: OldPose, travel: Travel) {
-        let new = self.keep_programs(slot, Look::Ahead);
+        let new = self.keep_ahead(slot);
         let transitions = self.transitions.get_or_insert_default();
         transitions.inertia().requests.push(Request { slot, old, new, pace: fade.pace() });
         transitions.slots[slot] = Some(Transition::new(fade, Time::ZERO, travel));
         self.has_transitions = true;
     }
 
-    /// Keeps the programs that end at `slot`, for now and for a moment away.
-    fn keep_programs(&mut self, slot: usize, look: Look) -> [Range<usize>; 2] {
+    /// Keeps the programs that end at `slot`, for now and for a moment later.
+    fn keep_ahead(&mut self, slot: usize) -> [Range<usize>; 2] {
+        [Time::ZERO, Inertia::MOMENT]
+            .map(|span| self.keep_program(slot, Shift { look: Look::Ahead, span }, span))
+    }
+
+    /// Keeps those of [`OldPose::Behind`].
+    fn keep_behind(&mut self, slot: usize) -> [Range<usize>; 3] {
+        [[Time::ZERO; 2], [-Inertia::MOMENT, Time::ZERO], [Time::ZERO, Inertia::MOMENT]]
+            .map(|[span, rest]| self.keep_program(slot, Shift { look: Look::Behind, span }, rest))
+    }
+
+    /// Keeps the program that ends at `slot`, with that one's layer after its `own` shift, and all the `rest`
+    /// so far ahead.
+    fn keep_program(&mut self, slot: usize, own: Shift, rest: Time) -> Range<usize> {
         let mut programs =
             std::mem::take(&mut self.transitions.get_or_insert_default().inertia().programs);
-        let ranges = [Time::ZERO, moment(look)].map(|span| {
-            let start = programs.ops.len();
-            self.push_ops(&mut programs, slot, Some(Shift { look, span }));
-            start..programs.ops.len()
+        let start = programs.ops.len();
+        let own_layer = Some(slot.saturating_sub(slot_of(0)));
+        let rest = Shift { look: Look::Ahead, span: rest };
+        self.push_ops(&mut programs, slot, |layer| {
+            Some(if layer == own_layer { own } else { rest })
         });
+        let end = programs.ops.len();
         self.transitions.get_or_insert_default().inertia().programs = programs;
-        ranges
+        start..end
     }
 
     pub(super) fn travel_per_second(&self, layer: usize, look: Look) -> Travel {

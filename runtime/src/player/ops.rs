@@ -24,31 +24,35 @@ impl Player {
             return None;
         }
         let mixer = self.mixer.as_ref()?;
-        mixer.push_ops(programs, WHOLE_PLAYER, None);
+        mixer.push_ops(programs, WHOLE_PLAYER, |_| None);
         Some(&mixer.transitions()?.inertia)
     }
 }
 
 impl Mixer {
     /// Appends the ops that end with the transition in `last_slot`, as they are now or after a `shift`.
+    /// That gets the number of a layer, or `None` for the transitions.
     #[inline(always)]
     pub(super) fn push_ops<'a, C: Holds<'a, ClipData>, M: Holds<'a, MaskData>>(
         &'a self,
         programs: &mut Programs<C, M>,
         last_slot: usize,
-        shift: Option<Shift>,
+        shift: impl Fn(Option<usize>) -> Option<Shift>,
     ) {
         let start = programs.ops.len();
         let push_inertia = |ops: &mut Vec<Op>, slot: usize| {
             if let Some(transition) = self.transition(slot) {
-                ops.push(Op::Inertia { slot: slot as u32, shares: transition.shares_after(shift) });
+                ops.push(Op::Inertia {
+                    slot: slot as u32,
+                    shares: transition.shares_after(shift(None)),
+                });
             }
         };
         for (number, layer) in self.layers.iter().enumerate() {
             let is_last = slot_of(number) == last_slot;
             let has_timeline = number == 0 && !self.timeline.is_empty() && !is_last;
             if !has_timeline || self.timeline_weight() < 1.0 {
-                layer.push_ops(programs, programs.ops.len() == start, shift);
+                layer.push_ops(programs, programs.ops.len() == start, shift(Some(number)));
                 push_inertia(&mut programs.ops, slot_of(number));
             }
             if has_timeline {

@@ -164,8 +164,8 @@ impl Transitions {
 
     /// Makes room for a transition on each of so many `layers`, so that starting them allocates nothing.
     pub fn reserve(&mut self, layers: usize, layout: Layout) {
-        /// Four programs, of a layer that fades between two blend spaces.
-        const OPS: usize = 4 * 8;
+        /// Five programs, of a layer that fades between two blend spaces.
+        const OPS: usize = 5 * 8;
         self.slots.resize(self.slots.len().max(slot_of(layers)), None);
         let inertia = self.inertia();
         inertia.make_room(slot_of(layers));

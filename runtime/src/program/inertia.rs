@@ -37,8 +37,9 @@ pub(crate) struct Request {
 pub(crate) enum OldPose {
     /// Its programs, for now and for a moment later.
     Ahead([Range<usize>; 2]),
-    /// Its programs, for now and for a moment before.
-    Behind([Range<usize>; 2]),
+    /// Its programs: for now, with the transition's own layer a moment before, and with all else a moment later.
+    /// The new pose sees those other layers in the same way, so they leave no offset.
+    Behind([Range<usize>; 3]),
     /// The game gave it, and it stands still.
     Given,
 }
