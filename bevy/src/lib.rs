@@ -18,8 +18,11 @@
 //! | --- | --- |
 //! | Play clips by name | [`Animated`], [`Play`], [`Blob`] |
 //! | Control a character that has loaded | [`Player`], [`Machine`], [`Modifiers`], [`RootMotion`] |
-//! | Hang things from bones | [`Attachment`], [`JointEntities`] |
-//! | Tween anything | [`motion`], [`Animator`] |
+//! | Face, reach and stand | [`Facing`], [`IkTargets`], [`Feet`] |
+//! | Hang things from bones, or wear them | [`Attachment`], [`Worn`], [`JointEntities`] |
+//! | Spend less on a crowd | [`LevelOfDetail`] |
+//! | Tween anything | [`tweening`], [`Animator`] |
+//! | Run a menu in a paused game | [`RealTime`] |
 //! | Hear what happened | [`ClipEvent`], [`StateEvent`], [`MotionEvent`] |
 //! | Order systems, or step by fixed time | [`AnimbakeSystems`], [`AnimbakePlugin`] |
 
