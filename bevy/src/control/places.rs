@@ -114,21 +114,13 @@ impl Places<'_, '_> {
             let own = self.with_pose(bound.character(), |pose| bound.follow(pose))?;
             return Some(self.of_parent(entity) * own.compute_affine());
         }
-        let Attachment { ref node, offset, scaled, .. } = *attachment?;
+        let name = &attachment?.node;
         let mut ancestors = std::iter::successors(self.parent(entity), |&own| self.parent(own));
         let character = ancestors.find(|&own| self.poses.contains(own))?;
-        let node = self.poses.get(character).ok()?.rig().node(node).ok()?;
-        let mut node = self.with_pose(character, |pose| pose.model_matrix(node))?;
-        if !scaled {
-            node = animbake::Transform { scale: [1.0; 3], ..node.to_transform() }.to_matrix();
-        }
-        let scene = self.scenes.get(character).map(|own| own.root_transform.compute_affine());
-        Some(
-            self.of(character)?
-                * scene.unwrap_or_default()
-                * affine(node)
-                * offset.compute_affine(),
-        )
+        let node = self.poses.get(character).ok()?.rig().node(name).ok()?;
+        let node = self.with_pose(character, |pose| pose.model_matrix(node))?;
+        let own = self.links.get(entity).ok()?.2?.place(node, self.scenes.get(character).ok());
+        Some(self.of(character)? * own)
     }
 
     /// `None` if the pose is culled or waits for its turn. What follows it then stays where it was put.

@@ -5,8 +5,7 @@ use std::iter::successors;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
-use crate::convert::{bevy_transform, from_bevy, matrix, runtime_transform};
-use crate::scene::Bound;
+use crate::convert::{bevy_transform, matrix};
 use crate::{Attachment, BoundNode, Pose};
 
 /// The leader's transform in the space of the follower's parent.
@@ -46,16 +45,12 @@ fn on_node(world: &World, entity: Entity) -> Option<(Transform, Option<Entity>)>
     if let Some(bound) = world.get::<BoundNode>(entity) {
         return Some((joint(bound, pose_of(bound.character)?)?, parent(world, entity)));
     }
-    let Attachment { node, offset, scaled, .. } = world.get(entity)?;
+    let attachment = world.get::<Attachment>(entity)?;
     let mut ancestors = successors(parent(world, entity), |&own| parent(world, own));
     let character = ancestors.find(|&own| world.get::<Pose>(own).is_some())?;
     let pose = pose_of(character)?;
-    let node = pose.rig().node(node).ok()?;
-    let mut attachment = animbake::Attachment::new(from_bevy(character), node);
-    attachment.offset = runtime_transform(offset);
-    attachment.scaled = *scaled;
-    let scene = world.get::<Bound>(character).map_or(Transform::IDENTITY, |own| own.root_transform);
-    let place = attachment.place(matrix(scene.compute_affine()), pose.model_matrix(node)?);
+    let node = pose.model_matrix(pose.rig().node(&attachment.node).ok()?)?;
+    let place = matrix(attachment.place(node, world.get(character)));
     Some((bevy_transform(place.to_transform()), Some(character)))
 }
 

@@ -7,7 +7,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::bound::Bound;
-use super::spawned::is_awaited;
+use super::spawned::{Refused, is_awaited};
 use crate::control::animated::Animated;
 use crate::control::components::Pose;
 use crate::convert::{affine, bevy_transform, from_bevy, matrix, runtime_transform};
@@ -29,6 +29,7 @@ use crate::step::interpolation::Poses;
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone)]
+#[type_path = "bevy_animbake"]
 #[require(Transform, Attached)]
 #[non_exhaustive]
 pub struct Attachment {
@@ -56,6 +57,15 @@ impl Attachment {
     #[must_use]
     pub fn unscaled(self) -> Self {
         Self { scaled: false, ..self }
+    }
+
+    /// Its place under its character, from its node's matrix in model space and the character's own scene.
+    pub(crate) fn place(&self, node: Matrix, scene: Option<&Bound>) -> Affine3A {
+        let mut own = animbake::Attachment::new(from_bevy(Entity::PLACEHOLDER), 0);
+        own.offset = runtime_transform(&self.offset);
+        own.scaled = self.scaled;
+        let scene = scene.map(|own| matrix(own.root_transform.compute_affine()));
+        affine(own.place(scene.unwrap_or(Matrix::IDENTITY), node))
     }
 }
 
@@ -114,7 +124,7 @@ fn find<const DRAWN: bool>(
     character: Option<Entity>,
 ) -> Result<Attached, String> {
     let world = &*host.world();
-    let Some(Attachment { node: name, offset, scaled }) = world.get(entity) else {
+    let Some(Attachment { node: name, .. }) = world.get(entity) else {
         return Ok(Attached::default());
     };
     let Some(character) = character else {
@@ -125,7 +135,7 @@ fn find<const DRAWN: bool>(
     };
     let is_waiting = is_awaited(world.entity(character));
     let Ok(poses) = poses.get(world, character) else {
-        return Ok(Attached { place: None, is_waiting: true });
+        return Ok(Attached { place: None, is_waiting: world.get::<Refused>(character).is_none() });
     };
     let pose = poses.pose::<DRAWN>();
     let node = pose.rig().node(name).map_err(|error| {
@@ -133,17 +143,15 @@ fn find<const DRAWN: bool>(
         let blob = animated.map_or("a pose".into(), |animated| name_of(animated.blob()));
         format!("an attachment to {blob}: {error}")
     })?;
-    let mut attachment = animbake::Attachment::new(from_bevy(character), node);
-    attachment.offset = runtime_transform(offset);
-    attachment.scaled = *scaled;
-    let scene =
-        world.get::<Bound>(character).map(|own| matrix(own.root_transform.compute_affine()));
     let in_model = match poses.stepped.is_culled() {
-        true => animator.node_matrix(host, attachment.carrier, node),
+        true => animator.node_matrix(host, from_bevy(character), node),
         false => pose.model_matrix(node),
     };
-    let place = in_model.map(|node| attachment.place(scene.unwrap_or(Matrix::IDENTITY), node));
-    Ok(Attached { place: place.map(|place| (character, affine(place))), is_waiting })
+    let world = &*host.world();
+    let place = |node| {
+        Some((character, world.get::<Attachment>(entity)?.place(node, world.get(character))))
+    };
+    Ok(Attached { place: in_model.and_then(place), is_waiting })
 }
 
 fn put(world: &mut World, entity: Entity, character: Entity, place: Affine3A) {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use animbake::Matrix;
+use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::{DynamicSkinnedMeshBounds, NoAutoAabb};
 use bevy::math::Affine3A;
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
@@ -14,6 +15,7 @@ use super::culling::AlwaysPosed;
 use super::fit::{Anchor, Fit, RecentSkins, Skin};
 use super::geometry;
 use super::nodes::{Instance, parts};
+use super::sight::Need;
 use super::skinning::SkinnedBy;
 use super::visibility::ShownWith;
 use crate::assets::blob::Blob;
@@ -60,7 +62,7 @@ impl Scene {
             radii: vec![None; fit.rig.node_count()],
             still_radius: None,
             bounds: default(),
-            can_cull: true,
+            least_need: Need::NoPose,
             is_culled: false,
             has_grown: false,
         };
@@ -80,7 +82,9 @@ impl Scene {
         for (mesh, aabb) in bound.skinned_bounds() {
             world.entity_mut(mesh).insert(aabb);
         }
-        bound.can_cull = !bound.skinned.is_empty() || !bound.rigid.is_empty();
+        if bound.meshes().next().is_none() {
+            bound.least_need = Need::WholePose;
+        }
         bound
     }
 
@@ -162,7 +166,8 @@ fn bind_rigid_part(world: &mut World, part: Entity, anchor: &Anchor, shared: &mu
         *shared.morph_reaches.entry(mesh).or_insert_with(|| geometry::morph_reach(world, part));
     let bounds = geometry::own_bounds(world, part).grown(morph_reach);
     let mut part = world.entity_mut(part);
-    if morph_reach > 0.0 {
+    // Bevy would fit them to the mesh again whenever its material changes, even while it is culled.
+    if part.contains::<Aabb>() {
         part.insert((aabb(bounds), NoAutoAabb));
     }
     let own = part.get::<Transform>().copied().unwrap_or_default().compute_affine();

@@ -4,6 +4,7 @@ use animbake::{Bounds, Matrix, Rig, RigBounds};
 use bevy::camera::primitives::Aabb;
 use bevy::prelude::*;
 
+use super::sight::Need;
 use crate::assets::blob::Blob;
 use crate::assets::libraries::Libraries;
 
@@ -13,6 +14,7 @@ use crate::assets::libraries::Libraries;
 /// Adding or removing it later spawns the scene again.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
+#[type_path = "bevy_animbake"]
 pub struct JointEntities;
 
 /// On the entity of a `WorldAssetRoot` whose scene follows a pose: a character, or what one wears.
@@ -38,8 +40,8 @@ pub(crate) struct Bound {
     pub(super) still_radius: Option<f32>,
     /// All that it can reach, in model space.
     pub bounds: Bounds,
-    /// It has nothing but meshes, so it needs no pose while those are unseen.
-    pub(super) can_cull: bool,
+    /// What it needs of the pose even while its meshes are unseen.
+    pub(super) least_need: Need,
     /// Whether `rigid` has the parts' own bounds.
     pub(super) is_culled: bool,
     /// Its bounds have changed, and its rigid parts take them as it is next culled.

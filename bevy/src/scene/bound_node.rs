@@ -15,6 +15,7 @@ use crate::step::interpolation::Poses;
 /// and insert it again to hand the joint back.
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(Component, Clone)]
+#[type_path = "bevy_animbake"]
 pub struct BoundNode {
     #[entities]
     pub(crate) character: Entity,

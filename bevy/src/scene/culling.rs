@@ -12,6 +12,7 @@ use super::attachment::{Attached, set_place};
 use super::bound::{Bound, aabb};
 use super::bound_node::BoundNode;
 use super::morphs::BoundMorphs;
+use super::sight::{Need, Sight};
 use crate::control::components::Pose;
 use crate::convert::matrix;
 use crate::step::animator::Animator;
@@ -23,24 +24,8 @@ use crate::step::interpolation::Interpolated;
 /// Clocks, machines, events and root motion never depend on what is seen.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
+#[type_path = "bevy_animbake"]
 pub struct AlwaysPosed;
-
-/// On a character that has had a scene.
-#[derive(Component, Default)]
-pub(super) struct Sight {
-    /// The most that any of its scenes and attachments asks in this frame.
-    pub need: Option<Need>,
-    is_culled: bool,
-    /// Its level of detail, where 0 is all of it.
-    pub level: u8,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Need {
-    NoPose,
-    PoseToDraw,
-    WholePose,
-}
 
 /// The characters whose poses this frame's step left out, in whole or in part, and that are now in view.
 #[derive(Resource, Default)]
@@ -82,13 +67,9 @@ impl View<'_, '_> {
             let is_flat = |&(part, _): &_| self.part_from_model(part, bound.root).is_none();
             !bound.is_culled && bound.rigid.iter().any(is_flat)
         };
-        if !bound.can_cull {
-            Need::WholePose
-        } else if bound.has_grown || bound.meshes().any(|own| self.sees(own)) || has_flat_part() {
-            Need::PoseToDraw
-        } else {
-            Need::NoPose
-        }
+        let is_seen =
+            bound.has_grown || bound.meshes().any(|own| self.sees(own)) || has_flat_part();
+        bound.least_need.max(if is_seen { Need::PoseToDraw } else { Need::NoPose })
     }
 
     fn part_from_model(&self, part: Entity, root: Entity) -> Option<animbake::Matrix> {

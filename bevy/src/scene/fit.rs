@@ -30,8 +30,8 @@ type SkinKey = (AssetId<Mesh>, AssetId<SkinnedMeshInverseBindposes>);
 pub(super) struct Anchor {
     /// A node of the rig, or `None` for model space.
     pub node: Option<usize>,
-    /// Whether the scene node stands for that node, and in the same frame.
-    pub is_exact: bool,
+    /// Whether that is the scene node itself, and not an ancestor.
+    pub is_own: bool,
     pub offset: Affine3A,
     /// The scene node's matrix in model space, if nothing ever moves it.
     pub fixed: Option<Affine3A>,
@@ -82,7 +82,7 @@ impl Fit {
             }
         };
         let identity = Affine3A::IDENTITY;
-        let model = Anchor { node: None, is_exact: false, offset: identity, fixed: Some(identity) };
+        let model = Anchor { node: None, is_own: false, offset: identity, fixed: Some(identity) };
         let mut anchors: Vec<Anchor> = Vec::with_capacity(nodes.len());
         for (node, found) in nodes.iter().zip(found) {
             let above = node.parent.map_or(model, |parent| anchors[parent]);
@@ -91,10 +91,8 @@ impl Fit {
                 node.is_joint || found.is_some_and(|(found, _)| is_worn || reach.moves(found));
             let fixed = above.fixed.filter(|_| !moves).map(|above| above * rest);
             anchors.push(match found {
-                Some((node, offset)) => {
-                    Anchor { node: Some(node), is_exact: !is_worn, offset, fixed }
-                }
-                None => Anchor { is_exact: false, offset: above.offset * rest, fixed, ..above },
+                Some((node, offset)) => Anchor { node: Some(node), is_own: true, offset, fixed },
+                None => Anchor { is_own: false, offset: above.offset * rest, fixed, ..above },
             });
         }
         Ok(Self { rig, reach, is_worn, nodes, anchors, skins: default() })
@@ -105,10 +103,10 @@ impl Fit {
         self.nodes.iter().map(|node| (node.source, node.parent)).eq(instance.shape.iter().copied())
     }
 
-    /// The rig's node that a scene node stands for.
+    /// The rig's node that a scene node stands for, in the same frame.
     pub fn exact(&self, index: usize) -> Option<usize> {
         let anchor = &self.anchors[index];
-        anchor.node.filter(|_| anchor.is_exact)
+        anchor.node.filter(|_| anchor.is_own && !self.is_worn)
     }
 
     /// `None` if `primitive` is not skinned by joints of `instance`.

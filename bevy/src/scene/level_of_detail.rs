@@ -6,7 +6,8 @@ use animbake::{Detail, Rig};
 use bevy::prelude::*;
 
 use super::bound::Bound;
-use super::culling::{Need, Revealed, Sight};
+use super::culling::Revealed;
+use super::sight::{Need, Sight};
 use crate::assets::blob::Blob;
 use crate::assets::libraries::Libraries;
 use crate::control::animated::Animated;
@@ -25,6 +26,7 @@ use crate::control::components::Pose;
 /// ```
 #[derive(Resource, Clone, Copy, Debug, Reflect)]
 #[reflect(Resource, Default)]
+#[type_path = "bevy_animbake"]
 #[non_exhaustive]
 pub struct LevelOfDetail {
     /// Under this share of a view's height, a character is posed in every second step. Under half of that it
@@ -76,11 +78,14 @@ pub(super) fn choose_levels(
                 let size = pose.rig().size() * place.affine().matrix3.y_axis.length();
                 let shares = views.iter().map(|view| share_of_view(size, place, view));
                 let share = shares.reduce(f32::max).unwrap_or(f32::INFINITY);
-                sight.level.clamp(setting.level(share * HYSTERESIS), setting.level(share))
+                sight
+                    .level
+                    .unwrap_or(0)
+                    .clamp(setting.level(share * HYSTERESIS), setting.level(share))
             }
             _ => 0,
         };
-        if level == sight.level {
+        if Some(level) == sight.level {
             continue;
         }
         let blob = animated.blob().id();
@@ -88,8 +93,8 @@ pub(super) fn choose_levels(
         // It is of the pose's own rig.
         _ = pose.set_detail(detail.as_ref());
         pose.set_interval(u16::from(level) + 1);
-        revealed.0.extend((level == 0 && sight.level > 0).then_some(character));
-        sight.level = level;
+        revealed.0.extend((level == 0 && sight.level > Some(0)).then_some(character));
+        sight.level = Some(level);
     }
 }
 

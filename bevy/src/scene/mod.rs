@@ -16,6 +16,7 @@ mod picking;
 mod prune;
 #[cfg(feature = "picking")]
 mod ray_cast;
+mod sight;
 mod skinning;
 mod spawned;
 mod tasks;

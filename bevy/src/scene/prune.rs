@@ -14,6 +14,7 @@ use super::bind::Scene;
 use super::bound::Bound;
 use super::bound_node::{BoundNode, Space};
 use super::nodes::parts;
+use super::sight::Need;
 use super::{morphs, visibility};
 use crate::convert::{bevy_transform, matrix};
 
@@ -38,11 +39,9 @@ pub(super) fn prune_scenes(world: &mut World) {
             if world.get_entity(scene.instance.root).is_err() {
                 continue;
             }
-            if !unpruned.keep(world, &scene, &mut kept) {
-                world
-                    .get_mut::<Bound>(scene.holder)
-                    .into_iter()
-                    .for_each(|mut own| own.can_cull = false);
+            let need = unpruned.keep(world, &scene, &mut kept);
+            if let Some(mut bound) = world.get_mut::<Bound>(scene.holder) {
+                bound.least_need = bound.least_need.max(need);
             }
             for (&entity, _) in scene.instance.entities.iter().zip(kept).filter(|own| !own.1) {
                 // It may have gone with its parent.
@@ -53,23 +52,21 @@ pub(super) fn prune_scenes(world: &mut World) {
 }
 
 impl Unpruned {
-    /// Binds the nodes of a new scene. Tells whether it needs no pose while its meshes are unseen.
-    pub fn add(&mut self, world: &mut World, scene: Scene) -> bool {
+    /// Binds the nodes of a new scene. Tells what they need of the pose while no mesh is seen.
+    pub fn add(&mut self, world: &mut World, scene: Scene) -> Need {
         let mut kept = vec![false; scene.fit.nodes.len()];
-        let can_cull = self.keep(world, &scene, &mut kept);
-        if kept.contains(&false) {
-            self.new.push((scene, kept));
-        }
-        can_cull
+        let need = self.keep(world, &scene, &mut kept);
+        self.new.push((scene, kept));
+        need
     }
 
-    /// Binds the nodes that are needed and not yet `kept`. Tells whether they hold only meshes.
-    fn keep(&mut self, world: &mut World, scene: &Scene, kept: &mut [bool]) -> bool {
+    /// The same for the nodes that are needed and not yet `kept`.
+    fn keep(&mut self, world: &mut World, scene: &Scene, kept: &mut [bool]) -> Need {
         let Scene { instance, fit, .. } = scene;
         let keeps_all = !fit.is_worn && scene.has_joint_entities(world);
         let mut needed = kept.to_vec();
-        let mut can_cull = true;
-        for (index, node) in fit.nodes.iter().enumerate().rev().filter(|own| !kept[own.0]) {
+        let mut need = Need::NoPose;
+        for (index, node) in fit.nodes.iter().enumerate().rev() {
             let Ok(entity) = world.get_entity(instance.entities[index]) else { continue };
             let mut parts = parts(world, entity.id()).peekable();
             let has_parts = parts.peek().is_some();
@@ -79,7 +76,9 @@ impl Unpruned {
                 || parts.any(|part| world.get::<Mesh3d>(part).is_none());
             let has_extras = entity.contains::<GltfExtras>() && !node.is_joint;
             needed[index] |= keeps_all || node.has_mesh || has_parts || has_more || has_extras;
-            can_cull &= !has_more;
+            if has_more {
+                need = Need::WholePose;
+            }
             // The plain nodes above stay too, so that the game can still move or hide a group.
             if let Some(parent) = node.parent.filter(|&parent| !fit.nodes[parent].is_joint) {
                 needed[parent] |= needed[index];
@@ -90,11 +89,13 @@ impl Unpruned {
                 bind_transform(world, scene, index, &needed);
                 morphs::bind(world, scene, index);
                 // With its meshes hidden it would be culled, and no pose would ever show them again.
-                can_cull &= !visibility::bind(world, scene, index);
+                if visibility::bind(world, scene, index) {
+                    need = need.max(Need::PoseToDraw);
+                }
             }
         }
         kept.copy_from_slice(&needed);
-        can_cull
+        need
     }
 
     fn is_bare(&mut self, world: &World, node: EntityRef) -> bool {
@@ -113,6 +114,8 @@ fn comes_with_a_node(world: &World, component: ComponentId) -> bool {
         TypeId::of::<Children>(),
         TypeId::of::<GltfExtras>(),
         TypeId::of::<MorphWeights>(),
+        TypeId::of::<morphs::BoundMorphs>(),
+        TypeId::of::<visibility::BoundVisibility>(),
     ];
     let components = world.components();
     let brings = |own: ComponentId| {
@@ -137,11 +140,10 @@ fn bind_transform(world: &mut World, scene: &Scene, index: usize, kept: &[bool])
         Some(parent) => fit.exact(parent).is_some_and(|own| Some(own) == fit.rig.parent(node)),
         None => fit.rig.parent(node).is_none(),
     };
-    let has_own_anchor = anchor.node != parent.and_then(|parent| fit.anchors[parent].node);
     let space = match fit.exact(index) {
         Some(node) if has_parent && has_same_parent(node) => Space::Local,
         Some(_) => Space::Model(None),
-        None if has_parent && !has_own_anchor => return,
+        None if has_parent && !anchor.is_own => return,
         None => Space::Model(Some(Box::new(matrix(anchor.offset)))),
     };
     let mut entity = world.entity_mut(instance.entities[index]);

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::{Allow, QueryFilter};
 use bevy::prelude::*;
 use bevy::world_serialization::{WorldInstance, WorldInstanceReady};
 
 use super::bind::{Scene, Shared};
 use super::bound::{Bound, JointEntities};
-use super::culling::Sight;
 use super::fit::Fit;
 use super::nodes::Instance;
 use super::prune::Unpruned;
+use super::sight::Sight;
 use super::worn::Worn;
 use crate::assets::blob::Blob;
 use crate::assets::libraries::Libraries;
@@ -26,21 +28,49 @@ pub(super) struct Refused;
 pub(super) type Unbound = (Or<(With<Animated>, With<Worn>)>, Without<Bound>, Without<Refused>);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(|ready: On<WorldInstanceReady>, mut commands: Commands| {
-        commands.entity(ready.entity).try_remove::<(Bound, Refused)>();
-    });
+    app.add_observer(unbind);
     app.add_observer(|on: On<Add<JointEntities>>, all: Settled| respawn(on.entity, all));
     app.add_observer(|on: On<Remove<JointEntities>>, all: Settled| respawn(on.entity, all));
     app.add_observer(|on: On<Remove<Worn>>, all: Settled| respawn(on.entity, all));
-    app.add_observer(|on: On<Discard<ChildOf>>, worn: Query<(), With<Worn>>, all: Settled| {
-        worn.contains(on.entity).then(|| respawn(on.entity, all));
-    });
+    // What is worn may have another wearer.
+    app.add_observer(|on: On<Insert<ChildOf>>, all: Settled<With<Worn>>| respawn(on.entity, all));
+    app.add_observer(|on: On<Remove<ChildOf>>, all: Settled<With<Worn>>| respawn(on.entity, all));
+    app.add_observer(|on: On<Remove<Disabled>>, all: Settled<With<Worn>>| respawn(on.entity, all));
 }
 
-type Settled<'w, 's> = Query<'w, 's, &'static mut WorldAssetRoot, Or<(With<Bound>, With<Refused>)>>;
+type Settled<'w, 's, F = ()> = Query<
+    'w,
+    's,
+    &'static mut WorldAssetRoot,
+    (Or<(With<Bound>, With<Refused>)>, Allow<Disabled>, F),
+>;
+
+/// Has a new scene bound. Bevy also spawns one that was replaced while it loaded, which must go.
+fn unbind(
+    ready: On<WorldInstanceReady>,
+    holders: Query<&WorldInstance, Or<(With<Animated>, With<Worn>, With<Bound>)>>,
+    mut commands: Commands,
+) {
+    let Ok(current) = holders.get(ready.entity) else { return };
+    let instance = ready.instance_id;
+    if **current == instance {
+        commands.entity(ready.entity).try_remove::<(Bound, Refused)>();
+    } else {
+        commands.queue(move |world: &mut World| {
+            let Some(mut spawner) = world.get_resource_mut::<WorldInstanceSpawner>() else {
+                return;
+            };
+            let entities: Vec<Entity> = spawner.iter_instance_entities(instance).collect();
+            spawner.unregister_instance(instance);
+            for entity in entities {
+                world.get_entity_mut(entity).into_iter().for_each(EntityWorldMut::despawn);
+            }
+        });
+    }
+}
 
 /// Binding takes entities out of a scene, so it can be done only once to each instance.
-fn respawn(holder: Entity, mut scenes: Settled) {
+fn respawn<F: QueryFilter>(holder: Entity, mut scenes: Settled<F>) {
     scenes.get_mut(holder).into_iter().for_each(|mut scene| scene.set_changed());
 }
 
@@ -50,6 +80,7 @@ pub(crate) fn bind_again(character: &mut EntityWorldMut) {
     let blob = character.get::<Animated>().map(|animated| animated.blob().id());
     let rig = character.get::<Pose>().map(|pose| pose.rig());
     let is_stale = |bound: &Bound| Some(bound.blob) != blob || Some(&bound.rig) != rig.as_ref();
+    character.get_mut::<Sight>().into_iter().for_each(|mut sight| sight.level = None);
     character.world_scope(|world| rebind(world, id, &is_stale));
 }
 
@@ -176,13 +207,14 @@ fn misfit(blob: &str, scene: &str, why: &str, is_worn: bool) -> String {
 
 fn bind(world: &mut World, scene: Scene, blob: AssetId<Blob>, shared: &mut Shared) {
     let Scene { holder, character, .. } = scene;
-    if let Some(wearer) = world.get::<Bound>(character).map(|own| own.root_transform) {
+    if holder != character {
         // The two files may have been loaded with other coordinates.
-        world.entity_mut(scene.instance.root).insert(wearer);
+        let wearer = world.get::<Bound>(character).map(|own| own.root_transform);
+        world.entity_mut(scene.instance.root).insert(wearer.unwrap_or_default());
     }
     let mut bound = scene.bind_meshes(world, blob, shared);
-    bound.can_cull &=
-        world.resource_scope(|world, mut unpruned: Mut<Unpruned>| unpruned.add(world, scene));
+    let need = world.resource_scope(|world, mut all: Mut<Unpruned>| all.add(world, scene));
+    bound.least_need = bound.least_need.max(need);
     world.get_mut::<Pose>(character).into_iter().for_each(|mut pose| pose.set_culled(false));
     if holder == character {
         // Bevy's `convert_coordinates` gives the scene's root a half turn.

@@ -29,13 +29,17 @@ pub(super) struct ShownWith {
 /// Tells whether any track bears on the node.
 pub(super) fn bind(world: &mut World, scene: &Scene, index: usize) -> bool {
     let fit = &scene.fit;
-    if fit.is_worn || fit.rig.tracks().len() == 0 {
+    if fit.rig.tracks().len() == 0 {
         return false;
     }
-    let source =
-        |own| fit.exact(own).map_or(fit.nodes[own].source, |node| fit.rig.source_index(node));
+    // A worn scene's own indices are of another file than the tracks'.
+    let source = |own: usize| match fit.anchors[own].node.filter(|_| fit.anchors[own].is_own) {
+        Some(node) => Some(fit.rig.source_index(node)),
+        None => (!fit.is_worn).then_some(fit.nodes[own].source),
+    };
     let tracks: Vec<String> = std::iter::successors(Some(index), |&own| fit.nodes[own].parent)
-        .map(|own| format!("/nodes/{}/extensions/KHR_node_visibility/visible", source(own)))
+        .filter_map(source)
+        .map(|source| format!("/nodes/{source}/extensions/KHR_node_visibility/visible"))
         .filter(|track| fit.rig.tracks().any(|(name, _)| name == track))
         .collect();
     let has_tracks = !tracks.is_empty();

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 
 use super::bound::Bound;
 use super::nodes::SceneNode;
-use crate::convert::affine;
+use crate::convert::{affine, bevy_transform};
 
 /// Has the pose of the character above this entity skin its `WorldAssetRoot`, as armour, hair, a head or
 /// another level of detail.
@@ -26,6 +26,7 @@ use crate::convert::affine;
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
+#[type_path = "bevy_animbake"]
 #[require(Transform, Visibility)]
 pub struct Worn;
 
@@ -41,13 +42,24 @@ pub(super) fn match_joints(
         (0..rig.node_count()).rev().map(|node| (plain(rig.name(node)), node)).collect();
     let has_skin = nodes.iter().any(|node| node.is_joint);
     let find = |node: &SceneNode| {
-        // Two files may each have a mesh of the same name, in other places.
         let is_bone = if has_skin { node.is_joint } else { !node.has_mesh };
-        let loosely = || by_plain_name.get(&plain(&node.name)).copied();
-        is_bone.then(|| rig.node(&node.name).ok().or_else(loosely))?
+        if is_bone {
+            return rig
+                .node(&node.name)
+                .ok()
+                .or_else(|| by_plain_name.get(&plain(&node.name)).copied());
+        }
+        // Two files may each have a mesh of the same name, in other places.
+        let is_in_place = |&found: &usize| {
+            let rest = bevy_transform(rig.rest(found)).to_matrix();
+            rig.parent(found).map(|own| rig.name(own)) == node.parent.map(|own| &*nodes[own].name)
+                && rest.abs_diff_eq(node.rest.to_matrix(), 1e-4 * rig.size())
+        };
+        rig.node(&node.name).ok().filter(is_in_place)
     };
     let matches: Vec<Option<usize>> = nodes.iter().map(find).collect();
-    if matches.iter().all(Option::is_none) {
+    if !nodes.iter().zip(&matches).any(|(node, found)| found.is_some() && node.is_joint == has_skin)
+    {
         return Err(match nodes.iter().find(|node| node.is_joint) {
             Some(joint) => format!("the wearer has none of its joints, such as {:?}", joint.name),
             None => "it has no joints".into(),

@@ -1,5 +1,6 @@
 //! On fixed time, draws poses between the last two steps.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::{IterQueryData, QueryData};
 use bevy::prelude::*;
 
@@ -144,6 +145,8 @@ fn playhead(player: &Player) -> [animbake::Time; 2] {
 pub(crate) struct Poses {
     pub stepped: &'static Pose,
     interpolated: Option<&'static Interpolated>,
+    /// Naming it takes in a disabled character, whose meshes may still be drawn.
+    _is_disabled: Has<Disabled>,
 }
 
 impl<'w> PosesItem<'w, '_> {

@@ -28,6 +28,7 @@ use crate::{Host, Player, RootMotion, TimeScale};
 /// ```
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
 #[reflect(Component, Clone, Default)]
+#[type_path = "bevy_animbake"]
 pub struct RealTime;
 
 const GROUP: MotionGroup = MotionGroup(u8::MAX);

@@ -56,3 +56,14 @@ fn an_attachment_with_no_character_logs_one_error() {
     let [error] = &errors("orphan's hand")[..] else { panic!("{:?}", errors("orphan")) };
     assert!(error.contains("no character above it"), "{error}");
 }
+
+#[test]
+fn a_disabled_character_is_drawn_as_it_stood_with_what_it_holds() {
+    let mut game = Game::new();
+    let arm = game.ready((game.scene("arm.gltf"), game.animated("arm.gltf").playing("slide")));
+    let held = game.spawn((ChildOf(arm), Attachment::to("tip"), Mesh3d::default()));
+    game.advance(0.5);
+    game.world_mut().entity_mut(arm).insert(bevy::ecs::entity_disabling::Disabled);
+    game.advance(0.2);
+    assert!(game.drawn_at(5.1, 1.1).is_some() && game.get::<InheritedVisibility>(held).get());
+}

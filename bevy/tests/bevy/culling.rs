@@ -88,3 +88,36 @@ fn bounds_cover_every_clip_and_grow_for_those_of_other_files() {
     game.advance(0.0);
     assert!(covers(&game, arm, vec3(50.5, 1.0, 0.0)));
 }
+
+#[test]
+fn a_hitbox_that_a_system_puts_on_a_joint_entity_follows_out_of_view() {
+    #[derive(Component)]
+    struct Hitbox;
+    let mut game = Game::new();
+    camera(&mut game, 100.0);
+    game.add_systems(
+        Update,
+        |nodes: Query<(Entity, &Name), Added<Name>>, mut commands: Commands| {
+            for (hand, _) in nodes.iter().filter(|node| node.1.as_str() == "hand") {
+                commands.entity(hand).insert(Hitbox);
+            }
+        },
+    );
+    let blob: Handle<Blob> = game.load("arm.gltf");
+    game.until(|game| game.assets().is_loaded(&blob));
+    let arm = sliding(&mut game, JointEntities);
+    (0..4).for_each(|_| game.advance(0.125));
+    assert_near(game.place(game.named(arm, "hand").unwrap()), [5.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_culled_part_keeps_the_whole_bounds_when_its_mesh_is_marked_as_changed() {
+    let mut game = Game::new();
+    camera(&mut game, 100.0);
+    let arm = sliding(&mut game, ());
+    let hat = game.get::<Children>(game.named(arm, "hat").unwrap())[0];
+    game.advance(0.1);
+    game.edit::<Mesh3d>(hat).set_changed();
+    game.advance(0.1);
+    assert!(game.get::<Aabb>(hat).max().x > 10.0);
+}

@@ -68,3 +68,15 @@ fn after_a_cut_to_a_close_up_the_first_frame_has_the_whole_pose() {
         assert_eq!(game.get::<Pose>(far).matrices(), game.get::<Pose>(reference).matrices());
     }
 }
+
+#[test]
+fn a_near_character_that_takes_a_distant_ones_pose_is_posed_in_every_frame() {
+    let mut game = Game::new();
+    game.insert_resource(LevelOfDetail::default());
+    game.spawn(Camera3d::default());
+    let far = runner(&mut game, 0.01, ());
+    game.advance(0.01);
+    let pose = game.get::<Pose>(far).clone();
+    let near = runner(&mut game, 0.5, pose);
+    assert_eq!(updates(&mut game, [near, far]), [12, 3]);
+}

@@ -43,6 +43,7 @@ fn a_character_with_all_that_it_carries_is_first_drawn_in_its_clip() {
 fn a_character_whose_blob_is_missing_is_drawn_at_rest() {
     let mut game = Game::new();
     let arm = game.spawn((game.scene("arm.gltf"), game.animated("never-made.animblob")));
-    game.until(|game| shown_meshes(game, arm) == 3);
+    game.spawn((ChildOf(arm), Attachment::to("tip"), Mesh3d::default()));
+    game.until(|game| shown_meshes(game, arm) == 4);
     assert!(game.drawn_at(0.1, 1.1).is_some());
 }

@@ -1,6 +1,7 @@
 //! Scenes of other files that take a character's pose.
 
 use bevy::camera::visibility::VisibilityRange;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_animbake::BoundNode;
 use bevy_animbake::prelude::*;
@@ -161,4 +162,60 @@ fn what_cannot_be_worn_logs_one_error() {
         let [error] = &errors(file)[..] else { panic!("{:?}", errors(file)) };
         assert!(error.contains(why), "{error}");
     }
+}
+
+#[test]
+fn armour_that_is_replaced_while_it_loads_never_shows() {
+    let mut game = Game::new();
+    let arm = bare_arm(&mut game);
+    let late = game.world().resource::<Assets<WorldAsset>>().reserve_handle();
+    let worn = game.spawn((ChildOf(arm), Worn, WorldAssetRoot(late.clone())));
+    game.advance(0.0);
+    game.write("quick.gltf", glove(HAND));
+    let quick = game.scene("quick.gltf");
+    game.world_mut().entity_mut(worn).insert(quick.clone());
+    game.until(|game| game.named(worn, "glove").is_some() && game.named(worn, "hand").is_none());
+
+    let types = game.world().resource::<AppTypeRegistry>().clone();
+    let mut scenes = game.world_mut().resource_mut::<Assets<WorldAsset>>();
+    let copy = scenes.get(&quick.0).unwrap().clone_with(&types).unwrap();
+    scenes.insert(&late, copy).unwrap();
+    game.advance(0.5);
+    assert_eq!(game.get::<Children>(worn).len(), 1);
+    assert!(is_drawn(&mut game, worn, 5.1, 1.1) && game.drawn_at(0.1, 1.1).is_none());
+    assert_eq!(errors("quick.gltf"), [""; 0]);
+}
+
+#[test]
+fn armour_is_worn_again_after_it_was_dropped_or_stowed() {
+    let mut game = Game::new();
+    let arm = bare_arm(&mut game);
+    let other = game.ready((game.animated("arm.gltf"), Transform::from_xyz(-20.0, 0.0, 0.0)));
+    let worn = wear(&mut game, arm, "loot.gltf", glove(HAND));
+    game.world_mut().entity_mut(worn).remove::<ChildOf>();
+    (0..2).for_each(|_| game.advance(0.1));
+    game.world_mut().entity_mut(worn).insert(ChildOf(arm));
+    game.advance(0.3);
+    assert!(is_drawn(&mut game, worn, 5.1, 1.1));
+
+    game.world_mut().entity_mut(worn).insert(Disabled).insert(ChildOf(other));
+    game.advance(0.1);
+    game.world_mut().entity_mut(worn).remove::<Disabled>();
+    game.advance(0.1);
+    assert!(is_drawn(&mut game, worn, -19.9, 1.1));
+}
+
+#[test]
+fn a_worn_copy_of_a_rigid_model_moves_as_the_model_does() {
+    let mut game = Game::new();
+    let robot = GLTF
+        .replace(r#", "skin": 0"#, "")
+        .replace(r#""skins""#, r#""x""#)
+        .replace(r#""name": "shoulder","#, r#""name": "shoulder", "mesh": 2,"#);
+    game.write("robot.gltf", &robot);
+    let arm = game.ready(game.animated("robot.gltf").playing("slide"));
+    let worn = wear(&mut game, arm, "robot-low.gltf", robot);
+    game.advance(0.5);
+    assert_near(game.place(game.named(worn, "shoulder").unwrap()), [5.0, 0.0, 0.0]);
+    assert_near(game.place(game.named(worn, "sword").unwrap()), [5.0, 2.0, 0.0]);
 }
