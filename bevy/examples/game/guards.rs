@@ -27,6 +27,7 @@ pub fn plugin(app: &mut App) {
 }
 
 fn spawn(mut commands: Commands, assets: Res<AssetServer>, hero: Single<Entity, With<Hero>>) {
+    let head = commands.spawn((ChildOf(*hero), Attachment::to("head"))).id();
     for at in [vec3(-1.2, 0.0, -1.0), vec3(1.3, 0.0, -6.0)] {
         commands.spawn((
             Guard { lives: 2 },
@@ -35,7 +36,7 @@ fn spawn(mut commands: Commands, assets: Res<AssetServer>, hero: Single<Entity, 
                 .with_machine(machine)
                 .with_modifier("gaze", |rig| IkGoal::look_at(rig, "head", Vec3::Z)?.limit(1.0))
                 .with_modifier("hair", |rig| SpringChain::new(rig, "tail_1", "tail_4")),
-            (IkTargets::new().with("gaze", *hero), Facing::towards(*hero).at_speed(2.0)),
+            (IkTargets::new().with("gaze", head), Facing::towards(*hero).at_speed(2.0)),
             Transform::from_translation(level::ground(at)),
         ));
     }

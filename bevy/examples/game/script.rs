@@ -54,6 +54,7 @@ impl Script {
         app.finish();
         app.cleanup();
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(FRAME)));
+        app.insert_resource(bevy::light::DirectionalLightShadowMap { size: 512 });
         app.update();
 
         let image = Image::new_target_texture(480, 320, TextureFormat::Rgba8UnormSrgb, None);

@@ -92,7 +92,11 @@ fn give_up_if_lost(
     blob: AssetId<Blob>,
     is_new: bool,
 ) {
-    let why = if libraries.has_failed(blob, entity.resource()) {
+    let path = entity.get::<Animated>().and_then(|animated| animated.blob().path());
+    let has_label = path.is_some_and(|path| path.label().is_some());
+    let why = if has_label {
+        "a blob is a whole file; give `Animated::new` the path without its `#` and label"
+    } else if libraries.has_failed(blob, entity.resource()) {
         "it failed to load, so the calls on its `Animated` are dropped until it is mended"
     } else if !is_new {
         "it has been removed from the assets, so the calls on its `Animated` are dropped"
@@ -103,7 +107,7 @@ fn give_up_if_lost(
     };
     let Some(mut animated) = entity.get_mut::<Animated>() else { return };
     let Animated { calls, blobs, .. } = animated.bypass_change_detection();
-    if !calls.is_empty() || blobs.first().is_none_or(|own| *own == Handle::default()) {
+    if has_label || !calls.is_empty() || blobs.first().is_none_or(|own| *own == Handle::default()) {
         calls.clear();
         report(entity, Err(Error::Invalid(why.into())));
     }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 
 use super::bind::Scene;
 use super::geometry;
-use super::nodes::parts;
+use super::nodes::{parts, weights_of};
 use crate::step::interpolation::Poses;
 
 /// Sets a node entity's `MorphWeights`.
@@ -20,10 +20,16 @@ pub(super) struct BoundMorphs {
 struct Target {
     /// Its place among the entity's weights.
     own: usize,
-    /// A node of the rig, and the place among its weights.
-    source: (usize, usize),
+    /// What has the weight, and its place there.
+    source: (Source, usize),
     /// A weight that stays the same is not written, so the game can set it.
     last: f32,
+}
+
+enum Source {
+    Node(usize),
+    /// One that points to a mesh's weights.
+    Track(String),
 }
 
 pub(super) fn bind(world: &mut World, scene: &Scene, index: usize) {
@@ -38,8 +44,22 @@ pub(super) fn bind(world: &mut World, scene: &Scene, index: usize) {
             Some((fit.exact(index).filter(|&node| own < fit.rig.morph_targets(node).len())?, own))
         }
     };
-    let target = |(own, &last)| Some(Target { own, source: source(own)?, last });
-    let targets: Vec<Target> = weights.weights().iter().enumerate().filter_map(target).collect();
+    let mesh = weights_of(world, entity).filter(|_| !fit.is_worn);
+    let track = |own: usize| {
+        let all = format!("/meshes/{}/weights", mesh?);
+        let is_there = |(name, _): &(String, usize)| fit.rig.tracks().any(|own| own.0 == name);
+        [(format!("{all}/{own}"), 0), (all, own)].into_iter().find(is_there)
+    };
+    let mut targets = Vec::new();
+    for (own, &last) in weights.weights().iter().enumerate() {
+        let of_track = track(own).map(|(name, place)| (Source::Track(name), place));
+        let of_node = source(own).map(|(node, place)| (Source::Node(node), place));
+        targets.extend(of_track.into_iter().chain(of_node).map(|source| Target {
+            own,
+            source,
+            last,
+        }));
+    }
     if !targets.is_empty() {
         world.entity_mut(entity).insert(BoundMorphs { character: scene.character, targets });
     }
@@ -55,9 +75,12 @@ impl BoundMorphs {
     pub fn follow(&mut self, pose: &Pose, mut weights: Mut<MorphWeights>) {
         // The pose may be of a changed rig, whose scene is on its way.
         let count = pose.matrices().len();
-        for Target { own, source: (node, place), last } in &mut self.targets {
-            let new = (*node < count).then(|| pose.weights(*node).get(*place)).flatten();
-            if let Some(&new) = new.filter(|&new| new != last) {
+        for Target { own, source: (source, place), last } in &mut self.targets {
+            let all = match source {
+                Source::Node(node) => (*node < count).then(|| pose.weights(*node)),
+                Source::Track(name) => pose.track(name).ok(),
+            };
+            if let Some(&new) = all.and_then(|all| all.get(*place)).filter(|&new| new != last) {
                 *last = new;
                 weights.weights_mut().get_mut(*own).into_iter().for_each(|weight| *weight = new);
             }

@@ -14,6 +14,8 @@ use bevy::prelude::*;
 struct SourceNode {
     index: usize,
     rest: Transform,
+    /// Its mesh, unless the node has morph weights of its own.
+    weights_of: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -31,7 +33,8 @@ impl GltfExtensionHandler for MarkNodes {
         entity: &mut EntityWorldMut,
     ) {
         let rest = entity.get::<Transform>().copied().unwrap_or_default();
-        entity.insert(SourceNode { index: node.index(), rest });
+        let weights_of = node.mesh().filter(|_| node.weights().is_none()).map(|mesh| mesh.index());
+        entity.insert(SourceNode { index: node.index(), rest, weights_of });
     }
 }
 
@@ -102,5 +105,14 @@ impl Instance {
 /// A node's children that are not nodes: primitives, lights, and whatever the game has put there.
 pub(super) fn parts(world: &World, node: Entity) -> impl Iterator<Item = Entity> {
     let children = world.get::<Children>(node).into_iter().flatten().copied();
-    children.filter(|&child| world.get::<SourceNode>(child).is_none())
+    children.filter(|&child| !is_node(world, child))
+}
+
+/// The index of the glTF mesh whose morph weights a node takes.
+pub(super) fn weights_of(world: &World, node: Entity) -> Option<usize> {
+    world.get::<SourceNode>(node)?.weights_of
+}
+
+pub(super) fn is_node(world: &World, entity: Entity) -> bool {
+    world.get::<SourceNode>(entity).is_some()
 }

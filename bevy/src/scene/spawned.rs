@@ -14,7 +14,7 @@ use super::fit::Fit;
 use super::nodes::Instance;
 use super::prune::Unpruned;
 use super::sight::Sight;
-use super::worn::Worn;
+use super::worn::{self, Wearing, Worn};
 use crate::assets::blob::Blob;
 use crate::assets::libraries::Libraries;
 use crate::control::animated::Animated;
@@ -29,6 +29,10 @@ pub(super) type Unbound = (Or<(With<Animated>, With<Worn>)>, Without<Bound>, Wit
 
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(unbind);
+    app.add_observer(|ready: On<WorldInstanceReady>, mut commands: Commands| {
+        let holder = ready.entity;
+        commands.queue(move |world: &mut World| _ = worn::guess(world, holder));
+    });
     app.add_observer(|on: On<Add<JointEntities>>, all: Settled| respawn(on.entity, all));
     app.add_observer(|on: On<Remove<JointEntities>>, all: Settled| respawn(on.entity, all));
     app.add_observer(|on: On<Remove<Worn>>, all: Settled| respawn(on.entity, all));
@@ -125,7 +129,10 @@ pub(super) fn bind_scenes(
     let mut fits = Fits::new();
     for (_, holder, root) in spawned.drain(..) {
         if let Err(why) = bind_if_ready(world, holder, root, &mut fits, &mut shared) {
-            why.into_iter().for_each(|why| world.resource::<Reporter>().error(why));
+            let is_guess = world.get::<Wearing>(holder).is_some_and(|own| own.is_guess);
+            why.filter(|_| !is_guess)
+                .into_iter()
+                .for_each(|why| world.resource::<Reporter>().error(why));
             world.entity_mut(holder).insert(Refused);
         }
     }

@@ -1,20 +1,26 @@
 //! Scenes of other files that take a character's pose.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::iter::successors;
 
 use animbake::{Pose, Rig};
 use bevy::camera::visibility::VisibilityRange;
 use bevy::math::Affine3A;
+use bevy::mesh::skinning::SkinnedMesh;
 use bevy::prelude::*;
+use bevy::world_serialization::WorldInstance;
 
+use super::attachment::Attachment;
 use super::bound::Bound;
-use super::nodes::SceneNode;
+use super::nodes::{SceneNode, is_node};
+use crate::control::animated::Animated;
 use crate::convert::{affine, bevy_transform};
 
 /// Has the pose of the character above this entity skin its `WorldAssetRoot`, as armour, hair, a head or
 /// another level of detail.
 ///
 /// Joints and morph targets are matched by name. A joint that the wearer lacks follows the one above it.
+/// A skinned scene that fits the character above it, and has no transform of its own, gets this by itself.
 /// To change what is worn, insert another `WorldAssetRoot` or despawn the entity.
 ///
 /// ```
@@ -27,8 +33,40 @@ use crate::convert::{affine, bevy_transform};
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_animbake"]
-#[require(Transform, Visibility)]
+#[require(Transform, Visibility, Wearing)]
 pub struct Worn;
+
+/// On a scene that is or was [`Worn`], so that a game can take that off.
+#[derive(Component, Default)]
+pub(super) struct Wearing {
+    /// The game did not ask for it, so a scene that does not fit is no mistake.
+    pub is_guess: bool,
+}
+
+/// Has a character wear a scene that stands in its very place, if that has a skin or the character has no
+/// scene. Nothing else would ever move it.
+pub(super) fn guess(world: &mut World, holder: Entity) -> Option<()> {
+    let is_plain = |&own: &Entity| {
+        let entity = world.entity(own);
+        !(entity.contains::<Animated>() || entity.contains::<Attachment>() || is_node(world, own))
+    };
+    let above = || successors(Some(holder), |&own| Some(world.get::<ChildOf>(own)?.parent()));
+    let instance = **world.get::<WorldInstance>(holder).filter(|_| is_plain(&holder))?;
+    let wearer = above().find(|own| !is_plain(own))?;
+    world.get::<Animated>(wearer).filter(|own| !own.is_prop)?;
+    let is_in_place = |own| world.get::<Transform>(own) == Some(&Transform::IDENTITY);
+    let mut entities =
+        world.get_resource::<WorldInstanceSpawner>()?.iter_instance_entities(instance);
+    let is_armour = above().take_while(is_plain).all(is_in_place)
+        && entities.any(|own| world.get::<SkinnedMesh>(own).is_some());
+    drop(entities);
+    if world.get::<Wearing>(holder).is_none()
+        && (is_armour || world.get::<WorldAssetRoot>(wearer).is_none())
+    {
+        world.entity_mut(holder).insert((Worn, Wearing { is_guess: true }));
+    }
+    Some(())
+}
 
 /// How far apart two skeletons' joints may rest and still be in one posture, as a share of the rig's size.
 const SAME_PLACE: f32 = 0.01;
@@ -66,6 +104,8 @@ pub(super) fn match_joints(
         });
     }
 
+    check_skeleton(nodes, &matches, rig)?;
+
     let mut own_rest: Vec<Affine3A> = Vec::with_capacity(nodes.len());
     for node in nodes {
         let above = node.parent.map_or(Affine3A::IDENTITY, |parent| own_rest[parent]);
@@ -85,6 +125,26 @@ pub(super) fn match_joints(
         Some((found?, frame.filter(|own| is_same_posture && own.is_finite()).unwrap_or_default()))
     };
     Ok(matches.into_iter().zip(own_rest).map(with_frame).collect())
+}
+
+/// Two skeletons may share a name or two, such as `root`. A cape has joints of its own too, but those hang
+/// from further down, or it has most of the wearer's as well.
+fn check_skeleton(nodes: &[SceneNode], matches: &[Option<usize>], rig: &Rig) -> Result<(), String> {
+    let wearers: HashSet<usize> = (0..rig.skin_count()).flat_map(|skin| rig.joints(skin)).collect();
+    let is_top = |node| rig.parent(node).is_none_or(|parent| !wearers.contains(&parent));
+    let is_stray = |&index: &usize| {
+        let mut above = successors(Some(index), |&own| nodes[own].parent);
+        matches[index].is_none() && above.find_map(|own| matches[own]).is_none_or(is_top)
+    };
+    let joints = || (0..nodes.len()).filter(|&index| nodes[index].is_joint);
+    let found = joints().filter(|&index| matches[index].is_some()).count();
+    match joints().find(is_stray) {
+        Some(stray) if joints().filter(is_stray).count() > found && 2 * found < wearers.len() => {
+            let (count, name) = (joints().count(), &nodes[stray].name);
+            Err(format!("the wearer has only {found} of its {count} joints, and not {name:?}"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A name without what exporters change: its namespace, case and punctuation.

@@ -121,8 +121,10 @@ impl Binder {
         let is_in_other_scene =
             [MATERIALS, LIGHTS, CAMERAS].iter().any(|list| track.starts_with(list))
                 && !self.items.iter().any(|item| track.starts_with(item));
-        let is_visibility = track.ends_with("/KHR_node_visibility/visible");
-        !(self.used.contains(track) || is_the_games || is_in_other_scene || is_visibility)
+        // These are bound with the scene's nodes.
+        let is_a_nodes = track.ends_with("/KHR_node_visibility/visible")
+            || track.starts_with("/meshes/") && track.contains("/weights");
+        !(self.used.contains(track) || is_the_games || is_in_other_scene || is_a_nodes)
     }
 }
 

@@ -103,7 +103,8 @@ fn a_warm_frame_allocates_nothing_of_ours() {
         game.world_mut().entity_mut(with_joints).insert((JointEntities, Riding::on(seen)));
         let flicker = tween(ALPHA).to(0.5, secs(9.0));
         game.world_mut().entity_mut(seen).play_motion(flicker);
-        let menu = game.ready((RealTime, game.animated("hero.animblob")));
+        let menu = spawn_character(&mut game, -1.0, camera);
+        game.world_mut().entity_mut(menu).insert(RealTime);
         game.world_mut().entity_mut(menu).play_motion(tween(TRANSLATION_Y).to(1.0, secs(9.0)));
         let follow = tween(TRANSLATION).follow(seen, Vec3::Z * 10.0, Spring::new(secs(0.3), 0.0));
         game.world_mut().entity_mut(camera).play_motion(follow);

@@ -224,11 +224,11 @@ fn nodes_may_have_no_name_or_share_one() {
 #[test]
 fn a_blob_of_another_rig_logs_one_error_and_the_right_one_then_works() {
     let mut game = Game::new();
-    game.write("other-names.animblob", std::fs::read(fixture("baked/humanoid.animblob")).unwrap());
+    game.write("other-joints.animblob", std::fs::read(fixture("baked/humanoid.animblob")).unwrap());
     game.write("other-kind.animblob", std::fs::read(fixture("baked/prop.animblob")).unwrap());
     game.write("other-bones.gltf", GLTF.replacen("[0, 1, 0]", "[0, 2, 0]", 1));
     for (blob, why) in [
-        ("other-names.animblob", "it lacks the joint"),
+        ("other-joints.animblob", "it lacks the joint"),
         ("other-kind.animblob", "it lacks the joint"),
         ("other-bones.gltf", r#"the joint "hand" rests at [0, 2, 0], not at [0, 1, 0]"#),
     ] {
@@ -260,4 +260,16 @@ fn a_character_may_change_its_scene_and_its_blob_together() {
     assert_near(place_of(&game, hero, "sword"), [5.0, 2.0, 0.0]);
     assert_eq!(errors("humanoid.animblob is of another rig"), [""; 0]);
     assert_eq!(errors("than humanoid.glb"), [""; 0]);
+}
+
+#[test]
+fn a_track_of_a_meshs_weights_morphs_its_nodes() {
+    let mut game = Game::new();
+    let pointer = r#"{ "path": "pointer", "extensions": { "KHR_animation_pointer":
+        { "pointer": "/meshes/1/weights" } } }"#;
+    game.write("by-mesh.gltf", GLTF.replace(r#"{ "node": 3, "path": "weights" }"#, pointer));
+    let arm = arm(&mut game, "by-mesh.gltf", "slide", ());
+    let weight = game.get::<MorphWeights>(game.named(arm, "sword").unwrap()).weights()[0];
+    assert!((weight - 0.5).abs() < 1e-3, "{weight}");
+    assert_eq!(errors("by-mesh.gltf"), [""; 0]);
 }

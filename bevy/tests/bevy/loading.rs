@@ -47,3 +47,12 @@ fn a_character_whose_blob_is_missing_is_drawn_at_rest() {
     game.until(|game| shown_meshes(game, arm) == 4);
     assert!(game.drawn_at(0.1, 1.1).is_some());
 }
+
+#[test]
+fn a_scenes_path_in_place_of_a_blobs_logs_what_to_write() {
+    let mut game = Game::new();
+    game.write("labelled.gltf", crate::arm::GLTF);
+    game.spawn(game.animated("labelled.gltf#Scene0"));
+    (0..3).for_each(|_| game.advance(0.1));
+    assert_eq!(errors("labelled.gltf#Scene0: a blob is a whole file").len(), 1);
+}

@@ -219,3 +219,42 @@ fn a_worn_copy_of_a_rigid_model_moves_as_the_model_does() {
     assert_near(game.place(game.named(worn, "shoulder").unwrap()), [5.0, 0.0, 0.0]);
     assert_near(game.place(game.named(worn, "sword").unwrap()), [5.0, 2.0, 0.0]);
 }
+
+#[test]
+fn a_scene_that_fits_the_character_above_it_is_worn_with_no_marker() {
+    let mut game = Game::new();
+    game.write("unmarked.gltf", glove(r#""name": "cape", "translation": [0, -4, 0]"#));
+    game.write("pet.gltf", glove(r#""name": "paw""#).replace("shoulder", "withers"));
+    let arm = game.ready((game.scene("arm.gltf"), game.animated("arm.gltf").playing("slide")));
+    let cape = game.ready((ChildOf(arm), game.scene("unmarked.gltf")));
+    let pet = game.ready((ChildOf(arm), game.scene("pet.gltf")));
+    let statue = game.ready((
+        ChildOf(arm),
+        game.scene("unmarked.gltf"),
+        Transform::from_xyz(0.0, 20.0, 0.0),
+    ));
+    let parent = game
+        .ready((game.animated("arm.gltf").playing("slide"), Transform::from_xyz(0.0, 40.0, 0.0)));
+    let child =
+        game.ready((ChildOf(parent), game.scene("arm.gltf"), Transform::from_xyz(0.0, 1.0, 0.0)));
+    game.advance(0.5);
+    assert!(is_drawn(&mut game, cape, 5.1, -3.9) && is_drawn(&mut game, statue, 0.1, 16.1));
+    assert!(is_drawn(&mut game, child, 5.1, 42.1));
+    assert!(game.named(pet, "paw").is_some() && errors("pet.gltf").is_empty());
+
+    game.world_mut().entity_mut(cape).remove::<Worn>();
+    (0..2).for_each(|_| game.advance(0.1));
+    assert!(is_drawn(&mut game, cape, 0.1, -3.9));
+}
+
+#[test]
+fn another_skeleton_that_shares_only_its_root_logs_one_error() {
+    let mut game = Game::new();
+    let hero = game.ready(game.animated("humanoid.animblob"));
+    let nodes = r#"{ "mesh": 0, "skin": 0 }, { "name": "root", "children": [2] },
+        { "name": "pelvis", "children": [3] }, { "name": "spine_01" }"#;
+    wear(&mut game, hero, "stranger.gltf", with_nodes("[0, 1]", nodes, "[1, 2, 3]"));
+    game.advance(0.1);
+    let [error] = &errors("stranger.gltf")[..] else { panic!("{:?}", errors("stranger.gltf")) };
+    assert!(error.contains(r#"only 1 of its 3 joints, and not "pelvis""#), "{error}");
+}
