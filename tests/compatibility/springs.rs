@@ -1,4 +1,4 @@
-//! A blob with spring bones, and the saved state of a locked foot.
+//! A blob with spring bones, and the saved states of a locked foot and of an IK chain.
 //!
 //! In `avatar.vrm` the hips are at a height of 0.9. A ribbon of 0.2 sticks out along x from 0.5 above
 //! them, and a tail of 0.2 sticks out behind them, over a sphere.
@@ -53,4 +53,17 @@ fn a_saved_lock_holds_its_foot_where_it_came_down() {
     let entity = game.character(Player::at_rest(&rig), parts);
     game.run(0.5, 60);
     assert_near(game.at(entity, "foot"), [-0.1, 0.1, 0.0], 1e-3);
+}
+
+/// At rest the knee is 0.05 ahead of the line from the hip to the foot. The save has it to the side.
+#[test]
+fn a_saved_chain_keeps_its_bend() {
+    let rig = avatar(&fixture(FOLDER)).rig();
+    let mut leg = IkChain::new(&rig, "thigh", "foot").unwrap().towards([0.0, 0.1, 0.0], 1.0);
+    let text = std::fs::read(fixture(FOLDER).join("chain.json")).unwrap();
+    leg.set_state(&serde_json::from_slice(&text).unwrap());
+    let mut game = Game::default();
+    let entity = game.character(Player::at_rest(&rig), (Modifiers::new().with(leg),));
+    game.run(0.001, 1000);
+    assert_near(game.at(entity, "shin"), [0.05, 0.5, 0.0], 5e-3);
 }

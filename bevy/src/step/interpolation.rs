@@ -102,7 +102,7 @@ impl Interpolated {
         let is_sudden = |before: f32| {
             self.earlier.distance(&self.later, size) > 2.0 * before + CUT_LIMIT * seconds
         };
-        let is_cut = before.is_some_and(is_sudden) && player.is_some_and(|own| !is_fading(own));
+        let is_cut = before.is_some_and(is_sudden) && player.is_some_and(|own| !own.is_fading());
         if is_cut || self.earlier.locals.is_empty() {
             self.earlier.copy(pose);
         }
@@ -130,10 +130,6 @@ fn follow_edit<T: Copy + PartialEq>(earlier: &mut T, later: &mut T, now: T) {
     if *later != now {
         (*earlier, *later) = (now, now);
     }
-}
-
-fn is_fading(player: &Player) -> bool {
-    player.playing().iter().filter(|own| own.layer == 0).count() > 1
 }
 
 fn playhead(player: &Player) -> [animbake::Time; 2] {

@@ -377,6 +377,11 @@ impl Player {
         }
     }
 
+    /// Whether a crossfade of the base layer, or any inertial transition, is under way.
+    pub fn is_fading(&self) -> bool {
+        self.mixing().is_some_and(|mixer| mixer.layers[0].fading || mixer.has_transitions)
+    }
+
     /// Every clip that counts in the pose, from the lowest layer up. `Display` prints the same.
     pub fn playing(&self) -> Vec<Playing> {
         let solo =
