@@ -14,8 +14,8 @@ macro_rules! pages {
                 let path = entry.unwrap().path();
                 let has_code = std::fs::read_to_string(&path).is_ok_and(|text| text.contains("```rust"));
                 let listed = [$(stringify!($page)),*].iter().any(|page| path.file_stem().unwrap() == *page);
-                // The Bevy crate runs its own page.
-                assert!(listed || !has_code || path.ends_with("bevy.md"), "add {} to the list below", path.display());
+                let of_bevy = include_str!("../../bevy/src/lib.rs").contains(path.file_name().unwrap().to_str().unwrap());
+                assert!(listed || !has_code || of_bevy, "add {} to the list below", path.display());
             }
         }
     };
