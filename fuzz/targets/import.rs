@@ -73,6 +73,7 @@ fn run(bytes: &[u8], choices: usize) -> Result<(), Error> {
     let importer = Importer { allowance: 1 << 17, given: Some(&given), ..importer };
     let baked = Plan::import(importer, path, &settings)?.bake()?;
     animbake::Library::from_bytes(baked.bytes).unwrap();
+    #[cfg(feature = "cli")]
     baked.report.to_string();
     Ok(())
 }

@@ -5,7 +5,7 @@
 
 use super::stride::{Stride, between};
 use crate::math::{Real, vec3};
-use crate::modify::damping::settle;
+use crate::modify::damping::{decay, settle};
 
 /// Ground counts for less from a foot's reach on, and for nothing this many times as far.
 const OUT_OF_REACH: f32 = 1.25;
@@ -112,6 +112,8 @@ impl<R: Real> FootHeight<R> {
         self.tilt = vec3::select(is_live, vec3::lerp(tilt, self.tilt, kept), tilt);
         let nearing = -vec3::dot(stride.level(ankle), travel) / (leg * leg * seconds);
         let swing = (nearing * 4.0).within(0.0, 1.0);
+        // That is the mean over the step, for which the exponential is exact.
+        let kept = decay(seconds * FOOT_TILTS);
         self.swing = is_live.select((self.swing - swing) * kept + swing, zero);
         change
     }
