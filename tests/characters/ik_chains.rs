@@ -198,3 +198,24 @@ fn a_hopeless_chain_is_refused_or_leaves_the_pose_alone() {
         assert!(refusal.unwrap_err().to_string().contains(words));
     }
 }
+
+#[test]
+fn a_chain_takes_the_same_shape_in_long_steps_as_in_short_ones() {
+    let corners =
+        [[0.0, 0.9, 0.1], [0.5, 0.4, 0.0], [0.2, -0.1, 0.5], [-0.4, 0.2, 0.2]].map(Vec3::from);
+    let [coarse, fine] = [10, 50].map(|rate| {
+        let mut tentacle = Tentacle::new(8, Ok);
+        tentacle.reach(corners[0], 1.0, rate);
+        let steps = rate / 5;
+        for (pair, step) in
+            corners.windows(2).flat_map(|pair| (1..=steps).map(move |step| (pair, step)))
+        {
+            tentacle.reach(pair[0].lerp(pair[1], step as f32 / steps as f32), 1.0, rate);
+        }
+        [2, 4, 6].map(|node| tentacle.joint(node))
+    });
+    coarse
+        .into_iter()
+        .zip(fine)
+        .for_each(|(own, other)| assert_near(own.into(), other.into(), 2e-3));
+}

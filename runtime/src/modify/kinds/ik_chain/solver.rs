@@ -26,6 +26,8 @@ const SPEED: f32 = 12.0;
 const RELAXING: f32 = 4.0;
 /// The radians a second at which a fence pushes a joint.
 const UNFOLDING: f32 = 3.0;
+/// Which pose a chain comes to depends on its way there, so a longer run goes in parts of these seconds.
+const LONGEST_PART: f32 = 0.022;
 
 const AXES: [Vec3; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
@@ -94,6 +96,19 @@ pub(super) type Aim = [Vec3; 2];
 impl Solver<'_> {
     /// `last` is the last run's aim, with the seconds since. It gives this run's, unless that went wrong.
     pub fn solve(&mut self, target: Vec3, weight: f32, last: Option<(Aim, f32)>) -> Option<Aim> {
+        let Some((mut aim, seconds)) = last.filter(|&(_, seconds)| seconds > LONGEST_PART) else {
+            return self.solve_part(target, weight, last);
+        };
+        let parts = (seconds / LONGEST_PART).ceil();
+        let from = aim[0];
+        for part in 1..parts as u32 {
+            let on_the_way = vec3::lerp(from, target, part as f32 / parts);
+            aim = self.solve_part(on_the_way, weight, Some((aim, seconds / parts)))?;
+        }
+        self.solve_part(target, weight, Some((aim, seconds / parts)))
+    }
+
+    fn solve_part(&mut self, target: Vec3, weight: f32, last: Option<(Aim, f32)>) -> Option<Aim> {
         let posed_end = self.posed_end();
         if last.is_none() {
             self.joints.iter_mut().for_each(|joint| joint.turn = quat::IDENTITY);
