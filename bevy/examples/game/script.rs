@@ -53,7 +53,7 @@ impl Script {
         }
         app.finish();
         app.cleanup();
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(FRAME)));
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
         app.insert_resource(bevy::light::DirectionalLightShadowMap { size: 512 });
         app.update();
 
@@ -99,6 +99,13 @@ impl Script {
             assert!(start.elapsed().as_secs() < 300, "it never happened");
             self.update();
         }
+    }
+
+    /// No time passes meanwhile, so the game goes the same way however long its files take.
+    fn load_until(&mut self, is_done: impl FnMut(&mut Self) -> bool) {
+        self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+        self.until(is_done);
+        self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(FRAME)));
     }
 
     fn key(&mut self, key_code: KeyCode, state: ButtonState) {
@@ -172,8 +179,9 @@ fn the_game_can_be_won() {
     let (hero, camera) = (script.the::<Hero>(), script.the::<Camera3d>());
     let mut guards = script.all::<Guard>();
     guards.sort_by(|&one, &other| script.place(other).z.total_cmp(&script.place(one).z));
-    script
-        .until(|script| script.all::<Pose>().len() == 3 && script.all::<SkinnedMesh>().len() == 4);
+    script.load_until(|script| {
+        script.all::<Pose>().len() == 3 && script.all::<SkinnedMesh>().len() == 4
+    });
     script.wait(0.5);
     script.look("1-start");
 
@@ -184,7 +192,7 @@ fn the_game_can_be_won() {
     };
     let bare = over_head(&mut script);
     script.tap(KeyCode::Tab);
-    script.until(|script| over_head(script) > bare + 0.025);
+    script.load_until(|script| over_head(script) > bare + 0.025);
     script.look("2-armour");
 
     script.key(KeyCode::KeyW, ButtonState::Pressed);
@@ -234,6 +242,7 @@ fn the_game_can_be_won() {
     assert!(script.node(hero, "hand_r").y > script.node(hero, "chest").y);
     script.wait(2.0);
     script.look("8-end");
+    script.wait(0.2);
     let gate = script.the::<Gate>();
     assert!((script.place(gate).y - (level::TOP + 1.25 - 2.4)).abs() < 1e-4);
 }
