@@ -31,6 +31,7 @@ mod control;
 mod convert;
 #[cfg(feature = "debug")]
 mod debug;
+mod hierarchy;
 mod host;
 pub mod motion;
 mod plugin;

@@ -6,6 +6,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use crate::convert::{bevy_transform, matrix};
+use crate::hierarchy::{ancestors, parent};
 use crate::{Attachment, BoundNode, Pose};
 
 /// The leader's transform in the space of the follower's parent.
@@ -29,10 +30,6 @@ pub(crate) fn seen_by(world: &World, leader: Entity, follower: Entity) -> Option
     })
 }
 
-fn parent(world: &World, entity: Entity) -> Option<Entity> {
-    Some(world.get::<ChildOf>(entity)?.parent())
-}
-
 /// An entity's transform, and the entity that this is relative to.
 fn place(world: &World, entity: Entity) -> Option<(Transform, Option<Entity>)> {
     let plain = || Some((*world.get::<Transform>(entity)?, parent(world, entity)));
@@ -46,8 +43,7 @@ fn on_node(world: &World, entity: Entity) -> Option<(Transform, Option<Entity>)>
         return Some((joint(bound, pose_of(bound.character)?)?, parent(world, entity)));
     }
     let attachment = world.get::<Attachment>(entity)?;
-    let mut ancestors = successors(parent(world, entity), |&own| parent(world, own));
-    let character = ancestors.find(|&own| world.get::<Pose>(own).is_some())?;
+    let character = ancestors(world, entity).find(|&own| world.get::<Pose>(own).is_some())?;
     let pose = pose_of(character)?;
     let node = pose.model_matrix(pose.rig().node(&attachment.node).ok()?)?;
     let place = matrix(attachment.place(node, world.get(character)));

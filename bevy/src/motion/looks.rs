@@ -17,6 +17,7 @@ use super::materials::{Kinds, is_driven};
 use super::properties::{Glow, Opacity, Tint};
 use super::surface::Look;
 use crate::AnimbakeSystems;
+use crate::hierarchy::ancestors;
 use crate::report::Reporter;
 
 /// The stand-ins through which motions colour things.
@@ -97,8 +98,7 @@ pub(crate) fn paint(world: &mut World) {
     kinds.iter().for_each(|kind| kind.begin_frame(world));
     let mut painter = Painter { world, kinds: &kinds, roots, covered, unpainted: None };
     for &root in roots.keys() {
-        let parent = |&own: &Entity| Some(painter.world.get::<ChildOf>(own)?.parent());
-        if !std::iter::successors(parent(&root), parent).any(|own| roots.contains_key(&own)) {
+        if !ancestors(painter.world, root).any(|own| roots.contains_key(&own)) {
             painter.paint(root, root, Look::default());
         }
     }

@@ -11,6 +11,7 @@ use super::spawned::{Refused, is_awaited};
 use crate::control::animated::Animated;
 use crate::control::components::Pose;
 use crate::convert::{affine, bevy_transform, from_bevy, matrix, runtime_transform};
+use crate::hierarchy::ancestors;
 use crate::host::Host;
 use crate::report::{Reporter, name_of};
 use crate::step::animator::Animator;
@@ -104,11 +105,6 @@ pub(super) fn place_attachments<const DRAWN: bool>(
             world.get_mut(entity).into_iter().zip([attached]).for_each(|(mut own, new)| *own = new);
         }
     });
-}
-
-fn ancestors(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    let parent = |own| Some(world.get::<ChildOf>(own)?.parent());
-    std::iter::successors(parent(entity), move |&own| parent(own))
 }
 
 fn is_character(world: &World, entity: Entity) -> bool {

@@ -19,6 +19,7 @@ use crate::assets::blob::Blob;
 use crate::assets::libraries::Libraries;
 use crate::control::animated::Animated;
 use crate::control::components::Pose;
+use crate::hierarchy::ancestors;
 use crate::report::{Reporter, name_of};
 
 /// On the holder of a scene that cannot be bound, which has been logged. The scene is drawn as it is.
@@ -147,9 +148,9 @@ fn bind_if_ready(
     shared: &mut Shared,
 ) -> Result<(), Option<String>> {
     let Some(WorldAssetRoot(file)) = world.get(holder) else { return Ok(()) };
-    let mut above = std::iter::successors(Some(holder), |&own| Some(world.get::<ChildOf>(own)?.0));
+    let above = || std::iter::once(holder).chain(ancestors(world, holder));
     let with_animated = |own| Some((own, world.get::<Animated>(own).filter(|own| !own.is_prop)?));
-    let Some((character, animated)) = above.find_map(with_animated) else {
+    let Some((character, animated)) = above().find_map(with_animated) else {
         let file = name_of(file);
         return Err(Some(format!("{file} is `Worn` by nobody; make it a child of a character")));
     };

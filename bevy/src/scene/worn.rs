@@ -15,6 +15,7 @@ use super::bound::Bound;
 use super::nodes::{SceneNode, is_node};
 use crate::control::animated::Animated;
 use crate::convert::{affine, bevy_transform};
+use crate::hierarchy::ancestors;
 
 /// Has the pose of the character above this entity skin its `WorldAssetRoot`, as armour, hair, a head or
 /// another level of detail.
@@ -50,7 +51,7 @@ pub(super) fn guess(world: &mut World, holder: Entity) -> Option<()> {
         let entity = world.entity(own);
         !(entity.contains::<Animated>() || entity.contains::<Attachment>() || is_node(world, own))
     };
-    let above = || successors(Some(holder), |&own| Some(world.get::<ChildOf>(own)?.parent()));
+    let above = || std::iter::once(holder).chain(ancestors(world, holder));
     let instance = **world.get::<WorldInstance>(holder).filter(|_| is_plain(&holder))?;
     let wearer = above().find(|own| !is_plain(own))?;
     world.get::<Animated>(wearer).filter(|own| !own.is_prop)?;
