@@ -1,4 +1,7 @@
-//! Blobs as assets: labels, other files' clips, baking, reloads and damage.
+//! Blobs as assets: labels, baking, `.meta` files and damage.
+
+mod borrowed;
+mod reloads;
 
 use bevy::asset::AssetPath;
 use bevy::gltf::{GltfLoader, GltfLoaderSettings};
@@ -14,6 +17,11 @@ fn hand(game: &Game, arm: Entity) -> Vec3 {
     pose.matrices()[pose.rig().node("hand").unwrap()].translation().into()
 }
 
+/// The arm, with its hand so far from its shoulder.
+fn of_length(length: u32) -> String {
+    GLTF.replacen("[0, 1, 0]", &format!("[0, {length}, 0]"), 1)
+}
+
 #[test]
 fn a_labelled_clip_plays_once_it_has_loaded() {
     let mut game = Game::new();
@@ -22,19 +30,6 @@ fn a_labelled_clip_plays_once_it_has_loaded() {
     game.edit::<Animated>(hero).play(wave).player(|player| player.seek(secs(0.5)));
     game.until(|game| game.playing(hero) == ["wave"]);
     assert_eq!(game.get::<Player>(hero).position(), secs(0.5));
-}
-
-#[test]
-fn clips_of_another_rig_are_retargeted_by_name() {
-    let mut game = Game::new();
-    game.write(
-        "long.gltf",
-        GLTF.replacen("[0, 1, 0]", "[0, 3, 0]", 1).replace("\"turn\"", "\"swing\""),
-    );
-    let arm =
-        game.ready(game.animated("arm.gltf").with_clips(game.load("long.gltf")).playing("swing"));
-    game.advance(1.0);
-    assert_near(hand(&game, arm), [-1.0, 0.0, 0.0]);
 }
 
 #[test]
@@ -64,24 +59,6 @@ fn a_recipe_bakes_as_it_loads_or_in_the_asset_processor() {
         assert_near(game.place(game.named(arm, "sword").unwrap()), [15.0, 2.0, 0.0]);
         assert_eq!(animbake::Library::open(game.path("processed/arm.animbake")).is_ok(), processes);
     }
-}
-
-#[test]
-fn a_reload_keeps_the_phase_and_a_changed_rig_starts_again() {
-    let mut game = Game::new();
-    let arm = game.ready((game.scene("arm.gltf"), game.animated("arm.gltf").playing("slide")));
-    game.advance(0.5);
-    game.write("arm.bin", buffer(20.0));
-    game.assets().reload("arm.gltf");
-    game.until(|game| hand(game, arm).x > 6.0);
-    assert_near(hand(&game, arm), [10.0, 1.0, 0.0]);
-
-    game.write("arm.gltf", GLTF.replacen("[0, 1, 0]", "[0, 4, 0]", 1));
-    game.assets().reload("arm.gltf");
-    game.until(|game| hand(game, arm).y > 2.0);
-    game.advance(0.25);
-    let sword = |game: &Game| game.named(arm, "sword").map(|sword| game.place(sword));
-    game.until(|game| sword(game).is_some_and(|at| at.distance(vec3(5.0, 5.0, 0.0)) < 0.01));
 }
 
 #[test]
@@ -305,181 +282,6 @@ fn a_clip_of_any_name_loads_by_label() {
             let arm = game.ready(game.animated("arm.gltf").playing(clip));
             game.until(|game| game.playing(arm) == [name]);
         }
-    }
-}
-
-/// Where a node is in model space.
-fn node(game: &Game, character: Entity, name: &str) -> Vec3 {
-    let pose = game.get::<Pose>(character);
-    pose.matrices()[pose.rig().node(name).unwrap()].translation().into()
-}
-
-#[test]
-fn clips_of_a_humanoid_with_other_names_are_retargeted_by_body_parts() {
-    let bytes = std::fs::read(fixture("sources/humanoid.glb")).unwrap();
-    let mut file = gltf::Glb::from_slice(&bytes).unwrap();
-    let mut json = String::from_utf8(file.json.to_vec()).unwrap().replace("\"walk\"", "\"stride\"");
-    for (end, side) in [("l", "Left"), ("r", "Right")] {
-        let parts = ["shoulder", "upper_arm", "forearm", "hand", "thigh", "shin", "foot"];
-        for (old, new) in
-            parts.iter().zip(["Shoulder", "Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot"])
-        {
-            json = json.replace(&format!("\"{old}_{end}\""), &format!("\"mixamorig:{side}{new}\""));
-        }
-    }
-    file.json = json.into_bytes().into();
-    let mut game = Game::new();
-    game.write("mixamo.glb", file.to_vec().unwrap());
-
-    let lent = game.animated("humanoid.glb").with_clips(game.load("mixamo.glb")).playing("stride");
-    let borrower = game.ready(lent);
-    let owner = game.ready(game.animated("humanoid.glb").playing("walk"));
-    assert_eq!(game.playing(borrower), ["stride"]);
-    for _ in 0..5 {
-        game.advance(0.15);
-        for name in ["foot_l", "foot_r", "hand_l", "head"] {
-            let gap = node(&game, borrower, name).distance(node(&game, owner, name));
-            assert!(gap < 0.01, "{name} is {gap} away");
-        }
-    }
-}
-
-#[test]
-fn a_clip_that_would_move_nothing_logs_one_error() {
-    let mut game = Game::new();
-    // Only a node that the arm lacks moves.
-    let flag = GLTF
-        .replace("\"tip\"", "\"flag\"")
-        .replace(r#""node": 1, "path": "rotation""#, r#""node": 4, "path": "rotation""#);
-    game.write("flag.gltf", flag.replace("\"turn\"", "\"flutter\""));
-    game.write("gem.gltf", GLTF.replace("\"name\": \"", "\"name\": \"gem_x"));
-    for (file, clip, why) in
-        [("flag.gltf", "flutter", "flag"), ("gem.gltf", "gem_xturn", "gem_xshoulder")]
-    {
-        let arm = game.ready(game.animated("arm.gltf").with_clips(game.load(file)));
-        for _ in 0..3 {
-            game.edit::<Animated>(arm).keep_playing(clip);
-            game.advance(0.1);
-        }
-        let [error] = &errors(clip)[..] else { panic!("{:?}", errors(clip)) };
-        assert!(error.contains("arm.gltf") && error.contains(why), "{error}");
-        assert_eq!(game.playing(arm), [""; 0]);
-    }
-}
-
-#[test]
-#[ignore = "needs the corpus, whose folder ANIMBAKE_CORPUS names"]
-fn the_knight_walks_by_the_universal_library() {
-    let corpus =
-        std::path::PathBuf::from(std::env::var("ANIMBAKE_CORPUS").expect("ANIMBAKE_CORPUS"));
-    let mut game = Game::new();
-    game.write("knight.glb", std::fs::read(corpus.join("kaykit-knight.glb")).unwrap());
-    let mut moves = String::new();
-    for file in std::fs::read_dir(corpus.join("universal-animation-library")).unwrap() {
-        let path = file.unwrap().path();
-        let name = path.file_name().unwrap().to_str().unwrap();
-        game.write(name, std::fs::read(&path).unwrap());
-        if name.ends_with(".gltf") {
-            moves = name.to_owned();
-        }
-    }
-    let walk = Play::new("Walk_Loop").looped();
-    let knight =
-        game.ready(game.animated("knight.glb").with_clips(game.load(&moves)).playing(walk));
-    assert_eq!(game.playing(knight), ["Walk_Loop"]);
-
-    let leg = node(&game, knight, "upperleg.l").distance(node(&game, knight, "foot.l"));
-    let mut leads = Vec::new();
-    for _ in 0..30 {
-        game.advance(0.05);
-        leads.push(node(&game, knight, "foot.l").z - node(&game, knight, "foot.r").z);
-        let arm = node(&game, knight, "hand.l") - node(&game, knight, "upperarm.l");
-        assert!(arm.normalize().y < -0.5, "his arm is held out, along {arm}");
-    }
-    assert!(leads.iter().any(|&lead| lead > leg / 2.0), "{leads:?}");
-    assert!(leads.iter().any(|&lead| lead < -leg / 2.0), "{leads:?}");
-}
-
-/// The arm, with its hand so far from its shoulder.
-fn of_length(length: u32) -> String {
-    GLTF.replacen("[0, 1, 0]", &format!("[0, {length}, 0]"), 1)
-}
-
-#[test]
-fn a_reload_that_changes_the_rig_logs_no_error_and_keeps_the_scenes_settings() {
-    let mut game = Game::new();
-    game.write("growing.gltf", GLTF);
-    let turned = |settings: &mut GltfLoaderSettings| {
-        settings.convert_coordinates.get_or_insert_default().rotate_scene_entity = true;
-    };
-    let scene = game.assets().load_builder().with_settings(turned).load("growing.gltf#Scene0");
-    let sliding = Play::new("slide").starting_at(secs(0.5));
-    let arm = game.ready((WorldAssetRoot(scene), game.animated("growing.gltf").playing(sliding)));
-    for length in 2..5 {
-        game.write("growing.gltf", of_length(length));
-        game.assets().reload("growing.gltf");
-        wait_for_sword(&mut game, arm, [-5.0, length as f32 + 1.0, 0.0]);
-    }
-    assert_eq!(errors("growing.gltf"), [""; 0]);
-}
-
-#[test]
-fn a_scene_waits_for_a_blob_that_another_program_bakes_but_not_for_ever() {
-    let mut game = Game::new();
-    let bake = |game: &Game| {
-        let bake = animbake_cli::Bake::new(game.path("assets/apart.gltf"));
-        bake.write(game.path("assets/apart.animblob")).unwrap();
-    };
-    let export = |game: &mut Game, arm, length| {
-        // Bevy ignores a scene's change that comes right after its last.
-        (0..6).for_each(|_| game.advance(0.0));
-        game.write("apart.gltf", of_length(length));
-        game.assets().reload("apart.gltf#Scene0");
-        let hand = |game: &Game| game.named(arm, "hand").map(|own| game.place(own).y);
-        game.until(|game| hand(game) == Some(length as f32));
-    };
-    game.write("apart.gltf", GLTF);
-    bake(&game);
-    let sliding = Play::new("slide").starting_at(secs(0.5)).speed(0.0);
-    let arm =
-        game.ready((game.scene("apart.gltf"), game.animated("apart.animblob").playing(sliding)));
-
-    export(&mut game, arm, 3);
-    game.advance(1.0);
-    bake(&game);
-    game.assets().reload("apart.animblob");
-    wait_for_sword(&mut game, arm, [5.0, 4.0, 0.0]);
-    assert_eq!(errors("apart."), [""; 0]);
-
-    export(&mut game, arm, 6);
-    (0..3).for_each(|_| game.advance(3.0));
-    assert_eq!(errors("apart.").len(), 1);
-}
-
-#[test]
-fn a_file_that_is_saved_again_while_it_loads_ends_as_it_was_last_saved() {
-    for holds_whole_file in [false, true] {
-        let mut game = Game::new();
-        game.write("hasty.gltf", GLTF);
-        let _whole = holds_whole_file.then(|| game.load::<Gltf>("hasty.gltf"));
-        let sliding = Play::new("slide").starting_at(secs(0.5));
-        let arm =
-            game.ready((game.scene("hasty.gltf"), game.animated("hasty.gltf").playing(sliding)));
-
-        // The second save of each pair falls in another stage of the first one's reload.
-        let mut length = 1;
-        for frames in [1, 4, 7, 9] {
-            for wait in [frames, 0] {
-                length += 1;
-                let size = if wait == 0 { 0 } else { 200_000 };
-                game.write("next", of_length(length) + &" ".repeat(size));
-                std::fs::rename(game.path("assets/next"), game.path("assets/hasty.gltf")).unwrap();
-                game.assets().reload("hasty.gltf");
-                (0..wait).for_each(|_| game.advance(0.0));
-            }
-            wait_for_sword(&mut game, arm, [5.0, length as f32 + 1.0, 0.0]);
-        }
-        assert_eq!(errors("hasty.gltf"), [""; 0]);
     }
 }
 
