@@ -6,6 +6,8 @@ mod cache;
 mod check;
 #[cfg(feature = "cli")]
 mod diff;
+#[allow(dead_code, reason = "its users land next")]
+pub(crate) mod glitches;
 #[cfg(feature = "cli")]
 mod init;
 #[cfg(feature = "cli")]
