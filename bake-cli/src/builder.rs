@@ -65,6 +65,12 @@ impl Bake {
         self.retarget()
     }
 
+    /// Checks a graph file and stores it in the blob, under the file's name up to the first dot.
+    pub fn graph(mut self, file: impl Into<PathBuf>) -> Self {
+        self.settings.graphs.push(file.into());
+        self
+    }
+
     /// Multiplies the source's lengths, as 0.01 does for one in centimetres.
     pub fn scale(mut self, factor: f64) -> Self {
         self.settings.scale = self.parse(&factor.to_string());
@@ -145,7 +151,7 @@ impl Bake {
 }
 
 impl Outcome {
-    /// Every file that the blob depends on: the sources, their buffers and a bone map.
+    /// Every file that the blob depends on: the sources, their buffers, a bone map and graphs.
     pub fn inputs(&self) -> &[PathBuf] {
         &self.inputs
     }

@@ -7,6 +7,7 @@ mod builder;
 #[cfg(feature = "cli")]
 mod commands;
 mod error;
+mod graph;
 mod import;
 #[doc(hidden)]
 pub mod in_memory;
@@ -14,7 +15,9 @@ pub mod in_memory;
 mod picture;
 mod pipeline;
 mod retarget;
+mod run;
 mod table;
+mod toml_text;
 
 pub use builder::{Bake, Outcome};
 #[cfg(feature = "cli")]

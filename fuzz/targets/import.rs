@@ -7,12 +7,16 @@
 mod bake;
 #[path = "../../bake-cli/src/error.rs"]
 mod error;
+#[path = "../../bake-cli/src/graph/mod.rs"]
+mod graph;
 #[path = "../../bake-cli/src/import/mod.rs"]
 mod import;
 #[path = "../../bake-cli/src/retarget/mod.rs"]
 mod retarget;
 #[path = "../../bake-cli/src/table.rs"]
 mod table;
+#[path = "../../bake-cli/src/toml_text.rs"]
+mod toml_text;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

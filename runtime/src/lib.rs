@@ -23,7 +23,7 @@
 //! | Add IK, feet on the ground or spring bones | [`Modifiers`], [`IkGoal`], [`FootPlacement`], [`SpringChain`] |
 //! | Read the result | [`Pose`], [`Skin`], [`Transform`], [`Events`] |
 //! | Tween anything | [`motion`] |
-//! | Choose clips by state | [`Machine`] |
+//! | Choose clips by state | [`Library::graph`], [`Machine`] |
 //! | Roll back, or reload | [`Snapshot`], [`LibraryFile`] |
 
 // A module imports only from those above it.
@@ -111,6 +111,14 @@ pub use {machine::SavedMachine, player::SavedPlayer};
 #[doc(hidden)]
 pub mod retargeting {
     pub use crate::retarget::*;
+}
+
+/// For `animbake-cli` alone, and outside the compatibility promise.
+#[cfg(feature = "writer")]
+#[doc(hidden)]
+pub mod stored_graph {
+    pub use crate::blob::graph::*;
+    pub use crate::machine::baked::{check_layer, check_modifier, check_state};
 }
 
 pub mod host {

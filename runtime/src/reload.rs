@@ -23,6 +23,7 @@ pub struct Reload {
     clips: HashMap<u64, Option<Clip>>,
     spaces: HashMap<usize, (BlendSpace, Option<BlendSpace>)>,
     graphs: HashMap<usize, (Arc<Graph>, Arc<Graph>)>,
+    rebaked: HashMap<usize, (Arc<Graph>, Option<Machine>)>,
     reloads: HashMap<usize, (Option<Arc<Reloads>>, Arc<Reloads>)>,
 }
 
@@ -46,6 +47,7 @@ impl Reload {
             clips: HashMap::new(),
             spaces: HashMap::new(),
             graphs: HashMap::new(),
+            rebaked: HashMap::new(),
             reloads: HashMap::new(),
         }
     }
@@ -66,8 +68,17 @@ impl Reload {
     }
 
     /// Moves a machine's states over. Do this to the machine that you clone for new entities, too.
+    ///
+    /// One from a [graph](Library::graph) takes the new bake of that, and stays in the states that are still there.
     pub fn machine(&mut self, machine: &mut Machine) {
-        machine.for_each_layer(|each| each.graph = self.graph(&each.graph));
+        let rebake = || (machine.graph.clone(), machine.rebaked(&self.old, &self.new));
+        match &self.rebaked.entry(Arc::as_ptr(&machine.graph).addr()).or_insert_with(rebake).1 {
+            Some(new) => {
+                let old = std::mem::replace(machine, new.clone());
+                machine.take_place_of(&old);
+            }
+            None => machine.for_each_layer(|each| each.graph = self.graph(&each.graph)),
+        }
     }
 
     fn added_to(&mut self, earlier: Option<&Arc<Reloads>>) -> Arc<Reloads> {
@@ -92,6 +103,10 @@ impl Reload {
             return new.clone();
         }
         let mut graph = Graph::clone(old);
+        // The new blob lacks its graph, but a later one may have that again.
+        if let Some(origin) = graph.origin.as_mut().filter(|own| self.old.contains(&own.blob)) {
+            origin.blob = self.new.blob();
+        }
         for playback in graph.playbacks() {
             self.subject(&playback.subject).into_iter().for_each(|new| playback.swap(new));
         }

@@ -133,7 +133,8 @@ impl Species {
     fn of(rig: write::Rig, random: &mut TestRng) -> Self {
         let springs = springs(&rig, random);
         let libraries = [1.0, 0.8].map(|pace| {
-            let bytes = write::blob_with_springs(&rig, &clips(&rig, pace, random).clips, &springs);
+            let extras = write::Extras { springs, ..Default::default() };
+            let bytes = write::blob_with(&rig, &clips(&rig, pace, random).clips, &extras);
             Library::from_bytes(bytes.unwrap()).unwrap()
         });
         let rig = libraries[0].rig();

@@ -14,6 +14,7 @@ use super::take::{Take, of_clip};
 use super::{Millimetres, Rate, Settings, Survey, Worst};
 use super::{advice, rate, select, size, sources, variants, verify};
 use crate::Error;
+use crate::graph::GraphFile;
 use crate::import::{Importer, Scene, limits};
 use crate::retarget::Retargeter;
 
@@ -22,6 +23,7 @@ pub(crate) struct Plan {
     source: PathBuf,
     rig: Rig,
     springs: write::Springs,
+    graphs: Vec<GraphFile>,
     takes: Vec<Take>,
     /// For each take, the rate that it may rise to.
     highest_rates: Vec<f64>,
@@ -51,9 +53,18 @@ impl Plan {
         source: &Path,
         settings: &Settings,
     ) -> Result<Self, Error> {
+        importer.note(source);
+        settings
+            .clip_files
+            .iter()
+            .chain(settings.side_files())
+            .for_each(|file| importer.note(file));
+        // First, so that a slip in a graph is told at once.
+        let graphs = GraphFile::read_all(&importer, &settings.graphs)?;
         let (scene, retargeter) = sources::read(&mut importer, source, settings)?;
         let plan = Self::new(source, scene, settings, &retargeter);
         let mut plan = plan.map_err(|error| error.within(source.display()))?;
+        plan.graphs = graphs;
         plan.warnings.splice(..0, importer.warnings);
         plan.notes.splice(..0, importer.notes);
         Ok(plan)
@@ -93,7 +104,16 @@ impl Plan {
             *text = format!("{}: {text}", source.display());
         }
         let highest_rates = check_size(&rig, &takes)?;
-        Ok(Self { source: source.to_owned(), rig, springs, takes, highest_rates, warnings, notes })
+        Ok(Self {
+            source: source.to_owned(),
+            rig,
+            springs,
+            graphs: Vec::new(),
+            takes,
+            highest_rates,
+            warnings,
+            notes,
+        })
     }
 
     /// A clip over its budget is no failure here: see [`Report::check_budgets`].
@@ -103,22 +123,23 @@ impl Plan {
             Ok((stored.clip, ClipReport::new(&self.rig, take, stored.fps, &stored.measured)))
         };
         let (clips, reports): (Vec<_>, Vec<_>) = self.each_take(bake)?.into_iter().unzip();
-        let bytes = self.blob(&clips)?;
+        let mut warnings = self.warnings.clone();
+        let bytes = self.blob(&clips, &mut warnings)?;
         let mut report = Report::new(&self.source, &self.rig.stored, bytes.len(), reports);
         report.wide_seams = self.wide_seams();
-        report.warnings.clone_from(&self.warnings);
+        report.warnings = warnings;
         report.notes.clone_from(&self.notes);
         report.advice = advice::advice(&self.rig, &self.takes, &report.clips);
         Ok(Baked { bytes, report })
     }
 
-    /// The same clips with every frame stored exactly.
-    pub fn unquantised(&self) -> Result<Library, Error> {
+    /// The same clips with every frame stored exactly. `warnings` gains those of the graphs.
+    pub fn unquantised(&self, warnings: &mut Vec<String>) -> Result<Library, Error> {
         let clips = self.each_take(|take, highest| {
             let measured = || rate::bake(&self.rig, take, highest).map(|stored| stored.fps);
             resample(&self.rig, take, rate::settled(take).map_or_else(measured, Ok)?)
         })?;
-        Ok(Library::from_bytes(self.blob(&clips)?)?)
+        Ok(Library::from_bytes(self.blob(&clips, warnings)?)?)
     }
 
     pub fn survey(&self) -> Vec<Survey> {
@@ -155,9 +176,25 @@ impl Plan {
         in_parallel(&takes, one).map_err(|error| error.within(self.source.display()))
     }
 
-    fn blob(&self, clips: &[write::Clip]) -> Result<Vec<u8>, Error> {
-        write::blob_with_springs(&self.rig.stored, clips, &self.springs)
-            .map_err(|cause| Error::input(&self.source, cause))
+    fn blob(&self, clips: &[write::Clip], warnings: &mut Vec<String>) -> Result<Vec<u8>, Error> {
+        let write = |extras: &write::Extras| {
+            write::blob_with(&self.rig.stored, clips, extras)
+                .map_err(|cause| Error::input(&self.source, cause))
+        };
+        let mut extras = write::Extras { springs: self.springs.clone(), ..Default::default() };
+        let plain = write(&extras)?;
+        if self.graphs.is_empty() {
+            return Ok(plain);
+        }
+        // A graph is checked against the clips as a game will see them, and then built as a game will.
+        let library = Library::from_bytes(plain)?;
+        let graphs = self.graphs.iter().map(|file| file.compile(&library, warnings));
+        extras.graphs = graphs.collect::<Result<_, _>>()?;
+        let library = Library::from_bytes(write(&extras)?)?;
+        for file in &self.graphs {
+            library.graph(&file.name).map_err(|cause| file.fault(cause))?;
+        }
+        Ok(library.as_bytes().to_vec())
     }
 }
 

@@ -42,6 +42,8 @@ pub(crate) struct Settings {
     pub keep: Vec<String>,
     /// Patterns of nodes to remove, unless `keep` names them.
     pub strip: Vec<String>,
+    /// Graph files to store in the blob.
+    pub graphs: Vec<PathBuf>,
     /// What holds for every clip, unless `clips` says otherwise.
     pub all_clips: ClipSettings,
     /// Settings by clip name or pattern. A name beats a pattern, and a later pattern an earlier.
@@ -49,14 +51,15 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// The files that say how to retarget.
-    pub fn retargeting_files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.bone_map.iter().chain(self.reference_pose.iter().flat_map(ReferencePose::files))
+    /// The graphs, and the files that say how to retarget.
+    pub fn side_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let poses = self.reference_pose.iter().flat_map(ReferencePose::files);
+        self.bone_map.iter().chain(poses).chain(&self.graphs)
     }
 
-    pub fn retargeting_files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+    pub fn side_files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let poses = self.reference_pose.iter_mut().flat_map(ReferencePose::files_mut);
-        self.bone_map.iter_mut().chain(poses)
+        self.bone_map.iter_mut().chain(poses).chain(&mut self.graphs)
     }
 }
 

@@ -13,9 +13,6 @@ pub fn read(
     settings: &Settings,
 ) -> Result<(Scene, Retargeter), Error> {
     importer.renamed_nodes.clone_from(&settings.rename_nodes);
-    importer.note(source);
-    settings.clip_files.iter().for_each(|file| importer.note(file));
-    settings.retargeting_files().for_each(|file| importer.note(file));
     let bone_map = BoneMap::read(importer, settings.bone_map.as_deref())?;
 
     // A bound clip shares the source's unit and axes. A retargeted one brings its own.

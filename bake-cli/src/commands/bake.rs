@@ -26,6 +26,9 @@ pub struct Args {
     /// A TOML file that says which node plays which part of the body
     #[arg(long, value_name = "FILE")]
     bone_map: Option<PathBuf>,
+    /// Check a graph file, and store it in the blob
+    #[arg(long, value_name = "FILE")]
+    graph: Vec<PathBuf>,
     /// Multiply the rig's lengths, as 0.01 does for a source in centimetres
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
     scale: Option<Factor>,
@@ -61,6 +64,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
         clip_files: inputs,
         retarget: (args.retarget || args.no_retarget).then_some(args.retarget),
         bone_map: args.bone_map,
+        graphs: args.graph,
         scale: args.scale,
         up: args.up,
         buffer_roots: args.buffer_root,

@@ -12,6 +12,7 @@ mod inspect;
 mod mesh_source;
 mod play;
 mod preview;
+mod run;
 mod sample;
 
 use std::fmt::Display;
@@ -44,6 +45,7 @@ enum Command {
     Inspect(inspect::Args),
     Sample(sample::Args),
     Play(play::Args),
+    Run(run::Args),
     Init(init::Args),
     Build(build::Args),
     Check(check::Args),
@@ -96,6 +98,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Inspect(args) => inspect::run(args, out),
         Command::Sample(args) => sample::run(args, out),
         Command::Play(args) => play::run(args, out),
+        Command::Run(args) => run::run(args, out),
         Command::Init(args) => init::run(args, out),
         Command::Build(args) => build::run(args, out),
         Command::Check(args) => check::run(args, out),

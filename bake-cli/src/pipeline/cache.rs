@@ -129,7 +129,7 @@ fn recipe(manifest: &Manifest, asset: &Asset) -> Option<String> {
     let mut settings = asset.settings.clone();
     let shorten = |path: &mut PathBuf| *path = relative(manifest.folder(), path);
     settings.clip_files.iter_mut().chain(&mut settings.buffer_roots).for_each(shorten);
-    settings.retargeting_files_mut().for_each(shorten);
+    settings.side_files_mut().for_each(shorten);
     let source = relative(manifest.folder(), &asset.source);
     /// Raise it when the same inputs come to bake to something else, so that old outputs are made again.
     const REVISION: u32 = 2;

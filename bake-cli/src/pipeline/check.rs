@@ -11,8 +11,8 @@ use super::diff::{Diff, Difference, Kind, Subject, Tolerance};
 use super::manifest::{Asset, DEFAULT_NAME, Manifest};
 use super::{as_text, gravest};
 use crate::bake::{Millimetres, Plan};
-use crate::table;
 use crate::{Error, ErrorKind};
+use crate::{run, table};
 
 #[derive(Serialize)]
 pub(crate) struct Check {
@@ -48,9 +48,10 @@ impl Check {
     ) -> Self {
         let check = |asset: &Asset| {
             let plan = manifest.plan(asset, &mut Vec::new());
-            let warnings = plan.as_ref().map(|plan| plan.warnings.clone()).unwrap_or_default();
+            let mut warnings = plan.as_ref().map(|plan| plan.warnings.clone()).unwrap_or_default();
+            let compared = plan.and_then(|plan| compare(manifest, asset, &plan, &mut warnings));
             let denied = if deny_warnings { warnings.len() } else { 0 };
-            let (mut diff, error) = match plan.and_then(|plan| compare(manifest, asset, &plan)) {
+            let (mut diff, error) = match compared {
                 Ok(diff) => (diff, Error::deny_warnings(denied).err()),
                 Err(error) => (Diff::default(), Some(error)),
             };
@@ -90,8 +91,9 @@ impl Check {
     }
 
     fn advice_on<'a>(&self, differences: impl Iterator<Item = &'a Difference>) -> Option<String> {
-        // No build mends a seam, and its own message says what does.
-        let differences = differences.filter(|found| found.kind != Kind::OverSeamBudget);
+        // No build mends a seam or a run.
+        let differences = differences
+            .filter(|found| ![Kind::OverSeamBudget, Kind::Misplayed].contains(&found.kind));
         let over_budget = differences.map(|found| found.kind == Kind::OverBudget).max()?;
         let path = self.manifest.to_string_lossy();
         let argument = match &*path {
@@ -131,7 +133,12 @@ impl Checked {
     }
 }
 
-fn compare(manifest: &Manifest, asset: &Asset, plan: &Plan) -> Result<Diff, Error> {
+fn compare(
+    manifest: &Manifest,
+    asset: &Asset,
+    plan: &Plan,
+    warnings: &mut Vec<String>,
+) -> Result<Diff, Error> {
     let unreadable = |why: &dyn fmt::Display| {
         let difference = Difference::unreadable(&asset.output.to_string_lossy(), why);
         Ok(Diff { differences: vec![difference], ..Diff::default() })
@@ -144,7 +151,7 @@ fn compare(manifest: &Manifest, asset: &Asset, plan: &Plan) -> Result<Diff, Erro
         }
         Err(error) => return Err(error.into()),
     };
-    let fresh = plan.unquantised().map_err(|error| manifest.place(asset, error))?;
+    let fresh = plan.unquantised(warnings).map_err(|error| manifest.place(asset, error))?;
     let mut diff = Diff::of(&committed, &fresh, Tolerance::OfNew);
     let over_budget = over_budget(plan, &diff)?;
     diff.differences.extend(over_budget);
@@ -152,6 +159,13 @@ fn compare(manifest: &Manifest, asset: &Asset, plan: &Plan) -> Result<Diff, Erro
         let wide =
             Difference::new(Kind::OverSeamBudget, Subject::Node, &seam.node, seam.complaint());
         diff.differences.push(wide.measured(None, seam.distance, seam.budget).in_clip(&seam.clip));
+    }
+    for (line, script) in asset.runs() {
+        let faults = run::faults(&fresh, script);
+        let faults =
+            faults.map_err(|error| Error::new(ErrorKind::Input, manifest.at(*line, error)))?;
+        let misplayed = |what| Difference::new(Kind::Misplayed, Subject::Run, &script.name, what);
+        diff.differences.extend(faults.iter().map(misplayed));
     }
     Ok(diff)
 }

@@ -1,11 +1,12 @@
 //! An opened blob.
 
+use std::any::Any;
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::{Clip, Rig};
-use crate::blob::{Blob, Storage, schema};
+use crate::blob::{Blob, Storage, graph, schema};
 use crate::error::Error;
 use crate::names::NameIndex;
 
@@ -33,7 +34,12 @@ struct LibraryData {
     /// Made on first use, so that opening costs nothing for clips that never play.
     clips: Box<[OnceLock<Clip>]>,
     clip_names: NameIndex,
+    /// The machine of each graph, made on first use so that all its characters share one definition.
+    machines: Box<[MachineCache]>,
 }
+
+/// Machines are defined further down, so their type cannot be named here.
+type MachineCache = OnceLock<Box<dyn Any + Send + Sync>>;
 
 impl Library {
     /// Reads a blob from a file.
@@ -65,7 +71,8 @@ impl Library {
         let rig = Rig::new(&blob.sections().rig);
         let clips = blob.sections().clips.iter().map(|_| OnceLock::new()).collect();
         let clip_names = NameIndex::default();
-        Ok(Self(Arc::new(LibraryData { blob: Arc::new(blob), rig, clips, clip_names })))
+        let machines = blob.sections().graphs.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self(Arc::new(LibraryData { blob: Arc::new(blob), rig, clips, clip_names, machines })))
     }
 
     fn from_file<B: AsRef<[u8]> + Send + Sync + 'static>(
@@ -95,7 +102,8 @@ impl Library {
         self.find_clip(name).ok_or_else(|| Error::unknown("clip", name, names))
     }
 
-    pub(crate) fn find_clip(&self, name: &str) -> Option<Clip> {
+    /// The same, with no search for the nearest name.
+    pub fn find_clip(&self, name: &str) -> Option<Clip> {
         let clips = self.0.blob.sections().clips;
         let index = self.0.clip_names.find(name, clips.len(), |index| &clips[index].name)?;
         Some(self.clip_at(index))
@@ -115,6 +123,21 @@ impl Library {
     #[doc(hidden)]
     pub fn springs(&self) -> &schema::Springs {
         &self.0.blob.sections().springs
+    }
+
+    /// The name of each [graph](Self::graph), in the order that they were baked in.
+    pub fn graph_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.stored_graphs().iter().map(|graph| graph.name.as_str())
+    }
+
+    /// For `animbake-cli`, and outside the compatibility promise.
+    #[doc(hidden)]
+    pub fn stored_graphs(&self) -> &[Arc<graph::Graph>] {
+        &self.0.blob.sections().graphs
+    }
+
+    pub(crate) fn machine_cache(&self, graph: usize) -> &MachineCache {
+        &self.0.machines[graph]
     }
 
     fn clip_at(&self, index: usize) -> Clip {

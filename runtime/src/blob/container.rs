@@ -25,7 +25,8 @@ impl Tag {
     pub const REPORTS: Self = Self(*b"BAKE");
     pub const GAITS: Self = Self(*b"GAIT");
     pub const SPRINGS: Self = Self(*b"SPRG");
-    const KNOWN: [Self; 7] = [
+    pub const GRAPHS: Self = Self(*b"GRPH");
+    const KNOWN: [Self; 8] = [
         Self::RIG,
         Self::CLIPS,
         Self::MARKS,
@@ -33,7 +34,10 @@ impl Tag {
         Self::REPORTS,
         Self::GAITS,
         Self::SPRINGS,
+        Self::GRAPHS,
     ];
+    /// A reader that skipped one of these would play wrongly.
+    const REQUIRED: [Self; 4] = [Self::RIG, Self::CLIPS, Self::MARKS, Self::TRAVELS];
 }
 
 /// The sections that this version knows, in the order of `Tag::KNOWN`.
@@ -116,11 +120,7 @@ pub(super) fn assemble(sections: &[(Tag, impl AsRef<[u8]>)]) -> Option<Vec<u8>> 
         let (entry, bytes) = (HEADER_BYTES + ENTRY_BYTES * index, bytes.as_ref());
         let start = blob.len().next_multiple_of(ALIGNMENT);
         blob[entry..entry + 4].copy_from_slice(&tag.0);
-        put(
-            &mut blob,
-            entry + 4,
-            if [Tag::REPORTS, Tag::GAITS, Tag::SPRINGS].contains(tag) { 0 } else { REQUIRED },
-        );
+        put(&mut blob, entry + 4, if Tag::REQUIRED.contains(tag) { REQUIRED } else { 0 });
         put(&mut blob, entry + 8, start as u32);
         put(&mut blob, entry + 12, bytes.len() as u32);
         blob.resize(start, 0);

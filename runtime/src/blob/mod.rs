@@ -2,6 +2,7 @@
 
 mod container;
 mod format_1;
+pub mod graph;
 pub(crate) mod layout;
 pub(crate) mod schema;
 mod storage;
@@ -9,6 +10,7 @@ mod validate;
 pub mod write;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rkyv::api::high::HighValidator;
 use rkyv::rend::u32_le;
@@ -18,7 +20,7 @@ use crate::error::BlobProblem;
 use container::Tag;
 pub(crate) use storage::Storage;
 
-/// A blob's sections, read in place. Each list but `clips` is empty or has one entry a clip.
+/// A blob's sections, read in place. Each list but `clips` and `graphs` is empty or has one entry a clip.
 pub(crate) struct Sections<'a> {
     pub rig: schema::Rig,
     pub clips: &'a [schema::ArchivedClip],
@@ -29,6 +31,7 @@ pub(crate) struct Sections<'a> {
     pub reports: &'a [schema::ArchivedReport],
     pub gaits: &'a [schema::ArchivedGait],
     pub springs: schema::Springs,
+    pub graphs: Vec<Arc<graph::Graph>>,
 }
 
 self_cell::self_cell!(
@@ -48,7 +51,10 @@ impl Blob {
             let rig = archive::<schema::ArchivedRig>(table.section(Tag::RIG).ok_or(missing)?)?;
             let clips = list::<schema::Clip>(table.section(Tag::CLIPS))?;
             let springs = table.section(Tag::SPRINGS).map(archive::<schema::ArchivedSprings>);
+            let graphs = table.section(Tag::GRAPHS).map(archive::<Archived<Vec<graph::Graph>>>);
+            let graphs: Vec<graph::Graph> = graphs.transpose()?.map(owned).unwrap_or_default();
             let mut sections = Sections {
+                graphs: graphs.into_iter().map(Arc::new).collect(),
                 springs: springs.transpose()?.map(owned).unwrap_or_default(),
                 rig: rkyv::deserialize::<_, Failure>(rig).map_err(|_| BROKEN_ARCHIVE)?,
                 clips,

@@ -32,6 +32,9 @@ pub(super) fn sections(all: &Sections) -> Checked {
     unique(all.clips.iter().map(|clip| clip.name.as_str()))?;
     unique(all.rig.nodes.iter().map(|node| &*node.name))?;
     unique(all.rig.tracks.iter().map(|track| &*track.name))?;
+    unique(all.graphs.iter().map(|graph| &*graph.name))?;
+    // The builder checks the rest of a graph, when its machine is first asked for.
+    require(all.graphs.iter().all(|graph| graph.is_within_limits()), "a graph is too large")?;
     rig(&all.rig)?;
     springs(&all.springs, &all.rig)?;
     let (nodes, floats) = (all.rig.nodes.len(), all.rig.floats().count());

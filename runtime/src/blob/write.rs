@@ -6,6 +6,7 @@ use rkyv::ser::allocator::ArenaHandle;
 use rkyv::util::AlignedVec;
 
 use super::container::{self, Tag};
+use super::graph::Graph;
 use super::layout;
 use super::schema::{self, kind, width};
 #[cfg(feature = "writer")]
@@ -91,11 +92,21 @@ impl Channel {
 
 /// The blob of `rig` and `clips`. Loading it is what checks them.
 pub fn blob(rig: &Rig, clips: &[Clip]) -> Result<Vec<u8>, Error> {
-    blob_with_springs(rig, clips, &Springs::default())
+    blob_with(rig, clips, &Extras::default())
 }
 
-/// The same, with spring bones.
-pub fn blob_with_springs(rig: &Rig, clips: &[Clip], springs: &Springs) -> Result<Vec<u8>, Error> {
+/// What a blob may hold besides a rig and clips.
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// Spring bones.
+    pub springs: Springs,
+    /// Machines.
+    pub graphs: Vec<Graph>,
+}
+
+/// The same, with those.
+pub fn blob_with(rig: &Rig, clips: &[Clip], extras: &Extras) -> Result<Vec<u8>, Error> {
+    let Extras { springs, graphs } = extras;
     let too_long = || Error::Invalid("the blob would pass 2 GiB; bake fewer clips into it".into());
     let mut sections = vec![
         (Tag::RIG, archive(rig)),
@@ -106,6 +117,7 @@ pub fn blob_with_springs(rig: &Rig, clips: &[Clip], springs: &Springs) -> Result
     sections.extend(per_clip(Tag::REPORTS, clips, |clip| &clip.report));
     sections.extend(per_clip(Tag::GAITS, clips, |clip| &clip.gait));
     sections.extend((!springs.chains.is_empty()).then(|| (Tag::SPRINGS, archive(springs))));
+    sections.extend((!graphs.is_empty()).then(|| (Tag::GRAPHS, archive(graphs))));
     let sections: Option<Vec<_>> = sections.into_iter().map(|(tag, s)| Some((tag, s?))).collect();
     container::assemble(&sections.ok_or_else(too_long)?).ok_or_else(too_long)
 }

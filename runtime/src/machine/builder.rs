@@ -1,19 +1,15 @@
 //! Defines a machine.
 
-use std::any::Any;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::graph::{Graph, Keys, Node, Rule, Transition};
+use super::graph::{self, Graph, Keys, Node, Rule, Transition};
 use super::{Machine, State, StateKey, When};
-use crate::asset::Rig;
+use crate::asset::{Marker, Rig};
 use crate::error::{self, Error};
-use crate::panics;
 use crate::player::{self, Fade, Key, Layer, ParameterNames, Subject};
 
 const UNPLACED: usize = usize::MAX;
-
-type TypedRule<K, D> = Box<dyn Fn(K, K, &D) -> bool + Send + Sync>;
 
 /// Defines a [`Machine`] whose states are named by `K`, and whose rules see data of type `D`.
 #[must_use]
@@ -24,13 +20,20 @@ pub struct MachineBuilder<K, D = ()> {
     states: Vec<(K, State)>,
     successors: Vec<(K, K)>,
     /// Each is for entering its state if marked, and otherwise for leaving it.
-    rules: Vec<(K, bool, TypedRule<K, D>)>,
+    rules: Vec<(K, bool, Rule)>,
     transitions: Vec<(Option<K>, K, When)>,
     fades: Vec<(K, K, Fade)>,
     /// One with no index yet has `UNPLACED`.
     parameters: Vec<(String, usize)>,
     /// The machines of other layers, which still have their own layers and names.
-    others: Vec<(Layer, Result<Machine, Error>)>,
+    others: Vec<(Seat, Result<Machine, Error>)>,
+}
+
+/// The base layer of another machine.
+enum Seat {
+    New(Layer),
+    /// One that `layer` added, counting from 1.
+    Added(usize),
 }
 
 impl Machine {
@@ -80,7 +83,14 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         machine: MachineBuilder<L, E>,
     ) -> Self {
         let machine = machine.build_on(&layer);
-        self.others.push((layer, machine));
+        self.others.push((Seat::New(layer), machine));
+        self
+    }
+
+    /// The same on a layer that was added, so that layers with and without machines can alternate.
+    pub(super) fn machine_on_layer(mut self, layer: usize, machine: MachineBuilder<K>) -> Self {
+        let machine = machine.build_on(&self.layers[layer - 1]);
+        self.others.push((Seat::Added(layer), machine));
         self
     }
 
@@ -114,7 +124,7 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         state: K,
         rule: impl Fn(K, K, &D) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.rules.push((state, true, Box::new(rule)));
+        self.rules.push((state, true, graph::erase(rule)));
         self
     }
 
@@ -124,7 +134,7 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         state: K,
         rule: impl Fn(K, K, &D) -> bool + Send + Sync + 'static,
     ) -> Self {
-        self.rules.push((state, false, Box::new(rule)));
+        self.rules.push((state, false, graph::erase(rule)));
         self
     }
 
@@ -178,6 +188,7 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         let graph = Arc::make_mut(&mut machine.graph);
         graph.names = names;
         graph.triggers = triggers;
+        machine.set_seed(0);
         Ok(machine)
     }
 
@@ -191,7 +202,7 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
                     names.clone().position(|own| own == Some(&name)).ok_or_else(unknown)?;
             }
         }
-        let keys: Arc<[K]> = self.states.iter().map(|(key, _)| *key).collect();
+        let keys: Vec<K> = self.states.iter().map(|(key, _)| *key).collect();
         let names: Vec<String> = keys.iter().map(|key| format!("{key:?}")).collect();
         // A key need not be `Hash`, but its name finds it as quickly.
         let mut indices = HashMap::new();
@@ -215,14 +226,7 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             nodes[index(from)? as usize].fades.push((index(to)?, fade));
         }
         for (state, entering, rule) in self.rules {
-            let node = &mut nodes[index(state)? as usize];
-            let keys = keys.clone();
-            let rule: Rule = Arc::new(move |from, to, data: &dyn Any| {
-                let ask =
-                    |data| panics::guard(|| rule(keys[from as usize], keys[to as usize], data));
-                data.downcast_ref().and_then(ask).unwrap_or(false)
-            });
-            if entering { &mut node.can_enter } else { &mut node.can_exit }.push(rule);
+            nodes[index(state)? as usize].add_rule(entering, rule);
         }
         let mut from_any = Vec::new();
         for (order, (from, to, when)) in self.transitions.into_iter().enumerate() {
@@ -232,13 +236,24 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             };
             list.push(Transition { to: index(to)?, when, order });
         }
-        let keys = Arc::new(Keys { list: Box::new(keys.to_vec()), names, default });
-        let names = Some(Arc::new(ParameterNames { numbers: self.parameters, flags: Vec::new() }));
-        let graph =
-            Graph { keys, layers: self.layers, base_layer: 0, names, triggers: 0, nodes, from_any };
+        let keys = Arc::new(Keys { list: Box::new(keys), names, default });
+        let names =
+            Some(Arc::new(ParameterNames { numbers: self.parameters, ..Default::default() }));
+        let graph = Graph {
+            keys,
+            layers: self.layers,
+            base_layer: 0,
+            names,
+            triggers: 0,
+            nodes,
+            from_any,
+            baked: None,
+            origin: None,
+            added_rules: Vec::new(),
+        };
         let mut machine = Machine::new(graph, Box::new(self.data));
-        for (layer, other) in self.others {
-            add_layer_machine(&mut machine, layer, other?)?;
+        for (seat, other) in self.others {
+            add_layer_machine(&mut machine, seat, other?)?;
         }
         Ok(machine)
     }
@@ -252,14 +267,14 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             let Some(layer) = [base].into_iter().chain(&self.layers).nth(state.layer) else {
                 return refuse("plays on a layer that is not there; add it with `layer`");
             };
-            state.playback.iter().try_for_each(|playback| layer.admit(playback.subject.clip()))?;
+            state.playbacks().try_for_each(|playback| layer.admit(playback.subject.clip()))?;
         }
         Ok(())
     }
 }
 
 /// Puts `other` last among the machines of `machine`, and its layers above theirs.
-fn add_layer_machine(machine: &mut Machine, layer: Layer, mut other: Machine) -> Result<(), Error> {
+fn add_layer_machine(machine: &mut Machine, seat: Seat, mut other: Machine) -> Result<(), Error> {
     for (own, theirs) in
         machine.layers().flat_map(|own| other.layers().map(move |theirs| (own, theirs)))
     {
@@ -270,8 +285,13 @@ fn add_layer_machine(machine: &mut Machine, layer: Layer, mut other: Machine) ->
         }
     }
     let layers = &mut Arc::make_mut(&mut machine.graph).layers;
-    layers.push(layer);
-    let base_layer = layers.len();
+    let base_layer = match seat {
+        Seat::New(layer) => {
+            layers.push(layer);
+            layers.len()
+        }
+        Seat::Added(number) => number,
+    };
     layers.extend_from_slice(&other.graph.layers);
     other.for_each_layer(|each| Arc::make_mut(&mut each.graph).base_layer += base_layer);
     let mut last = &mut machine.next_layer;
@@ -311,24 +331,29 @@ fn name_parameters(machine: &Machine) -> Result<ParameterNames, Error> {
 fn complete(graph: &mut Graph, rig: &Rig, names: &mut ParameterNames) -> Result<(), Error> {
     graph.names = None;
     for (node, key) in graph.nodes.iter_mut().zip(&graph.keys.names) {
-        let playback = node.state.playback.as_ref();
-        playback.map_or(Ok(()), |playback| {
-            rig.admit(playback.rig(), format_args!("the state {key}"))
-        })?;
-        let events = match playback.map(|playback| &playback.subject) {
-            Some(Subject::Clip(clip)) => clip.events(),
-            _ => &[],
-        };
-        let windows =
-            events.iter().filter(|marker| marker.end().is_some()).map(|marker| marker.name());
-        for transition in &mut node.transitions {
-            transition.when.resolve(names)?;
-            for name in transition.when.windows() {
-                let about_state =
-                    |error| Error::Invalid(format!("in the clip of the state {key}, {error}"));
-                error::find("window", name, windows.clone()).map_err(about_state)?;
-            }
+        node.transitions.iter_mut().try_for_each(|transition| transition.when.resolve(names))?;
+        let about_state =
+            |error| Error::Invalid(format!("in the clip of the state {key}, {error}"));
+        let wanted = || node.transitions.iter().flat_map(|transition| transition.when.windows());
+        if node.state.playback.is_none() {
+            find_windows(wanted(), &[]).map_err(about_state)?;
+        }
+        for playback in node.state.playbacks() {
+            rig.admit(playback.rig(), format_args!("the state {key}"))?;
+            let events = match &playback.subject {
+                Subject::Clip(clip) => clip.events(),
+                _ => &[],
+            };
+            find_windows(wanted(), events).map_err(about_state)?;
         }
     }
     graph.from_any.iter_mut().try_for_each(|transition| transition.when.resolve(names))
+}
+
+fn find_windows<'a>(
+    mut names: impl Iterator<Item = &'a str>,
+    events: &[Marker],
+) -> Result<(), Error> {
+    let windows = events.iter().filter(|marker| marker.end().is_some()).map(Marker::name);
+    names.try_for_each(|name| error::find("window", name, windows.clone()).map(drop))
 }

@@ -51,13 +51,13 @@ impl Machine {
 }
 
 fn describe(name: &str, Node { state, .. }: &Node, base_layer: usize) -> String {
-    let clips = match state.playback.as_ref().map(|playback| &playback.subject) {
-        None => "nothing".to_owned(),
-        Some(Subject::Clip(clip)) => clip.name().to_owned(),
-        Some(Subject::Space(space)) => {
+    let choices = state.playbacks().map(|playback| match &playback.subject {
+        Subject::Clip(clip) => clip.name().to_owned(),
+        Subject::Space(space) => {
             space.clips().map(|clip| clip.name()).collect::<Vec<_>>().join(", ")
         }
-    };
+    });
+    let clips = choices.reduce(|a, b| format!("{a} or {b}")).unwrap_or("nothing".into());
     format!("{name}\n{clips}\nlayer {}, priority {}", base_layer + state.layer, state.priority)
 }
 

@@ -6,7 +6,12 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use super::{State, When};
+use crate::asset::BlobId;
+use crate::blob::graph as stored;
+use crate::modify::Modifiers;
+use crate::panics;
 use crate::player::{Fade, Layer, ParameterNames, Playback, Subject};
+use crate::time::Time;
 
 /// What states are named by: any small value, usually a fieldless enum.
 ///
@@ -20,8 +25,22 @@ impl<K: Copy + PartialEq + Debug + Send + Sync + 'static> StateKey for K {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DefaultState;
 
-/// Takes the previous state, the next state and the user's data.
-pub(super) type Rule = Arc<dyn Fn(u32, u32, &dyn Any) -> bool + Send + Sync>;
+/// Takes the states' keys, the previous state, the next state and the user's data.
+pub(super) type Rule = Arc<dyn Fn(&Keys, u32, u32, &dyn Any) -> bool + Send + Sync>;
+
+pub(super) fn erase<K: StateKey, D: 'static>(
+    rule: impl Fn(K, K, &D) -> bool + Send + Sync + 'static,
+) -> Rule {
+    Arc::new(move |keys, from, to, data| {
+        let ask = || {
+            // A rule that takes no data serves a machine that has any.
+            let data = data.downcast_ref().or((&() as &dyn Any).downcast_ref())?;
+            let (from, to) = (keys.get(from)?, keys.get(to)?);
+            panics::guard(|| rule(from, to, data))
+        };
+        ask().unwrap_or(false)
+    })
+}
 
 #[derive(Clone)]
 pub(crate) struct Graph {
@@ -37,6 +56,65 @@ pub(crate) struct Graph {
     pub(super) nodes: Vec<Node>,
     /// The transitions that leave every state but the one that they lead to.
     pub(super) from_any: Vec<Transition>,
+    /// Only the first machine has these three, and the first two only if it is from a blob.
+    pub(super) baked: Option<Arc<Baked>>,
+    pub(crate) origin: Option<Origin>,
+    pub(super) added_rules: Vec<AddedRule>,
+}
+
+/// What a stored graph has that the builder does not.
+pub(super) struct Baked {
+    pub stored: Arc<stored::Graph>,
+    pub modifiers: Modifiers,
+    pub drivers: Vec<Driver>,
+}
+
+/// The blob that a graph's clips are in, and the one that they were in before any reload.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub blob: BlobId,
+    pub first_blob: BlobId,
+}
+
+/// A weight that follows parameters or states.
+pub(super) struct Driver {
+    pub weighed: Weighed,
+    pub name: String,
+    pub value: f32,
+    pub number: Option<usize>,
+    pub flag: Option<usize>,
+    /// For each machine, whether each of its states is listed. They are empty if none is.
+    pub states: Vec<Vec<bool>>,
+    pub except: Vec<Vec<bool>>,
+    pub fade: Time,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Weighed {
+    /// Among the machine's layers, from 1.
+    Layer(usize),
+    Modifier,
+}
+
+impl Driver {
+    pub fn is_for_layer(&self) -> bool {
+        self.weighed != Weighed::Modifier
+    }
+
+    /// Whether they weigh the same thing, in two bakes of a graph.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.is_for_layer(), &self.name) == (other.is_for_layer(), &other.name)
+    }
+}
+
+/// A rule that a built machine was given, which a reload gives to its successor.
+#[derive(Clone)]
+pub(super) struct AddedRule {
+    pub state: String,
+    /// The type of its machine's keys.
+    pub keys: TypeId,
+    pub is_for_entering: bool,
+    pub rule: Rule,
 }
 
 #[derive(Clone)]
@@ -60,6 +138,10 @@ impl Node {
             transitions: Vec::new(),
             fades: Vec::new(),
         }
+    }
+
+    pub fn add_rule(&mut self, is_for_entering: bool, rule: Rule) {
+        if is_for_entering { &mut self.can_enter } else { &mut self.can_exit }.push(rule);
     }
 }
 
@@ -97,6 +179,10 @@ impl Keys {
 
     pub fn name(&self, index: u32) -> &str {
         &self.names[index as usize]
+    }
+
+    pub fn find(&self, name: &str) -> Option<u32> {
+        self.names.iter().position(|known| known == name).map(|index| index as u32)
     }
 
     /// The name of a state that `other` has too.
@@ -143,7 +229,7 @@ impl Graph {
     }
 
     pub(super) fn subjects(&self) -> impl Iterator<Item = &Subject> {
-        self.nodes.iter().filter_map(|node| Some(&node.state.playback.as_ref()?.subject))
+        self.nodes.iter().flat_map(|node| node.state.playbacks()).map(|own| &own.subject)
     }
 
     /// Every fade that it may start.
@@ -154,6 +240,8 @@ impl Graph {
     }
 
     pub(crate) fn playbacks(&mut self) -> impl Iterator<Item = &mut Playback> {
-        self.nodes.iter_mut().filter_map(|node| node.state.playback.as_mut())
+        self.nodes.iter_mut().flat_map(|Node { state, .. }| {
+            state.playback.iter_mut().chain(state.others.iter_mut().map(|(_, playback)| playback))
+        })
     }
 }

@@ -8,6 +8,8 @@ use arrayvec::ArrayVec;
 
 use super::StateKey;
 use super::graph::{Data, Graph, Node, Rule};
+use super::state::scramble;
+use crate::blob::graph as stored;
 use crate::player::Player;
 use crate::time::Time;
 
@@ -40,7 +42,14 @@ pub struct Machine {
     pub(super) entered: ArrayVec<u32, 7>,
     /// A refused request, and how much longer to keep trying it.
     pub(super) buffered: Option<(u32, Time)>,
-    data: Box<dyn Data>,
+    /// It goes up by one each time that a random state is entered, and decides what that plays.
+    pub(super) dice: u32,
+    /// For each weight that its graph drives, how far through its fade it has come on, once it has stepped.
+    pub(super) switches: Vec<Option<Time>>,
+    /// The earlier bake of its graph that its player, or its modifiers, were last given.
+    pub(super) player_has: Option<Arc<stored::Graph>>,
+    pub(super) modifiers_have: Option<Arc<stored::Graph>>,
+    pub(super) data: Box<dyn Data>,
     /// The machine of the next layer that has one.
     pub(super) next_layer: Option<Box<Machine>>,
 }
@@ -71,17 +80,45 @@ impl Machine {
         let current = graph.keys.default;
         let graph = Arc::new(graph);
         let entered = [current].into_iter().collect();
-        Self { graph, current, shown: None, entered, buffered: None, data, next_layer: None }
+        Self {
+            graph,
+            current,
+            shown: None,
+            entered,
+            buffered: None,
+            dice: 0,
+            switches: Vec::new(),
+            player_has: None,
+            modifiers_have: None,
+            data,
+            next_layer: None,
+        }
     }
 
     /// A player for this machine to drive, with its layers, at the start of the default state.
     pub fn player(&self) -> Player {
-        let default = self.graph.node(self.graph.keys.default).state.playback.clone();
+        let default = self.graph.node(self.graph.keys.default).state.chosen(self.dice).cloned();
         let mut player = Player::new(default.expect("the builder refuses an empty default state"));
         player.add_machine_layers(&self.graph.layers);
-        self.graph.names.iter().for_each(|names| player.take_names(names));
+        if let Some(names) = &self.graph.names {
+            player.take_names(names);
+            // The default state's blend space has named some already.
+            names
+                .first_values
+                .iter()
+                .for_each(|&(index, value)| player.set_parameter(index, value));
+        }
+        self.weigh_layers(&mut player);
         player.reserve(self.layers().flat_map(|machine| machine.graph.fades()));
         player
+    }
+
+    /// Decides what its [random states](crate::State::random) draw from now on. Clones draw alike, so
+    /// give each character a seed of its own.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.for_each_layer(|machine| {
+            machine.dice = scramble(seed).wrapping_add((machine.graph.base_layer as u32) << 24);
+        });
     }
 
     /// The current state, or `None` if this machine's states are not of type `K`.
@@ -149,9 +186,25 @@ impl Machine {
         own.or_else(|| self.next_layer.as_mut()?.data_mut())
     }
 
-    /// Becomes as `copy` is, but keeps the clips that have been reloaded since that was made.
+    /// Becomes as `copy` is, but keeps the clips and the graph that have been reloaded since that was made.
     pub(crate) fn go_back_to(&mut self, copy: &Self) {
-        let Self { graph, current, shown, entered, buffered, data, next_layer } = copy;
+        if self.is_other_bake_of(copy) { self.take_place_of(copy) } else { self.copy_from(copy) }
+    }
+
+    fn copy_from(&mut self, copy: &Self) {
+        let Self {
+            graph,
+            current,
+            shown,
+            entered,
+            buffered,
+            dice,
+            switches,
+            player_has,
+            modifiers_have,
+            data,
+            next_layer,
+        } = copy;
         // Only a reload makes another graph with the same keys.
         if !Arc::ptr_eq(&self.graph.keys, &graph.keys) {
             self.graph = graph.clone();
@@ -160,9 +213,13 @@ impl Machine {
         self.shown = *shown;
         self.buffered = *buffered;
         self.entered.clone_from(entered);
+        self.dice = *dice;
+        self.switches.clone_from(switches);
+        self.player_has.clone_from(player_has);
+        self.modifiers_have.clone_from(modifiers_have);
         (**data).copy_to(&mut self.data);
         match (&mut self.next_layer, next_layer) {
-            (Some(own), Some(next)) => own.go_back_to(next),
+            (Some(own), Some(next)) => own.copy_from(next),
             (own, next) => own.clone_from(next),
         }
     }
@@ -194,7 +251,7 @@ impl Machine {
         found.ok_or(Refusal::UnknownState)
     }
 
-    fn find_mut(&mut self, state: impl StateKey) -> Result<(&mut Self, u32), Refusal> {
+    pub(super) fn find_mut(&mut self, state: impl StateKey) -> Result<(&mut Self, u32), Refusal> {
         match self.graph.keys.index(state) {
             Some(index) => Ok((self, index)),
             None => self.next_layer.as_mut().ok_or(Refusal::UnknownState)?.find_mut(state),
@@ -221,7 +278,7 @@ impl Machine {
     }
 
     pub(super) fn all_hold(&self, rules: &[Rule], next: u32) -> bool {
-        rules.iter().all(|rule| rule(self.current, next, &*self.data))
+        rules.iter().all(|rule| rule(&self.graph.keys, self.current, next, &*self.data))
     }
 
     pub(super) fn enter(&mut self, next: u32) {
@@ -236,6 +293,9 @@ impl Clone for Machine {
         Self {
             graph: self.graph.clone(),
             entered: self.entered.clone(),
+            switches: self.switches.clone(),
+            player_has: self.player_has.clone(),
+            modifiers_have: self.modifiers_have.clone(),
             data: (*self.data).boxed(),
             next_layer: self.next_layer.clone(),
             ..*self
@@ -244,7 +304,7 @@ impl Clone for Machine {
 
     /// Keeps its data's box, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
-        self.go_back_to(other);
+        self.copy_from(other);
         let mut graphs = other.layers().map(|machine| &machine.graph);
         self.for_each_layer(|own| {
             graphs.next().into_iter().for_each(|graph| own.graph.clone_from(graph))

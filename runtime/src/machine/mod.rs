@@ -1,15 +1,19 @@
 //! State machines that choose what a player plays.
 
+pub(crate) mod baked;
 mod builder;
 mod dot;
 mod event;
 mod graph;
 #[allow(clippy::module_inception, reason = "a file is named after its main type")]
 mod machine;
+mod rebake;
+mod rules;
 #[cfg(feature = "serde")]
 mod saved;
 mod state;
 mod step;
+mod weights;
 mod when;
 
 pub use builder::MachineBuilder;

@@ -1,14 +1,15 @@
 //! A machine's place as plain data. Changing a type here changes the saved format.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Machine;
+use super::graph::Driver;
 use crate::error::{self, Error};
 use crate::time::Time;
 use crate::versioned::{deserialize_versioned, write_version};
 
-/// Version 2 added `layers`.
-const VERSION: u32 = 2;
+/// Version 2 added `layers`, and version 3 `details`.
+const VERSION: u32 = 3;
 
 /// Where a [`Machine`] stands, for any serde format. States go by their `Debug` text.
 ///
@@ -22,11 +23,26 @@ pub struct SavedMachine {
     buffered: Option<(String, Time)>,
     /// The machines of its other layers.
     layers: Vec<SavedMachine>,
+    details: Option<Details>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Details {
+    dice: u32,
+    switches: Vec<Switch>,
+}
+
+/// How far the weight of a layer or a modifier has come on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Switch {
+    name: String,
+    is_layer: bool,
+    gone: Time,
 }
 
 deserialize_versioned!(SavedMachine {
     version, shown: Option<String>, entered: Vec<String>, buffered: Option<(String, Time)>;
-    layers: Vec<SavedMachine>
+    layers: Vec<SavedMachine>; details: Option<Details>
 });
 
 impl Machine {
@@ -40,7 +56,15 @@ impl Machine {
 
     fn save_one(&self) -> SavedMachine {
         let name = |state: u32| self.graph.keys.name(state).to_owned();
+        let switches = self.drivers().iter().zip(&self.switches).filter_map(|(driver, gone)| {
+            Some(Switch {
+                name: driver.name.clone(),
+                is_layer: driver.is_for_layer(),
+                gone: (*gone)?,
+            })
+        });
         SavedMachine {
+            details: Some(Details { dice: self.dice, switches: switches.collect() }),
             version: VERSION,
             shown: self.shown.map(name),
             entered: self.entered.iter().copied().map(name).collect(),
@@ -81,6 +105,16 @@ impl SavedMachine {
             Some((name, patience)) => Some((index(name)?, *patience)),
             None => None,
         };
+        if let Some(Details { dice, switches }) = &self.details {
+            let gone = |driver: &Driver| {
+                let is_own = |own: &&Switch| {
+                    (&own.name, own.is_layer) == (&driver.name, driver.is_for_layer())
+                };
+                switches.iter().find(is_own).map(|own| own.gone.clamp(Time::ZERO, driver.fade))
+            };
+            machine.switches = machine.drivers().iter().map(gone).collect();
+            machine.dice = *dice;
+        }
         Ok(())
     }
 }

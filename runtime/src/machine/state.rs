@@ -1,5 +1,6 @@
 //! One state of a machine.
 
+use crate::error::Error;
 use crate::player::{Fade, NameOrIndex, Playback};
 use crate::time::Time;
 
@@ -16,6 +17,8 @@ use crate::time::Time;
 #[must_use]
 pub struct State {
     pub(super) playback: Option<Playback>,
+    /// What a random state may play instead, each from its own throw of the dice, 0 to 1, upwards.
+    pub(super) others: Vec<(f32, Playback)>,
     pub(super) fade: Fade,
     pub(super) layer: usize,
     /// The builder makes this into `layer`.
@@ -33,6 +36,31 @@ impl State {
         Self { playback: Some(playback.into()), ..Self::empty() }
     }
 
+    /// A state that plays one of `choices`, which it draws each time that it is entered.
+    ///
+    /// Each has a chance above 0, and they need not add up to 1. The draws follow from the machine's
+    /// [seed](crate::Machine::set_seed).
+    pub fn random(
+        choices: impl IntoIterator<Item = (f32, impl Into<Playback>)>,
+    ) -> Result<Self, Error> {
+        let choices: Vec<(f32, Playback)> =
+            choices.into_iter().map(|(chance, playback)| (chance, playback.into())).collect();
+        let total: f32 = choices.iter().map(|(chance, _)| chance).sum();
+        if !(total.is_normal() && choices.iter().all(|(chance, _)| *chance > 0.0)) {
+            return Err(Error::Invalid(
+                "a random state needs clips, each with a chance above 0".into(),
+            ));
+        }
+        let mut below = 0.0;
+        let mut placed = choices.into_iter().map(|(chance, playback)| {
+            let from = below;
+            below += chance / total;
+            (from, playback)
+        });
+        let playback = placed.next().map(|(_, playback)| playback);
+        Ok(Self { playback, others: placed.collect(), ..Self::empty() })
+    }
+
     /// A state that plays nothing, so that the layers below show. It never ends by itself.
     ///
     /// It is the usual default state of a [machine on a layer](crate::MachineBuilder::layer_machine).
@@ -40,6 +68,7 @@ impl State {
         let fade = Time::ZERO.into();
         Self {
             playback: None,
+            others: Vec::new(),
             fade,
             layer: 0,
             layer_name: None,
@@ -78,4 +107,25 @@ impl State {
     pub fn interrupts_itself(self) -> Self {
         Self { interrupts_itself: true, ..self }
     }
+
+    /// What it plays while its machine's dice stand so.
+    #[inline(always)]
+    pub(super) fn chosen(&self, dice: u32) -> Option<&Playback> {
+        let throw = || (scramble(dice.into()) >> 8) as f32 / (1 << 24) as f32;
+        let other = self.others.iter().rfind(|(from, _)| *from <= throw());
+        other.map(|(_, playback)| playback).or(self.playback.as_ref())
+    }
+
+    /// All that it may play.
+    pub(super) fn playbacks(&self) -> impl Iterator<Item = &Playback> {
+        self.playback.iter().chain(self.others.iter().map(|(_, playback)| playback))
+    }
+}
+
+/// SplitMix64, so that neighbouring numbers give unrelated ones. Saves depend on it.
+pub(super) fn scramble(number: u64) -> u32 {
+    let mut bits = number.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    ((bits ^ bits >> 31) >> 32) as u32
 }

@@ -49,6 +49,9 @@ impl Machine {
         if let Some(names) = &self.graph.names {
             player.take_names(names);
         }
+        if self.player_has.is_some() {
+            self.update_player(player);
+        }
         let is_running = span > Time::ZERO && !player.is_paused();
         self.for_each_layer(|machine| {
             machine.show_entered(player, emit);
@@ -56,6 +59,7 @@ impl Machine {
                 machine.settle(player, Look::Ahead, emit);
             }
         });
+        self.weigh_layers(player);
         if !is_running {
             return player.advance(span, root_motion, &mut |event| emit(MachineEvent::Clip(event)));
         }
@@ -81,6 +85,7 @@ impl Machine {
             }
             self.let_triggers_wait(player, part);
             self.advance_player(player, part, timed, root_motion.as_deref_mut(), emit);
+            self.advance_switches(player, part);
             let mut index = 0;
             self.for_each_layer(|machine| {
                 machine.buffered = machine.buffered.map(|(next, patience)| (next, patience - part));
@@ -97,6 +102,7 @@ impl Machine {
         if player.is_gradual() {
             player.end_pieces();
         }
+        self.weigh_layers(player);
     }
 
     #[inline]
@@ -192,7 +198,7 @@ impl Machine {
 
     /// The number of the player's layer that `state` plays on.
     #[inline(always)]
-    fn layer_of(&self, state: &State, player: &Player) -> Option<usize> {
+    pub(super) fn layer_of(&self, state: &State, player: &Player) -> Option<usize> {
         player.machine_layer(self.graph.base_layer + state.layer)
     }
 
@@ -201,7 +207,7 @@ impl Machine {
     fn progress(&self, player: &Player) -> Option<Progress<'_>> {
         let state = self.current();
         let (clock, length) = player.clock(self.layer_of(state, player)?)?;
-        let clip = match state.playback.as_ref().map(|playback| &playback.subject) {
+        let clip = match state.chosen(self.dice).map(|playback| &playback.subject) {
             Some(Subject::Clip(clip)) if clip.length().time == length.time => Some(clip),
             _ => None,
         };
@@ -250,7 +256,8 @@ impl Machine {
             return;
         }
         let state = self.current();
-        let (Some(playback), Some(layer)) = (&state.playback, self.layer_of(state, player)) else {
+        let (Some(playback), Some(layer)) = (state.chosen(self.dice), self.layer_of(state, player))
+        else {
             return;
         };
         // The game may have played something of its own over the state.
@@ -363,6 +370,10 @@ impl Machine {
         emit: Emit,
     ) {
         let previous = self.shown.replace(next);
+        // The first draw is made already, since a new player starts with it.
+        if previous.is_some() && !self.graph.node(next).state.others.is_empty() {
+            self.dice = self.dice.wrapping_add(1);
+        }
         let event = |kind, state| {
             MachineEvent::State(StateEvent { kind, keys: self.graph.keys.clone(), state })
         };
@@ -385,7 +396,8 @@ impl Machine {
         }
         let Some(layer) = layer else { return };
         // A loop that played on beneath another layer goes on, as does a new player's first state.
-        let goes_on = state.playback.as_ref().is_some_and(|playback| {
+        let playback = state.chosen(self.dice);
+        let goes_on = playback.is_some_and(|playback| {
             let may_go_on =
                 previous.is_none_or(|previous| previous.layer != 0 && playback.is_endless());
             let is_paced =
@@ -393,7 +405,7 @@ impl Machine {
             may_go_on && state.layer == 0 && is_paced && player.is_playing_exactly(layer, playback)
         });
         if !goes_on {
-            let _ = player.start_looking(look, layer, state.playback.as_ref(), fade);
+            let _ = player.start_looking(look, layer, playback, fade);
         }
     }
 }

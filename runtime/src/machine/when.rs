@@ -130,17 +130,7 @@ impl When {
                 }
                 Condition::Number { name: Some(name), index, .. } => *index = names.number(name)?,
                 Condition::Number { index, .. } => player::check_parameter(*index)?,
-                Condition::Flag { name, bit, .. } => {
-                    if !names.flags.contains(name) {
-                        names.flags.push(name.clone());
-                    }
-                    if names.flags.len() > ParameterNames::MOST_FLAGS {
-                        return refuse(
-                            "a machine has 64 flags and triggers at most; use a number for some",
-                        );
-                    }
-                    *bit = names.flag(name)?;
-                }
+                Condition::Flag { name, bit, .. } => *bit = names.add_flag(name)?,
                 Condition::ExitTime(passes) if !passes.is_finite() => {
                     return refuse("a transition's exit time is not finite");
                 }

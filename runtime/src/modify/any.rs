@@ -99,6 +99,13 @@ macro_rules! kinds {
                 }
             }
 
+            #[inline]
+            pub(in crate::modify) fn set_weight(&mut self, weight: f32) {
+                match self {
+                    $(Self::$kind(own) => own.weight = weight,)*
+                }
+            }
+
             pub(in crate::modify) fn carry(&mut self, carry: &Carry) {
                 match self {
                     $(Self::$kind(own) => own.carry(carry),)*

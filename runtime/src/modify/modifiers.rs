@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::batch::Posed;
 use super::key::{Key, ModifierHandle, ModifierKey};
-use super::kinds::public::{NodeEdit, SpringChain};
+use super::kinds::public::{IkChain, IkGoal, NodeEdit, SpringChain};
 use super::kinds::{AnyModifier, Modifier, Sealed};
 use super::trail::Carry;
 use crate::asset::{Library, Rig};
@@ -89,13 +89,43 @@ impl Modifiers {
 
     /// The same, in place.
     pub fn insert<M: Modifier>(&mut self, name: &str, modifier: M) -> ModifierHandle<M> {
+        ModifierHandle::new(self.put(name, modifier.wrap()))
+    }
+
+    fn put(&mut self, name: &str, modifier: AnyModifier) -> usize {
         if let Some(place) = self.place_of(name) {
-            self.list[place] = modifier.wrap();
-            return ModifierHandle::new(place);
+            self.list[place] = modifier;
+            return place;
         }
         Arc::make_mut(self.names.get_or_insert_default()).push((name.into(), self.list.len()));
-        self.push(modifier);
-        ModifierHandle::new(self.list.len() - 1)
+        self.list.push(modifier);
+        self.list.len() - 1
+    }
+
+    /// Takes the modifier of that name from `other`. If that has no target, the old one's stays.
+    pub(crate) fn renew(&mut self, name: &str, other: &Self) {
+        let Some(place) = other.place_of(name) else { return };
+        let old = self.target_of(name).map(|target| *target);
+        self.put(name, other.list[place].clone());
+        if let (Some(old), Some(new @ [0.0, 0.0, 0.0])) = (old, self.target_of(name)) {
+            *new = old;
+        }
+    }
+
+    fn target_of(&mut self, name: &str) -> Option<&mut [f32; 3]> {
+        let place = self.place_of(name)?;
+        match &mut self.list[place] {
+            AnyModifier::IkGoal(IkGoal { target, .. })
+            | AnyModifier::IkChain(IkChain { target, .. }) => Some(target),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_weight(&mut self, name: &str, weight: f32) {
+        if let Some(place) = self.place_of(name) {
+            self.list[place].set_weight(weight);
+        }
     }
 
     /// The handle of the `M` of that name, or an error that suggests the nearest.

@@ -174,6 +174,17 @@ impl Player {
         }
     }
 
+    /// Puts `new` in the place of a machine's layer. What plays there goes on if they have one name.
+    pub(crate) fn replace_machine_layer(&mut self, layer: usize, new: Layer) {
+        let Some(layer) = self.machine_layer(layer) else { return };
+        let old =
+            std::mem::replace(&mut self.settings().layers[layer].layer.name, new.name.clone());
+        if old != new.name {
+            let _ = self.stop_layer(layer, Time::ZERO);
+        }
+        let _ = self.set_layer(layer, new);
+    }
+
     /// Makes room for `fades` and an open window, so that the step that first needs them allocates nothing.
     pub(crate) fn reserve(&mut self, fades: impl Iterator<Item = Fade>) {
         let mixer = self.settings();

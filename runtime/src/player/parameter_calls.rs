@@ -70,9 +70,11 @@ impl Player {
         self.names().number(name).map(|index| self.parameter(index))
     }
 
-    /// [`set_parameter`](Self::set_parameter) by name.
+    /// [`set_parameter`](Self::set_parameter) by name. A number that its graph gives an `ease` is eased there.
     pub fn set_number(&mut self, name: &str, value: f32) -> Result<(), Error> {
-        self.names().number(name).map(|index| self.set_parameter(index, value))
+        let index = self.names().number(name)?;
+        self.ease_parameter(index, value, self.names().ease_of(index));
+        Ok(())
     }
 
     /// [`ease_parameter`](Self::ease_parameter) by name.

@@ -2,6 +2,7 @@
 
 use super::key::Key;
 use crate::error::{self, Error};
+use crate::time::Time;
 
 pub(super) const PARAMETERS: usize = 16;
 
@@ -18,11 +19,25 @@ pub(crate) struct ParameterNames {
     pub numbers: Vec<(String, usize)>,
     /// A flag's place here is its bit.
     pub flags: Vec<String>,
+    /// How long each number that is eased takes to reach what it is set to. A save has them apart.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub eases: Vec<(usize, Time)>,
+    /// The numbers that do not start at 0, and the flags that start on.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub first_values: Vec<(usize, f32)>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub first_flags: u64,
 }
 
 impl ParameterNames {
     pub const MOST_FLAGS: usize = 64;
-    pub const NONE: &Self = &Self { numbers: Vec::new(), flags: Vec::new() };
+    pub const NONE: &Self = &Self {
+        numbers: Vec::new(),
+        flags: Vec::new(),
+        eases: Vec::new(),
+        first_values: Vec::new(),
+        first_flags: 0,
+    };
 
     pub fn number(&self, name: &str) -> Result<usize, Error> {
         let names = self.numbers.iter().map(|(name, _)| name.as_str());
@@ -56,6 +71,23 @@ impl ParameterNames {
         let index = free.ok_or_else(|| Error::Invalid(full()))?;
         self.numbers.push((name.into(), index));
         Ok(index)
+    }
+
+    pub fn ease_of(&self, index: usize) -> Time {
+        self.eases.iter().find(|(own, _)| *own == index).map_or(Time::ZERO, |(_, ease)| *ease)
+    }
+
+    /// The bit for `name`, which is added if it is new.
+    pub fn add_flag(&mut self, name: &str) -> Result<usize, Error> {
+        if let Some(bit) = self.flags.iter().position(|known| known == name) {
+            return Ok(bit);
+        }
+        if self.flags.len() == Self::MOST_FLAGS {
+            let why = "a machine has 64 flags and triggers at most; use a number for some";
+            return Err(Error::Invalid(why.into()));
+        }
+        self.flags.push(name.into());
+        Ok(self.flags.len() - 1)
     }
 
     pub fn flag(&self, name: &str) -> Result<usize, Error> {

@@ -36,7 +36,8 @@ impl Parameters {
         });
     }
 
-    /// Takes in a machine's names, and keeps its own where there is room. Values go with their names.
+    /// Takes in a machine's names, and keeps its own where there is room. Values go with their names, and
+    /// those that are new to it start as the machine says.
     pub fn adopt(&mut self, theirs: &Arc<ParameterNames>) {
         let old = self.names.take().unwrap_or_default();
         let mut names = theirs.clone();
@@ -59,6 +60,13 @@ impl Parameters {
             easing.index = moved.map_or(easing.index, |(_, to)| to);
         }
         self.flags = self.flags.moved(|bit| names.flag(old.flags.get(bit)?).ok());
+        for (_, index) in theirs.numbers.iter().filter(|own| old.find_number(&own.0).is_none()) {
+            let first = theirs.first_values.iter().find(|(own, _)| own == index);
+            first.into_iter().for_each(|(_, value)| self.values[*index] = *value);
+        }
+        for (bit, _) in theirs.flags.iter().enumerate().filter(|own| !old.flags.contains(own.1)) {
+            self.flags.on |= theirs.first_flags & 1 << bit;
+        }
         self.names = Some(names);
         self.adopted = Some(theirs.clone());
     }

@@ -12,7 +12,7 @@ use super::layer_state::LayerState;
 use super::member::Member;
 use super::mixer::Mixer;
 use super::packed_clock::PackedClock;
-use super::parameter_names::check_parameter;
+use super::parameter_names::{ParameterNames, check_parameter};
 use super::saved_clips::SavedClips;
 use super::saved_extras::{Details, Extras, SavedSpace, SourceDetails};
 use super::saved_inertial::{InertialDetails, SavedInertial};
@@ -28,8 +28,8 @@ use crate::program::Mode;
 use crate::time::{Clock, Ease, Length, Playhead, Speed, Time};
 use crate::versioned::{deserialize_versioned, write_version};
 
-/// Version 2 added `extras`, version 3 `layer_transitions`, and version 4 `details`.
-const VERSION: u32 = 4;
+/// Version 2 added `extras`, version 3 `layer_transitions`, version 4 `details`, and version 5 `eases`.
+const VERSION: u32 = 5;
 
 /// A [`Player`] that names its clips and nodes instead of pointing at them, for any serde format.
 ///
@@ -55,11 +55,13 @@ pub struct SavedPlayer {
     /// Each with the number of its layer.
     layer_transitions: Vec<(usize, SavedInertial)>,
     details: Details,
+    /// Those of its graph's numbers, by index.
+    eases: Vec<(usize, Time)>,
 }
 
 deserialize_versioned!(SavedPlayer {
     version, paused: bool, parameters: Vec<f32>, layers: Vec<SavedLayer>; extras: Extras;
-    layer_transitions: Vec<(usize, SavedInertial)>; details: Details
+    layer_transitions: Vec<(usize, SavedInertial)>; details: Details; eases: Vec<(usize, Time)>
 });
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -182,6 +184,7 @@ impl Player {
             extras,
             layer_transitions,
             details,
+            eases: mixer.parameters.names().eases.clone(),
         }
     }
 }
@@ -236,7 +239,8 @@ impl SavedPlayer {
         }
         let numbers = self.extras.names.iter().flat_map(|names| &names.numbers);
         numbers.map(|(_, index)| *index).try_for_each(check_parameter)?;
-        mixer.parameters.names = self.extras.names.clone().map(Arc::new);
+        let with_eases = |names| Arc::new(ParameterNames { eases: self.eases.clone(), ..names });
+        mixer.parameters.names = self.extras.names.clone().map(with_eases);
         mixer.parameters.flags.on = self.extras.flags;
         self.details.load_parameters(&mut mixer);
         let mut additions = (0..).map(|place| Additions {

@@ -88,7 +88,13 @@ impl Pass {
                             root_motions.get_mut(row).map(|motion| Root { motion, warp, place });
                         advance(player, machines.get_mut(row), root, span, &|| entity(row), log);
                     }
-                    modifiers.iter_mut().for_each(|modifiers| modifiers.wait(span));
+                    if let Some(modifiers) = &mut modifiers {
+                        modifiers.wait(span);
+                        machines
+                            .get_mut(row)
+                            .into_iter()
+                            .for_each(|own| own.weigh(player, modifiers));
+                    }
                 }
 
                 let (Some(pose), skin) = (poses.next(), skins.next()) else { continue };
@@ -152,11 +158,14 @@ fn prefetch_ahead(players: &[Player], modifiers: &[Modifiers]) {
 #[inline(never)]
 fn step_props(span: Time, table: Table<'_>, Worker { sampler, log, has_shortcuts }: &mut Worker) {
     let entity = table.entities();
-    let Table { players, machines, time_scales, transforms, .. } = table;
+    let Table { players, machines, time_scales, transforms, modifiers, .. } = table;
     let is_plain = machines.is_empty() && time_scales.is_empty() && *has_shortcuts;
     sampler.step_props(players, transforms, is_plain.then_some(span), |row, player| {
         let span = scaled(span, time_scales.get_mut(row));
         advance(player, machines.get_mut(row), None, span, &|| entity(row), log);
+        if let (Some(machine), Some(modifiers)) = (machines.get_mut(row), modifiers.get_mut(row)) {
+            machine.weigh(player, modifiers);
+        }
     });
 }
 

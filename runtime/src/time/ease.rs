@@ -2,6 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
+use crate::error::{self, Error};
 use crate::panics;
 
 /// Declares the enum and, from the same list, the function behind each named curve.
@@ -46,6 +47,15 @@ macro_rules! eases {
         }
 
         impl Ease {
+            /// For `animbake-cli`, and outside the compatibility promise.
+            #[doc(hidden)]
+            pub const BY_NAME: &[(&str, Self)] = &[("Linear", Self::Linear), $((stringify!($name), Self::$name),)*];
+
+            pub(crate) fn by_name(name: &str) -> Result<Self, Error> {
+                let names = Self::BY_NAME.iter().map(|(name, _)| *name);
+                error::find("ease", name, names).map(|index| Self::BY_NAME[index].1)
+            }
+
             #[inline]
             pub(crate) fn named(self) -> Option<NamedEase> {
                 match self {

@@ -31,6 +31,7 @@ pub(crate) enum Kind {
     Moved,
     OverBudget,
     OverSeamBudget,
+    Misplayed,
     Unreadable,
 }
 
@@ -48,6 +49,8 @@ pub(crate) enum Subject {
     SyncMarker,
     RootMotion,
     SpringChain,
+    Graph,
+    Run,
 }
 
 impl Subject {
@@ -64,6 +67,8 @@ impl Subject {
             Self::SyncMarker => "sync marker",
             Self::RootMotion => "root motion from",
             Self::SpringChain => "spring chain",
+            Self::Graph => "graph",
+            Self::Run => "run",
         }
     }
 }

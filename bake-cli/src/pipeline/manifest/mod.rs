@@ -13,12 +13,12 @@ use animbake::write::nearest;
 
 use crate::bake::Plan;
 use crate::bake::settings::Settings;
+use crate::run::Script;
 use crate::{Error, ErrorKind};
 use globs::Match;
 pub(crate) use globs::files_in;
 pub(crate) use recipe::Recipe;
 use tables::Entry;
-use text::Text;
 
 pub(crate) const DEFAULT_NAME: &str = "animbake.toml";
 
@@ -59,7 +59,7 @@ impl Manifest {
 
     /// Reads a manifest whose outputs go under `output_folder`.
     pub fn read_into(path: &Path, output_folder: &Path) -> Result<Self, Error> {
-        let entries = tables::parse(&Text::read(path)?)?;
+        let entries = tables::parse(&text::read(path)?)?;
         let output_folder = output_folder.to_owned();
         let mut manifest =
             Self { path: path.to_owned(), output_folder, assets: Vec::new(), is_whole: true };
@@ -134,7 +134,7 @@ impl Manifest {
         within.chain(tops.iter().map(|top| &**top)).map(|it| it.components().collect()).collect()
     }
 
-    fn at(&self, line: usize, cause: impl std::fmt::Display) -> String {
+    pub fn at(&self, line: usize, cause: impl std::fmt::Display) -> String {
         format!("{}:{line}: {cause}", self.path.display())
     }
 
@@ -158,7 +158,7 @@ impl Manifest {
             let mut listed = BTreeSet::from([tidy(&source.path)]);
             let others = clip_files.iter().filter(|file| listed.insert(tidy(&file.path)));
             settings.clip_files = others.map(|file| file.path.clone()).collect();
-            settings.retargeting_files_mut().for_each(|file| *file = folder.join(&file));
+            settings.side_files_mut().for_each(|file| *file = folder.join(&file));
             let roots = entry.settings.buffer_roots.iter().map(|root| folder.join(root));
             settings.buffer_roots = roots.chain([folder.join(".")]).collect();
             self.assets.push(Asset {
@@ -203,6 +203,11 @@ impl Manifest {
 }
 
 impl Asset {
+    /// Its scripted runs, each with its line.
+    pub fn runs(&self) -> &[(usize, Script)] {
+        &self.entry.runs
+    }
+
     /// Whether all its globs found files.
     pub fn is_whole(&self) -> bool {
         self.fault.is_none()
@@ -213,7 +218,7 @@ impl Asset {
         [&self.source]
             .into_iter()
             .chain(&self.settings.clip_files)
-            .chain(self.settings.retargeting_files())
+            .chain(self.settings.side_files())
     }
 }
 

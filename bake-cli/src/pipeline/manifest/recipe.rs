@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::tables::{self, Entry};
-use super::text::Text;
+use super::text;
 use crate::Error;
 use crate::bake::Settings;
 
@@ -17,13 +17,11 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        let entry = tables::parse_one(&Text::new(path, bytes)?)?;
+        let entry = tables::parse_one(&text::decode(path, bytes)?)?;
         let beside = |written: &String| super::folder_of(path).join(written);
         let clip_files = entry.clip_files.iter().map(beside).collect();
         let mut settings = Settings { clip_files, ..entry.settings.clone() };
-        settings
-            .retargeting_files_mut()
-            .for_each(|file| *file = super::folder_of(path).join(&file));
+        settings.side_files_mut().for_each(|file| *file = super::folder_of(path).join(&file));
         Ok(Self { source: beside(&entry.source), settings, path: path.to_owned(), entry })
     }
 

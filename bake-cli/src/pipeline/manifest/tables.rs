@@ -8,12 +8,14 @@ use serde::de::IntoDeserializer;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::text::{Text, items};
+use super::text::items;
 use crate::Error;
 use crate::bake::Factor;
 use crate::bake::settings::{Axis, ClipSettings, Settings};
 use crate::import::has_source_extension;
 use crate::retarget::{PoseOffsets, ReferencePose};
+use crate::run::Script;
+use crate::toml_text::{Text, unknown, unknown_key};
 
 type Value<'i> = Spanned<DeValue<'i>>;
 
@@ -24,6 +26,8 @@ pub struct Entry {
     pub output: String,
     pub clip_files: Vec<String>,
     pub settings: Settings,
+    /// Each with its line.
+    pub runs: Vec<(usize, Script)>,
     /// Every key and string of the table, and then of the defaults, with its line.
     words: Vec<(String, usize)>,
 }
@@ -35,7 +39,7 @@ impl Entry {
 }
 
 /// The keys of an asset, besides those of a clip.
-const ASSET_KEYS: [&str; 17] = [
+const ASSET_KEYS: [&str; 19] = [
     "source",
     "output",
     "clip-files",
@@ -53,9 +57,11 @@ const ASSET_KEYS: [&str; 17] = [
     "keep",
     "strip",
     "clips",
+    "graphs",
+    "runs",
 ];
 /// Keys whose list of one may be written without brackets.
-const LIST_KEYS: [&str; 11] = [
+const LIST_KEYS: [&str; 14] = [
     "clip-files",
     "buffer-roots",
     "include",
@@ -67,6 +73,9 @@ const LIST_KEYS: [&str; 11] = [
     "sync-markers",
     "foot-contacts",
     "axes",
+    "graphs",
+    "runs",
+    "set",
 ];
 
 /// `[defaults]` or an `[[asset]]`.
@@ -89,6 +98,8 @@ struct Table {
     exclude: Option<Vec<String>>,
     keep: Option<Vec<String>>,
     strip: Option<Vec<String>>,
+    graphs: Option<Vec<PathBuf>>,
+    runs: Option<Vec<Spanned<Script>>>,
     #[serde(default)]
     clips: BTreeMap<Spanned<String>, ClipSettings>,
     #[serde(skip)]
@@ -134,7 +145,13 @@ pub fn parse_one(text: &Text) -> Result<Entry, Error> {
     let document = DeTable::parse(&text.toml).map_err(|error| fault(text, &error, &[]))?;
     let asset = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
     let defaults = Table { output: Some(Spanned::new(0..0, String::new())), ..Table::default() };
-    entry(text, &asset, &defaults)
+    let entry = entry(text, &asset, &defaults)?;
+    match asset.get_ref().get("runs") {
+        Some(runs) => {
+            Err(text.error(runs.span(), "`check` plays only a manifest's runs; move these there"))
+        }
+        None => Ok(entry),
+    }
 }
 
 fn entry(text: &Text, value: &Value, defaults: &Table) -> Result<Entry, Error> {
@@ -177,9 +194,14 @@ fn entry(text: &Text, value: &Value, defaults: &Table) -> Result<Entry, Error> {
             exclude: or(own.exclude, &defaults.exclude),
             keep: or(own.keep, &defaults.keep),
             strip: or(own.strip, &defaults.strip),
+            graphs: or(own.graphs, &defaults.graphs),
             all_clips: own.all_clips.or(&defaults.all_clips),
             clips,
         },
+        runs: or(own.runs, &defaults.runs)
+            .into_iter()
+            .map(|run| (text.line(run.span()), run.into_inner()))
+            .collect(),
         words: [own.words, defaults.words.clone()].concat(),
     })
 }
@@ -258,52 +280,20 @@ fn collect_words(text: &Text, value: &Value, words: &mut Vec<(String, usize)>) {
 /// Rewords a parser's error. `more_keys` are also allowed where it arose.
 fn fault(text: &Text, error: &toml::de::Error, more_keys: &[&str]) -> Error {
     let (span, message) = (error.span().unwrap_or_default(), error.message());
-    let about = |opening| message.strip_prefix(opening)?.rsplit_once("`, expected ");
-    let listed = |expected| str::split(expected, '`').skip(1).step_by(2);
-    if let Some((key, expected)) = about("unknown field `") {
-        if ASSET_KEYS.contains(&key) {
+    match unknown_key(message) {
+        // A run has a `graph`, and its mistakes are its own.
+        Some((key, expected)) if ASSET_KEYS.contains(&key) && !expected.contains("`graph`") => {
             let cause =
                 format!("`{key}` is a key of the asset; move it up, straight under [[asset]]");
-            return text.error(span, cause);
+            text.error(span, cause)
         }
         // A table within the asset has other keys than `fps`, and none of the asset's.
-        let more_keys = if expected.contains("`fps`") { more_keys } else { &[] };
-        let known = listed(expected).chain(more_keys.iter().copied());
-        return text.error(span, unknown("key", key, known));
-    }
-    if let Some((value, expected)) = about("unknown variant `") {
-        let known = listed(expected).filter(|known| !known.contains(char::is_uppercase));
-        return text.error(span, unknown("value", value, known));
-    }
-    let message = (message.replace("missing field", "missing key").replace("f64", "seconds"))
-        .replace("struct RootMotion", "a table such as { node = \"hips\" }")
-        .replace("struct ", "a table of ")
-        .replace("a sequence", "a list")
-        .replace("a map", "a table");
-    let line = text.toml.lines().nth(text.line(span.clone()) - 1).unwrap_or_default();
-    let line: String = line.trim_ascii().chars().filter(|c| !c.is_control()).take(80).collect();
-    // Word processors and web pages put in characters that look right.
-    let hint = match () {
-        () if line.contains('\u{a0}') => "; retype its no-break space as a plain one",
-        () if line.contains(['“', '”', '‘', '’']) => {
-            "; retype its curly quotes as plain ones"
+        Some((_, expected)) if expected.contains("`fps`") => text.fault(span, message, more_keys),
+        Some(_) => text.fault(span, message, &[]),
+        None => {
+            let message = (message.replace("f64", "seconds"))
+                .replace("struct RootMotion", "a table such as { node = \"hips\" }");
+            text.fault(span, &message, &[])
         }
-        () => "",
-    };
-    text.error(span, format_args!("{message}, in `{line}`{hint}"))
-}
-
-fn unknown<'a>(kind: &str, word: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.collect();
-    let wanted = word.to_lowercase().replace('_', "-");
-    // One slip of the fingers counts as alike even in a short word.
-    let slip =
-        |known: &str| f64::from(strsim::osa_distance(known, &wanted) == 1 && known.len() > 2);
-    let likeness = |known: &str| strsim::jaro_winkler(known, &wanted) + slip(known);
-    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(near) if likeness(near) > 0.8 => {
-            format!("unknown {kind} `{word}`; did you mean `{near}`?")
-        }
-        _ => format!("unknown {kind} `{word}`; use one of `{}`", known.join("`, `")),
     }
 }

@@ -1,58 +1,35 @@
 //! A manifest's bytes as TOML text, however Windows saved them.
 
-use std::fmt::Display;
 use std::io::Read;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
-use crate::import::decode_text;
-use crate::{Error, ErrorKind};
+use crate::Error;
+use crate::toml_text::{self, Text};
 
 const MAX_BYTES: u64 = 16 << 20;
-const PATH_KEYS: [&str; 5] = ["source", "output", "clip-files", "bone-map", "buffer-roots"];
+const PATH_KEYS: [&str; 6] =
+    ["source", "output", "clip-files", "bone-map", "buffer-roots", "graphs"];
 
-pub struct Text {
-    path: PathBuf,
-    pub toml: String,
-    line_starts: Vec<usize>,
+pub fn read(path: &Path) -> Result<Text, Error> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::io("read the manifest", path, cause))?;
+    decode(path, &bytes)
 }
 
-impl Text {
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Error::io("read the manifest", path, cause))?;
-        Self::new(path, &bytes)
+/// From the contents of `path`.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<Text, Error> {
+    if bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
+        let cause = "not a TOML manifest; to bake one glTF file, use `animbake bake`";
+        return Err(Error::input(path, cause));
     }
-
-    /// From the contents of `path`.
-    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        if bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
-            let cause = "not a TOML manifest; to bake one glTF file, use `animbake bake`";
-            return Err(Error::input(path, cause));
-        }
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::input(path, "a manifest may hold 16 MiB; list files by glob"));
-        }
-        let toml = decode_text(bytes).map_err(|fault| {
-            Error::new(ErrorKind::Input, format_args!("{}:{}: {fault}", path.display(), fault.line))
-        })?;
-        let toml = straighten_paths(toml.replace("\r\n", "\n").replace('\r', "\n"));
-        let line_starts = toml.match_indices('\n').map(|(at, _)| at + 1).collect();
-        Ok(Self { path: path.to_owned(), toml, line_starts })
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(Error::input(path, "a manifest may hold 16 MiB; list files by glob"));
     }
-
-    pub fn line(&self, span: Range<usize>) -> usize {
-        self.line_starts.partition_point(|&start| start <= span.start) + 1
-    }
-
-    pub fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
-        let (path, line) = (self.path.display(), self.line(span));
-        Error::new(ErrorKind::Input, format_args!("{path}:{line}: {cause}"))
-    }
+    Ok(Text::new(path, straighten_paths(toml_text::decode(path, bytes)?)))
 }
 
 /// Turns the backslashes of paths into slashes. To TOML, `"art\fox.glb"` holds a form feed and

@@ -1,0 +1,147 @@
+//! Moves a running machine over to a later bake of its graph, where things go by their names.
+
+use std::sync::Arc;
+
+use super::Machine;
+use super::graph::Origin;
+use crate::asset::{BlobId, Library};
+use crate::blob::graph as stored;
+use crate::modify::Modifiers;
+use crate::player::{Fade, Layer, Player};
+use crate::time::Time;
+
+/// How a state changes over to what it now plays.
+const FADE: Time = Time::hz(5);
+
+impl Machine {
+    /// A new machine of its graph as `new` has that, with the same rules, if it is from an `old` blob.
+    pub(crate) fn rebaked(&self, old: &[BlobId], new: &Library) -> Option<Self> {
+        let origin = self.graph.origin.as_ref().filter(|origin| old.contains(&origin.blob))?;
+        let mut machine = new.graph(&self.stored()?.name).ok()?;
+        for rule in &self.graph.added_rules {
+            machine.keep_rule(rule.clone());
+        }
+        let origin = Origin { blob: new.blob(), first_blob: origin.first_blob.clone() };
+        Arc::make_mut(&mut machine.graph).origin = Some(origin);
+        Some(machine)
+    }
+
+    /// Whether reloads have made one of the two from the other.
+    pub(super) fn is_other_bake_of(&self, other: &Self) -> bool {
+        let (Some(own), Some(theirs)) = (&self.graph.origin, &other.graph.origin) else {
+            return false;
+        };
+        own.blob != theirs.blob
+            && own.first_blob == theirs.first_blob
+            && self.stored().map(|own| &own.name) == other.stored().map(|theirs| &theirs.name)
+    }
+
+    /// Stands where `other` does, as far as it has the same states.
+    pub(crate) fn take_place_of(&mut self, other: &Self) {
+        let (Some(stored), Some(earlier)) = (self.stored().cloned(), other.stored()) else {
+            return;
+        };
+        let mut layers = stored.machines.iter().map(|machine| &machine.layer);
+        self.for_each_layer(|own| {
+            let layer = layers.next();
+            let mut theirs = earlier.machines.iter().zip(other.layers());
+            let theirs = theirs.find(|(machine, _)| Some(&machine.layer) == layer);
+            own.take_state_of(theirs.map(|(_, machine)| machine));
+        });
+        for index in 0..self.switches.len() {
+            let own = &self.drivers()[index];
+            let mut theirs = other.drivers().iter().zip(&other.switches);
+            self.switches[index] =
+                theirs.find(|(driver, _)| own.is_like(driver)).and_then(|own| *own.1);
+        }
+        let outdated = |given: &Option<Arc<stored::Graph>>| {
+            Some(given.as_ref().unwrap_or(earlier)).filter(|given| **given != stored).cloned()
+        };
+        self.player_has = outdated(&other.player_has);
+        self.modifiers_have = outdated(&other.modifiers_have);
+    }
+
+    fn take_state_of(&mut self, other: Option<&Self>) {
+        let keys = self.graph.keys.clone();
+        self.shown = None;
+        self.buffered = None;
+        self.entered.clear();
+        let Some(other) = other else { return self.enter(keys.default) };
+        let find = |state: u32| keys.find(other.graph.keys.name(state));
+        self.shown = other.shown.and_then(find);
+        self.entered.extend(other.entered.iter().copied().filter_map(find));
+        self.buffered = other.buffered.and_then(|(next, patience)| Some((find(next)?, patience)));
+        self.dice = other.dice;
+        (*other.data).copy_to(&mut self.data);
+        match find(other.current) {
+            Some(current) => self.current = current,
+            None => self.enter(keys.default),
+        }
+    }
+
+    pub(crate) fn stored(&self) -> Option<&Arc<stored::Graph>> {
+        self.graph.baked.as_ref().map(|baked| &baked.stored)
+    }
+
+    /// Gives `player` the layers and the playbacks that have changed since it was last given them.
+    #[cold]
+    pub(super) fn update_player(&mut self, player: &mut Player) {
+        let (Some(earlier), Some(stored)) = (self.player_has.take(), self.stored()) else { return };
+        player.add_machine_layers(&self.graph.layers);
+        for index in 0..earlier.layers.len().max(stored.layers.len()) {
+            let (was, is) = (earlier.layers.get(index), stored.layers.get(index));
+            if was != is {
+                let layer = self.graph.layers.get(index).cloned().unwrap_or_else(Layer::local);
+                player.replace_machine_layer(index + 1, layer);
+            }
+        }
+        player.reserve(self.layers().flat_map(|machine| machine.graph.fades()));
+
+        let fade = Fade::from(FADE).synced();
+        let mut unused: Vec<usize> = (1..=stored.layers.len()).collect();
+        for (machine, definition) in self.layers().zip(&stored.machines) {
+            let Some(shown) = machine.shown else { continue };
+            let state = &machine.graph.node(shown).state;
+            unused.retain(|&layer| layer != machine.graph.base_layer + state.layer);
+            let is = &definition.states[shown as usize];
+            let is_same = |was: &stored::State| {
+                (&was.name, &was.play, &was.layer) == (&is.name, &is.play, &is.layer)
+            };
+            if let Some(layer) = machine.layer_of(state, player)
+                && (player.clock(layer).is_none() || !earlier.states().any(is_same))
+            {
+                let _ = player.start(layer, state.chosen(machine.dice), fade);
+            }
+        }
+        for layer in unused {
+            if let Some(layer) =
+                player.machine_layer(layer).filter(|&own| player.clock(own).is_some())
+            {
+                let _ = player.start(layer, None, fade);
+            }
+        }
+    }
+
+    /// The same for modifiers. Those that are as they were keep their state, and what the game has set.
+    #[inline]
+    pub(super) fn update_modifiers(&mut self, modifiers: &mut Modifiers) {
+        let (Some(earlier), Some(baked)) = (self.modifiers_have.take(), &self.graph.baked) else {
+            return;
+        };
+        let now = &baked.stored.modifiers;
+        // One that has gone keeps its place, since the game may hold handles.
+        for gone in earlier.modifiers.iter().filter(|was| now.iter().all(|is| is.name != was.name))
+        {
+            modifiers.set_weight(&gone.name, 0.0);
+        }
+        for is in now {
+            let was = earlier.modifiers.iter().find(|was| was.name == is.name);
+            if was.is_none_or(|was| was.kind != is.kind) {
+                modifiers.renew(&is.name, &baked.modifiers);
+            }
+            if was != Some(is) {
+                modifiers.set_weight(&is.name, is.weight.value);
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The weights of layers and modifiers that follow a graph's parameters and states.
+
+use super::Machine;
+use super::graph::{Driver, Weighed};
+use crate::math::clamp_weight;
+use crate::modify::Modifiers;
+use crate::player::Player;
+use crate::pose::Pose;
+use crate::time::Time;
+
+impl Machine {
+    /// The modifiers of its graph, and the blob's spring chains. One from the builder has none.
+    pub fn modifiers(&self) -> Modifiers {
+        let mut modifiers = Modifiers::new();
+        if let Some(baked) = &self.graph.baked {
+            modifiers.clone_from(&baked.modifiers);
+            self.set_weights(&self.player(), &mut modifiers);
+        }
+        modifiers
+    }
+
+    /// All that a character needs to play it, which hecs takes as a bundle.
+    pub fn components(self) -> (Self, Player, Pose, Modifiers) {
+        let player = self.player();
+        let pose = Pose::new(player.own_rig());
+        let modifiers = self.modifiers();
+        (self, player, pose, modifiers)
+    }
+
+    /// Gives `modifiers` the weights that its graph has for them now. A step does this.
+    #[inline]
+    pub(crate) fn weigh(&mut self, player: &Player, modifiers: &mut Modifiers) {
+        if self.graph.baked.is_some() {
+            self.update_modifiers(modifiers);
+            self.set_weights(player, modifiers);
+        }
+    }
+
+    fn set_weights(&self, player: &Player, modifiers: &mut Modifiers) {
+        for (driver, weight) in self.weights(player) {
+            if driver.weighed == Weighed::Modifier {
+                modifiers.set_weight(&driver.name, weight);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn weigh_layers(&self, player: &mut Player) {
+        for (driver, switch) in self.drivers().iter().zip(&self.switches) {
+            if let Weighed::Layer(layer) = driver.weighed
+                && let Some(layer) = player.machine_layer(layer)
+            {
+                player.set_layer_weight(layer, self.weight(driver, *switch, player));
+            }
+        }
+    }
+
+    /// Lets each weight come on or go off for `span`, in which no state changes.
+    #[inline]
+    pub(super) fn advance_switches(&mut self, player: &Player, span: Time) {
+        for index in 0..self.switches.len() {
+            let driver = &self.drivers()[index];
+            let is_on = self.is_on(driver, player);
+            let end = if is_on { driver.fade } else { Time::ZERO };
+            let step = if is_on { span } else { -span };
+            let moved =
+                self.switches[index].map(|gone| (gone + step).clamp(Time::ZERO, driver.fade));
+            self.switches[index] = Some(moved.unwrap_or(end));
+        }
+    }
+
+    pub(super) fn drivers(&self) -> &[Driver] {
+        self.graph.baked.as_ref().map_or(&[], |baked| &baked.drivers)
+    }
+
+    fn weights<'a>(&'a self, player: &'a Player) -> impl Iterator<Item = (&'a Driver, f32)> {
+        let drivers = self.drivers().iter().zip(&self.switches);
+        drivers.map(|(driver, switch)| (driver, self.weight(driver, *switch, player)))
+    }
+
+    fn weight(&self, driver: &Driver, switch: Option<Time>, player: &Player) -> f32 {
+        let share = match switch.filter(|_| driver.fade > Time::ZERO) {
+            Some(gone) => (gone.ticks() as f64 / driver.fade.ticks() as f64).min(1.0) as f32,
+            None => f32::from(self.is_on(driver, player)),
+        };
+        let number = driver.number.map_or(1.0, |index| clamp_weight(player.parameter(index)));
+        // It sets off and arrives at no speed, so that a limb does not jerk.
+        clamp_weight(driver.value * number * share * share * (3.0 - 2.0 * share))
+    }
+
+    fn is_on(&self, driver: &Driver, player: &Player) -> bool {
+        let is_in = |states: &[Vec<bool>]| {
+            self.layers().zip(states).any(|(machine, listed)| listed[machine.current as usize])
+        };
+        driver.flag.is_none_or(|bit| player.flags().is_some_and(|flags| flags.is_on(bit)))
+            && (driver.states.is_empty() || is_in(&driver.states))
+            && !is_in(&driver.except)
+    }
+}
