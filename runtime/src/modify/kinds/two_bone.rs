@@ -251,6 +251,8 @@ impl<R: Real> Circle<R> {
             let is_short = upper + lower - distance;
             cos = uneven.select(is_short.select(self.bisect(square), cos), cos);
         }
+        // Past its reach it is straight. A rounding of the cosine would bend it by the square root of that.
+        let cos = past.select(soft.select(cos, cos.constant(1.0)), cos);
         (cos, sine(cos))
     }
 
