@@ -22,6 +22,7 @@
 //! | Step a hecs world, or components of your own | [`Animator`], [`host`] |
 //! | Add IK, feet on the ground or spring bones | [`Modifiers`], [`IkGoal`], [`FootPlacement`], [`SpringChain`] |
 //! | Read the result | [`Pose`], [`Skin`], [`Transform`], [`Events`] |
+//! | Pose a crowd in compute shaders | [`OnGpu`] |
 //! | Tween anything | [`motion`] |
 //! | Choose clips by state | [`Library::graph`], [`Machine`] |
 //! | Roll back, or reload | [`Snapshot`], [`LibraryFile`] |
@@ -65,6 +66,8 @@ mod player;
 
 mod sampler;
 
+mod offload;
+
 mod bounds;
 mod mesh_skin;
 
@@ -94,6 +97,7 @@ pub use mesh_skin::MeshSkin;
 pub use modify::public::*;
 pub use motions::running::{Cancellation, MotionEvent, MotionEventKind, MotionGroup, MotionHandle};
 pub use motions::running::{MotionSelection, MotionStatus, MotionTag, Playable};
+pub use offload::OnGpu;
 pub use player::{BlendSpace, ClipEvent, ClipEventKind, Fade, Layer, Playback, Player, Playing};
 pub use player::{NameOrIndex, RootMotion, RootWarp};
 pub use pose::{Detail, Mask, Pose, Skin};
@@ -119,6 +123,13 @@ pub mod retargeting {
 pub mod stored_graph {
     pub use crate::blob::graph::*;
     pub use crate::machine::baked::{check_layer, check_modifier, check_state};
+}
+
+/// For `animbake-gpu` alone, and outside the compatibility promise.
+#[doc(hidden)]
+pub mod gpu {
+    pub use crate::offload::{Batch, Frame, Group, Settings, Shape};
+    pub use crate::step::collect;
 }
 
 pub mod host {

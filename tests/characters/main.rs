@@ -14,6 +14,7 @@ mod ik_chains;
 mod inertia;
 mod locomotion;
 mod modifiers;
+mod on_gpu;
 mod reference;
 mod root_motion;
 mod spring_bones;

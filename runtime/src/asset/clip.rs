@@ -57,6 +57,11 @@ impl ClipData {
         &self.blob.sections().rows[self.index]
     }
 
+    #[inline(always)]
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
     pub fn name(&self) -> &str {
         &self.blob.sections().clips[self.index].name
     }

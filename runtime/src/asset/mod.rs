@@ -3,6 +3,7 @@
 mod blocks;
 mod cell_set;
 mod clip;
+mod columns;
 mod decode;
 mod hierarchy;
 mod layout;
@@ -24,6 +25,7 @@ pub(crate) use blocks::{Block, BlockSet, QuadSet};
 pub(crate) use cell_set::CellSet;
 pub use clip::Clip;
 pub(crate) use clip::ClipData;
+pub(crate) use columns::Column;
 pub(crate) use decode::{Decode, prefetch_clip};
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use layout::Layout;

@@ -92,9 +92,9 @@ pub(crate) struct LooseChannel {
     pub cell: usize,
     pub word: usize,
     /// `None` for an `f32`.
-    mask: Option<u32>,
-    step: f32,
-    base: f32,
+    pub(super) mask: Option<u32>,
+    pub(super) step: f32,
+    pub(super) base: f32,
 }
 
 impl LooseChannel {
@@ -111,7 +111,7 @@ impl LooseChannel {
 /// A track that jumps, in the cells from `cell` on.
 pub(crate) struct Stepped {
     pub cell: usize,
-    width: usize,
+    pub(super) width: usize,
     pub(super) steps: Steps,
 }
 

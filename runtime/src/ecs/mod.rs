@@ -10,6 +10,7 @@ use crate::machine::Machine;
 use crate::math::Transform;
 use crate::modify::Modifiers;
 use crate::motions::{ComponentType, Motion};
+use crate::offload::OnGpu;
 use crate::player::{Player, RootMotion, RootWarp};
 use crate::pose::{Pose, Skin};
 use crate::reload::Reload;
@@ -78,6 +79,7 @@ lend! {
     modifiers: Modifiers,
     attachments: Attachment,
     bound_nodes: BoundNode,
+    on_gpu: OnGpu,
 }
 
 impl Animator {

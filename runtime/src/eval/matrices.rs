@@ -78,6 +78,9 @@ impl Pose {
     /// Each node's transform in model space, which is that of the glTF's scene.
     #[inline]
     pub fn matrices(&self) -> &[Matrix] {
+        if self.is_empty() {
+            return &self.rig.rest_pose().models;
+        }
         let make = |matrices: &mut [Matrix]| {
             let Self { rig, locals, .. } = self;
             Simd::default().run(ToModelSpace {

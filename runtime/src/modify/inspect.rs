@@ -93,7 +93,7 @@ impl ModifierPreview {
         }
         self.pose.take_if(|own| own.rig != pose.rig);
         let copy = self.pose.get_or_insert_with(|| Pose::new(&pose.rig));
-        copy.locals.copy_from(&pose.locals);
+        pose.copy_locals_to(&mut copy.locals);
         copy.detail.clone_from(&pose.detail);
         copy.note_edit();
         self.modifiers.clone_from(modifiers);

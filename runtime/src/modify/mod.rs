@@ -12,6 +12,8 @@ mod key;
 mod kinds;
 mod lane_pose;
 mod modifiers;
+mod offload;
+mod solved;
 mod trail;
 
 pub(crate) use batch::Posed;

@@ -6,6 +6,7 @@ use super::batch::Posed;
 use super::key::{Key, ModifierHandle, ModifierKey};
 use super::kinds::public::{IkChain, IkGoal, NodeEdit, SpringChain};
 use super::kinds::{AnyModifier, Modifier, Sealed};
+use super::solved::Solved;
 use super::trail::Carry;
 use crate::asset::{Library, Rig};
 use crate::error::Error;
@@ -44,6 +45,8 @@ pub struct Modifiers {
     names: Option<Arc<Vec<(String, usize)>>>,
     /// Whether the step has put its entity in place, if that is attached to another. They wait for that.
     pub(crate) is_placed: bool,
+    /// What the CPU has worked out, for a character that is posed on the GPU.
+    pub(super) solved: Option<Box<Solved>>,
 }
 
 impl Modifiers {
@@ -218,6 +221,17 @@ impl Modifiers {
         }
     }
 
+    /// All of them, in the order that those which are not simulated run in.
+    #[inline]
+    pub(super) fn all(&self) -> impl Iterator<Item = &AnyModifier> {
+        self.offsets.iter().chain(&self.list)
+    }
+
+    #[inline]
+    pub(super) fn all_mut(&mut self) -> impl Iterator<Item = &mut AnyModifier> {
+        self.offsets.iter_mut().chain(&mut self.list)
+    }
+
     fn offsets(&self) -> impl Iterator<Item = &NodeEdit> {
         self.offsets.iter().filter_map(NodeEdit::peek)
     }
@@ -261,13 +275,19 @@ impl Modifiers {
 
 impl Clone for Modifiers {
     fn clone(&self) -> Self {
-        let names = self.names.clone();
-        Self { list: self.list.clone(), offsets: self.offsets.clone(), names, is_placed: false }
+        Self {
+            list: self.list.clone(),
+            offsets: self.offsets.clone(),
+            names: self.names.clone(),
+            is_placed: false,
+            solved: self.solved.clone(),
+        }
     }
 
     fn clone_from(&mut self, other: &Self) {
         self.list.clone_from(&other.list);
         self.offsets.clone_from(&other.offsets);
         self.names.clone_from(&other.names);
+        self.solved.clone_from(&other.solved);
     }
 }

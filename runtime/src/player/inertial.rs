@@ -28,7 +28,7 @@ impl Player {
             mixer.note_shown();
             let inertia = mixer.room_for_request();
             inertia.requests.retain(|request| request.slot != WHOLE_PLAYER);
-            inertia.given.copy_from(&pose.locals);
+            pose.copy_locals_to(&mut inertia.given);
             mixer.begin_transition(WHOLE_PLAYER, fade, OldPose::Given, Travel::default());
         }
         self.simplify();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::asset::{Block, BlockSet, Rig};
+use crate::asset::{Block, BlockSet, Rig, unique_id};
 use crate::error::Error;
 use crate::math::{Quad, clamp_weight};
 
@@ -27,6 +27,8 @@ pub(crate) struct MaskData {
     rig: Rig,
     weights: Box<[Block]>,
     covered: BlockSet,
+    /// No mask with other weights has the same.
+    pub id: u64,
 }
 
 impl Mask {
@@ -39,7 +41,7 @@ impl Mask {
     fn from_weights(rig: &Rig, weights: Box<[Block]>) -> Self {
         let quads = Block::quads(&weights);
         let covered = BlockSet::of_quads((0..quads.len()).filter(|&quad| quads[quad] != [0.0; 4]));
-        Self(Arc::new(MaskData { rig: rig.clone(), weights, covered }))
+        Self(Arc::new(MaskData { rig: rig.clone(), weights, covered, id: unique_id() }))
     }
 
     /// A mask of the node `root` and its descendants alone, such as the upper body.

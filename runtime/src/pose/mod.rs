@@ -1,6 +1,7 @@
 //! A character's data: its pose and skin, and the masks and details that choose parts of its rig.
 
 mod detail;
+mod empty;
 mod locals;
 mod mask;
 mod matrices;

@@ -36,6 +36,8 @@ pub struct Pose {
     pub(crate) is_tweened: bool,
     pub(crate) is_culled: bool,
     pub(crate) is_turned: bool,
+    /// For so many more steps it stays in main memory, even with [`OnGpu`](crate::OnGpu).
+    pub(crate) kept_for: u8,
     interval: u16,
 }
 
@@ -58,7 +60,8 @@ impl Pose {
         pose
     }
 
-    fn empty(rig: &Rig) -> Self {
+    /// A pose that [holds no numbers](Self::is_empty) yet, to spawn with [`OnGpu`](crate::OnGpu).
+    pub fn empty(rig: &Rig) -> Self {
         Self {
             rig: rig.clone(),
             locals: Locals::default(),
@@ -70,6 +73,7 @@ impl Pose {
             is_tweened: false,
             is_culled: false,
             is_turned: false,
+            kept_for: 0,
             interval: 1,
         }
     }
@@ -82,13 +86,14 @@ impl Pose {
     /// A node's transform relative to its parent.
     #[inline]
     pub fn local(&self, node: usize) -> Transform {
-        self.rig.layout().transform(self.locals.quads(), self.checked(node))
+        self.rig.layout().transform(self.quads(), self.checked(node))
     }
 
     /// Changes a node's local transform until the pose is next sampled. The matrices follow at once,
     /// and the skin by the end of the step.
     #[inline]
     pub fn set_local(&mut self, node: usize, transform: Transform) {
+        self.keep();
         let layout = self.rig.layout();
         let quads = self.locals.quads_mut(layout.of_node(self.checked(node)));
         layout.set_transform(quads, node, transform);
@@ -97,11 +102,12 @@ impl Pose {
 
     /// A node's morph weights. It is empty if the node has no morph targets.
     pub fn weights(&self, node: usize) -> &[f32] {
-        &self.locals.quads().as_flattened()[self.rig.weight_cells(self.checked(node))]
+        &self.quads().as_flattened()[self.rig.weight_cells(self.checked(node))]
     }
 
     /// A node's morph weights, to change until the pose is next sampled.
     pub fn weights_mut(&mut self, node: usize) -> &mut [f32] {
+        self.keep();
         let cells = self.rig.weight_cells(self.checked(node));
         let quads = self.locals.quads_mut(cells.start / 4..cells.end.div_ceil(4));
         &mut quads.as_flattened_mut()[cells]
@@ -109,7 +115,7 @@ impl Pose {
 
     /// The components of a named track, such as a material's colour.
     pub fn track(&self, name: &str) -> Result<&[f32], Error> {
-        Ok(&self.locals.quads().as_flattened()[self.rig.track_cells(name)?])
+        Ok(&self.quads().as_flattened()[self.rig.track_cells(name)?])
     }
 
     /// Computes only the nodes that `detail` keeps or, with `None`, all of them again.

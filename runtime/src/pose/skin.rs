@@ -5,7 +5,8 @@ use crate::math::Matrix;
 
 /// A character's skinning matrices: each joint's model-space matrix times its inverse bind matrix.
 ///
-/// They are in the order of the glTF's `skin.joints`, one skin after another.
+/// They are in the order of the glTF's `skin.joints`, one skin after another. There are none while the
+/// character is posed [on the GPU](crate::OnGpu).
 ///
 /// ```
 /// use animbake::Skin;
@@ -41,7 +42,7 @@ impl Skin {
     /// The matrices of one skin. It panics unless `skin` is under [`Rig::skin_count`].
     pub fn matrices_of(&self, skin: usize) -> &[Matrix] {
         let start = (0..skin).map(|earlier| self.rig.joints(earlier).len()).sum();
-        &self.matrices()[start..][..self.rig.joints(skin).len()]
+        self.matrices().get(start..start + self.rig.joints(skin).len()).unwrap_or_default()
     }
 
     /// The matrices of every skin, ready to upload.
@@ -56,8 +57,24 @@ impl Skin {
 
     #[inline(always)]
     pub(crate) fn matrices_mut(&mut self) -> &mut [Matrix] {
-        self.is_new = false;
+        if self.is_new {
+            self.start();
+        }
         &mut self.matrices
+    }
+
+    #[cold]
+    fn start(&mut self) {
+        if self.matrices.is_empty() {
+            *self = Self::new(&self.rig);
+        }
+        self.is_new = false;
+    }
+
+    /// Frees its matrices, until they are next written.
+    pub(crate) fn release(&mut self) {
+        self.matrices = Box::default();
+        self.is_new = true;
     }
 
     /// Moves it out, and leaves a skin of no joints until it is put back.

@@ -5,7 +5,9 @@
 mod inertia;
 mod op;
 mod programs;
+mod words;
 
 pub(crate) use inertia::{Inertia, OldPose, PoseOffset, Request};
 pub(crate) use op::{Mode, Op, Shares};
 pub(crate) use programs::{Holds, Program, Programs, recycle};
+pub(crate) use words::{Code, Words};

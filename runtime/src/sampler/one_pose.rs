@@ -20,6 +20,7 @@ impl Pose {
     /// Becomes `clip` at `time`, which is clamped to the clip. An additive clip goes on the rest pose.
     pub fn sample(&mut self, clip: &Clip, time: Time) -> Result<(), Error> {
         clip.check_rig(&self.rig)?;
+        self.keep();
         let mode = if clip.is_additive() { Mode::Additive } else { Mode::Whole };
         let at = clip.timing().moment(time.clamp(Time::ZERO, clip.duration()).ticks());
         let ops = &[

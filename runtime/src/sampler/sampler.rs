@@ -55,6 +55,7 @@ impl Sampler {
             for (player, pose) in
                 characters.into_iter().filter(|(player, pose)| *player.own_rig() == pose.rig)
             {
+                pose.keep();
                 pose.note_sampling(Stage::Sampled);
                 let character = Character {
                     player: Some(player),

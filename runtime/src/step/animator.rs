@@ -138,7 +138,8 @@ impl<H: Host> Animator<H> {
         panics::hold(|| self.stages.catch_up(world));
     }
 
-    /// The model-space matrix of a character's node. If its pose is culled, that node's chain is computed.
+    /// The model-space matrix of a character's node. If its pose is culled or on the GPU, that node's chain
+    /// is computed.
     pub fn node_matrix(&mut self, world: &mut H, character: Entity, node: usize) -> Option<Matrix> {
         let owner = attachments::owner(world, character);
         attachments::node_matrix(world, self.stages.workers.sampler(), owner, node)

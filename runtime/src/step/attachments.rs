@@ -6,9 +6,9 @@ use super::followers::{Attachment, BoundNode, SharedPose};
 use super::host::AnyHost;
 use super::pass::Pass;
 use super::workers::Workers;
-use crate::asset::BlockSet;
+use crate::asset::{BlockSet, Rig};
 use crate::entity::Entity;
-use crate::math::{Matrix, Transform};
+use crate::math::{Matrix, Quad, Transform};
 use crate::modify::{Modifiers, Posed};
 use crate::player::Player;
 use crate::pose::{Pose, Stage};
@@ -31,7 +31,8 @@ pub(super) fn owner(host: &mut dyn AnyHost, entity: Entity) -> Entity {
     host.get::<SharedPose>(entity).filter(|_| !has_own).map_or(entity, |shared| shared.0)
 }
 
-/// A node's model-space matrix. A culled pose is out of date, so the node's own chain is computed.
+/// A node's model-space matrix. A culled pose is out of date and one on the GPU is empty, so the node's
+/// own chain is computed.
 pub(super) fn node_matrix(
     host: &mut dyn AnyHost,
     sampler: &mut Sampler,
@@ -40,26 +41,63 @@ pub(super) fn node_matrix(
 ) -> Option<Matrix> {
     let pose = host.get::<Pose>(entity)?;
     let shown = pose.model_matrix(node)?;
-    if !pose.is_culled {
+    if !pose.is_culled && !pose.is_empty() {
         return Some(shown);
     }
     let (rig, detail) = (&pose.rig.clone(), pose.detail.clone());
+    match sample_chain(host, sampler, entity, ChainSampler::blocks_down_to(rig, node)) {
+        Some(chain) => chain.model_matrix(rig, detail.as_ref(), node),
+        None => Some(shown),
+    }
+}
+
+/// Computes `blocks` of an entity's pose at least, and leaves the pose as it is.
+fn sample_chain<'a>(
+    host: &mut dyn AnyHost,
+    sampler: &'a mut Sampler,
+    entity: Entity,
+    blocks: BlockSet,
+) -> Option<&'a mut ChainSampler> {
+    let pose = host.get::<Pose>(entity)?;
+    let (is_culled, stage) = (pose.is_culled, pose.stage);
+    let (rig, detail) = (&pose.rig.clone(), pose.detail.clone());
     let detail = detail.as_ref();
     // A modifier may read any node.
-    let has_modifiers = host.get::<Modifiers>(entity).is_some();
-    let blocks =
-        if has_modifiers { BlockSet::ALL } else { ChainSampler::blocks_down_to(rig, node) };
-    let Some(player) = host.get::<Player>(entity).filter(|player| player.own_rig() == rig) else {
-        return Some(shown);
-    };
+    let blocks = if host.get::<Modifiers>(entity).is_some() { BlockSet::ALL } else { blocks };
+    let player = host.get::<Player>(entity).filter(|player| player.own_rig() == rig)?;
     let Sampler { evaluator, chain, .. } = sampler;
     chain.sample(evaluator, player, detail, blocks);
     let place = model_place(host, entity);
     if let Some(modifiers) = host.get::<Modifiers>(entity) {
         let characters = [(&mut chain.locals, &place)].into_iter().collect();
-        modifiers.apply_unsimulated(evaluator.simd, &mut Posed { rig, detail, characters });
+        let posed = &mut Posed { rig, detail, characters };
+        if is_culled {
+            modifiers.apply_unsimulated(evaluator.simd, posed);
+        } else if stage > Stage::Sampled {
+            modifiers.apply_as_gpu(evaluator.simd, posed);
+        }
     }
-    chain.model_matrix(rig, detail, node)
+    Some(chain)
+}
+
+/// Gives `read` a character's rig and local pose.
+fn with_locals<R>(
+    host: &mut dyn AnyHost,
+    sampler: &mut Sampler,
+    character: Entity,
+    read: impl FnOnce(&Rig, &[Quad]) -> R,
+) -> Option<R> {
+    let owner = owner(host, character);
+    let pose = host.get::<Pose>(owner)?;
+    if !pose.is_empty() {
+        return Some(read(&pose.rig, pose.quads()));
+    }
+    let rig = pose.rig.clone();
+    Some(read(&rig, sample_chain(host, sampler, owner, BlockSet::ALL)?.locals.quads()))
+}
+
+fn local(rig: &Rig, quads: &[Quad], node: usize) -> Option<Transform> {
+    (node < rig.node_count()).then(|| rig.layout().transform(quads, node))
 }
 
 fn model_place(host: &mut dyn AnyHost, entity: Entity) -> Transform {
@@ -79,10 +117,9 @@ fn place(host: &mut dyn AnyHost, sampler: &mut Sampler, entity: Entity, attachme
 }
 
 /// Gives one entity the transform of the node that it is bound to, if any.
-fn bind_node(host: &mut dyn AnyHost, entity: Entity) -> Option<()> {
+fn bind_node(host: &mut dyn AnyHost, sampler: &mut Sampler, entity: Entity) -> Option<()> {
     let BoundNode { character, node } = *host.get(entity)?;
-    let owner = owner(host, character);
-    let local = host.get::<Pose>(owner).filter(|pose| node < pose.rig.node_count())?.local(node);
+    let local = with_locals(host, sampler, character, |rig, quads| local(rig, quads, node))??;
     host.get(entity).map(|own| *own = local)
 }
 
@@ -151,10 +188,10 @@ impl Attachments {
             modify_riders(host, workers, until, true);
         }
         if !self.bound.is_empty() {
-            self.bind_nodes(host);
+            self.bind_nodes(host, workers.sampler());
         }
         for &entity in only.unwrap_or_default() {
-            bind_node(host, entity);
+            bind_node(host, workers.sampler(), entity);
         }
     }
 
@@ -171,15 +208,12 @@ impl Attachments {
         self.attached.sort_unstable_by_key(|(depth, ..)| *depth);
     }
 
-    fn bind_nodes(&mut self, host: &mut dyn AnyHost) {
+    fn bind_nodes(&mut self, host: &mut dyn AnyHost, sampler: &mut Sampler) {
         // A character's nodes are usually spawned together, so one look-up serves many.
         for nodes in self.bound.chunk_by_mut(|a, b| a.0.character == b.0.character) {
-            let character = nodes[0].0.character;
-            let owner = owner(host, character);
-            let Some(pose) = host.get::<Pose>(owner) else { continue };
-            for (BoundNode { node, .. }, local) in nodes {
-                *local = (*node < pose.rig.node_count()).then(|| pose.local(*node));
-            }
+            with_locals(host, sampler, nodes[0].0.character, |rig, quads| {
+                nodes.iter_mut().for_each(|(bound, found)| *found = local(rig, quads, bound.node));
+            });
         }
         let mut found = self.bound.iter();
         host.tables(&mut |table| {

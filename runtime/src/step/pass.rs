@@ -9,6 +9,7 @@ use crate::entity::Entity;
 use crate::machine::{Machine, MachineEvent};
 use crate::math::Transform;
 use crate::modify::Modifiers;
+use crate::offload::{self, ChainJob, Chains};
 use crate::player::{Player, RootMotion, RootMotionSum, RootWarp, Warping};
 use crate::pose::{Pose, Stage};
 use crate::sampler::Character;
@@ -57,11 +58,13 @@ impl Pass {
     }
 
     #[inline(never)]
-    fn run_characters(self, table: Table<'_>, Worker { sampler, log, has_shortcuts }: &mut Worker) {
+    fn run_characters(self, table: Table<'_>, worker: &mut Worker) {
+        let Worker { sampler, chains, log, has_shortcuts } = worker;
         let (entity, count) = (table.entities(), table.count());
         let Table { machines, time_scales, root_motions, root_warps, .. } = table;
         let is_plain = machines.is_empty() && root_motions.is_empty() && *has_shortcuts;
         let is_attached = !table.attachments.is_empty();
+        let is_on_gpu = !table.on_gpu.is_empty();
         let mut players = table.players.iter_mut();
         let mut poses = table.poses.iter_mut();
         let mut skins = table.skins.iter_mut();
@@ -69,6 +72,7 @@ impl Pass {
         let mut stacks = table.modifiers.iter_mut();
         let mut has_turned = false;
         sampler.with_queue(|queue, evaluator| {
+            let mut chains = Chains::new(chains);
             for row in 0..count {
                 let (mut player, mut place, mut modifiers) =
                     (players.next(), places.next(), stacks.next());
@@ -97,8 +101,17 @@ impl Pass {
                     }
                 }
 
-                let (Some(pose), skin) = (poses.next(), skins.next()) else { continue };
-                let player = player.map(|player| &*player).filter(|player| {
+                let (Some(pose), mut skin) = (poses.next(), skins.next()) else { continue };
+                let own_player = player.map(|player| &*player);
+                if is_on_gpu {
+                    let (skin, is_step) = (skin.as_deref_mut(), self.tick.is_some());
+                    if !offload::settle(pose, skin, own_player, modifiers.as_deref(), is_step) {
+                        continue;
+                    }
+                } else if pose.is_empty() {
+                    pose.fill();
+                }
+                let player = own_player.filter(|player| {
                     let is_due = match self.tick {
                         // A cutscene is never seen to stutter.
                         Some(_) if player.shows_timeline() => pose.is_due(|| 0),
@@ -119,12 +132,24 @@ impl Pass {
                 }
                 let place = place.map_or(&Transform::IDENTITY, |place| &*place);
                 let is_modified = pose.stage == Stage::Sampled && until > Stage::Sampled;
+                pose.stage = until;
+                if is_on_gpu && pose.is_empty() {
+                    pose.is_just_sampled = false;
+                    if let (Some(player), Some(modifiers)) = (own_player, modifiers) {
+                        chains.push(
+                            evaluator,
+                            ChainJob { pose, player, modifiers, place },
+                            is_modified,
+                        );
+                    }
+                    continue;
+                }
                 let modifiers =
                     modifiers.filter(|_| is_modified).map(|modifiers| (modifiers, place));
-                pose.stage = until;
                 let finishes = until == Stage::Finished;
                 queue.push(evaluator, Character { pose, player, modifiers, finishes, skin });
             }
+            chains.run(evaluator);
         });
         if has_turned {
             let has_stepped = self.tick.is_some() && !table.players.is_empty();
@@ -149,14 +174,15 @@ fn turn_back(poses: &[Pose], places: &mut [Transform], root_motions: &mut [RootM
 }
 
 #[inline(always)]
-fn prefetch_ahead(players: &[Player], modifiers: &[Modifiers]) {
+pub(super) fn prefetch_ahead(players: &[Player], modifiers: &[Modifiers]) {
     players.get(2 * AHEAD).into_iter().for_each(Player::prefetch);
     players.get(AHEAD).into_iter().for_each(Player::prefetch_further);
     modifiers.get(AHEAD).into_iter().for_each(Modifiers::prefetch);
 }
 
 #[inline(never)]
-fn step_props(span: Time, table: Table<'_>, Worker { sampler, log, has_shortcuts }: &mut Worker) {
+fn step_props(span: Time, table: Table<'_>, worker: &mut Worker) {
+    let Worker { sampler, log, has_shortcuts, .. } = worker;
     let entity = table.entities();
     let Table { players, machines, time_scales, transforms, modifiers, .. } = table;
     let is_plain = machines.is_empty() && time_scales.is_empty() && *has_shortcuts;

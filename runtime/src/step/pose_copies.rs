@@ -25,6 +25,8 @@ struct PoseCopy {
     detail: Option<Detail>,
     stage: Stage,
     is_overdue: bool,
+    is_empty: bool,
+    kept_for: u8,
     changed: BlockSet,
     first_block: usize,
     /// With whether it was new.
@@ -59,6 +61,8 @@ impl PoseCopies {
                 detail: detail.clone(),
                 stage: *stage,
                 is_overdue: *is_overdue,
+                is_empty: pose.is_empty(),
+                kept_for: pose.kept_for,
                 changed: locals.changed,
                 first_block: self.blocks.len(),
                 skin,
@@ -83,6 +87,11 @@ impl PoseCopies {
             let pose =
                 host.get::<Pose>(copy.entity).filter(|pose| pose.rig.fingerprint() == copy.rig);
             let Some(mut pose) = pose.map(Pose::take) else { continue };
+            match copy.is_empty {
+                true => pose.release(),
+                false => pose.keep(),
+            }
+            pose.kept_for = copy.kept_for;
             pose.locals.rest_all_but(&pose.rig, copy.changed);
             let blocks = copy.changed.within(0..pose.locals.blocks.len());
             for (block, &kept) in blocks.zip(&self.blocks[copy.first_block..]) {
@@ -96,6 +105,7 @@ impl PoseCopies {
                 host.get::<Skin>(copy.entity).filter(|skin| *skin.own_rig() == pose.rig)
             {
                 match &copy.skin {
+                    Some((kept, _)) if kept.is_empty() => skin.release(),
                     Some((kept, is_new)) => {
                         skin.matrices_mut().copy_from_slice(&self.skins[kept.clone()]);
                         skin.is_new = *is_new;

@@ -24,6 +24,8 @@ pub(super) struct Stages {
     pub workers: Workers,
     pub motions: Motions,
     pub turn: u32,
+    /// Whether any step has met a character on the GPU.
+    pub has_used_gpu: bool,
     pub attachments: Attachments,
     pub carriers: Carriers,
     /// The last step's list, to use again if the caller has let go of it.
@@ -58,6 +60,7 @@ impl Stages {
         let mut events = self.take_events();
         self.carriers.forget();
         self.motions.watch_for_clearing(host);
+        self.fill_tweened_poses(host);
         self.step_motions(host, None, span, &mut events);
         self.motions.show_clips(host);
         let has_tweened_poses = self.hold_tweened_poses(host);
@@ -69,6 +72,7 @@ impl Stages {
         let mut census = Census::default();
         host.tables(&mut |table| {
             census.count(&table);
+            self.has_used_gpu |= !table.on_gpu.is_empty();
             pass.run(table, &mut self.workers);
         });
         self.workers.report(&mut events);

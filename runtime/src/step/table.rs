@@ -5,6 +5,7 @@ use crate::entity::Entity;
 use crate::machine::Machine;
 use crate::math::Transform;
 use crate::modify::Modifiers;
+use crate::offload::OnGpu;
 use crate::player::{Player, RootMotion, RootWarp};
 use crate::pose::{Pose, Skin};
 use crate::threads::Rows;
@@ -61,6 +62,7 @@ table! {
     modifiers: Modifiers,
     attachments: Attachment,
     bound_nodes: BoundNode,
+    on_gpu: OnGpu,
 }
 
 impl<'a> Table<'a> {

@@ -10,6 +10,7 @@ use crate::entity::Entity;
 use crate::math::Transform;
 use crate::modify::Modifiers;
 use crate::motions::running::MotionGroup;
+use crate::offload::OnGpu;
 use crate::player::{Player, RootMotion};
 use crate::pose::{Pose, Skin, Stage};
 use crate::time::Time;
@@ -36,6 +37,7 @@ impl Stages {
         work: impl FnOnce(&mut Self, &mut dyn AnyHost),
     ) {
         self.motions.watch_for_clearing(host);
+        self.fill_tweened_poses(host);
         work(self, host);
         self.motions.take_touched(&mut self.touched);
         let mut posed = std::mem::take(&mut self.over_clips);
@@ -90,6 +92,7 @@ fn with_row(host: &mut dyn AnyHost, entity: Entity, visit: impl FnOnce(Table<'_>
     let mut modifiers = host.get::<Modifiers>(entity).map(std::mem::take);
     let mut root_motion = host.get::<RootMotion>(entity).copied();
     let mut transform = host.get::<Transform>(entity).copied();
+    let mut on_gpu = host.get::<OnGpu>(entity).copied();
 
     let name = |_| entity;
     let mut table = Table::new(1, &name);
@@ -98,6 +101,7 @@ fn with_row(host: &mut dyn AnyHost, entity: Entity, visit: impl FnOnce(Table<'_>
     table.modifiers = modifiers.as_mut_slice();
     table.root_motions = root_motion.as_mut_slice();
     table.transforms = transform.as_mut_slice();
+    table.on_gpu = on_gpu.as_mut_slice();
     table.players = host.get::<Player>(entity).map_or(&mut [], std::slice::from_mut);
     visit(table);
 

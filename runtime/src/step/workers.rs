@@ -4,6 +4,7 @@ use super::events::Event;
 use super::table::Table;
 use crate::entity::Entity;
 use crate::machine::MachineEvent;
+use crate::offload::ChainMemory;
 use crate::pose::Pose;
 use crate::sampler::Sampler;
 use crate::simd::Simd;
@@ -24,6 +25,7 @@ pub(super) struct Workers {
 #[repr(align(128))]
 pub(super) struct Worker {
     pub sampler: Sampler,
+    pub chains: ChainMemory,
     pub log: Vec<LoggedEvent>,
     pub has_shortcuts: bool,
 }
@@ -44,7 +46,7 @@ impl Workers {
         table: Table<'_>,
         work: impl Fn(&mut Worker, Table<'_>) + Sync,
     ) {
-        let nodes = mean_node_count(table.poses);
+        let nodes = if table.on_gpu.is_empty() { mean_node_count(table.poses) } else { 4 };
         let nanoseconds = 8 + nodes * if table.modifiers.is_empty() { 5 } else { 10 };
         let count = self.pool.worth(busy * nanoseconds);
         self.hire(count);
@@ -61,7 +63,12 @@ impl Workers {
     fn hire(&mut self, count: usize) {
         while self.each.len() < count {
             let sampler = Sampler::new().with_simd(self.simd);
-            self.each.push(Worker { sampler, log: Vec::new(), has_shortcuts: !self.shortcuts_off });
+            self.each.push(Worker {
+                sampler,
+                chains: ChainMemory::default(),
+                log: Vec::new(),
+                has_shortcuts: !self.shortcuts_off,
+            });
         }
     }
 
@@ -83,6 +90,8 @@ impl Workers {
         let [first, others @ ..] = &mut self.each[..] else { return };
         others.iter().for_each(|other| first.sampler.match_size(&other.sampler));
         others.iter_mut().for_each(|other| other.sampler.match_size(&first.sampler));
+        others.iter().for_each(|other| first.chains.match_size(&other.chains));
+        others.iter_mut().for_each(|other| other.chains.match_size(&first.chains));
         self.each.iter_mut().for_each(|worker| worker.log.reserve_exact(self.log.capacity()));
     }
 }

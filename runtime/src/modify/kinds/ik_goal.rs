@@ -48,7 +48,7 @@ pub struct IkGoal {
     /// The last node of the chain.
     pub(in crate::modify) end: u32,
     chain: Arc<Chain>,
-    seams: Seams,
+    pub(super) seams: Seams,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +59,7 @@ struct Chain {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Solver {
+pub(super) enum Solver {
     TwoBone(Limb),
     LookAt(LookAt),
 }
@@ -165,6 +165,7 @@ impl IkGoal {
     /// Bends `pose`. The target and the pole are in model space.
     pub fn solve(&self, pose: &mut Pose) {
         if self.node(&pose.rig).is_some() {
+            pose.keep();
             pose.note_edit();
             let characters = [(&mut pose.locals, &Transform::IDENTITY)].into_iter().collect();
             let posed = &mut Posed { rig: &pose.rig, detail: pose.detail.as_ref(), characters };
@@ -181,7 +182,12 @@ impl IkGoal {
         [middle, self.chain.space.iter().flatten().last().map(|&node| node as usize)]
     }
 
-    fn with_seams(&self, seams: Seams) -> Self {
+    #[inline]
+    pub(super) fn solver(&self) -> &Solver {
+        &self.chain.solver
+    }
+
+    pub(super) fn with_seams(&self, seams: Seams) -> Self {
         Self { rig: self.rig.clone(), chain: self.chain.clone(), seams, ..*self }
     }
 

@@ -34,7 +34,7 @@ const BEHIND: f32 = -FRAC_1_SQRT_2;
 /// A cone round the direction that the clips look in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Limit {
-    cos: f32,
+    pub cos: f32,
 }
 
 impl Limit {

@@ -5,6 +5,7 @@ mod ik_chain;
 mod ik_goal;
 mod look_at;
 mod node_edit;
+mod offload;
 mod pose_override;
 mod spring_chain;
 mod turn_share;
@@ -12,6 +13,7 @@ mod two_bone;
 
 pub use foot_placement::FootState;
 pub use ik_chain::IkChainState;
+pub(super) use offload::Needs;
 pub use spring_chain::SpringState;
 
 super::any::kinds! {

@@ -33,7 +33,7 @@ pub struct NodeEdit {
     /// From 0, which changes nothing, to 1, where it starts.
     pub weight: f32,
     pub(in crate::modify) node: usize,
-    replaces: bool,
+    pub(super) replaces: bool,
 }
 
 impl NodeEdit {

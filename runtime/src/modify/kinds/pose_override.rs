@@ -43,7 +43,7 @@ impl PoseOverride {
         Self {
             weight: 1.0,
             mask: Mask::new(rig, 1.0),
-            quads: pose.locals.quads()[..rig.layout().float_cell(0) / 4].to_vec(),
+            quads: pose.quads()[..rig.layout().float_cell(0) / 4].to_vec(),
         }
     }
 
@@ -57,7 +57,7 @@ impl PoseOverride {
     pub fn set_pose(&mut self, pose: &Pose) -> Result<(), Error> {
         self.mask.rig().admit(&pose.rig, "the pose")?;
         let count = self.quads.len();
-        self.quads.copy_from_slice(&pose.locals.quads()[..count]);
+        self.quads.copy_from_slice(&pose.quads()[..count]);
         Ok(())
     }
 }

@@ -126,6 +126,12 @@ impl Seams {
         }
     }
 
+    /// Whether its next run depends on its last.
+    #[inline]
+    pub fn remembers(&self) -> bool {
+        self.near != 0
+    }
+
     /// The turn to show, and whether that lags.
     fn follow(&mut self, index: usize, turn: Quat, share: f32) -> Option<(Quat, bool)> {
         let seam = self.seams.get_mut(index)?;

@@ -16,7 +16,7 @@ pub use state::FootState;
 use super::two_bone::{Limb, depth_above};
 use crate::asset::Rig;
 use crate::error::Error;
-use crate::math::{Quad, Real, Transform, Vec3, affine, quat, vec3};
+use crate::math::{Matrix, Quad, Real, Transform, Vec3, affine, quat, vec3};
 use crate::modify::kernel::{Each, LONGEST_WAIT, LaneModifier};
 use crate::modify::lane_pose::LanePose;
 use crate::modify::trail::{Carry, Trail};
@@ -74,6 +74,8 @@ pub struct FootPlacement {
     rig: Rig,
     hips: usize,
     body: Arc<Body>,
+    /// Each foot's matrix in model space, in place of a pose that is on the GPU.
+    shown: Vec<Matrix>,
 }
 
 impl FootPlacement {
@@ -109,6 +111,7 @@ impl FootPlacement {
             rig: rig.clone(),
             hips,
             body: rig.share(Body { hips_at: rig.ancestry(hips).count() - 1, legs }),
+            shown: Vec::new(),
         })
     }
 
@@ -133,8 +136,9 @@ impl FootPlacement {
         let to_world = place.turned(pose.is_turned).to_matrix();
         let scale = place.scale[1].abs();
         let Memory { grounds, origin, feet, .. } = &mut *self.memory;
+        let mut shown = self.shown.iter().filter(|_| pose.is_empty());
         for ((leg, ground), quads) in self.body.legs.iter().zip(grounds).zip(&*feet) {
-            let foot = to_world * pose.matrices()[leg.limb.joints()[2]];
+            let foot = to_world * *shown.next().unwrap_or(&pose.matrices()[leg.limb.joints()[2]]);
             let ankle = foot.translation();
             let (lock, _) = state::unpack_foot(*quads);
             let mut offset = [0.0; 3];
@@ -204,6 +208,17 @@ impl FootPlacement {
             };
             (leg.limb.joints()[2], stands && self.waited.is_some())
         })
+    }
+
+    /// Its hips, and the joints of each leg.
+    pub(super) fn hips_and_legs(&self) -> (usize, impl Iterator<Item = [usize; 3]>) {
+        (self.hips, self.body.legs.iter().map(|leg| leg.limb.joints()))
+    }
+
+    /// Notes where its feet are, for [`find_ground`](Self::find_ground).
+    pub(super) fn note_feet(&mut self, matrix: impl FnMut(usize) -> Matrix) {
+        self.shown.clear();
+        self.shown.extend(self.body.legs.iter().map(|leg| leg.limb.joints()[2]).map(matrix));
     }
 
     /// Starts a run for an entity that is at `place` now.
@@ -283,17 +298,19 @@ impl LaneModifier for FootPlacement {
 impl Clone for FootPlacement {
     fn clone(&self) -> Self {
         let memory = self.memory.clone();
-        Self { memory, rig: self.rig.clone(), body: self.body.clone(), ..*self }
+        let shown = self.shown.clone();
+        Self { memory, shown, rig: self.rig.clone(), body: self.body.clone(), ..*self }
     }
 
     /// Keeps its memory's room, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
-        let Self { weight, reach, locks, waited, memory, rig, hips, body } = self;
+        let Self { weight, reach, locks, waited, memory, rig, hips, body, shown } = self;
         (*weight, *reach, *locks) = (other.weight, other.reach, other.locks);
         *waited = other.waited;
         *hips = other.hips;
         memory.clone_from(&other.memory);
         rig.clone_from(&other.rig);
         body.clone_from(&other.body);
+        shown.clone_from(&other.shown);
     }
 }

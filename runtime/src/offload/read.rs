@@ -1,0 +1,86 @@
+//! Computes on the CPU what the GPU shows of one character.
+
+use std::cell::RefCell;
+
+use crate::asset::BlockSet;
+use crate::eval::Evaluator;
+use crate::math::Transform;
+use crate::modify::{Modifiers, Posed};
+use crate::player::Player;
+use crate::pose::{Pose, Stage};
+use crate::sampler::ChainSampler;
+
+thread_local! {
+    /// The calls that come here take no sampler, and may be made in every frame.
+    static SCRATCH: RefCell<(Evaluator, ChainSampler)> = RefCell::default();
+}
+
+/// All that a character's picture follows from.
+#[derive(Clone, Copy)]
+pub(crate) struct Drawn<'a> {
+    pub pose: &'a Pose,
+    pub player: Option<&'a Player>,
+    /// With its entity's transform.
+    pub modifiers: Option<(&'a Modifiers, &'a Transform)>,
+}
+
+impl Drawn<'_> {
+    /// Its own pose, or else `spare` as that would be.
+    pub fn pose<'a>(&'a self, spare: &'a mut Option<Pose>) -> &'a Pose {
+        let Some(player) = self.player.filter(|_| self.pose.is_empty()) else { return self.pose };
+        let spare = spare.get_or_insert_with(|| Pose::new(&self.pose.rig));
+        spare.show(self.pose, player, self.modifiers);
+        spare
+    }
+}
+
+/// For `bevy_animbake` alone, and outside the compatibility promise.
+#[doc(hidden)]
+impl Pose {
+    /// Becomes what the GPU shows for the character that has the `empty` pose, `player`, and `modifiers` with
+    /// its entity's transform.
+    pub fn show(
+        &mut self,
+        empty: &Self,
+        player: &Player,
+        modifiers: Option<(&Modifiers, &Transform)>,
+    ) {
+        self.sample_like(empty, player);
+        if let Some((modifiers, place)) = modifiers {
+            self.modify_as_gpu(modifiers, place);
+        }
+    }
+
+    /// The first half of [`show`](Self::show), which stops short of the modifiers.
+    pub fn sample_like(&mut self, empty: &Self, player: &Player) {
+        self.take_settings(empty);
+        self.stage = Stage::Sampled;
+        if *player.own_rig() != self.rig {
+            return self.locals.reset(&self.rig);
+        }
+        SCRATCH.with_borrow_mut(|(evaluator, chain)| {
+            chain.sample(evaluator, player, self.detail.as_ref(), BlockSet::ALL);
+            self.locals.copy_from(&chain.locals);
+        });
+    }
+}
+
+impl Pose {
+    pub(crate) fn modify_as_gpu(&mut self, modifiers: &Modifiers, place: &Transform) {
+        let place = place.turned(self.is_turned);
+        let characters = [(&mut self.locals, &place)].into_iter().collect();
+        let posed = &mut Posed { rig: &self.rig, detail: self.detail.as_ref(), characters };
+        modifiers.preview_gpu(Default::default(), posed);
+        self.stage = Stage::Modified;
+    }
+
+    /// Takes the rig and the detail of `other`, and has room for its numbers.
+    pub(crate) fn take_settings(&mut self, other: &Self) {
+        if self.rig != other.rig || self.is_empty() {
+            *self = Self::new(&other.rig);
+        }
+        self.detail.clone_from(&other.detail);
+        self.is_turned = other.is_turned;
+        self.note_edit();
+    }
+}
