@@ -21,6 +21,7 @@ pub enum Subject {
     Motion,
     Control,
     World,
+    Gpu,
 }
 
 #[derive(Clone, Copy, Debug)]

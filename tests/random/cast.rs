@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use animbake::host::Entity;
 use animbake::*;
 use animbake_tests::baked;
+use proptest::prelude::*;
+use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::hosts::Parts;
 use crate::rigs::Species;
@@ -94,6 +96,69 @@ fn modifiers(species: &Species, library: &Library, amount: f32) -> Modifiers {
         chain.into_iter().for_each(|chain| modifiers.push(chain));
     }
     modifiers.with(look.towards([amount, 2.0, 1.0], 0.8)).with_baked(library)
+}
+
+/// A few of those that a character can have with no pose in main memory, at any of their settings.
+pub fn gpu_modifiers(species: &Species, seed: u64) -> Modifiers {
+    let random =
+        &mut TestRng::from_seed(RngAlgorithm::ChaCha, [seed.to_le_bytes(); 4].as_flattened());
+    let rig = species.libraries[0].rig();
+    let point =
+        |random: &mut TestRng| [(); 3].map(|()| rig.size() * random.random_range(-1.0..1.0));
+    let turn = |random: &mut TestRng| glam::Quat::from_scaled_axis(point(random).into()).to_array();
+    let mut modifiers = Modifiers::new();
+    for _ in 0..random.random_range(1..5) {
+        let weight = random.random_range(0.2..2.0f32).min(1.0);
+        let node = random.random_range(0..rig.node_count());
+        let limb = species.limbs.get(random.random_range(0..2));
+        let mut goal = match (random.random_range(0..7), limb) {
+            (0..3, Some([upper, middle, end])) => {
+                let mut goal = IkGoal::two_bone(&rig, upper, middle, end).unwrap();
+                goal.pole = random.random_bool(0.5).then(|| point(random));
+                goal.rotation = random.random_bool(0.3).then(|| turn(random));
+                goal.softness = random.random_range(-0.3..0.3f32).max(0.0);
+                goal
+            }
+            (3, Some([upper, ..])) => {
+                let hips = rig.parent(rig.node(upper).unwrap()).unwrap_or(0);
+                let legs = limb.map(|limb| limb.each_ref().map(String::as_str));
+                let feet = FootPlacement::new(&rig, rig.name(hips), legs);
+                feet.into_iter().for_each(|feet| modifiers.push(feet.locked()));
+                continue;
+            }
+            (4 | 5, _) => {
+                let look = IkGoal::look_at(&rig, &species.head, [0.0, 0.0, 1.0]).unwrap();
+                let above =
+                    std::iter::successors(rig.node(&species.head).ok(), |&own| rig.parent(own));
+                let above: Vec<_> =
+                    above.skip(1).step_by(2).take(random.random_range(0..3)).collect();
+                let look =
+                    look.spread(above.iter().rev().map(|&own| (rig.name(own), 0.3))).unwrap();
+                look.limit([0.6, 1.3, 2.0, 4.0][random.random_range(0..4)]).unwrap()
+            }
+            _ => {
+                let mut edit =
+                    [NodeEdit::offset, NodeEdit::replace][random.random_range(0..2)](node);
+                edit.translation =
+                    random.random_bool(0.5).then(|| point(random).map(|own| 0.1 * own));
+                edit.rotation = random.random_bool(0.5).then(|| turn(random));
+                edit.scale = random
+                    .random_bool(0.5)
+                    .then(|| [(); 3].map(|()| random.random_range(0.8..1.2)));
+                edit.weight = weight;
+                modifiers.push(edit);
+                continue;
+            }
+        };
+        let mut target = point(random);
+        if random.random_bool(0.3) {
+            // Near the limb's own top, where it has to bend.
+            goal = goal.in_space_of(limb.map_or(rig.name(node), |[upper, ..]| upper)).unwrap();
+            target = target.map(|own| 0.1 * own);
+        }
+        modifiers.push(goal.towards(target, weight));
+    }
+    modifiers
 }
 
 /// A new entity. Those that follow another follow `other`.

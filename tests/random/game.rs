@@ -10,7 +10,7 @@ use animbake::motion::*;
 use animbake::*;
 
 use crate::calls::{Call, Subject};
-use crate::cast::{KINDS, parts};
+use crate::cast::{KINDS, gpu_modifiers, parts};
 use crate::hosts::{Parts, Store};
 use crate::rigs::{Species, Troupe};
 
@@ -22,6 +22,9 @@ pub struct Game<H> {
     pub animator: Animator<H>,
     /// Whether the game's own eases, setters, rules, hooks and callbacks sometimes panic.
     pub may_panic: bool,
+    /// Whether its closures edit a pose, and whether characters may move to the GPU. Both start as true.
+    pub may_edit: bool,
+    pub has_gpu: bool,
     pub inputs: Inputs,
     /// How often each motion has ended.
     pub endings: Arc<Mutex<Vec<u32>>>,
@@ -45,6 +48,7 @@ struct View {
     is_culled: bool,
     interval: u16,
     detail: Option<usize>,
+    is_on_gpu: bool,
 }
 
 /// What one step showed. It has no events if it panicked.
@@ -71,8 +75,17 @@ impl<H: Store> Game<H> {
         });
         let details = details.collect();
         let (host, inputs, endings) = Default::default();
-        let mut game =
-            Self { host, animator, may_panic, inputs, endings, troupe: troupe.clone(), details };
+        let mut game = Self {
+            host,
+            animator,
+            may_panic,
+            may_edit: true,
+            has_gpu: true,
+            inputs,
+            endings,
+            troupe: troupe.clone(),
+            details,
+        };
         (0..KINDS).for_each(|kind| game.spawn(kind, 0.3, entity(0, 0)));
         for (n, kind) in (0..crowd).zip([0, 1, 2, 2, 3, 2, 2].into_iter().cycle()) {
             game.spawn(kind, n as f32 / crowd as f32, entity(0, 0));
@@ -114,6 +127,12 @@ impl<H: Store> Game<H> {
             Subject::Pose => game.change_view(call, entity),
             Subject::Motion => game.start(call, entity, other),
             Subject::Control => call.on_motions(game, entity),
+            Subject::Gpu if call.action.is_multiple_of(2) => {
+                let species = &game.troupe[game.species(entity)];
+                let new = gpu_modifiers(species, u64::from(call.amount.to_bits()));
+                game.host.find(entity).into_iter().for_each(|own| new.clone_into(own));
+            }
+            Subject::Gpu => game.move_to_gpu(entity, call.amount < 0.7),
             Subject::World => match call.action % 4 {
                 0 if game.inputs.cast.len() > 3 => {
                     game.inputs.cast.remove(&entity);
@@ -142,8 +161,15 @@ impl<H: Store> Game<H> {
         self.apply_view(entity);
     }
 
+    /// Or back.
+    pub fn move_to_gpu(&mut self, entity: Entity, is_on: bool) {
+        self.inputs.views.entry(entity).or_default().is_on_gpu = is_on && self.has_gpu;
+        self.apply_view(entity);
+    }
+
     fn apply_view(&mut self, entity: Entity) {
         let view = self.inputs.views.get(&entity).copied().unwrap_or_default();
+        self.host.set_on_gpu(entity, view.is_on_gpu);
         let details = &self.details[self.species(entity)];
         if let Some(pose) = self.host.find::<Pose>(entity) {
             pose.set_culled(view.is_culled);
@@ -182,9 +208,10 @@ impl<H: Store> Game<H> {
     /// Some steps edit the first character's pose, before or after its modifiers.
     pub fn step(&mut self, span: Time, edits: u8) -> Frame {
         let first = self.someone(0);
+        let may_edit = self.may_edit;
         let edit = |wanted: bool, node: usize| {
             move |host: &mut H| {
-                if let Some(pose) = host.find::<Pose>(first).filter(|_| wanted) {
+                if let Some(pose) = host.find::<Pose>(first).filter(|_| wanted && may_edit) {
                     pose.set_local(node % pose.rig().node_count(), Transform::at([0.0, 0.2, 0.1]));
                 }
             }
@@ -205,10 +232,17 @@ impl<H: Store> Game<H> {
         }
     }
 
+    /// A character's pose, wherever it is posed.
+    pub fn pose(&mut self, entity: Entity) -> Option<Pose> {
+        let mut pose = self.host.find::<Pose>(entity)?.clone();
+        assert!(!pose.is_empty() || self.animator.read_pose(&mut self.host, entity, &mut pose));
+        Some(pose)
+    }
+
     /// An entity's transform, local transforms and skin, none of which may be NaN.
     pub fn numbers(&mut self, entity: Entity) -> [Vec<f32>; 3] {
         let place = *self.host.find::<Transform>(entity).unwrap();
-        let locals = self.host.find::<Pose>(entity).map_or(vec![], |pose| {
+        let locals = self.pose(entity).map_or(vec![], |pose| {
             (0..pose.matrices().len()).map(|node| pose.local(node)).collect()
         });
         let skin = self.host.find::<Skin>(entity).map_or(&[][..], |skin| skin.as_bytes());

@@ -11,6 +11,7 @@ use animbake::*;
 pub trait Store: Host + Default {
     fn add(&mut self, entity: Entity, parts: Parts);
     fn take_out(&mut self, entity: Entity);
+    fn set_on_gpu(&mut self, entity: Entity, is_on: bool);
 
     fn find<C: Send + Sync + 'static>(&mut self, entity: Entity) -> Option<&mut C> {
         self.component(entity, &ComponentType::of::<C>())?.downcast_mut()
@@ -48,6 +49,13 @@ macro_rules! components {
             fn take_out(&mut self, entity: Entity) {
                 self.despawn(entity).unwrap();
             }
+
+            fn set_on_gpu(&mut self, entity: Entity, is_on: bool) {
+                match is_on {
+                    true => self.insert_one(entity, OnGpu).unwrap(),
+                    false => _ = self.remove_one::<OnGpu>(entity),
+                }
+            }
         }
 
         impl Store for Plain {
@@ -68,6 +76,14 @@ macro_rules! components {
                 })*
                 for later in &columns.entities[row..] {
                     self.rows.get_mut(later).unwrap().1 -= 1;
+                }
+            }
+
+            fn set_on_gpu(&mut self, entity: Entity, is_on: bool) {
+                if self.find::<OnGpu>(entity).is_some() != is_on {
+                    let parts = Parts { $($column: self.find(entity).cloned(),)* };
+                    self.take_out(entity);
+                    self.add(entity, Parts { on_gpu: is_on.then_some(OnGpu), ..parts });
                 }
             }
         }
@@ -107,4 +123,5 @@ components! {
     modifiers: Modifiers,
     attachments: Attachment,
     bound_nodes: BoundNode,
+    on_gpu: OnGpu,
 }

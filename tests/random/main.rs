@@ -6,6 +6,7 @@ mod calls;
 mod cast;
 mod crowds;
 mod game;
+mod gpu;
 mod hosts;
 mod masks;
 mod player_games;
@@ -155,6 +156,22 @@ fn real_rigs_play_every_subtree_mask_and_random_games() {
             &troupe.to_vec(),
             &proptest::strategy::ValueTree::current(&script),
             false,
+        );
+    }
+}
+
+#[test]
+#[ignore = "it needs a folder of real glTF files, named by ANIMBAKE_CORPUS"]
+#[cfg(feature = "gpu")]
+fn real_files_play_on_the_gpu() {
+    let mut runner = TestRunner::new(seeded(1));
+    for library in corpus() {
+        gpu::assert_every_clip_plays(&library);
+        let troupe = vec![Arc::new(Species::like(&library.rig(), runner.rng()))];
+        let script = gpu::script(15..16).new_tree(&mut runner).unwrap();
+        gpu::assert_shows_what_the_cpu_does(
+            &troupe,
+            &proptest::strategy::ValueTree::current(&script),
         );
     }
 }

@@ -3,6 +3,8 @@
 pub mod blobs;
 mod counting;
 mod game;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod manual;
 
 pub use counting::Counting;
