@@ -24,6 +24,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         (corpus.join("import"), corpus.join("blob"), tempfile::tempdir()?);
     fs::create_dir_all(&imports)?;
     fs::write(imports.join("figure.bvh"), figure())?;
+    fs::create_dir_all(corpus.join("graph"))?;
+    fs::write(corpus.join("graph/hero"), include_str!("../fixtures/hero.graph.toml"))?;
+    fs::write(corpus.join("graph/rest"), include_str!("rest.graph.toml"))?;
     for (name, file) in [("curves", curves()), ("floats", floats()), ("packed", packed())] {
         file.save(imports.join(format!("{name}.gltf")));
         file.save(imports.join(format!("{name}.glb")));

@@ -3,7 +3,7 @@
 use animbake::hecs::World;
 use animbake::motion::{SCALE, clip, translation_offset, tween};
 use animbake::*;
-use animbake_tests::{Counting, baked, pool};
+use animbake_tests::{Counting, baked, graphs, pool};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -97,9 +97,23 @@ fn spawn_heroes(world: &mut World, animator: &mut Animator) {
     }
 }
 
+/// Characters that go round the states of a graph, whose layer and modifier follow those.
+fn graph_scene(_: &mut Animator) -> World {
+    let library = graphs::bake(
+        "start = 'a'
+        states = { a = { random = ['one', 'two'], next = 'b' }, b = { clip = 'go', fade = { time = 0.2, inertial = true } } }
+        layers.arm = { start = 'w', states.w.clip = 'wave', weight.states = 'a' }
+        modifiers.push = { edit = { node = 'hand', translation = [0, 0, 1] }, weight.states = 'b' }",
+    );
+    let mut world = World::new();
+    world.spawn_batch((0..500).map(|_| library.graph("a").unwrap().components()));
+    world
+}
+
 #[test]
 fn a_warm_step_and_a_reused_snapshot_allocate_nothing() {
-    for threads in [1, 2] {
+    let scenes = [graph_scene as fn(&mut Animator) -> World, scene];
+    for (scene, threads) in scenes.into_iter().flat_map(|scene| [(scene, 1), (scene, 2)]) {
         pool(threads).install(|| {
             let mut animator = Animator::new();
             let mut snapshot = Snapshot::default();

@@ -45,3 +45,17 @@ pub fn printable(text: &str) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// A table after a blank line, unless it has no rows.
+#[cfg(feature = "cli")]
+pub fn section<const N: usize>(
+    f: &mut fmt::Formatter<'_>,
+    heads: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> fmt::Result {
+    let mut rows = rows.peekable();
+    if rows.peek().is_some() {
+        writeln!(f)?;
+    }
+    write(f, heads, rows)
+}

@@ -8,6 +8,7 @@ mod characters;
 mod costs;
 mod fbx;
 mod game;
+mod graphs;
 mod hero;
 mod memory;
 mod motions;
@@ -40,6 +41,8 @@ enum Suite {
     Characters,
     /// Mixed crowds, machines, snapshots, and each size beside the memory floor
     Scenes,
+    /// A baked graph beside the same machine from the builder, and its bake at ten times the states
+    Graphs,
     /// Timed tweens and springs, beside plain tweens
     Motions,
     /// Operations that could be quadratic, at one size and at ten times it
@@ -124,6 +127,7 @@ fn run(suite: Suite, args: &Args) -> Result<()> {
         Suite::Game => game::run(args),
         Suite::Characters => characters::run(args),
         Suite::Scenes => scenes::run(args),
+        Suite::Graphs => graphs::run(),
         Suite::Motions => motions::run(),
         Suite::Costs => costs::run(),
         Suite::Tweens => peers::run_tweens(),

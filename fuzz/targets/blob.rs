@@ -13,6 +13,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         sample(clip);
         play(clip, next);
     }
+    for machine in library.graph_names().filter_map(|name| library.graph(name).ok()) {
+        let (mut machine, mut player, ..) = machine.components();
+        let shortest = clips.iter().map(Clip::duration).min().unwrap_or_default();
+        machine.step(&mut player, shortest * 3 + Time::from_ticks(1), drop);
+    }
 });
 
 /// With the length and the checksum that the header should have.

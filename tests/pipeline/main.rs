@@ -5,6 +5,8 @@ mod build;
 mod check;
 mod diff;
 mod first_manifest;
+mod graph_files;
+mod graph_runs;
 mod init;
 mod make;
 mod manifest;

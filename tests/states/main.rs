@@ -1,5 +1,7 @@
 //! State machines, snapshots, saves and hot reload.
 
+mod graph_reloads;
+mod graphs;
 mod machines;
 mod meeting;
 mod panics;

@@ -5,6 +5,7 @@ mod counting;
 mod game;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+pub mod graphs;
 mod manual;
 
 pub use counting::Counting;

@@ -65,6 +65,7 @@ impl Settings {
 
 /// The settings of one clip. What is `None` comes from a wider scope, or is the default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct ClipSettings {
     pub fps: Option<Rate>,
@@ -171,6 +172,7 @@ impl ClipSettings {
 
 /// The reference pose of an additive clip. With no field set, it is the clip's own first frame.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Additive {
     /// The clip that holds the reference pose, if it is another one.
@@ -183,6 +185,7 @@ pub(crate) struct Additive {
 
 /// A named point on a clip, or a window if it has an `end`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Event {
     pub name: String,
@@ -194,6 +197,7 @@ pub(crate) struct Event {
 
 /// A moment that blended clips keep in phase.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SyncMarker {
     pub name: String,
@@ -202,6 +206,7 @@ pub(crate) struct SyncMarker {
 
 /// Which of a node's model-space motion is taken out of the pose and given to the game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RootMotion {
     pub node: String,
@@ -214,6 +219,7 @@ pub(crate) struct RootMotion {
 
 /// An axis of model space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Axis {
     #[serde(alias = "X")]

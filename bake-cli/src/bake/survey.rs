@@ -37,6 +37,8 @@ pub(crate) struct Journey {
     pub faces_away: bool,
     /// How far over the ground it ends from its start.
     pub distance: f32,
+    /// That distance in a second, in the rig's own units.
+    pub speed: f32,
     /// The farthest that it gets.
     pub reach: f32,
     /// The angle from its first heading to its last, in radians.
@@ -52,11 +54,13 @@ impl Survey {
         };
         let journey = traveller.map(|node| {
             let start = Start::new(rig, &take.clip, take.start, rig.kept[node]);
+            let distance = figure::travel(rig, take, node);
             Journey {
                 node: rig.name(node).to_owned(),
                 astray: start.astray() as f32 / rig.stored.size,
                 faces_away: Heading::of(rig, take, rig.kept[node]).faces_away,
-                distance: figure::travel(rig, take, node),
+                distance,
+                speed: distance * rig.stored.size / take.length.max(Time::hz(30)).as_secs() as f32,
                 reach: figure::reach(rig, take, node),
                 turn: turn(rig, &with_root(node, [true, false, true, true])),
             }

@@ -283,8 +283,27 @@ impl<'de> Deserialize<'de> for Fps {
     }
 }
 
+macro_rules! schema_as_text {
+    ($unit:ty, $expected:literal) => {
+        #[cfg(feature = "cli")]
+        impl schemars::JsonSchema for $unit {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($unit).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({ "type": ["string", "number"], "description": $expected })
+            }
+        }
+    };
+}
+
+schema_as_text!(Fps, "a rate such as 24");
+
 macro_rules! serde_as_text {
     ($unit:ty, $expected:literal) => {
+        schema_as_text!($unit, $expected);
+
         impl Serialize for $unit {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)

@@ -1,8 +1,8 @@
 //! `animbake init`.
 
 use std::fmt;
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::pipeline::{DEFAULT_NAME, FirstManifest};
 use crate::table::{count, printable};
 use crate::{Error, ErrorKind};
 
-/// Write a first manifest from the characters and clips in a folder
+/// Write a first manifest, and first graphs, from the characters and clips in a folder
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to look in, and to write animbake.toml in
@@ -34,10 +34,20 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
     }
     let draft = FirstManifest::of(&args.folder)?;
     warn(&draft.warnings);
-    let write =
-        || -> io::Result<()> { std::fs::File::create_new(&path)?.write_all(draft.text.as_bytes()) };
-    write().map_err(|cause| Error::io("write", &path, cause))?;
+    for asset in &draft.assets {
+        asset
+            .graph
+            .iter()
+            .try_for_each(|file| create(&args.folder.join(file), &asset.graph_text))?;
+    }
+    create(&path, &draft.text)?;
     out.print(&Written { manifest: path.display().to_string(), draft })
+}
+
+fn create(path: &Path, text: &str) -> Result<(), Error> {
+    let written =
+        std::fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.map_err(|cause| Error::io("write", path, cause))
 }
 
 impl fmt::Display for Written {
@@ -48,6 +58,7 @@ impl fmt::Display for Written {
             let files = count(asset.clip_files.len() + 1, "file");
             let how = if asset.retarget { ", retargeted" } else { "" };
             writeln!(f, "{}: {clips} from {files}{how}; {loops}", printable(&asset.source))?;
+            asset.graph.iter().try_for_each(|graph| writeln!(f, "wrote {}", printable(graph)))?;
         }
         writeln!(f, "wrote {}; read it, and then run `animbake build`", self.manifest)
     }

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use animbake::{Library, Marker, Rig, Time};
 use serde::Serialize;
 
+use super::graph_summary::GraphSummary;
 use super::{Output, input};
 use crate::Error;
 use crate::bake::{Millimetres, Rate};
 use crate::import::Importer;
 use crate::retarget::{BoneMap, Summary};
-use crate::table::{self, count, printable};
+use crate::table::{count, printable, section};
 
-/// List a file's nodes, skins, tracks, clips and body parts
+/// List a file's nodes, skins, tracks, clips, graphs and body parts
 #[derive(clap::Args)]
 pub struct Args {
     /// A blob, or a glTF, FBX or BVH file
@@ -34,6 +35,8 @@ struct Contents {
     clips: Vec<Clip>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     spring_chains: Vec<SpringChain>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    graphs: Vec<GraphSummary>,
     /// Left out for a rig in which no limb was found.
     #[serde(skip_serializing_if = "Option::is_none")]
     humanoid: Option<Summary>,
@@ -137,6 +140,7 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
             .collect(),
         clips: library.clips().map(|each| clip(&each)).collect(),
         spring_chains: spring_chains.collect(),
+        graphs: library.stored_graphs().iter().map(|graph| GraphSummary::of(graph)).collect(),
         humanoid: Some(body).filter(|body| body.parts.iter().any(|it| it.part.contains('-'))),
     })
 }
@@ -227,7 +231,8 @@ impl Clip {
 
 impl fmt::Display for Contents {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { bytes, size, nodes, skins, tracks, clips, spring_chains, humanoid } = self;
+        let Self { bytes, size, nodes, skins, tracks, clips, spring_chains, graphs, humanoid } =
+            self;
         let [node_count, clip_count] = [count(nodes.len(), "node"), count(clips.len(), "clip")];
         writeln!(f, "{bytes} bytes: {node_count}, {size:.3} m across, {clip_count}")?;
         let node = |node: &Node| {
@@ -261,22 +266,10 @@ impl fmt::Display for Contents {
         section(f, heads, clips.iter().flat_map(Clip::mark_rows))?;
         let heads = ["clip", "root motion of", "axes", ">moves", ">turns"];
         section(f, heads, clips.iter().filter_map(Clip::root_motion_row))?;
+        graphs.iter().try_for_each(|graph| write!(f, "{graph}"))?;
         let Some(Summary { parts, missing, .. }) = humanoid else { return Ok(()) };
         let found = parts.iter().map(|it| [it.part.clone(), printable(&it.nodes.join(", "))]);
         let missing = missing.iter().map(|part| [part.clone(), "(not found)".into()]);
         section(f, ["body part", "nodes"], found.chain(missing))
     }
-}
-
-/// A table after a blank line, unless it has no rows.
-fn section<const N: usize>(
-    f: &mut fmt::Formatter<'_>,
-    heads: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> fmt::Result {
-    let mut rows = rows.peekable();
-    if rows.peek().is_some() {
-        writeln!(f)?;
-    }
-    table::write(f, heads, rows)
 }

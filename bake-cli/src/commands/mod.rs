@@ -6,6 +6,7 @@ mod build;
 mod check;
 mod completions;
 mod diff;
+mod graph_summary;
 mod init;
 mod input;
 mod inspect;
@@ -14,6 +15,7 @@ mod play;
 mod preview;
 mod run;
 mod sample;
+mod schema;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -51,6 +53,7 @@ enum Command {
     Check(check::Args),
     Diff(diff::Args),
     Preview(preview::Args),
+    Schema(schema::Args),
     Completions(completions::Args),
 }
 
@@ -104,6 +107,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Check(args) => check::run(args, out),
         Command::Diff(args) => diff::run(args, out),
         Command::Preview(args) => preview::run(args, out),
+        Command::Schema(args) => schema::run(args, out),
         Command::Completions(args) => completions::run(args, out),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };

@@ -65,7 +65,7 @@ impl Report {
     fn steps(&self) -> impl DoubleEndedIterator<Item = Step<'_>> {
         self.played.steps.iter().map(|step| Step {
             time: step.time,
-            position: step.position,
+            position: step.place.translation,
             yaw: step.yaw,
             nodes: self.traced.iter().map(String::as_str).zip(step.nodes.iter().copied()).collect(),
         })

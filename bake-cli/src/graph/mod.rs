@@ -14,5 +14,6 @@ mod scope;
 mod states;
 pub(crate) mod written;
 
+pub(crate) use condition::is_name;
 pub(crate) use file::GraphFile;
-pub(crate) use scope::unknown;
+pub(crate) use scope::{MOST_FLAGS, unknown};

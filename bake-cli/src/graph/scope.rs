@@ -15,7 +15,7 @@ use crate::toml_text::Text;
 /// As a transition's `from`, it stands for every state.
 pub const ANY: &str = "any";
 const MOST_LETTERS: usize = 256;
-const MOST_FLAGS: usize = 64;
+pub const MOST_FLAGS: usize = 64;
 
 pub struct Scope<'a> {
     pub text: &'a Text,

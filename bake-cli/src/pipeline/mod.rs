@@ -6,7 +6,7 @@ mod cache;
 mod check;
 #[cfg(feature = "cli")]
 mod diff;
-#[allow(dead_code, reason = "its users land next")]
+#[cfg(feature = "cli")]
 pub(crate) mod glitches;
 #[cfg(feature = "cli")]
 mod init;
@@ -27,6 +27,8 @@ pub(crate) use diff::{ClipPair, Diff, Moment, Tolerance};
 pub(crate) use init::FirstManifest;
 #[cfg(feature = "cli")]
 pub(crate) use junit::junit;
+#[cfg(feature = "cli")]
+pub(crate) use manifest::schema::{manifest_schema, recipe_schema};
 pub(crate) use manifest::{DEFAULT_NAME, Manifest, Recipe, same_path};
 #[cfg(feature = "cli")]
 pub(crate) use watch::Watch;

@@ -9,14 +9,19 @@ use serde::{Deserialize, Serialize};
 
 use super::bone_map::part_named;
 use crate::bake::ClipTime;
+#[cfg(feature = "cli")]
+use crate::graph::forms::{OrList, OrTable};
 
 /// Where the neutral poses of the clip files' skeletons are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "toml::Value")]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(!try_from, with = "OrList<OrTable<String, Reference>, Vec<OrTable<String, Reference>>>"))]
 pub(crate) struct ReferencePose(pub Vec<Reference>);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub(crate) struct Reference {
     /// It serves the clip files of this one's skeleton. With none, each clip file is its own.
     pub file: Option<PathBuf>,
@@ -27,6 +32,8 @@ pub(crate) struct Reference {
 /// Turns that are added to every retargeted pose, in degrees.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "toml::Table")]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(!try_from, with = "BTreeMap<String, OrList<f64, [f64; 3]>>"))]
 pub(crate) struct PoseOffsets {
     arm_spacing: f64,
     leg_spacing: f64,

@@ -1,9 +1,11 @@
 //! Holds a scripted run to what its manifest says of it.
 
-use animbake::Library;
+use animbake::{Library, Rig};
 
-use super::{Run, Script};
+use super::{Played, Run, Script};
 use crate::Error;
+use crate::bake::Millimetres;
+use crate::pipeline::glitches::{GlitchFinder, GlitchKind};
 
 /// Plays it, and ends a sentence about it for each way in which it went wrong.
 pub(crate) fn faults(library: &Library, script: &Script) -> Result<Vec<String>, Error> {
@@ -30,5 +32,26 @@ pub(crate) fn faults(library: &Library, script: &Script) -> Result<Vec<String>, 
     {
         faults.push(format!("travelled {distance:.3} m, not {least} to {most}"));
     }
+    if !script.allow_pops {
+        faults.extend(first_pop(&rig, &played));
+    }
     Ok(faults)
+}
+
+/// `played` traced every node.
+fn first_pop(rig: &Rig, played: &Played) -> Option<String> {
+    let mut finder = GlitchFinder::new(rig);
+    let mut before = 0.0;
+    for (index, step) in played.steps.iter().enumerate() {
+        let nodes = Vec::from_iter(step.nodes.iter().copied().map(glam::Vec3::from));
+        finder.push(index, (step.time - before) as f32, &step.place, &nodes);
+        before = step.time;
+    }
+    let pop = finder.finish().into_iter().find(|glitch| glitch.kind == GlitchKind::Pop)?;
+    Some(format!(
+        "pops at {:.3} s, where {:?} jumps by {}; give that change a fade, or set `allow-pops = true`",
+        played.steps[pop.steps[0]].time,
+        rig.name(pop.node),
+        Millimetres(pop.distance)
+    ))
 }

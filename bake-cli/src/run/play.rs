@@ -45,8 +45,8 @@ pub(crate) struct Happening {
 
 pub(crate) struct Step {
     pub time: f64,
-    pub position: [f32; 3],
     pub yaw: f32,
+    pub place: Transform,
     /// The traced nodes, in the world.
     pub nodes: Vec<[f32; 3]>,
 }
@@ -131,12 +131,7 @@ impl<'a> Run<'a> {
         let to_world = place.to_matrix();
         let nodes = traced.iter().map(|&node| (to_world * pose.matrices()[node]).translation());
         let ahead = glam::Quat::from_array(place.rotation) * glam::Vec3::Z;
-        Step {
-            time,
-            position: place.translation,
-            yaw: libm::atan2f(ahead.x, ahead.z),
-            nodes: nodes.collect(),
-        }
+        Step { time, place: *place, yaw: libm::atan2f(ahead.x, ahead.z), nodes: nodes.collect() }
     }
 }
 
@@ -183,7 +178,7 @@ impl Happening {
 impl Played {
     /// The length of its path over the ground.
     pub fn distance(&self) -> f32 {
-        let places = || self.steps.iter().map(|step| step.position.map(f64::from));
+        let places = || self.steps.iter().map(|step| step.place.translation.map(f64::from));
         let legs = [[0.0; 3]].into_iter().chain(places()).zip(places());
         legs.map(|(from, to)| libm::hypot(to[0] - from[0], to[2] - from[2])).sum::<f64>() as f32
     }

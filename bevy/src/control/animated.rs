@@ -22,7 +22,7 @@ use crate::assets::blob::Blob;
 /// a scene. Its calls may be made at any time. They take effect in order, just before the first step
 /// at which all that they need has loaded. One that fails logs an error, once.
 ///
-/// A scene file holds its blobs and what it was last told to play, but none of its closures.
+/// A scene file holds its blobs, its graph and what it was last told to play, but none of its closures.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -41,6 +41,9 @@ pub struct Animated {
     pub(crate) blobs: Vec<Handle<Blob>>,
     #[reflect(default)]
     pub(crate) is_prop: bool,
+    /// The graph of its blob that drives it.
+    #[reflect(default)]
+    pub(super) graph: Option<Cow<'static, str>>,
     /// What each layer was last told to play.
     #[reflect(default)]
     pub(super) playing: Vec<Play>,
@@ -76,6 +79,7 @@ impl Animated {
         Self {
             blobs: vec![blob],
             is_prop: false,
+            graph: None,
             playing: Vec::new(),
             setup: Setup { plays: Some(Vec::new()), ..default() },
             calls: VecDeque::new(),
@@ -103,6 +107,13 @@ impl Animated {
     #[must_use]
     pub fn with_clips(mut self, blob: Handle<Blob>) -> Self {
         self.blobs.push(blob);
+        self
+    }
+
+    /// Is driven by a graph that was baked into its blob, with that graph's layers and modifiers.
+    #[must_use]
+    pub fn with_graph(mut self, name: impl Into<Cow<'static, str>>) -> Self {
+        self.set_graph(name);
         self
     }
 
@@ -225,12 +236,21 @@ impl Animated {
         self.call(Call::SetTrigger(name.into(), patience))
     }
 
+    /// [`with_graph`](Self::with_graph), at any time. A character that has started starts again.
+    pub fn set_graph(&mut self, name: impl Into<Cow<'static, str>>) -> &mut Self {
+        self.graph = Some(name.into());
+        self.setup.machine = None;
+        self.start_again();
+        self
+    }
+
     /// [`with_machine`](Self::with_machine), at any time. A character that has started starts again.
     pub fn set_machine(
         &mut self,
         build: impl Fn(&Clips) -> Result<animbake::Machine, Error> + Send + Sync + 'static,
     ) -> &mut Self {
         self.setup.machine = Some(Arc::new(build));
+        self.graph = None;
         self.start_again();
         self
     }
@@ -320,6 +340,12 @@ impl Animated {
     /// Whether it has started on `entity`, and waits for no clip.
     pub(crate) fn is_ready_on(&self, entity: Entity) -> bool {
         self.started_on == Some(entity) && self.calls.is_empty()
+    }
+
+    /// `None` if it has neither a graph nor a closure for one.
+    pub(super) fn machine(&self, clips: &Clips) -> Option<Result<animbake::Machine, Error>> {
+        let built = self.setup.machine.as_ref().map(|build| build(clips));
+        built.or_else(|| self.graph.as_ref().map(|name| clips.graph(name)))
     }
 
     pub(crate) fn start_again(&mut self) {

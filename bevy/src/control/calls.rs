@@ -153,8 +153,10 @@ fn make(
             })
         }),
         Call::Stop(layer, fade) => on_player(entity, |own| own.stop_layer(&layer, fade)),
-        Call::SetNumber(name, value) => set_number(entity, clips, name, value, secs(0)),
-        Call::EaseNumber(name, value, duration) => set_number(entity, clips, name, value, duration),
+        Call::SetNumber(name, value) => set_number(entity, clips, name, value, None),
+        Call::EaseNumber(name, value, duration) => {
+            set_number(entity, clips, name, value, Some(duration))
+        }
         Call::SetFlag(name, on) => {
             on_player(entity, |own| own.set_flag(&name, on))?;
             if let Some(mut animated) = entity.get_mut::<Animated>()
@@ -201,9 +203,12 @@ fn set_number(
     clips: &Clips,
     name: Name,
     value: f32,
-    duration: animbake::Time,
+    duration: Option<animbake::Time>,
 ) -> Result<(), Error> {
-    let set = |own: &mut animbake::Player| own.ease_number(&name, value, duration);
+    let set = |own: &mut animbake::Player| match duration {
+        Some(duration) => own.ease_number(&name, value, duration),
+        None => own.set_number(&name, value),
+    };
     if let Err(error) = on_player(entity, set) {
         // A player knows no parameter of a blend space that it has yet to play.
         let definitions =

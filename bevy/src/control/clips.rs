@@ -41,6 +41,11 @@ impl Clips<'_> {
         self.own().adopt(clip)
     }
 
+    /// The machine of a graph in its own blob, to add rules to or to seed.
+    pub fn graph(&self, name: &str) -> Result<animbake::Machine, Error> {
+        self.own().library.graph(name)
+    }
+
     /// The rig of its own blob.
     pub fn rig(&self) -> Rig {
         self.own().library.rig()

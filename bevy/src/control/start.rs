@@ -1,12 +1,12 @@
 //! Gives a character whose blobs have loaded its components.
 
-use animbake::{Error, Playback, SpringChain};
+use animbake::{Error, Playback, SpringChain, Time};
 use bevy::prelude::*;
 
 use super::animated::{Animated, Setup};
 use super::clips::Clips;
 use super::components::{Machine, Modifiers, Player, Pose};
-use super::play::{ClipName, LayerKey, cut};
+use super::play::{ClipName, LayerKey, Name, cut};
 use super::queue::Call;
 use crate::report::{Reporter, name_of};
 use crate::scene;
@@ -23,6 +23,7 @@ pub(super) fn start(entity: &mut EntityWorldMut, clips: &Clips) {
             report(entity, outcome);
         }
     }
+    add_modifiers_of_graph(entity);
     add_spring_chains(entity, clips);
     let definitions = setup(entity).map(|own| own.definitions.clone()).unwrap_or_default();
     for definition in definitions {
@@ -50,13 +51,15 @@ pub(super) fn report(entity: &EntityWorldMut, outcome: Result<(), Error>) {
 fn queue_first_calls(entity: &mut EntityWorldMut) {
     let id = entity.id();
     // A trigger that has been taken must not fire again, so flags are as the last player has them.
-    let is_on =
-        |name: &str| entity.get::<Player>().is_some_and(|own| own.flag(name).is_ok_and(|on| on));
+    let as_it_is = |name: &Name| {
+        let is_on = entity.get::<Player>()?.flag(name).ok()?;
+        Some(Call::SetFlag(name.clone(), is_on))
+    };
     let flags = setup(entity).into_iter().flat_map(|own| &own.flags);
-    let flags: Vec<_> = flags.filter(|name| is_on(name)).cloned().collect();
+    let flags: Vec<_> = flags.filter_map(as_it_is).collect();
 
     let Some(animated) = entity.get_mut::<Animated>().map(Mut::into_inner) else { return };
-    let Animated { playing, setup, calls, started_on, .. } = animated;
+    let Animated { graph, playing, setup, calls, started_on, .. } = animated;
     let is_clone = started_on.replace(id).is_some();
     let plays = setup.plays.get_or_insert_with(|| playing.clone());
     if is_clone {
@@ -64,8 +67,10 @@ fn queue_first_calls(entity: &mut EntityWorldMut) {
     }
     calls.retain(|call| !matches!(call, Call::Define(_)));
     let plays = plays.iter().cloned().map(Call::Play);
-    let numbers = setup.numbers.iter().map(|(name, value)| Call::SetNumber(name.clone(), *value));
-    let flags = flags.into_iter().map(|name| Call::SetFlag(name, true));
+    let numbers = setup
+        .numbers
+        .iter()
+        .map(|(name, value)| Call::EaseNumber(name.clone(), *value, Time::ZERO));
     plays.chain(numbers).chain(flags).rev().for_each(|call| calls.push_front(call));
 
     // A character that has just appeared should not be seen leaving its rest pose.
@@ -73,7 +78,7 @@ fn queue_first_calls(entity: &mut EntityWorldMut) {
         Call::Play(play) | Call::KeepPlaying(play) if play.layer == LayerKey::BASE => Some(play),
         _ => None,
     });
-    if let Some(play) = first.filter(|_| setup.machine.is_none()) {
+    if let Some(play) = first.filter(|_| setup.machine.is_none() && graph.is_none()) {
         play.fade = cut();
     }
 }
@@ -85,9 +90,9 @@ fn insert_components(entity: &mut EntityWorldMut, clips: &Clips) {
         entity.remove::<(Player, Machine, Modifiers)>();
     }
     let Some(animated) = entity.get::<Animated>() else { return };
-    let machine = animated.setup.machine.as_ref().and_then(|build| {
-        build(clips).map_err(|error| report(entity, Err(error))).ok().map(Machine)
-    });
+    let machine = animated.machine(clips);
+    let machine =
+        machine.and_then(|own| own.map_err(|error| report(entity, Err(error))).ok().map(Machine));
     let player = match (&machine, entity.get::<Player>(), entity.get::<Machine>()) {
         (None, Some(_), _) => None,
         (Some(machine), ..) | (_, _, Some(machine)) => Some(machine.player()),
@@ -99,8 +104,13 @@ fn insert_components(entity: &mut EntityWorldMut, clips: &Clips) {
     let is_prop = animated.is_prop;
     let needs_pose = !is_prop && entity.get::<Pose>().is_none_or(|pose| pose.rig() != rig);
     let pose = needs_pose.then(|| Pose(animbake::Pose::new(&rig)));
-    let has_modifiers = animated.setup.has_modifiers || has_spring_chains(clips);
-    let modifiers = (has_modifiers && !entity.contains::<Modifiers>()).then(Modifiers::default);
+    let [old_graph, graph] =
+        [entity.get::<Machine>(), machine.as_ref()].map(|own| own?.graph_name());
+    // Those of a graph go when another machine takes its place. One that has none may gain some by a reload.
+    let are_stale = old_graph.is_some() && machine.is_some() && old_graph != graph;
+    let has_modifiers = animated.setup.has_modifiers || has_spring_chains(clips) || graph.is_some();
+    let modifiers =
+        (are_stale || has_modifiers && !entity.contains::<Modifiers>()).then(Modifiers::default);
 
     if is_prop {
         entity.remove::<Pose>();
@@ -134,6 +144,15 @@ impl<Rest: Optional, C: Component> Optional for (Rest, Option<C>) {
             (rest, Some(component)) => rest.insert_with(entity, (component, others)),
             (rest, None) => rest.insert_with(entity, others),
         }
+    }
+}
+
+fn add_modifiers_of_graph(entity: &mut EntityWorldMut) {
+    if !entity.is_despawned()
+        && let Ok((machine, mut modifiers)) =
+            entity.get_components_mut::<(&Machine, &mut Modifiers)>()
+    {
+        machine.add_modifiers(&mut modifiers);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Blobs as assets: labels, baking, `.meta` files and damage.
 
 mod borrowed;
+mod graphs;
 mod reloads;
 
 use bevy::asset::AssetPath;

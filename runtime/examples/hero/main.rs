@@ -1,6 +1,8 @@
 //! A player character walks over hills, waves, vaults a wall, strikes twice, dies and gets up. Then it
 //! starts and stops at random as it goes up stairs, off a ledge and along a slope, and rides a platform.
 //!
+//! `fixtures/hero.graph.toml` has its states and its modifiers. This program sets parameters, and is its physics.
+//!
 //! Name a folder that holds `universal-animation-library/`, by an argument or by `ANIMBAKE_CORPUS`, to
 //! play that library's mannequin and clips. `--trace` prints where each node is in each frame.
 //!
@@ -8,7 +10,6 @@
 
 #![allow(missing_docs, reason = "some items are public only for the viewer")]
 
-mod character;
 pub mod level;
 mod mannequin;
 
@@ -47,16 +48,18 @@ impl Scene {
 
     fn of(library: &Library) -> Result<Self, Error> {
         let rig = library.rig();
-        let machine = character::machine(library)?;
-        let mut player = machine.player();
-        player.set_flag("alive", true)?;
         let mut warp = RootWarp::default();
         warp.set("leap", [0.2, 0.0, WALL + 1.9], Some(0.0));
 
         let mut world = World::new();
-        let hero = world.spawn((player, machine, TimeScale::new(1.0), RootMotion::applied(), warp));
-        let modifiers = character::modifiers(&rig)?;
-        let body = (Transform::IDENTITY, Pose::new(&rig), Skin::new(&rig), modifiers);
+        let hero = world.spawn(library.graph("hero")?.components());
+        let body = (
+            Transform::IDENTITY,
+            Skin::new(&rig),
+            TimeScale::new(1.0),
+            RootMotion::applied(),
+            warp,
+        );
         world.insert(hero, body).unwrap();
         let blade = Attachment::new(hero, rig.node("hand_r")?).unscaled();
         world.spawn((blade.offset(Transform::at([0.0, -0.6, 0.14])), Transform::IDENTITY));
@@ -99,28 +102,19 @@ impl Scene {
         type Parts<'a> = (&'a mut Player, &'a Machine, &'a mut Modifiers, &'a Transform);
         let (player, machine, modifiers, place) =
             self.world.query_one_mut::<Parts>(self.hero).unwrap();
-        player.ease_number("speed", self.stick, secs(0.5))?;
+        player.set_number("speed", self.stick)?;
         player.set_flag("grounded", self.falling.is_none())?;
         let to_wall = WALL - place.translation[2];
         player.set_flag("vault", machine.is_in("move") && (0.0..1.3).contains(&to_wall))?;
+        player.set_flag("curious", (40..150).contains(&self.frame))?;
+        player.set_flag("alive", !(470..590).contains(&self.frame))?;
+        player.set_flag("limp", (520..590).contains(&self.frame))?;
         match self.frame {
             50 => player.set_flag("wave", true)?,
             335 | 370 => player.set_flag("attack", true)?,
-            470 => player.set_flag("alive", false)?,
-            590 => {
-                player.set_flag("alive", true)?;
-                player.fade_from(&self.ragdoll, Fade::new(secs(0.9), Ease::InOutSine))?;
-            }
+            520 => modifiers.get_mut::<PoseOverride>("ragdoll").unwrap().set_pose(&self.ragdoll)?,
             _ => {}
         }
-        let ramp = |from: u32| (self.frame.saturating_sub(from) as f32 / 20.0).min(1.0);
-        modifiers.get_mut::<IkGoal>("gaze").unwrap().weight = ramp(40) - ramp(150);
-        modifiers.get_mut::<IkGoal>("grip").unwrap().weight = ramp(330) - ramp(440);
-        let limp = modifiers.get_mut::<PoseOverride>("ragdoll").unwrap();
-        if self.frame == 520 {
-            limp.set_pose(&self.ragdoll)?;
-        }
-        limp.weight = if self.frame < 590 { ramp(520) } else { 0.0 };
         Ok(())
     }
 

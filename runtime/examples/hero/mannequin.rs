@@ -6,6 +6,7 @@ use std::process::Command;
 
 use animbake::Library;
 
+const GRAPH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/hero.graph.toml");
 const MANIFEST: &str = r#"
 output = "mannequin.animblob"
 
@@ -46,7 +47,7 @@ pub fn bake(corpus: &Path) -> Result<Library, Box<dyn Error>> {
     std::fs::create_dir_all(&folder)?;
     std::fs::write(
         folder.join("animbake.toml"),
-        format!("[[asset]]\nsource = {source:?}{MANIFEST}"),
+        format!("[[asset]]\nsource = {source:?}\ngraphs = [{GRAPH:?}]{MANIFEST}"),
     )?;
     let status = Command::new(env!("CARGO"))
         .args(["run", "--quiet", "--bin", "animbake", "--", "build"])

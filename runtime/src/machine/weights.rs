@@ -9,21 +9,24 @@ use crate::pose::Pose;
 use crate::time::Time;
 
 impl Machine {
-    /// The modifiers of its graph, and the blob's spring chains. One from the builder has none.
-    pub fn modifiers(&self) -> Modifiers {
-        let mut modifiers = Modifiers::new();
+    /// The name of its [graph](crate::Library::graph), unless it is from the builder.
+    pub fn graph_name(&self) -> Option<&str> {
+        self.graph.baked.as_ref().map(|baked| baked.stored.name.as_str())
+    }
+
+    /// Adds the modifiers of its graph, in place of any of the same names.
+    pub fn add_modifiers(&self, to: &mut Modifiers) {
         if let Some(baked) = &self.graph.baked {
-            modifiers.clone_from(&baked.modifiers);
-            self.set_weights(&self.player(), &mut modifiers);
+            baked.modifiers.names().for_each(|(name, _)| to.renew(name, &baked.modifiers));
         }
-        modifiers
     }
 
     /// All that a character needs to play it, which hecs takes as a bundle.
     pub fn components(self) -> (Self, Player, Pose, Modifiers) {
         let player = self.player();
         let pose = Pose::new(player.own_rig());
-        let modifiers = self.modifiers();
+        let mut modifiers = Modifiers::new();
+        self.add_modifiers(&mut modifiers);
         (self, player, pose, modifiers)
     }
 
@@ -32,14 +35,10 @@ impl Machine {
     pub(crate) fn weigh(&mut self, player: &Player, modifiers: &mut Modifiers) {
         if self.graph.baked.is_some() {
             self.update_modifiers(modifiers);
-            self.set_weights(player, modifiers);
         }
-    }
-
-    fn set_weights(&self, player: &Player, modifiers: &mut Modifiers) {
-        for (driver, weight) in self.weights(player) {
+        for (driver, switch) in self.drivers().iter().zip(&self.switches) {
             if driver.weighed == Weighed::Modifier {
-                modifiers.set_weight(&driver.name, weight);
+                modifiers.set_weight(&driver.name, self.weight(driver, *switch, player));
             }
         }
     }
@@ -71,11 +70,6 @@ impl Machine {
 
     pub(super) fn drivers(&self) -> &[Driver] {
         self.graph.baked.as_ref().map_or(&[], |baked| &baked.drivers)
-    }
-
-    fn weights<'a>(&'a self, player: &'a Player) -> impl Iterator<Item = (&'a Driver, f32)> {
-        let drivers = self.drivers().iter().zip(&self.switches);
-        drivers.map(|(driver, switch)| (driver, self.weight(driver, *switch, player)))
     }
 
     fn weight(&self, driver: &Driver, switch: Option<Time>, player: &Player) -> f32 {

@@ -171,7 +171,7 @@ impl Modifiers {
         }
     }
 
-    fn names(&self) -> impl Iterator<Item = (&str, usize)> + Clone {
+    pub(crate) fn names(&self) -> impl Iterator<Item = (&str, usize)> + Clone {
         self.names.iter().flat_map(|names| names.iter()).map(|(name, place)| (&**name, *place))
     }
 

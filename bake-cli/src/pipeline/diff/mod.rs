@@ -2,6 +2,7 @@
 
 mod clips;
 mod difference;
+mod graphs;
 mod poses;
 mod rigs;
 mod springs;
@@ -71,6 +72,7 @@ impl Diff {
         let loosest = loosest.unwrap_or(tolerance.metres(usual, usual, size));
         let rigs = RigPair::compare([old.rig(), new.rig()], loosest, &mut diff.differences);
         springs::compare([old, new], &mut diff.differences);
+        graphs::compare([old, new], &mut diff.differences);
         diff.differences.extend(listed);
 
         let quantised = if matches!(tolerance, Tolerance::OfNew) { 1.0 } else { 2.0 };

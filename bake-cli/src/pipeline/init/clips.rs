@@ -5,6 +5,7 @@ use std::path::Path;
 
 use animbake::Time;
 
+use super::graph::first_graph;
 use super::guess::Guess;
 use super::quoting::quoted;
 use crate::Error;
@@ -44,6 +45,11 @@ impl Guesses {
 
     pub fn loops(&self) -> Vec<String> {
         self.clips.iter().filter(|clip| clip.loops).map(|clip| clip.name.clone()).collect()
+    }
+
+    /// `None` for a single clip, which needs no graph.
+    pub fn graph(&self) -> Option<String> {
+        (self.clips.len() > 1).then(|| first_graph(&self.clips))
     }
 
     /// The rest of the asset's table, and its clips' tables.

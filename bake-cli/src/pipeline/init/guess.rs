@@ -32,6 +32,8 @@ pub struct Guess {
     pub loops: bool,
     /// The node to take root motion from.
     pub root: Option<String>,
+    /// How fast that carries it.
+    pub speed: f32,
     pub turns: bool,
     pub starts_astray: bool,
     pub falls: bool,
@@ -66,6 +68,7 @@ impl Guess {
             name: clip.name.clone(),
             loops,
             root: root.map(|it| it.node.clone()),
+            speed: root.map_or(0.0, |it| it.speed),
             turns,
             starts_astray: has_feet
                 && (faces_away && !loops || journey.is_some_and(|it| it.astray > far)),
@@ -102,7 +105,7 @@ fn hint(words: &[String]) -> Hint {
     }
 }
 
-fn says(words: &[String], list: &str) -> bool {
+pub fn says(words: &[String], list: &str) -> bool {
     words.iter().any(|word| is_among(word, list))
 }
 
@@ -112,7 +115,7 @@ fn is_among(word: &str, list: &str) -> bool {
 }
 
 /// The words of a name such as "Armature|2H_MeleeAttack", in lower case.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut was_lower = false;
     for letter in name.chars() {

@@ -1,6 +1,7 @@
-//! Writes a first manifest from what a folder holds.
+//! Writes a first manifest, and first graphs, from what a folder holds.
 
 mod clips;
+mod graph;
 mod grouping;
 mod guess;
 mod quoting;
@@ -43,6 +44,9 @@ pub(crate) struct Drafted {
     pub retarget: bool,
     pub clips: Vec<String>,
     pub loops: Vec<String>,
+    pub graph: Option<String>,
+    #[serde(skip)]
+    pub graph_text: String,
 }
 
 impl FirstManifest {
@@ -117,6 +121,11 @@ impl FirstManifest {
                 clip_files.iter().map(|it| format!("    {},\n", quoted(it))).collect();
             let _ = writeln!(text, "clip-files = [\n{lines}]");
         }
+        let graph_text = guesses.graph();
+        let graph = graph_text.as_ref().map(|_| graph_for(folder, &output, outputs));
+        if let Some(graph) = &graph {
+            let _ = writeln!(text, "graphs = [{}]", quoted(graph));
+        }
         text.push_str(&guesses.to_toml());
         self.assets.push(Drafted {
             source,
@@ -125,6 +134,8 @@ impl FirstManifest {
             retarget: group.retargets(),
             clips: guesses.names(),
             loops: guesses.loops(),
+            graph,
+            graph_text: graph_text.unwrap_or_default(),
         });
         Ok(())
     }
@@ -148,4 +159,16 @@ fn output_for(source: &str, taken: &mut BTreeSet<String>) -> String {
         name = format!("{stem}-{number}");
     }
     format!("baked/{name}.animblob")
+}
+
+/// A graph's file, named after `output`, that is none of `taken` and none of the user's.
+fn graph_for(folder: &Path, output: &str, taken: &mut BTreeSet<String>) -> String {
+    let stem =
+        Path::new(output).file_stem().unwrap_or_default().to_string_lossy().replace('.', "-");
+    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+    let mut files = [stem.clone()].into_iter().chain(numbered).map(|name| name + ".graph.toml");
+    let is_free = |file: &String| {
+        folder.join(file).symlink_metadata().is_err() && taken.insert(file.to_lowercase())
+    };
+    files.find(is_free).unwrap_or_default()
 }

@@ -2,6 +2,8 @@
 
 mod globs;
 mod recipe;
+#[cfg(feature = "cli")]
+pub(super) mod schema;
 mod tables;
 mod text;
 

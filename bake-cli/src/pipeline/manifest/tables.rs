@@ -61,7 +61,7 @@ const ASSET_KEYS: [&str; 19] = [
     "runs",
 ];
 /// Keys whose list of one may be written without brackets.
-const LIST_KEYS: [&str; 14] = [
+pub const LIST_KEYS: [&str; 14] = [
     "clip-files",
     "buffer-roots",
     "include",
@@ -81,28 +81,56 @@ const LIST_KEYS: [&str; 14] = [
 /// `[defaults]` or an `[[asset]]`.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-struct Table {
+#[cfg_attr(
+    feature = "cli",
+    derive(schemars::JsonSchema),
+    schemars(rename = "Asset", deny_unknown_fields)
+)]
+pub struct Table {
+    /// A glTF, FBX or BVH file, or a glob.
+    #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
     source: Option<Spanned<String>>,
+    /// The blob. It may have {name} or {path} in it.
+    #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
     output: Option<Spanned<String>>,
+    /// Files or globs whose clips are added.
     clip_files: Option<Vec<String>>,
+    /// Retargets the clip files, or binds them by name, whatever their skeletons.
     retarget: Option<bool>,
+    /// A file that says which node plays which part of the body.
     bone_map: Option<PathBuf>,
+    /// The neutral pose of a clip file's skeleton.
     reference_pose: Option<ReferencePose>,
+    /// Turns that are added to retargeted poses.
     pose_offsets: Option<PoseOffsets>,
+    /// A factor for the source's lengths.
     scale: Option<Factor>,
+    /// The axis that is up in the source.
     up: Option<Axis>,
+    /// More folders that a .gltf's buffers may lie in.
     buffer_roots: Option<Vec<PathBuf>>,
+    /// New names of clips, by their old ones.
     rename: Option<BTreeMap<String, String>>,
+    /// New names of nodes, by their old ones.
     rename_nodes: Option<BTreeMap<String, String>>,
+    /// Patterns of the clips to bake.
     include: Option<Vec<String>>,
+    /// Patterns of the clips not to bake.
     exclude: Option<Vec<String>>,
+    /// Patterns of nodes to spare from `strip`. Without that, all other nodes go.
     keep: Option<Vec<String>>,
+    /// Patterns of nodes to remove.
     strip: Option<Vec<String>>,
+    /// Graph files to check and store in the blob.
     graphs: Option<Vec<PathBuf>>,
+    /// Scripted runs of those graphs, which `check` plays.
+    #[cfg_attr(feature = "cli", schemars(with = "Option<Vec<Script>>"))]
     runs: Option<Vec<Spanned<Script>>>,
-    #[serde(default)]
-    clips: BTreeMap<Spanned<String>, ClipSettings>,
+    /// The settings of one clip, or of those that a pattern matches.
+    #[cfg_attr(feature = "cli", schemars(with = "Option<BTreeMap<String, ClipSettings>>"))]
+    clips: Option<BTreeMap<Spanned<String>, ClipSettings>>,
     #[serde(skip)]
+    #[cfg_attr(feature = "cli", schemars(!skip, flatten))]
     all_clips: ClipSettings,
     #[serde(skip)]
     words: Vec<(String, usize)>,
@@ -162,7 +190,7 @@ fn entry(text: &Text, value: &Value, defaults: &Table) -> Result<Entry, Error> {
     let output = output.ok_or_else(|| missing("output = \"baked/name.animblob\""))?;
 
     let mut clips: Vec<(String, ClipSettings)> = Vec::new();
-    for scope in [&defaults.clips, &own.clips] {
+    for scope in [&defaults.clips, &own.clips].into_iter().flatten() {
         let mut in_order: Vec<_> = scope.iter().collect();
         in_order.sort_by_key(|(name, _)| name.span().start);
         for (name, settings) in in_order {
@@ -246,7 +274,11 @@ fn table(text: &Text, value: &Value) -> Result<Table, Error> {
 }
 
 fn bracket_lists(value: &mut Value) {
-    let DeValue::Table(table) = value.get_mut() else { return };
+    let table = match value.get_mut() {
+        DeValue::Table(table) => table,
+        DeValue::Array(list) => return list.iter_mut().for_each(bracket_lists),
+        _ => return,
+    };
     for (key, value) in table.iter_mut() {
         match &**key.get_ref() {
             "rename" | "rename-nodes" | "reference-pose" | "pose-offsets" => {}
@@ -257,6 +289,7 @@ fn bracket_lists(value: &mut Value) {
                 }
             }
             key if LIST_KEYS.contains(&key) && !value.get_ref().is_array() => {
+                bracket_lists(value);
                 let list = DeValue::Array([value.clone()].into_iter().collect());
                 *value = Spanned::new(value.span(), list);
             }

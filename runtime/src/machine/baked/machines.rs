@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{modifiers, parts};
 use crate::asset::Library;
-use crate::blob::graph::{self as stored, ParameterKind};
+use crate::blob::graph::{self as stored, ModifierKind, ParameterKind};
 use crate::error::{self, Error};
 use crate::machine::graph::{Baked, Driver, Origin, Weighed};
 use crate::machine::{Machine, MachineBuilder};
@@ -56,7 +56,9 @@ fn build(library: &Library, graph: &Arc<stored::Graph>) -> Result<Machine, Error
 
     let mut names = machine.graph.names.as_deref().cloned().unwrap_or_default();
     let triggers = declare(&mut names, &graph.parameters)?;
-    let mut modifiers = Modifiers::baked(library);
+    // A graph that has spring chains takes the place of those that came with the character.
+    let has_springs = graph.modifiers.iter().any(|own| matches!(own.kind, ModifierKind::Spring(_)));
+    let mut modifiers = if has_springs { Modifiers::new() } else { Modifiers::baked(library) };
     graph.modifiers.iter().try_for_each(|own| modifiers::add(&mut modifiers, &rig, own))?;
     let drivers = drivers(graph, &names)?;
     machine.switches = vec![None; drivers.len()];

@@ -25,7 +25,8 @@ pub(super) fn add(to: &mut Modifiers, rig: &Rig, stored: &stored::Modifier) -> R
         ModifierKind::Pose(own) => _ = to.insert(name, pose(rig, own.as_ref())?),
         ModifierKind::Spring(own) => _ = to.insert(name, spring(rig, own)?),
     }
-    to.set_weight(name, stored.weight.value);
+    // A step gives it its weight, if that follows anything.
+    to.set_weight(name, if stored.weight.is_fixed() { stored.weight.value } else { 0.0 });
     Ok(())
 }
 
