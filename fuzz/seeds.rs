@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use animbake::Matrix;
+use animbake::hecs::World;
+use animbake::*;
 use animbake_fixtures::Gltf;
 use animbake_fixtures::Interpolation::{Cubic, Linear, Step};
 use meshoptimizer_rs::{Workspace, codec};
@@ -18,7 +19,9 @@ const EDITS: [&str; 3] = [
     "close-loop = true\nroot-motion = { node = 'hips', yaw = true }\nfoot-contacts = ['foot']",
 ];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Outcome<()> {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/corpus");
     let (imports, blobs, scratch) =
         (corpus.join("import"), corpus.join("blob"), tempfile::tempdir()?);
@@ -44,7 +47,50 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             fs::copy(scratch.path().join("a"), blobs.join(format!("{name}{index}")))?;
         }
     }
+    fs::create_dir_all(corpus.join("recording"))?;
+    for (index, recording) in recordings(&blobs)?.iter().enumerate() {
+        fs::write(corpus.join(format!("recording/{index}")), recording)?;
+    }
     Ok(())
+}
+
+/// A few steps of the hero, and of each small blob with a machine, a mask, inertia and a retargeted clip.
+fn recordings(blobs: &Path) -> Outcome<Vec<Vec<u8>>> {
+    let hero = include_library!("../fixtures/baked/hero.animblob")?.graph("hero")?;
+    let mut characters = vec![(hero.components(), "strike")];
+    for name in ["curves0", "floats0", "packed0"] {
+        let library = Library::open(blobs.join(name))?;
+        let rig = library.rig();
+        let clip = library.clips().next().ok_or("it has no clip")?;
+        let retargeted = Retarget::new(&rig, &rig)?.clip(&clip)?;
+        let machine = Machine::builder("a")
+            .number("speed")
+            .layer(Layer::model_space().masked(&Mask::new(&rig, 0.5)))
+            .state("a", State::new(clip.looped()))
+            .state("b", State::new(retargeted.once()).on_layer(1).fade(Fade::inertial(secs(0.3))))
+            .transition("b", "a", When::number("speed", 1.0..).and(When::exit_time(0.5)))
+            .transition_from_any("a", When::trigger("stop"));
+        let (machine, player, mut pose, modifiers) = machine.build()?.components();
+        pose.set_detail(Some(&Detail::ending_at(&rig, [rig.name(0)])?))?;
+        let look = IkGoal::look_at(&rig, rig.name(0), [0.0, 0.0, 1.0])?.towards([1.0; 3], 0.5);
+        characters.push(((machine, player, pose, modifiers.with(look)), "b"));
+    }
+    let record = |(components, state)| {
+        let mut world = World::new();
+        let mut animator = Animator::new();
+        let mut snapshot = Snapshot::default();
+        let entity = world.spawn(components);
+        animator.record(entity, "seed", secs(1));
+        for wanted in ["unknown", state, state, state] {
+            animator.step(&mut world, secs(0.1));
+            animator.capture(&mut world, &mut snapshot);
+            let _ = world.get::<&mut Machine>(entity).map(|mut own| own.try_reset(wanted));
+        }
+        animator.restore(&mut world, &snapshot);
+        animator.step(&mut world, secs(0.1));
+        animator.recording()
+    };
+    Ok(characters.into_iter().map(record).collect())
 }
 
 /// The least that is taken for a humanoid, as BVH.

@@ -46,12 +46,12 @@ fn scene(animator: &mut Animator) -> World {
         world.spawn((Player::new(walk.looped().starting_at(phase)), Pose::new(&rig)));
         world.spawn_batch((0..12).map(|_| (Player::new(spin.looped()), Transform::IDENTITY)));
     }
-    spawn_heroes(&mut world, animator);
+    spawn_heroes(&mut world, animator, 200);
     world
 }
 
 /// Characters that go from state to state by inertial transitions, with every modifier, and some on a timeline.
-fn spawn_heroes(world: &mut World, animator: &mut Animator) {
+fn spawn_heroes(world: &mut World, animator: &mut Animator, count: u32) {
     let library = baked("hero");
     let (rig, named) = (library.rig(), |name| library.clip(name).unwrap());
     let gaits = BlendSpace::by_ground_speed(0, ["idle", "walk", "run"].map(named)).unwrap();
@@ -81,7 +81,7 @@ fn spawn_heroes(world: &mut World, animator: &mut Animator) {
     let recoil = tween(translation_offset(3)).punch([0.1; 3], 3, secs(0.5)).repeat(Repeat::Forever);
     let cutscene = clip(&named("walk")).fade_in(secs(0.2)).duration(secs(1000));
 
-    for index in 0..200 {
+    for index in 0..count {
         let mut player = machine.player();
         player.set_parameter(0, 2.0);
         player.seek(secs(f64::from(index) / 200.0));
@@ -110,6 +110,28 @@ fn graph_scene(_: &mut Animator) -> World {
     world
 }
 
+/// It goes round each ring several times, and rolls back.
+fn recording_allocates_nothing() {
+    let mut world = World::new();
+    let mut animator = Animator::new();
+    let mut snapshot = Snapshot::default();
+    spawn_heroes(&mut world, &mut animator, 4);
+    for (hero, _) in world.query_mut::<(hecs::Entity, &Machine)>() {
+        animator.record(hero, "hero", secs(20));
+    }
+    let mut play = || {
+        for turn in 0..300 {
+            animator.capture(&mut world, &mut snapshot);
+            animator.step(&mut world, secs(0.1));
+            if turn % 50 == 0 {
+                animator.restore(&mut world, &snapshot);
+            }
+        }
+    };
+    play();
+    assert_eq!(Counting::during(&mut play), 0, "while recording");
+}
+
 #[test]
 fn a_warm_step_and_a_reused_snapshot_allocate_nothing() {
     let scenes = [graph_scene as fn(&mut Animator) -> World, scene];
@@ -130,4 +152,6 @@ fn a_warm_step_and_a_reused_snapshot_allocate_nothing() {
             assert!(events > 10_000);
         });
     }
+    // Only one test can count at a time.
+    pool(1).install(recording_allocates_nothing);
 }

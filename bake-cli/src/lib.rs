@@ -14,6 +14,8 @@ pub mod in_memory;
 #[cfg(feature = "cli")]
 mod picture;
 mod pipeline;
+#[cfg(feature = "cli")]
+mod replay;
 mod retarget;
 mod run;
 mod table;

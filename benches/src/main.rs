@@ -14,6 +14,7 @@ mod memory;
 mod motions;
 mod noop_build;
 mod peers;
+mod recorder;
 mod scenes;
 mod soak;
 mod table;
@@ -43,6 +44,8 @@ enum Suite {
     Scenes,
     /// A baked graph beside the same machine from the builder, and its bake at ten times the states
     Graphs,
+    /// A lone hero that is recorded, beside one that is not
+    Recorder,
     /// Timed tweens and springs, beside plain tweens
     Motions,
     /// Operations that could be quadratic, at one size and at ten times it
@@ -128,6 +131,7 @@ fn run(suite: Suite, args: &Args) -> Result<()> {
         Suite::Characters => characters::run(args),
         Suite::Scenes => scenes::run(args),
         Suite::Graphs => graphs::run(),
+        Suite::Recorder => recorder::run(args),
         Suite::Motions => motions::run(),
         Suite::Costs => costs::run(),
         Suite::Tweens => peers::run_tweens(),

@@ -26,6 +26,7 @@
 //! | Tween anything | [`motion`] |
 //! | Choose clips by state | [`Library::graph`], [`Machine`] |
 //! | Roll back, or reload | [`Snapshot`], [`LibraryFile`] |
+//! | See why a character did something | [`Animator::record`] |
 
 // A module imports only from those above it.
 mod entity;
@@ -76,6 +77,8 @@ mod machine;
 mod motions;
 
 mod reload;
+
+mod recording;
 
 mod step;
 
@@ -130,6 +133,13 @@ pub mod stored_graph {
 pub mod gpu {
     pub use crate::offload::{Batch, Frame, Group, Settings, Shape};
     pub use crate::step::collect;
+}
+
+/// For `animbake-cli` alone, and outside the compatibility promise.
+#[cfg(feature = "writer")]
+#[doc(hidden)]
+pub mod replay {
+    pub use crate::recording::public::*;
 }
 
 pub mod host {

@@ -1,26 +1,14 @@
 // Drives the pages of `diff --html` and `check --html` in headless Chromium.
-// ANIMBAKE and CHROMIUM name the programs, if they are not the debug build and `chromium` on PATH.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
-import { after, before, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { folder, open, run } from "./support.js";
 
-const animbake = resolve(process.env.ANIMBAKE ?? fileURLToPath(new URL("../../target/debug/animbake", import.meta.url)));
-const folder = mkdtempSync(join(tmpdir(), "animbake-"));
 const NODE = "</script><img src=x onerror=alert(1)><!--";
 const CLIP = "<b>@SCRIPT@ &amp; @DATA@</b>";
 const [OLD, NEW] = [[0x4e, 0xae, 0xff], [0xff, 0x96, 0x40]];
-let browser;
-
-function run(code, ...args) {
-  const { status, stderr, error } = spawnSync(animbake, args, { cwd: folder, encoding: "utf8" });
-  assert.equal(status, code, error ?? stderr);
-}
 
 /** A hand 1 m above a shoulder. Its x is `peak` at a quarter of the clip, and 0 at 0, half and the end. */
 function writeArm(name, peak, duration = 2) {
@@ -35,18 +23,6 @@ function writeArm(name, peak, duration = 2) {
     animations: [{ name: CLIP, samplers: [{ input: 0, output: 1 }], channels: [{ sampler: 0, target: { node: 1, path: "translation" } }] }],
   };
   writeFileSync(join(folder, name), JSON.stringify(file));
-}
-
-/** Opens a page, and fails the test if it errs, opens a dialogue or loads anything else. */
-async function open(context, name) {
-  const [page, url, faults] = [await browser.newPage(), pathToFileURL(join(folder, name)).href, []];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  page.on("request", (request) => request.url() === url || faults.push(request.url()));
-  context.after(() => assert.deepEqual(faults, []));
-  await page.goto(url);
-  return page;
 }
 
 function openDiff(context, peak, duration) {
@@ -70,17 +46,6 @@ function meanX(page, ink) {
 }
 
 const readout = (page) => page.textContent("#readout");
-
-before(async () => {
-  const onPath = process.env.PATH.split(delimiter).map((bin) => join(bin, "chromium")).find(existsSync);
-  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath, args });
-});
-
-after(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
-});
 
 test("the page opens on the worst moment, with names as text", async (context) => {
   const page = await openDiff(context, 0.7);

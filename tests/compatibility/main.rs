@@ -28,6 +28,7 @@ mod api {
 mod commands;
 mod frozen;
 mod json;
+mod recordings;
 mod retargeting;
 mod saves_2;
 mod saves_3;

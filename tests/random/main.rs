@@ -11,6 +11,7 @@ mod hosts;
 mod masks;
 mod player_games;
 mod player_properties;
+mod recordings;
 mod rigs;
 mod smooth_modifiers;
 

@@ -133,7 +133,7 @@ impl Species {
     fn of(rig: write::Rig, random: &mut TestRng) -> Self {
         let springs = springs(&rig, random);
         let libraries = [1.0, 0.8].map(|pace| {
-            let extras = write::Extras { springs, ..Default::default() };
+            let extras = write::Extras { springs: springs.clone(), ..Default::default() };
             let bytes = write::blob_with(&rig, &clips(&rig, pace, random).clips, &extras);
             Library::from_bytes(bytes.unwrap()).unwrap()
         });

@@ -7,6 +7,7 @@ mod meeting;
 mod panics;
 mod parameters;
 mod rebakes;
+mod recorder;
 mod reload;
 mod restores;
 mod rollback;

@@ -32,6 +32,7 @@ pages!(
     pipeline,
     playing,
     recipes,
+    recorder,
     retargeting,
     states,
     walkthrough

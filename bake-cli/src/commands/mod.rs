@@ -13,6 +13,7 @@ mod inspect;
 mod mesh_source;
 mod play;
 mod preview;
+mod replay;
 mod run;
 mod sample;
 mod schema;
@@ -54,6 +55,7 @@ enum Command {
     Diff(diff::Args),
     Preview(preview::Args),
     Schema(schema::Args),
+    Replay(replay::Args),
     Completions(completions::Args),
 }
 
@@ -108,6 +110,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Diff(args) => diff::run(args, out),
         Command::Preview(args) => preview::run(args, out),
         Command::Schema(args) => schema::run(args, out),
+        Command::Replay(args) => replay::run(args, out),
         Command::Completions(args) => completions::run(args, out),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use animbake::Library;
+use animbake::{Library, Time};
 use serde::Serialize;
 use serde::ser::{SerializeStruct, Serializer};
 
 use super::Output;
 use crate::Error;
+use crate::bake::{check_not_an_input, write_atomically};
 use crate::run::{Played, Run, Script, Set};
 use crate::table::{self, count, printable};
 
@@ -33,6 +34,9 @@ pub struct Args {
     /// Report where this node is in the world after each step
     #[arg(long, value_name = "NODE")]
     trace: Vec<String>,
+    /// Write a recording of the run, for `animbake replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
 }
 
 struct Report {
@@ -41,15 +45,22 @@ struct Report {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
-    let Args { blob, graph, seconds, hz, set, trace } = args;
+    let Args { blob, graph, seconds, hz, set, trace, record } = args;
     let library = Library::open(&blob)?;
+    record.iter().try_for_each(|file| check_not_an_input(file, std::slice::from_ref(&blob)))?;
     let script = Script { graph, seconds, hz, set, ..Script::default() };
     let play = || {
         let rig = library.rig();
         let nodes = trace.iter().map(|name| rig.node(name)).collect::<Result<Vec<_>, _>>()?;
-        Run::new(&library, &script)?.play(&nodes)
+        let mut run = Run::new(&library, &script)?;
+        if record.is_some() {
+            let name = script.graph.as_deref().or(library.graph_names().next());
+            run.animator.record(run.character, name.unwrap_or_default(), Time::MAX);
+        }
+        Ok::<_, Error>((run.play(&nodes)?, run.animator))
     };
-    let played = play().map_err(|error| error.within(blob.display()))?;
+    let (played, animator) = play().map_err(|error| error.within(blob.display()))?;
+    record.iter().try_for_each(|file| write_atomically(file, &animator.recording()))?;
     out.print(&Report { played, traced: trace })
 }
 

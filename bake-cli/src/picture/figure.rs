@@ -155,6 +155,11 @@ impl Figure {
         }
     }
 
+    /// The point at a node's origin, unless that node is not drawn.
+    pub fn point_of(&self, node: usize) -> Option<usize> {
+        self.points.iter().position(|point| point.node == node)
+    }
+
     pub fn point_count(&self) -> usize {
         self.points.len()
     }

@@ -16,6 +16,7 @@ mod surface;
 mod time_bar;
 mod view;
 
+pub(crate) use figure::{Figure, Style};
 pub(crate) use page::{check_page, diff_page};
 pub(crate) use preview::{Format, Preview};
 pub(crate) use surface::Surface;

@@ -9,7 +9,7 @@ use animbake::{Pose, Rig, Transform};
 use glam::{Affine3A, Quat, Vec3};
 
 /// A smaller jump than this is hard to see.
-const LEAST_POP: f32 = 0.015;
+const LEAST_POP: f32 = 0.02;
 /// A pop is so many times as large as the changes of velocity on either side of it.
 const SUDDEN: f32 = 2.0;
 /// A pop in the middle one of so many moves is judged by the others.

@@ -6,7 +6,6 @@ mod cache;
 mod check;
 #[cfg(feature = "cli")]
 mod diff;
-#[cfg(feature = "cli")]
 pub(crate) mod glitches;
 #[cfg(feature = "cli")]
 mod init;

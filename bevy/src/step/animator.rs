@@ -59,6 +59,18 @@ impl Animator {
         self.animator.motions(MotionSelection::from(from_bevy(entity)))
     }
 
+    /// Keeps the last `span` of an entity's steps, for `animbake replay` to show under `name`. It may still be loading.
+    ///
+    /// [`save_recording`](animbake::Animator::save_recording) writes them to a file.
+    pub fn record(&mut self, entity: Entity, name: &str, span: animbake::Time) {
+        self.animator.record(from_bevy(entity), name, span);
+    }
+
+    /// Stops recording an entity, and forgets its steps.
+    pub fn stop_recording(&mut self, entity: Entity) {
+        self.animator.stop_recording(from_bevy(entity));
+    }
+
     /// Gives `work` the animator and the world together, for the runtime's calls that take both, such
     /// as seeking a motion. The resource is out of the world meanwhile.
     pub fn scope<R>(

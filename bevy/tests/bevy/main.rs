@@ -20,6 +20,7 @@ mod motions;
 mod picking;
 mod pictures;
 mod playing;
+mod recorder;
 mod reflection;
 mod support;
 mod tracks;

@@ -1,6 +1,7 @@
 //! One baked animation.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use rkyv::rend::u32_le;
@@ -8,6 +9,7 @@ use rkyv::rend::u32_le;
 use super::markers::Markers;
 use super::plan::Plan;
 use super::rig_pair::RigPair;
+use super::routes::Route;
 use super::timing::Timing;
 use super::{ExactRootDelta, Marker, Rig, RootDelta};
 use crate::blob::schema::{self, ArchivedClip, Marks, Report};
@@ -66,9 +68,29 @@ impl ClipData {
         &self.blob.sections().clips[self.index].name
     }
 
+    pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    /// The blob that has its rows, and its place among that one's clips.
+    pub fn stored_in(&self) -> (&Arc<Blob>, usize) {
+        (&self.blob, self.index)
+    }
+
+    /// Where each cell of its rows goes, if those are another rig's.
+    pub fn routes(&self) -> Option<&[Option<Route>]> {
+        self.retarget.as_ref().map(|pair| &pair.cells[..])
+    }
+
+    /// The file that its library was opened from, and that one's checksum.
+    pub fn source(&self) -> Option<(&Path, u32)> {
+        let blob = self.original.as_ref().map_or(&self.blob, |(clip, _)| &clip.0.blob);
+        Some((blob.sections().path.get()?, blob.checksum()))
+    }
+
     fn new(blob: &Arc<Blob>, index: usize, source: &Rig, to: Option<&Arc<RigPair>>) -> Self {
         let stored = &blob.sections().clips[index];
-        let plan = Plan::new(stored, source, to.map(Arc::as_ref));
+        let plan = Plan::new(stored, source, to.map(|pair| (&pair.to, &pair.cells[..])));
         let rig = to.map_or(source, |pair| &pair.to);
         let marks = blob.sections().marks.get(index).map(owned::<Marks>);
         Self {
@@ -101,6 +123,23 @@ impl Clip {
     pub(super) fn resampled(&self, blob: Blob, retarget: &Arc<RigPair>) -> Self {
         let data = ClipData::new(&Arc::new(blob), 0, &retarget.to, None);
         Self(Arc::new(ClipData { original: Some((self.clone(), retarget.clone())), ..data }))
+    }
+
+    /// A baked clip on `rig`, by the routes that a recording has kept. `None` if they do not fit.
+    pub(crate) fn routed(&self, rig: &Rig, routes: &[Option<Route>]) -> Option<Self> {
+        let (from, to) = (self.own_rig().layout(), rig.layout());
+        let fits = |(cell, route): (usize, &Option<Route>)| {
+            route.is_none_or(|route| match cell < from.float_cell(0) {
+                true => route.cell < to.float_cell(0) && route.cell % 4 == cell % 4,
+                false => (to.float_cell(0)..to.float_cell(to.floats)).contains(&route.cell),
+            })
+        };
+        let are_sound = routes.len() == 4 * from.quads() && routes.iter().enumerate().all(fits);
+        are_sound.then(|| {
+            let plan = Plan::new(self.stored(), self.own_rig(), Some((rig, routes)));
+            let data = ClipData::new(&self.0.blob, self.0.index, self.own_rig(), None);
+            Self(Arc::new(ClipData { plan, rig: rig.clone(), ..data }))
+        })
     }
 
     /// Its name, which no other clip of its library has.

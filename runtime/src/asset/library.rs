@@ -85,10 +85,12 @@ impl Library {
             false => Err(std::io::Error::other("it is not a regular file")),
         });
         let bytes = bytes.map_err(|source| Error::Io { path: path.into(), source })?;
-        Self::from_bytes(bytes).map_err(|error| match error {
+        let library = Self::from_bytes(bytes).map_err(|error| match error {
             Error::Blob { problem, .. } => Error::Blob { path: Some(path.into()), problem },
             other => other,
-        })
+        })?;
+        library.0.blob.sections().path.get_or_init(|| path.into());
+        Ok(library)
     }
 
     /// The rig that all its clips animate.
@@ -140,12 +142,11 @@ impl Library {
         &self.0.machines[graph]
     }
 
-    fn clip_at(&self, index: usize) -> Clip {
+    pub(crate) fn clip_at(&self, index: usize) -> Clip {
         let LibraryData { blob, rig, clips, .. } = &*self.0;
         clips[index].get_or_init(|| Clip::new(blob, index, rig, None)).clone()
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn checksum(&self) -> u32 {
         self.0.blob.checksum()
     }

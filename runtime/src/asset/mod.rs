@@ -38,6 +38,7 @@ pub use retarget::Retarget;
 pub use rig::Rig;
 pub(crate) use root_delta::ExactRootDelta;
 pub use root_delta::RootDelta;
+pub(crate) use routes::Route;
 pub(crate) use timing::Moment;
 
 /// For hashes that stand for their contents. Its key is random, so no file can force a collision.

@@ -5,7 +5,6 @@ use rkyv::rend::u32_le;
 use super::Rig;
 use super::blocks::{Block, BlockSet, QuadSet};
 use super::cell_set::CellSet;
-use super::rig_pair::RigPair;
 use super::routes::Route;
 use super::still_node::StillNode;
 use crate::blob::layout::WINDOW;
@@ -122,13 +121,16 @@ impl Stepped {
     }
 }
 
+/// Another rig to play on, and where each of the clip's cells goes in that.
+pub(super) type Onto<'a> = (&'a Rig, &'a [Option<Route>]);
+
 impl Plan {
     /// `source` is the rig that `clip` was baked with.
-    pub(super) fn new(clip: &ArchivedClip, source: &Rig, pair: Option<&RigPair>) -> Self {
-        let rig = pair.map_or(source, |pair| &pair.to);
+    pub(super) fn new(clip: &ArchivedClip, source: &Rig, onto: Option<Onto>) -> Self {
+        let rig = onto.map_or(source, |(rig, _)| rig);
         let layout = rig.layout();
         let Tracks { mut still, moves, mut animated, stride, packed, loose, stepped } =
-            Tracks::read(clip, source, pair);
+            Tracks::read(clip, source, onto);
         let is_moving = |quad: usize| moves[quad].contains(&true);
         for node in (0..layout.nodes).filter(|&node| !is_moving(node)) {
             if !quat::dot(still[node], still[node]).is_normal() {
@@ -231,10 +233,10 @@ struct Tracks {
 }
 
 impl Tracks {
-    fn read(clip: &ArchivedClip, source: &Rig, pair: Option<&RigPair>) -> Self {
-        let rig = pair.map_or(source, |pair| &pair.to);
+    fn read(clip: &ArchivedClip, source: &Rig, onto: Option<Onto>) -> Self {
+        let rig = onto.map_or(source, |(rig, _)| rig);
         let route = |cell: usize| {
-            let route = pair.map_or(Some(Route::to(cell)), |pair| pair.cells[cell])?;
+            let route = onto.map_or(Some(Route::to(cell)), |(_, routes)| routes[cell])?;
             // A delta has no rest value in it, and a ratio of scales has no size.
             let scale = if rig.layout().is_scale(route.cell / 4) { 1.0 } else { route.scale };
             Some(if clip.additive { Route { scale, offset: 0.0, ..route } } else { route })

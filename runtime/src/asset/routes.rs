@@ -15,7 +15,7 @@ const LIKE_LEGS: f64 = 0.05;
 
 /// Where a stored cell goes, and how its value changes on the way.
 #[derive(Clone, Copy)]
-pub(super) struct Route {
+pub(crate) struct Route {
     pub cell: usize,
     pub scale: f32,
     pub offset: f32,

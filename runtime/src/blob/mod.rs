@@ -10,7 +10,8 @@ mod validate;
 pub mod write;
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use rkyv::api::high::HighValidator;
 use rkyv::rend::u32_le;
@@ -32,6 +33,8 @@ pub(crate) struct Sections<'a> {
     pub gaits: &'a [schema::ArchivedGait],
     pub springs: schema::Springs,
     pub graphs: Vec<Arc<graph::Graph>>,
+    /// The file that it was opened from, for a recording to name.
+    pub path: OnceLock<PathBuf>,
 }
 
 self_cell::self_cell!(
@@ -59,6 +62,7 @@ impl Blob {
                 rig: rkyv::deserialize::<_, Failure>(rig).map_err(|_| BROKEN_ARCHIVE)?,
                 clips,
                 rows: Box::default(),
+                path: OnceLock::new(),
                 marks: list::<schema::Marks>(table.section(Tag::MARKS))?,
                 travels: list::<schema::Travel>(table.section(Tag::TRAVELS))?,
                 reports: list::<schema::Report>(table.section(Tag::REPORTS))?,
@@ -78,7 +82,6 @@ impl Blob {
         self.borrow_dependent()
     }
 
-    #[cfg(feature = "serde")]
     pub fn checksum(&self) -> u32 {
         container::stored_checksum(self.bytes())
     }

@@ -84,7 +84,7 @@ pub(crate) mod width {
 /// Words after the last row, so that rows can be read eight words at a time.
 pub(crate) const ROW_PADDING: usize = 7;
 
-#[derive(Archive, Serialize, Default)]
+#[derive(Archive, Serialize, Deserialize, Default)]
 pub(crate) struct Clip {
     pub name: String,
     pub duration: i64,

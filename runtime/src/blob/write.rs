@@ -122,13 +122,29 @@ pub fn blob_with(rig: &Rig, clips: &[Clip], extras: &Extras) -> Result<Vec<u8>, 
     container::assemble(&sections.ok_or_else(too_long)?).ok_or_else(too_long)
 }
 
-trait Section: for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, Failure>> {}
+/// A blob with the rig of `blob`, and with the poses alone of some of its clips.
+pub(crate) fn excerpt(blob: &super::Blob, clips: &[usize]) -> Vec<u8> {
+    let sections = blob.sections();
+    let clips = clips.iter().map(|&index| schema::Clip {
+        rows: sections.rows[index].iter().map(|word| word.to_native()).collect(),
+        ..super::owned(&sections.clips[index])
+    });
+    // It is no longer than `blob`, which fits.
+    let parts = [(Tag::RIG, archive(&sections.rig)), (Tag::CLIPS, archive(&Vec::from_iter(clips)))];
+    container::assemble(&parts.map(|(tag, part)| (tag, part.unwrap_or_default())))
+        .unwrap_or_default()
+}
+
+pub(crate) trait Section:
+    for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, Failure>>
+{
+}
 impl<T> Section for T where
     T: for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, Failure>>
 {
 }
 
-fn archive(section: &impl Section) -> Option<AlignedVec> {
+pub(crate) fn archive(section: &impl Section) -> Option<AlignedVec> {
     rkyv::to_bytes::<Failure>(section).ok()
 }
 

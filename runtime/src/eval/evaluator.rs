@@ -80,8 +80,9 @@ impl Evaluator {
         layers.run_from(0, &mut self.layers, pose);
     }
 
+    /// A player's offsets, which are measured first if they have to be.
     #[inline(always)]
-    fn offsets<'a>(&mut self, rig: &Rig, inertia: &'a Lazy<Inertia>) -> &'a [PoseOffset] {
+    pub fn offsets<'a>(&mut self, rig: &Rig, inertia: &'a Lazy<Inertia>) -> &'a [PoseOffset] {
         &inertia.get_or_finish(|inertia| self.serve(rig, inertia)).offsets
     }
 

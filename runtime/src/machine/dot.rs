@@ -1,10 +1,7 @@
 //! Draws a machine for Graphviz.
 
-use std::ops::Bound;
-
 use super::graph::{Node, Transition};
-use super::when::Condition;
-use super::{Machine, When};
+use super::{Machine, When, outline};
 use crate::player::Subject;
 
 impl Machine {
@@ -62,23 +59,7 @@ fn describe(name: &str, Node { state, .. }: &Node, base_layer: usize) -> String 
 }
 
 fn conditions(when: &When) -> String {
-    let limit = |bound: &Bound<f32>, sign: char| match bound {
-        Bound::Included(limit) => format!(" {sign}= {limit}"),
-        Bound::Excluded(limit) => format!(" {sign} {limit}"),
-        Bound::Unbounded => String::new(),
-    };
-    let lines = when.conditions.iter().map(|condition| match condition {
-        Condition::Number { name, index, range: (low, high) } => {
-            let name = name.clone().unwrap_or_else(|| format!("parameter {index}"));
-            format!("{name}{}{}", limit(low, '>'), limit(high, '<'))
-        }
-        Condition::Flag { name, is_trigger: true, .. } => format!("trigger {name}"),
-        Condition::Flag { name, on: true, .. } => name.clone(),
-        Condition::Flag { name, .. } => format!("not {name}"),
-        Condition::ExitTime(passes) => format!("exit time {passes}"),
-        Condition::Phase(share) => format!("phase {share}"),
-        Condition::Window(name) => format!("window {name}"),
-    });
+    let lines = when.conditions.iter().map(|condition| outline::condition(condition).text);
     let fade = when.fade.map(|fade| format!("fade {}", fade.duration()));
     lines.chain(fade).collect::<Vec<_>>().join("\n")
 }

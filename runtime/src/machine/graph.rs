@@ -181,6 +181,11 @@ impl Keys {
         &self.names[index as usize]
     }
 
+    /// The same, with no quotes or escapes if the key is text.
+    pub fn plain_name(&self, index: u32) -> &str {
+        self.get::<&'static str>(index).unwrap_or(self.name(index))
+    }
+
     pub fn find(&self, name: &str) -> Option<u32> {
         self.names.iter().position(|known| known == name).map(|index| index as u32)
     }

@@ -1,13 +1,14 @@
 //! A running machine, and the ways that a game asks it to change.
 
 use std::any::Any;
-use std::fmt;
+use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
 use super::StateKey;
 use super::graph::{Data, Graph, Node, Rule};
+use super::notes::{Cause, Note, Notes};
 use super::state::scramble;
 use crate::blob::graph as stored;
 use crate::player::Player;
@@ -52,6 +53,8 @@ pub struct Machine {
     pub(super) data: Box<dyn Data>,
     /// The machine of the next layer that has one.
     pub(super) next_layer: Option<Box<Machine>>,
+    /// Only one that is recorded has them. They are no part of its state.
+    pub(super) notes: Option<Box<Notes>>,
 }
 
 /// Why a machine did not change state.
@@ -75,6 +78,22 @@ pub enum Refusal {
     EnterRule,
 }
 
+impl Refusal {
+    /// A recording has each as its place here, counted from 1.
+    const CODED: [Self; 5] =
+        [Self::UnknownState, Self::Priority, Self::Itself, Self::ExitRule, Self::EnterRule];
+
+    pub(super) fn code(self) -> u32 {
+        Self::CODED.iter().position(|&own| own == self).map_or(0, |place| place as u32 + 1)
+    }
+
+    /// For `animbake-cli` alone, and outside the compatibility promise.
+    #[doc(hidden)]
+    pub fn of_code(code: u32) -> Option<Self> {
+        Self::CODED.get(code.checked_sub(1)? as usize).copied()
+    }
+}
+
 impl Machine {
     pub(super) fn new(graph: Graph, data: Box<dyn Data>) -> Self {
         let current = graph.keys.default;
@@ -92,6 +111,7 @@ impl Machine {
             modifiers_have: None,
             data,
             next_layer: None,
+            notes: None,
         }
     }
 
@@ -140,13 +160,14 @@ impl Machine {
 
     /// Enters `state` if priorities and rules allow, even if that starts the current state again.
     pub fn try_reset(&mut self, state: impl StateKey) -> Result<(), Refusal> {
-        self.can_reset(state)?;
+        self.can_reset(state).inspect_err(|&refusal| self.note_refusal(state, refusal))?;
         self.force(state)
     }
 
     /// Enters `state`, or starts it again, whatever priorities and rules say.
     pub fn force(&mut self, state: impl StateKey) -> Result<(), Refusal> {
-        self.find_mut(state).map(|(machine, next)| machine.enter(next))
+        let entered = self.find_mut(state).map(|(machine, next)| machine.enter(next));
+        entered.inspect_err(|&refusal| self.note_refusal(state, refusal))
     }
 
     /// What [`try_set`](Self::try_set) would answer.
@@ -188,6 +209,7 @@ impl Machine {
 
     /// Becomes as `copy` is, but keeps the clips and the graph that have been reloaded since that was made.
     pub(crate) fn go_back_to(&mut self, copy: &Self) {
+        self.for_each_layer(|own| own.notes.iter_mut().for_each(|notes| notes.list.clear()));
         if self.is_other_bake_of(copy) { self.take_place_of(copy) } else { self.copy_from(copy) }
     }
 
@@ -204,6 +226,7 @@ impl Machine {
             modifiers_have,
             data,
             next_layer,
+            notes: _,
         } = copy;
         // Only a reload makes another graph with the same keys.
         if !Arc::ptr_eq(&self.graph.keys, &graph.keys) {
@@ -281,7 +304,32 @@ impl Machine {
         rules.iter().all(|rule| rule(&self.graph.keys, self.current, next, &*self.data))
     }
 
+    /// Tells the recorder that it is about to go to `next`, or will not.
+    #[inline(always)]
+    pub(super) fn note(&mut self, next: u32, cause: Cause) {
+        if let Some(notes) = &mut self.notes {
+            let _ = notes.list.try_push(Note { from: self.current, to: next, cause });
+        }
+    }
+
+    fn note_refusal<K: StateKey>(&mut self, state: K, refusal: Refusal) {
+        let Some(notes) = &mut self.notes else { return };
+        if refusal == Refusal::UnknownState {
+            notes.unknown.clear();
+            let _ = match (&state as &dyn Any).downcast_ref::<&str>() {
+                Some(text) => write!(notes.unknown, "{text}"),
+                None => write!(notes.unknown, "{state:?}"),
+            };
+        }
+        let cause = Cause::Refused(refusal.code());
+        match self.find_mut(state) {
+            Ok((machine, next)) => machine.note(next, cause),
+            Err(_) => self.note(self.current, cause),
+        }
+    }
+
     pub(super) fn enter(&mut self, next: u32) {
+        self.note(next, Cause::Request);
         self.current = next;
         self.entered.truncate(self.entered.capacity() - 1);
         self.entered.push(next);
@@ -298,6 +346,7 @@ impl Clone for Machine {
             modifiers_have: self.modifiers_have.clone(),
             data: (*self.data).boxed(),
             next_layer: self.next_layer.clone(),
+            notes: None,
             ..*self
         }
     }

@@ -59,6 +59,9 @@ impl Machine {
         };
         self.player_has = outdated(&other.player_has);
         self.modifiers_have = outdated(&other.modifiers_have);
+        if other.notes.is_some() {
+            self.start_notes();
+        }
     }
 
     fn take_state_of(&mut self, other: Option<&Self>) {

@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::graph::Transition;
+use super::notes::Cause;
 use super::when::Progress;
 use super::{Machine, MachineEvent, State, StateEvent, StateEventKind, When};
 use crate::asset::RootDelta;
@@ -204,7 +205,7 @@ impl Machine {
 
     /// Where the current state's layer stands, if anything plays on it.
     #[inline(always)]
-    fn progress(&self, player: &Player) -> Option<Progress<'_>> {
+    pub(super) fn progress(&self, player: &Player) -> Option<Progress<'_>> {
         let state = self.current();
         let (clock, length) = player.clock(self.layer_of(state, player)?)?;
         let clip = match state.chosen(self.dice).map(|playback| &playback.subject) {
@@ -270,6 +271,7 @@ impl Machine {
             // A default state that has ended holds its last frame, unless it names itself.
             if successor.is_some() || next != self.current {
                 let plays_on = is_replaced && !has_finished && player.clock(layer).is_some();
+                self.note(next, Cause::Ended);
                 self.current = next;
                 self.show(next, None, plays_on.then_some(layer), player, look, emit);
                 self.take_requests_and_transitions(player, Look::Ahead, emit);
@@ -295,10 +297,10 @@ impl Machine {
         let mut left = ArrayVec::<u32, MOST_LINKS>::new();
         for link in 0..MOST_LINKS {
             let is_new = |next: u32| link == 0 || next != self.current && !left.contains(&next);
-            let (next, fade, is_used_up) = match self.buffered {
+            let (next, fade, is_used_up, cause) = match self.buffered {
                 Some((next, _)) if self.allows(next).is_ok() => {
                     self.buffered = None;
-                    (next, None, true)
+                    (next, None, true, Cause::Buffered)
                 }
                 _ if self.node().transitions.is_empty() && self.graph.from_any.is_empty() => break,
                 _ => {
@@ -309,13 +311,15 @@ impl Machine {
                         break;
                     };
                     transition.when.take_triggers(player, self.graph.bit());
-                    (transition.to, transition.when.fade, transition.when.flags(true) != 0)
+                    let cause = Cause::Transition(transition.order as u32);
+                    (transition.to, transition.when.fade, transition.when.flags(true) != 0, cause)
                 }
             };
             match is_used_up {
                 true => left.clear(),
                 false => left.push(self.current),
             }
+            self.note(next, cause);
             self.current = next;
             has_changed = true;
             self.show(next, fade, None, player, std::mem::replace(&mut look, Look::Ahead), emit);

@@ -146,28 +146,13 @@ impl When {
     /// Whether the conditions on parameters hold, for the machine with this bit.
     #[inline]
     pub(super) fn parameters_allow(&self, player: &Player, machine: u64) -> bool {
-        self.conditions.iter().all(|condition| match condition {
-            Condition::Number { index, range, .. } => range.contains(&player.parameter(*index)),
-            Condition::Flag { bit, on, .. } => {
-                player.flags().is_some_and(|flags| flags.is_on_for(*bit, machine)) == *on
-            }
-            _ => true,
-        })
+        self.conditions.iter().all(|condition| condition.parameter_allows(player, machine))
     }
 
     /// Whether the conditions on time hold. With nothing playing, there is nothing to wait for.
     #[inline]
     pub(super) fn time_allows(&self, progress: Option<&Progress>) -> bool {
-        self.conditions.iter().all(|condition| match (condition, progress) {
-            (Condition::ExitTime(passes), Some(Progress { clock, length, .. })) => {
-                clock.has_reached(clock.after(*passes, *length))
-            }
-            (Condition::Phase(share), Some(progress)) => progress.is_at_phase(*share),
-            (Condition::Window(name), _) => {
-                progress.is_some_and(|progress| progress.is_in_window(name))
-            }
-            _ => true,
-        })
+        self.conditions.iter().all(|condition| condition.time_allows(progress))
     }
 
     /// Gives `visit` each position ahead at which a condition on time comes to hold.
@@ -261,6 +246,31 @@ impl When {
             Condition::Window(name) => Some(name.as_str()),
             _ => None,
         })
+    }
+}
+
+impl Condition {
+    #[inline(always)]
+    pub(super) fn parameter_allows(&self, player: &Player, machine: u64) -> bool {
+        match self {
+            Self::Number { index, range, .. } => range.contains(&player.parameter(*index)),
+            Self::Flag { bit, on, .. } => {
+                player.flags().is_some_and(|flags| flags.is_on_for(*bit, machine)) == *on
+            }
+            _ => true,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn time_allows(&self, progress: Option<&Progress>) -> bool {
+        match (self, progress) {
+            (Self::ExitTime(passes), Some(Progress { clock, length, .. })) => {
+                clock.has_reached(clock.after(*passes, *length))
+            }
+            (Self::Phase(share), Some(progress)) => progress.is_at_phase(*share),
+            (Self::Window(name), _) => progress.is_some_and(|progress| progress.is_in_window(name)),
+            _ => true,
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use super::kernel::LaneModifier;
 use super::lane_pose::LanePose;
 use crate::asset::{Block, BlockSet, Rig};
 use crate::math::Transform;
-use crate::pose::{Detail, Locals};
+use crate::pose::{Detail, Edited, Locals};
 use crate::simd::{Kernel, Lanes, MOST_LANES, Simd};
 
 /// The characters of a batch, which are no more than the lanes.
@@ -55,9 +55,10 @@ impl<M: LaneModifier> Kernel for Apply<'_, '_, '_, M> {
             quads[lane] = &quads[if lane < count { lane } else { 0 }][..quads[0].len()];
         }
         let mut pose =
-            LanePose { lanes, rig, detail: *detail, quads, changed, written: BlockSet::NONE };
+            LanePose { lanes, rig, detail: *detail, quads, changed, written: Edited::NONE };
         M::apply(self.modifiers, &places, &mut pose);
-        *self.written = pose.written;
-        characters.iter_mut().for_each(|(locals, _)| locals.changed |= *self.written);
+        let written = pose.written;
+        *self.written = written.blocks;
+        characters.iter_mut().for_each(|(locals, _)| locals.note_written(written));
     }
 }

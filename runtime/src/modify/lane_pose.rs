@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::asset::{Block, BlockSet, Rig};
 use crate::math::affine::{self, Affine};
 use crate::math::{Quad, Real, quat, vec3};
-use crate::pose::Detail;
+use crate::pose::{Detail, Edited};
 use crate::simd::{Lanes, MOST_LANES, Values};
 
 /// One character's local pose in each lane. Rotations may be of any length.
@@ -17,9 +17,9 @@ pub(super) struct LanePose<'a, L: Lanes> {
     pub detail: Option<&'a Detail>,
     /// They are cells so that a spare lane can repeat the first, and need no branch.
     pub quads: [&'a [Cell<Quad>]; MOST_LANES],
-    /// The blocks that may not be at rest in some lane, and those that have been written.
+    /// The blocks that may not be at rest in some lane, and what has been written.
     pub changed: BlockSet,
-    pub written: BlockSet,
+    pub written: Edited,
 }
 
 impl<L: Lanes> LanePose<'_, L> {
@@ -44,8 +44,8 @@ impl<L: Lanes> LanePose<'_, L> {
     #[inline(always)]
     pub fn set_quad(&mut self, quad: usize, values: Values<L>) {
         if self.keeps(quad) {
-            self.written |= BlockSet::of_quads([quad]);
-            self.changed |= self.written;
+            self.written.add(quad);
+            self.changed |= self.written.blocks;
             self.lanes.scatter(
                 values,
                 #[inline(always)]

@@ -14,11 +14,13 @@ mod lane_pose;
 mod modifiers;
 mod offload;
 mod solved;
+mod targets;
 mod trail;
 
 pub(crate) use batch::Posed;
 pub(crate) use kinds::AnyModifier;
 pub(crate) use modifiers::Modifiers;
+pub use targets::{Target, TargetKind};
 
 pub(crate) mod public {
     pub use super::inspect::{ModifierPreview, PlacedFoot, SpringCollider};

@@ -47,6 +47,8 @@ pub struct Modifiers {
     pub(crate) is_placed: bool,
     /// What the CPU has worked out, for a character that is posed on the GPU.
     pub(super) solved: Option<Box<Solved>>,
+    /// Whether a platform has moved it since the recorder last asked.
+    pub(crate) has_ridden: bool,
 }
 
 impl Modifiers {
@@ -156,6 +158,7 @@ impl Modifiers {
     /// Tells them that the platform under the entity has moved from `before` to `after`, and taken the
     /// entity along. Locked feet then stay on it, and spring bones rest as they do on the ground.
     pub fn ride(&mut self, before: &Transform, after: &Transform) {
+        self.has_ridden |= before != after;
         if let Some(carry) = Carry::between(before, after) {
             self.list.iter_mut().for_each(|modifier| modifier.carry(&carry));
         }
@@ -169,6 +172,10 @@ impl Modifiers {
                 (0..self.list.len()).filter(|&own| M::peek(&self.list[own]).is_some()).nth(index)
             }
         }
+    }
+
+    pub(super) fn list(&self) -> &[AnyModifier] {
+        &self.list
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = (&str, usize)> + Clone {
@@ -280,6 +287,7 @@ impl Clone for Modifiers {
             offsets: self.offsets.clone(),
             names: self.names.clone(),
             is_placed: false,
+            has_ridden: false,
             solved: self.solved.clone(),
         }
     }

@@ -15,7 +15,7 @@ use crate::time::{Ease, Time};
 pub struct Fade {
     pub(super) duration: Time,
     pub(super) ease: Ease,
-    pub(super) is_inertial: bool,
+    pub(crate) is_inertial: bool,
     pub(super) is_synced: bool,
 }
 

@@ -15,9 +15,9 @@ use crate::program::{Holds, Inertia, Mode, Op, Programs};
 impl Player {
     /// Appends the ops that give its pose, and gives the offsets that they may name.
     #[inline(always)]
-    pub(crate) fn push_ops<'a>(
+    pub(crate) fn push_ops<'a, C: Holds<'a, ClipData>, M: Holds<'a, MaskData>>(
         &'a self,
-        programs: &mut Programs<&'a ClipData, &'a MaskData>,
+        programs: &mut Programs<C, M>,
     ) -> Option<&'a Lazy<Inertia>> {
         if let Some((clip, ticks)) = self.only_moment() {
             programs.push_clip(clip, ticks, Mode::Whole, None, 1.0);

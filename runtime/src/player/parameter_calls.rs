@@ -9,6 +9,8 @@ use super::player::Player;
 use crate::error::Error;
 use crate::time::Time;
 
+type ParameterValues<'a> = (&'a [f32; PARAMETERS], u64, Option<&'a Arc<ParameterNames>>);
+
 /// A player has the names of the blend spaces that it has played, those of the machine that
 /// [made it](crate::Machine::player) or stepped it, and those that you [add](Self::add_parameter).
 impl Player {
@@ -101,6 +103,13 @@ impl Player {
     #[inline]
     pub(crate) fn flags(&self) -> Option<&Flags> {
         self.mixer.as_ref().map(|mixer| &mixer.parameters.flags)
+    }
+
+    /// Its numbers, a bit for each flag that is on, and their names.
+    #[inline]
+    pub(crate) fn parameter_values(&self) -> Option<ParameterValues<'_>> {
+        let parameters = &self.mixer.as_ref()?.parameters;
+        Some((&parameters.values, parameters.flags.on, parameters.names.as_ref()))
     }
 
     pub(crate) fn flags_mut(&mut self) -> &mut Flags {

@@ -10,6 +10,34 @@ pub(crate) struct Locals {
     pub blocks: Vec<Block>,
     /// Every other block is at rest. Whoever writes one adds it here.
     pub changed: BlockSet,
+    /// What has been written since its program ran. The recorder keeps those values.
+    pub edited: Edited,
+}
+
+/// Some quads of a pose. As with a [`BlockSet`], it may hold more than was put in.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Edited {
+    pub blocks: BlockSet,
+    /// Quads that are 64 apart share a bit.
+    quads: u64,
+}
+
+impl Edited {
+    pub const NONE: Self = Self { blocks: BlockSet::NONE, quads: 0 };
+    pub const ALL: Self = Self { blocks: BlockSet::ALL, quads: u64::MAX };
+
+    #[inline(always)]
+    pub fn add(&mut self, quad: usize) {
+        self.blocks |= BlockSet::of_quads([quad]);
+        self.quads |= 1 << (quad % 64);
+    }
+
+    /// Those of a pose of `count` quads, in order.
+    pub fn quads(self, count: usize) -> impl Iterator<Item = usize> {
+        let holds = move |quad: &usize| self.quads >> (quad % 64) & 1 == 1;
+        let blocks = self.blocks.within(0..count / Block::QUADS);
+        blocks.flat_map(|block| Block::QUADS * block..Block::QUADS * (block + 1)).filter(holds)
+    }
 }
 
 impl Locals {
@@ -42,8 +70,17 @@ impl Locals {
     /// All the quads, of which only the `written` ones may be changed.
     #[inline(always)]
     pub fn quads_mut(&mut self, written: impl IntoIterator<Item = usize>) -> &mut [Quad] {
-        self.changed |= BlockSet::of_quads(written);
+        let mut edited = Edited::NONE;
+        written.into_iter().for_each(|quad| edited.add(quad));
+        self.note_written(edited);
         Block::quads_mut(&mut self.blocks)
+    }
+
+    #[inline(always)]
+    pub fn note_written(&mut self, written: Edited) {
+        self.changed |= written.blocks;
+        self.edited.blocks |= written.blocks;
+        self.edited.quads |= written.quads;
     }
 
     /// Grows to be as large as `other`.

@@ -38,7 +38,7 @@ impl Mask {
         Self::from_weights(rig, vec![block; rig.layout().blocks()].into())
     }
 
-    fn from_weights(rig: &Rig, weights: Box<[Block]>) -> Self {
+    pub(crate) fn from_weights(rig: &Rig, weights: Box<[Block]>) -> Self {
         let quads = Block::quads(&weights);
         let covered = BlockSet::of_quads((0..quads.len()).filter(|&quad| quads[quad] != [0.0; 4]));
         Self(Arc::new(MaskData { rig: rig.clone(), weights, covered, id: unique_id() }))

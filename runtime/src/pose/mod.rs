@@ -10,7 +10,7 @@ mod pose;
 mod skin;
 
 pub use detail::Detail;
-pub(crate) use locals::Locals;
+pub(crate) use locals::{Edited, Locals};
 pub use mask::Mask;
 pub(crate) use mask::MaskData;
 pub use pose::Pose;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::detail::Detail;
-use super::locals::Locals;
+use super::locals::{Edited, Locals};
 use super::matrices::Matrices;
 use crate::asset::{Hierarchy, Rig};
 use crate::error::Error;
@@ -56,6 +56,7 @@ impl Pose {
     pub fn new(rig: &Rig) -> Self {
         let mut pose = Self::empty(rig);
         pose.locals.reset(rig);
+        pose.locals.edited = Edited::ALL;
         pose.matrices = Matrices::at_rest(rig);
         pose
     }
@@ -175,6 +176,7 @@ impl Pose {
     #[inline(always)]
     pub(crate) fn note_sampling(&mut self, stage: Stage) {
         self.is_just_sampled = true;
+        self.locals.edited = Edited::NONE;
         self.is_overdue = false;
         self.stage = stage;
     }
@@ -220,7 +222,7 @@ impl Clone for Pose {
     fn clone(&self) -> Self {
         Self {
             rig: self.rig.clone(),
-            locals: self.locals.clone(),
+            locals: Locals { edited: Edited::ALL, ..self.locals.clone() },
             detail: self.detail.clone(),
             matrices: self.matrices.clone(),
             ..*self

@@ -7,7 +7,7 @@ use crate::asset::{BlockSet, Clip};
 use crate::error::Error;
 use crate::eval::{Evaluator, Part};
 use crate::player::Player;
-use crate::pose::{MaskData, Pose, Stage};
+use crate::pose::{Edited, MaskData, Pose, Stage};
 use crate::program::{Mode, Op, Program};
 use crate::time::Time;
 
@@ -31,6 +31,7 @@ impl Pose {
         let part = Part::whole(&self.rig, self.detail.as_ref());
         SCRATCH
             .with_borrow_mut(|(evaluator, _)| evaluator.run(program, None, part, &mut self.locals));
+        self.locals.edited = Edited::ALL;
         self.matrices.forget();
         self.stage = Stage::Sampled;
         Ok(())

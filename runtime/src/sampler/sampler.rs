@@ -5,7 +5,7 @@ use super::job::Character;
 use super::queue::Queue;
 use crate::eval::{Evaluator, PropBatches};
 use crate::player::Player;
-use crate::pose::{Pose, Stage};
+use crate::pose::{Edited, Pose, Stage};
 use crate::simd::Simd;
 
 /// Computes many players' poses, on the calling thread.
@@ -57,6 +57,7 @@ impl Sampler {
             {
                 pose.keep();
                 pose.note_sampling(Stage::Sampled);
+                pose.locals.edited = Edited::ALL;
                 let character = Character {
                     player: Some(player),
                     pose,

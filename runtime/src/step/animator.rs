@@ -1,6 +1,7 @@
 //! The animator as a game holds it.
 
 use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::stages::{Edits, Stages};
@@ -143,6 +144,44 @@ impl<H: Host> Animator<H> {
     pub fn node_matrix(&mut self, world: &mut H, character: Entity, node: usize) -> Option<Matrix> {
         let owner = attachments::owner(world, character);
         attachments::node_matrix(world, self.stages.workers.sampler(), owner, node)
+    }
+
+    /// Keeps the last `span` of an entity's steps from the next on, for `animbake replay` to show under `name`.
+    ///
+    /// Its memory is bounded, and is used again: about 20 kB for each second at 60 Hz. A second call
+    /// changes the name and the span. What a [`restore`](Self::restore) undoes is forgotten.
+    ///
+    /// ```no_run
+    /// # #[cfg(feature = "ecs")] {
+    /// use animbake::{Animator, Player, Pose, Time, hecs::World, secs};
+    /// # let library = animbake::Library::open("../fixtures/baked/humanoid.animblob")?;
+    /// # let mut world = World::new();
+    /// # let mut animator = Animator::new();
+    ///
+    /// let hero = world.spawn((Player::new(library.clip("walk")?), Pose::new(&library.rig())));
+    /// animator.record(hero, "hero", secs(30));
+    /// animator.step(&mut world, Time::hz(60));
+    /// animator.save_recording("bug.animrec")?;
+    /// # }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn record(&mut self, entity: Entity, name: &str, span: Time) {
+        self.stages.recorder.record(entity, name, span);
+    }
+
+    /// Stops recording an entity, and forgets its steps.
+    pub fn stop_recording(&mut self, entity: Entity) {
+        self.stages.recorder.forget(entity);
+    }
+
+    /// Writes what is [recorded](Self::record) to a file, with the clips that it needs. Recording goes on.
+    pub fn save_recording(&self, path: impl AsRef<Path>) -> std::io::Result<()> {
+        self.stages.recorder.save(path.as_ref())
+    }
+
+    /// The bytes that [`save_recording`](Self::save_recording) would write, to send with a bug report.
+    pub fn recording(&self) -> Vec<u8> {
+        self.stages.recorder.to_bytes()
     }
 
     /// Forgets every motion, with the events and callbacks that were still to come. Hooks, threads and

@@ -12,6 +12,7 @@ mod motion_control;
 mod motions;
 mod pass;
 mod pose_copies;
+mod recorder;
 mod snapshot;
 mod stages;
 mod table;

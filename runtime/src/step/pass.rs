@@ -229,6 +229,7 @@ fn advance(
         Some(machine) => machine.advance(player, span, sum.as_mut(), &mut emit),
         None => player.advance(span, sum.as_mut(), &mut |event| emit(MachineEvent::Clip(event))),
     });
+    machine.into_iter().for_each(|machine| machine.explain(player));
     if let (Some(root), Some(sum)) = (root, sum) {
         root.motion.take(sum.total, root.place);
         sum.warping.into_iter().for_each(|warping| player.update_warp(warping.warp));

@@ -11,6 +11,7 @@ use crate::modify::Modifiers;
 use crate::motions::running::MotionsSnapshot;
 use crate::panics;
 use crate::player::{Player, RootMotion, RootWarp};
+use crate::recording::Instant;
 use crate::reload::Rewind;
 
 /// An animator's whole state at one moment, for rollback. See [`Animator::capture`].
@@ -32,6 +33,7 @@ use crate::reload::Rewind;
 #[derive(Default)]
 pub struct Snapshot {
     turn: u32,
+    instant: Instant,
     /// Apart, so that a slot that has a heap is reused by a player that needs one.
     players: [Copies<Player>; 2],
     machines: Copies<Machine>,
@@ -131,6 +133,7 @@ impl Stages {
     fn capture(&self, host: &mut dyn AnyHost, snapshot: &mut Snapshot) {
         let Snapshot {
             turn,
+            instant,
             players,
             machines,
             time_scales,
@@ -143,6 +146,7 @@ impl Stages {
             motions,
         } = snapshot;
         *turn = self.turn;
+        *instant = self.recorder.now;
         players.iter_mut().for_each(|copies| copies.used = 0);
         for used in [
             &mut machines.used,
@@ -186,6 +190,7 @@ impl Stages {
 
     fn restore(&mut self, host: &mut dyn AnyHost, snapshot: &Snapshot) {
         self.turn = snapshot.turn;
+        self.recorder.go_back_to(snapshot.instant);
         self.carriers.forget();
         // First, since their setters may touch the components below, which then go back whole.
         self.motions.restore(host, &snapshot.motions);

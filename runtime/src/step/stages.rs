@@ -8,6 +8,7 @@ use super::carriers::Carriers;
 use super::events::{Event, Events};
 use super::host::AnyHost;
 use super::pass::{Pass, Tick};
+use super::recorder::Recorder;
 use super::table::Table;
 use super::workers::Workers;
 use crate::entity::Entity;
@@ -28,6 +29,7 @@ pub(super) struct Stages {
     pub has_used_gpu: bool,
     pub attachments: Attachments,
     pub carriers: Carriers,
+    pub recorder: Recorder,
     /// The last step's list, to use again if the caller has let go of it.
     events: Events,
     /// Scratch: the entities whose time is scaled, those on which motions must win over clips, and
@@ -58,6 +60,7 @@ impl Stages {
     /// Everything but hooks and callbacks.
     pub fn step(&mut self, host: &mut dyn AnyHost, span: Time, edits: Edits<'_>) -> Events {
         let mut events = self.take_events();
+        self.recorder.start_step(host, span);
         self.carriers.forget();
         self.motions.watch_for_clearing(host);
         self.fill_tweened_poses(host);
@@ -76,6 +79,9 @@ impl Stages {
             pass.run(table, &mut self.workers);
         });
         self.workers.report(&mut events);
+        if self.recorder.is_on() {
+            self.recorder.keep_decisions(host, &mut self.workers.sampler().evaluator);
+        }
         self.write_over_clips(host, census.props);
 
         if let Some(edit) = edits.before_modifiers {
@@ -95,6 +101,9 @@ impl Stages {
         self.motions.follow_leaders(host, &self.scales);
         if census.has_followers || has_edits {
             self.attachments.follow(host, &mut self.workers, Stage::Finished, None);
+        }
+        if self.recorder.is_on() {
+            self.recorder.keep_results(host, &events);
         }
         self.workers.even_out();
         self.publish(events)

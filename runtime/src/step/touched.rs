@@ -48,6 +48,7 @@ impl Stages {
 
         posed.retain(|&entity| self.sample(host, entity));
         if !posed.is_empty() {
+            self.recorder.doubt_poses();
             self.motions.write_over_clips(host, &posed);
         }
         for touched in self.touched.iter().filter(|touched| touched.bears_on_pose) {

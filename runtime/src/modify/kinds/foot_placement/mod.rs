@@ -221,6 +221,13 @@ impl FootPlacement {
         self.shown.extend(self.body.legs.iter().map(|leg| leg.limb.joints()[2]).map(matrix));
     }
 
+    /// The node of each foot that has a ground, and the height of that.
+    #[inline]
+    pub(in crate::modify) fn ground_heights(&self) -> impl Iterator<Item = (usize, f32)> {
+        let grounds = self.body.legs.iter().zip(&self.memory.grounds);
+        grounds.map(|(leg, ground)| (leg.limb.joints()[2], ground[3])).filter(|own| !own.1.is_nan())
+    }
+
     /// Starts a run for an entity that is at `place` now.
     #[inline(always)]
     fn walker(&mut self, place: &Transform) -> (&Body, Walker<'_>) {
