@@ -10,6 +10,10 @@ fn committed_sources_are_what_the_generator_writes() {
         let committed = std::fs::read(fixture("sources").join(name)).unwrap();
         assert!(committed == file.glb(), "{name} differs: run `cargo run -p animbake-fixtures`");
     }
+    for (name, text) in animbake_fixtures::takes() {
+        let committed = std::fs::read_to_string(fixture("sources/takes").join(&name)).unwrap();
+        assert!(committed == text, "{name} differs: run `cargo run -p animbake-fixtures`");
+    }
 }
 
 #[test]

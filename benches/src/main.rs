@@ -10,6 +10,7 @@ mod fbx;
 mod game;
 mod graphs;
 mod hero;
+mod matching;
 mod memory;
 mod motions;
 mod noop_build;
@@ -46,6 +47,8 @@ enum Suite {
     Graphs,
     /// A lone hero that is recorded, beside one that is not
     Recorder,
+    /// Motion matching: its search beside a plain scan, and a matched crowd beside a plain one
+    Matching,
     /// Timed tweens and springs, beside plain tweens
     Motions,
     /// Operations that could be quadratic, at one size and at ten times it
@@ -84,6 +87,9 @@ struct Args {
     /// A source file, and a clip that moves one node
     #[arg(long, num_args = 2, value_names = ["FILE", "CLIP"], default_values = [PROP, "spin"], action = ArgAction::Set)]
     prop: Vec<String>,
+    /// A character, and a folder of BVH takes to match its motion from; the fixtures' by default
+    #[arg(long, num_args = 2, value_names = ["FILE", "FOLDER"], action = ArgAction::Set)]
+    takes: Vec<PathBuf>,
     /// The sizes of the crowds
     #[arg(long, value_delimiter = ',', value_parser = count(100_000), default_value = "1000,10000")]
     characters: Vec<usize>,
@@ -132,6 +138,7 @@ fn run(suite: Suite, args: &Args) -> Result<()> {
         Suite::Scenes => scenes::run(args),
         Suite::Graphs => graphs::run(),
         Suite::Recorder => recorder::run(args),
+        Suite::Matching => matching::run(args),
         Suite::Motions => motions::run(),
         Suite::Costs => costs::run(),
         Suite::Tweens => peers::run_tweens(),

@@ -25,6 +25,7 @@
 //! | Pose a crowd in compute shaders | [`OnGpu`] |
 //! | Tween anything | [`motion`] |
 //! | Choose clips by state | [`Library::graph`], [`Machine`] |
+//! | Steer a character made of raw capture | [`State::matching`], [`Steering`] |
 //! | Roll back, or reload | [`Snapshot`], [`LibraryFile`] |
 //! | See why a character did something | [`Animator::record`] |
 
@@ -72,6 +73,8 @@ mod offload;
 mod bounds;
 mod mesh_skin;
 
+mod matching;
+
 mod machine;
 
 mod motions;
@@ -95,6 +98,7 @@ pub use error::{BlobProblem, Error};
 pub use hecs;
 pub use machine::{DefaultState, Machine, MachineBuilder, Refusal, State, StateKey, When};
 pub use machine::{MachineEvent, StateEvent, StateEventKind};
+pub use matching::{Candidate, MotionDatabase, MotionMatch, Steering};
 pub use math::{Bounds, Matrix, Transform};
 pub use mesh_skin::MeshSkin;
 pub use modify::public::*;

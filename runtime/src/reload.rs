@@ -110,6 +110,12 @@ impl Reload {
         for playback in graph.playbacks() {
             self.subject(&playback.subject).into_iter().for_each(|new| playback.swap(new));
         }
+        for database in graph.databases_mut() {
+            let is_old = self.old.iter().any(|blob| blob.holds(database.any_clip()));
+            if let (true, Ok(new)) = (is_old, self.new.motion_database(database.name())) {
+                *database = new;
+            }
+        }
         let new = Arc::new(graph);
         self.graphs.insert(address, (old.clone(), new.clone()));
         new

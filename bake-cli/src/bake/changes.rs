@@ -41,6 +41,9 @@ pub fn changes(rig: &Rig, take: &Take) -> Vec<Change> {
     }
     if let Some(root_motion) = &take.root_motion {
         changes[3 * root_motion.node] = Change::Smooth;
+        for &node in root_motion.path.iter().flat_map(|path| &path.carried) {
+            changes[3 * node..][..2].fill(Change::Smooth);
+        }
         if root_motion.axes[3] {
             changes[3 * root_motion.node + 1] = Change::Smooth;
         }

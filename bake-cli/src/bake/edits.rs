@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use animbake::Time;
 
+use super::matching::{Walker, follow_ground};
 use super::names::Names;
 use super::pose::Pose;
 use super::poser::Poser;
@@ -35,7 +36,14 @@ impl<'a> Editor<'a> {
     }
 
     /// Makes the rest of the edits. It returns a note on each that nobody asked for.
-    pub fn finish(&self, take: &mut Take, settings: &ClipSettings) -> Result<Vec<String>, Error> {
+    ///
+    /// A take that motion is matched from comes with its `walker`.
+    pub fn finish(
+        &self,
+        take: &mut Take,
+        settings: &ClipSettings,
+        walker: Option<&Walker>,
+    ) -> Result<Vec<String>, Error> {
         let mut notes = Vec::new();
         let first_key = take.timeline.skipped;
         if first_key != Time::ZERO {
@@ -43,9 +51,11 @@ impl<'a> Editor<'a> {
             notes.push(format!("{why}, so it starts at its first key, at {first_key:.3}"));
         }
         travel::settle(self.rig, take, settings, &mut notes)?;
+        let walker = walker.filter(|_| !take.looping && take.root_motion.is_none());
+        walker.map(|walker| follow_ground(self.rig, walker, take)).transpose()?;
         notes.extend(seam::mend(self.rig, take, settings));
         let contacts = contacts::find(self.rig, take, settings.foot_contacts.as_deref())?;
-        if settings.additive.is_none() {
+        if settings.additive.is_none() && walker.is_none() {
             notes.extend(contacts.give_speed(self.rig, take));
         }
         take.offset =
@@ -67,7 +77,7 @@ impl<'a> Editor<'a> {
                 let all = self.choices.iter().map(|choice| &*choice.name).collect();
                 let choice = &self.choices[Names { kind: "clip", all }.find(name)?];
                 let mut holder = self.cut(choice)?;
-                self.finish(&mut holder, &choice.settings.of_poses_alone())?;
+                self.finish(&mut holder, &choice.settings.of_poses_alone(), None)?;
                 holder
             }
         };

@@ -6,6 +6,7 @@ use animbake::{Library, write};
 use rayon::prelude::*;
 
 use super::edits::Editor;
+use super::matching::{Coverage, Matching, Selection};
 use super::measure::NOTICEABLE;
 use super::report::{ClipReport, Report, WideSeam};
 use super::resample::resample;
@@ -24,6 +25,7 @@ pub(crate) struct Plan {
     rig: Rig,
     springs: write::Springs,
     graphs: Vec<GraphFile>,
+    databases: Vec<(write::Database, Coverage)>,
     takes: Vec<Take>,
     /// For each take, the rate that it may rise to.
     highest_rates: Vec<f64>,
@@ -61,8 +63,9 @@ impl Plan {
             .for_each(|file| importer.note(file));
         // First, so that a slip in a graph is told at once.
         let graphs = GraphFile::read_all(&importer, &settings.graphs)?;
+        let matching = graphs.iter().map(GraphFile::matching).collect::<Result<Vec<_>, _>>()?;
         let (scene, retargeter) = sources::read(&mut importer, source, settings)?;
-        let plan = Self::new(source, scene, settings, &retargeter);
+        let plan = Self::new(source, scene, settings, &retargeter, &matching.concat());
         let mut plan = plan.map_err(|error| error.within(source.display()))?;
         plan.graphs = graphs;
         plan.warnings.splice(..0, importer.warnings);
@@ -75,9 +78,12 @@ impl Plan {
         mut scene: Scene,
         settings: &Settings,
         retargeter: &Retargeter,
+        matching: &[Matching],
     ) -> Result<Self, Error> {
         let rig = Rig::new(&scene, settings)?;
         let mut choices = select::choices(&scene.clips, settings)?;
+        let mut notes = Vec::new();
+        let matched = Selection::new(matching, &rig, &scene, retargeter, &mut choices, &mut notes)?;
         let tracks = (choices.len() * rig.source.rest.len()) as u64;
         limits::check("tracks times clips", tracks, limits::CLIP_TRACKS, "split the file")?;
         let mut warnings = variants::add(&mut scene, &mut choices, retargeter)?;
@@ -89,12 +95,12 @@ impl Plan {
         check_size(&rig, &cuts)?;
         let edited = in_parallel(&Vec::from_iter(cuts.iter().zip(baked)), |&(cut, choice)| {
             let mut take = cut.clone();
-            let notes = editor.finish(&mut take, &choice.settings);
+            let walker = matched.as_ref().and_then(|own| own.walker_of(&choice.name));
+            let notes = editor.finish(&mut take, &choice.settings, walker);
             Ok((take, notes.map_err(|error| of_clip(error, &choice.name))?))
         })?;
 
         let mut takes = Vec::new();
-        let mut notes = Vec::new();
         for (take, own) in edited {
             notes.extend(own.iter().map(|note| format!("clip {:?}: {note}", take.name)));
             warnings.extend(seam_warning(&rig, &take));
@@ -104,11 +110,13 @@ impl Plan {
             *text = format!("{}: {text}", source.display());
         }
         let highest_rates = check_size(&rig, &takes)?;
+        let databases = matched.map_or(Ok(Vec::new()), |own| own.bake(&rig, &takes))?;
         Ok(Self {
             source: source.to_owned(),
             rig,
             springs,
             graphs: Vec::new(),
+            databases,
             takes,
             highest_rates,
             warnings,
@@ -126,6 +134,7 @@ impl Plan {
         let mut warnings = self.warnings.clone();
         let bytes = self.blob(&clips, &mut warnings)?;
         let mut report = Report::new(&self.source, &self.rig.stored, bytes.len(), reports);
+        report.matching = self.databases.iter().map(|(_, coverage)| coverage.clone()).collect();
         report.wide_seams = self.wide_seams();
         report.warnings = warnings;
         report.notes.clone_from(&self.notes);
@@ -181,7 +190,9 @@ impl Plan {
             write::blob_with(&self.rig.stored, clips, extras)
                 .map_err(|cause| Error::input(&self.source, cause))
         };
-        let mut extras = write::Extras { springs: self.springs.clone(), ..Default::default() };
+        let databases = self.databases.iter().map(|(database, _)| database.clone()).collect();
+        let mut extras =
+            write::Extras { springs: self.springs.clone(), databases, ..Default::default() };
         let plain = write(&extras)?;
         if self.graphs.is_empty() {
             return Ok(plain);

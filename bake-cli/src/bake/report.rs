@@ -7,6 +7,7 @@ use animbake::{Time, write};
 use serde::Serialize;
 
 use super::Millimetres;
+use super::matching::Coverage;
 use super::resample::Frames;
 use super::rig::Rig;
 use super::take::{Gap, Take};
@@ -23,6 +24,9 @@ pub(crate) struct Report {
     size: f32,
     bytes: usize,
     pub clips: Vec<ClipReport>,
+    /// One for each motion database.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matching: Vec<Coverage>,
     /// Says which clips were given another rate than 30, and which a rate costs something that shows.
     pub advice: Option<String>,
     /// Each names its file.
@@ -116,6 +120,7 @@ impl Report {
             size: rig.size,
             bytes,
             clips,
+            matching: Vec::new(),
             advice: None,
             warnings: Vec::new(),
             notes: Vec::new(),
@@ -180,6 +185,7 @@ impl fmt::Display for Report {
         let Self { source, nodes, size, bytes, clips, .. } = self;
         let (nodes, clips) = (table::count(*nodes, "node"), table::count(clips.len(), "clip"));
         writeln!(f, "{source}: {nodes}, {size:.3} m across, {clips}, {bytes} bytes")?;
+        self.matching.iter().try_for_each(|coverage| coverage.fmt(f))?;
         self.all_notes().try_for_each(|note| writeln!(f, "note: {note}"))
     }
 }

@@ -4,11 +4,13 @@
 //! matrix is its source matrix.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use animbake::{Matrix, Time, Transform};
 use glam::{BVec3, DAffine3, DQuat, DVec3};
 
 use super::curves::Sampler;
+use super::ground_path::GroundPath;
 use super::pose::{self, Pose, Value};
 use super::rig::Rig;
 use crate::Error;
@@ -26,6 +28,8 @@ pub struct RootMotion {
     pub steady: Option<DVec3>,
     /// A velocity that is added to the travel of a gait that was made in place.
     pub added: DVec3,
+    /// A path to take out instead of the node's own.
+    pub path: Option<Arc<GroundPath>>,
     first_place: DVec3,
     first_facing: DQuat,
 }
@@ -56,6 +60,7 @@ impl RootMotion {
             is_discarded: false,
             steady: None,
             added: DVec3::ZERO,
+            path: None,
             first_place,
             first_facing,
         })
@@ -67,7 +72,7 @@ impl RootMotion {
 
     /// Whether the node, with the stored travel put back, goes another way than in the source.
     pub fn changes_the_path(&self) -> bool {
-        self.is_discarded || self.added != DVec3::ZERO
+        self.is_discarded || self.added != DVec3::ZERO || self.path.is_some()
     }
 
     /// Moves the model-space `matrices` of the node, and of those below it, by `travel`.
@@ -82,6 +87,9 @@ impl RootMotion {
 
     /// Removes the travel from `pose`, and returns it. The yaw is the one nearest to `last_yaw`.
     pub fn extract(&self, rig: &Rig, pose: &mut Pose, time: Time, last_yaw: f32) -> Value {
+        if let Some(path) = &self.path {
+            return path.extract(rig, pose, time);
+        }
         let (place, facing) = placing(rig, pose, self.node);
         let yaw =
             if self.axes[3] { yaw(facing * self.first_facing.inverse(), last_yaw) } else { 0.0 };

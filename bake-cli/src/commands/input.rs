@@ -40,7 +40,7 @@ pub fn read_source(path: &Path) -> Result<Option<Scene>, Error> {
 pub fn bake(path: &Path, scene: Scene, rate: impl Into<Option<Rate>>) -> Result<Library, Error> {
     let all_clips = ClipSettings { fps: rate.into(), ..ClipSettings::default() };
     let settings = Settings { all_clips, ..Settings::default() };
-    let plan = Plan::new(path, scene, &settings, &Retargeter::default());
+    let plan = Plan::new(path, scene, &settings, &Retargeter::default(), &[]);
     Ok(Library::from_bytes(plan.map_err(|error| error.within(path.display()))?.bake()?.bytes)?)
 }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::mesh_source::MeshSource;
 use super::{Output, input, tell};
 use crate::bake::write_atomically;
-use crate::picture::{Format, Preview, Subject};
+use crate::picture::{Format, Preview, Subject, coverage};
 use crate::{Error, ErrorKind};
 
 /// Draw a clip, on its mesh or as a stick figure, in a PNG contact sheet or an animated GIF
@@ -32,6 +32,9 @@ pub struct Args {
     /// Draw stick figures, even where there are meshes
     #[arg(long, conflicts_with = "mesh")]
     skeleton: bool,
+    /// Draw the speeds and turns of a blob's motion database, in place of a clip [default: the first]
+    #[arg(long, value_name = "STATE", conflicts_with_all = ["clip", "beside", "mesh", "skeleton", "yaw"])]
+    coverage: Option<Option<String>>,
     /// The picture, ending in .png or .gif
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -74,6 +77,9 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
             ));
         }
     };
+    if let Some(state) = &args.coverage {
+        return coverage(&args, state.as_deref(), format, out);
+    }
     let clip = input::choose(&args.input, &input::open(&args.input)?, args.clip.as_deref(), 0)?;
     let beside = args.beside.as_ref().map(|path| {
         let library = input::open(path)?;
@@ -105,6 +111,32 @@ pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
     write_atomically(&args.output, &bytes)?;
     let mesh = mesh.map(|path| path.display().to_string());
     out.print(&Drawn { output, clip: name, frames: preview.frame_count(), mesh, notes })
+}
+
+fn coverage(
+    args: &Args,
+    state: Option<&str>,
+    format: Format,
+    out: &mut Output,
+) -> Result<(), Error> {
+    let output = args.output.display().to_string();
+    if format != Format::Png {
+        return Err(Error::new(ErrorKind::Usage, format_args!("{output} must end in .png")));
+    }
+    let library = input::open(&args.input)?;
+    let none =
+        || Error::input(&args.input, "it has no motion database; bake a graph that has `match`");
+    let database = match state {
+        Some(state) => library.motion_database(state)?,
+        None => library.motion_databases().next().ok_or_else(none)?,
+    };
+    let bytes = coverage::draw(&database.to_stored()).0.encode_png();
+    write_atomically(
+        &args.output,
+        &bytes.map_err(|cause| Error::io("encode", &args.output, cause))?,
+    )?;
+    let (clip, frames) = (database.name().to_owned(), database.frame_count());
+    out.print(&Drawn { output, clip, frames, mesh: None, notes: Vec::new() })
 }
 
 fn with_mesh(path: &Path, clip: Clip) -> Result<Subject, Error> {

@@ -11,7 +11,7 @@ use serde::ser::{SerializeStruct, Serializer};
 use super::Output;
 use crate::Error;
 use crate::bake::{check_not_an_input, write_atomically};
-use crate::run::{Played, Run, Script, Set};
+use crate::run::{Played, Run, Script, Set, Steer};
 use crate::table::{self, count, printable};
 
 /// Play a graph with no window, and report its states, events and path
@@ -31,6 +31,9 @@ pub struct Args {
     /// Give a parameter a number, true or false or, with no value, fire a trigger
     #[arg(long, value_name = "TIME:NAME[=VALUE]")]
     set: Vec<Set>,
+    /// From this time on, have motion matching go at this velocity over the ground, in m/s
+    #[arg(long, value_name = "TIME:X,Z")]
+    steer: Vec<Steer>,
     /// Report where this node is in the world after each step
     #[arg(long, value_name = "NODE")]
     trace: Vec<String>,
@@ -45,10 +48,10 @@ struct Report {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Result<(), Error> {
-    let Args { blob, graph, seconds, hz, set, trace, record } = args;
+    let Args { blob, graph, seconds, hz, set, steer, trace, record } = args;
     let library = Library::open(&blob)?;
     record.iter().try_for_each(|file| check_not_an_input(file, std::slice::from_ref(&blob)))?;
-    let script = Script { graph, seconds, hz, set, ..Script::default() };
+    let script = Script { graph, seconds, hz, set, steer, ..Script::default() };
     let play = || {
         let rig = library.rig();
         let nodes = trace.iter().map(|name| rig.node(name)).collect::<Result<Vec<_>, _>>()?;

@@ -9,8 +9,9 @@ use super::forms::Word;
 use super::layers::USUAL_FADE;
 use super::machines::Written;
 use super::scope::{Scope, unknown};
-use super::{layers, lint, machines, modifiers, states, written};
+use super::{layers, lint, machines, matching, modifiers, states, written};
 use crate::Error;
+use crate::bake::matching::Matching;
 use crate::import::Importer;
 use crate::toml_text::{self, Text};
 
@@ -62,6 +63,11 @@ impl GraphFile {
         self.text.error(0..0, cause)
     }
 
+    /// The motion databases that it needs.
+    pub fn matching(&self) -> Result<Vec<Matching>, Error> {
+        matching::asked(&self.name, &self.text, &self.written)
+    }
+
     /// Checks it against the rig and the clips of `library`.
     pub fn compile(
         &self,
@@ -78,7 +84,7 @@ impl GraphFile {
         warnings: &mut Vec<String>,
     ) -> Result<stored::Graph, Error> {
         let graph = &self.written;
-        let scope = &Scope::new(&self.text, graph, library)?;
+        let scope = &Scope::new(&self.name, &self.text, graph, library)?;
         let most = stored::Graph::MOST_PARTS;
         graph
             .layers

@@ -198,6 +198,7 @@ numbers! {
     Number from -1e9 to 1e9, "a number, a billion at most";
     Size from 0.0 to 1e9, "a number from 0 up";
     Share from 0.0 to 1.0, "a number from 0 to 1";
+    Importance from 0.0 to 10.0, "a weight from 0 to 10";
     Speed from -100.0 to 100.0, "a speed from -100 to 100";
     Degrees from -360.0 to 360.0, "degrees from -360 to 360";
     Seconds from 0.0 to Graph::LONGEST, "seconds from 0 to 3600, such as 0.2";

@@ -9,6 +9,7 @@ mod layers;
 mod lint;
 mod logic;
 mod machines;
+mod matching;
 mod modifiers;
 mod scope;
 mod states;

@@ -18,6 +18,8 @@ const MOST_LETTERS: usize = 256;
 pub const MOST_FLAGS: usize = 64;
 
 pub struct Scope<'a> {
+    /// That of the graph.
+    pub name: &'a str,
     pub text: &'a Text,
     pub library: &'a Library,
     pub rig: Rig,
@@ -31,6 +33,7 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(
+        name: &'a str,
         text: &'a Text,
         graph: &'a written::Graph,
         library: &'a Library,
@@ -39,6 +42,7 @@ impl<'a> Scope<'a> {
             named.0.iter().map(|(name, words)| (name.as_str(), words)).collect()
         };
         let mut scope = Self {
+            name,
             text,
             library,
             rig: library.rig(),

@@ -5,7 +5,7 @@ use animbake::{Clip, Ease};
 
 use super::forms::{At, Form, Number, Speed, Word};
 use super::scope::Scope;
-use super::written;
+use super::{matching, written};
 use crate::Error;
 use crate::toml_text::unknown;
 
@@ -19,6 +19,13 @@ pub fn state(
     let refuse =
         |why: &str| Err(scope.error(name, format_args!("the state {:?} {why}", name.value)));
     let subject = match (&state.clip, &state.random, &state.blend) {
+        (None, None, None) if state.matches.is_some() && !state.empty => {
+            matching::check_tags(scope, state)?;
+            Subject::Matched(matching::database_name(scope.name, name))
+        }
+        _ if state.matches.is_some() => {
+            return refuse("has `match` and also plays something else; remove one");
+        }
         (None, None, None) => Subject::Nothing,
         (Some(_), ..) | (_, Some(_), _) | (.., Some(_)) if state.empty => {
             return refuse("is `empty` and also plays something; remove one");
@@ -51,6 +58,9 @@ pub fn state(
         start: state.start_at.map(|start| start.ticks()),
         held_on_frames: state.stop_motion,
     };
+    // A crossfade would leave a matched character's feet half in each pose.
+    let inertial = stored::Fade { curve: Curve::Inertial, ..usual_fade.clone() };
+    let usual_fade = if state.matches.is_some() { &inertial } else { usual_fade };
     let stored = stored::State {
         name: name.value.clone(),
         play,

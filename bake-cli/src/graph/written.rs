@@ -19,6 +19,7 @@ pub type AnyMask = At<OrTable<String, Mask>>;
 pub type AnyWeight = At<OrTable<OrName<Share>, Weight>>;
 pub type Choices = At<OrTable<Vec<Word>, Named<Size>>>;
 pub type AnyMember = OrTable<Place, Member>;
+pub type AnySpan = OrTable<String, Span>;
 pub type Place = OrList<Number, Vec<Number>>;
 
 tables! {
@@ -75,6 +76,11 @@ tables! {
         pub random: Option<Choices>,
         /// Clips to mix by one parameter or two.
         pub blend: Option<At<Blend>>,
+        /// The takes to match motion from: names, or patterns with `*` and `?`.
+        #[serde(rename = "match")]
+        pub matches: Option<Words>,
+        /// How to match them. The defaults suit most takes.
+        pub matching: Option<Matching>,
         /// Plays nothing, so that the layers below show.
         #[serde(default)]
         pub empty: bool,
@@ -111,6 +117,44 @@ tables! {
         /// Says that the game requests it, so no transition need lead to it.
         #[serde(default)]
         pub from_code: bool,
+    }
+
+    pub struct Matching {
+        /// Whether to add each take's mirror image. It does for a symmetric character.
+        pub mirror: Option<bool>,
+        /// Up to four nodes whose places and speeds count, besides the feet.
+        #[serde(default)]
+        pub nodes: Words,
+        #[serde(default)]
+        pub weights: FeatureWeights,
+        /// For up to eight flags, the takes or spans that play only while that is on.
+        #[serde(default)]
+        pub tags: Named<Vec<AnySpan>>,
+    }
+
+    /// How much each kind of difference counts. Each is 1 unless given.
+    #[derive(Clone, Copy, Default)]
+    pub struct FeatureWeights {
+        /// The path to come.
+        pub path: Option<Importance>,
+        /// The turn to come.
+        pub facing: Option<Importance>,
+        /// The feet's places and speeds.
+        pub feet: Option<Importance>,
+        /// The hips' speed.
+        pub hips: Option<Importance>,
+        /// The places and speeds of the further nodes.
+        pub nodes: Option<Importance>,
+    }
+
+    pub struct Span {
+        /// A take's name, or a pattern.
+        pub clip: String,
+        /// In seconds.
+        #[serde(default)]
+        pub start: Seconds,
+        /// The take's end unless given.
+        pub end: Option<Seconds>,
     }
 
     pub struct Blend {

@@ -6,6 +6,7 @@ mod bounds;
 mod camera;
 mod canvas;
 mod cast;
+pub(crate) mod coverage;
 mod figure;
 mod fit;
 mod gif;

@@ -1,8 +1,9 @@
 //! Puts the clips of files of other skeletons on the character.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use animbake::retargeting::Character;
+use animbake::retargeting::{Body, Character};
 use rayon::prelude::*;
 
 use super::bone_map::BoneMap;
@@ -78,7 +79,11 @@ impl Retargeter {
     }
 
     pub fn mirror(&self, scene: &Scene) -> Result<Mirror, Error> {
-        Ok(Mirror::new(&self.character(scene, &scene.clips)?.body))
+        Ok(Mirror::new(&*self.body(scene)?))
+    }
+
+    pub fn body(&self, scene: &Scene) -> Result<Arc<Body>, Error> {
+        Ok(self.character(scene, &scene.clips)?.body)
     }
 
     fn character(&self, scene: &Scene, clips: &[Clip]) -> Result<Character, Error> {

@@ -10,4 +10,4 @@ mod script;
 pub(crate) use expect::faults;
 #[cfg(feature = "cli")]
 pub(crate) use play::{Played, Run};
-pub(crate) use script::{Script, Set};
+pub(crate) use script::{Script, Set, Steer};

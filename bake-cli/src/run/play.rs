@@ -1,8 +1,8 @@
 //! Steps one character through a script, and notes what it does.
 
 use animbake::hecs::{Entity, World};
-use animbake::stored_graph::{Graph, ParameterKind};
-use animbake::{Animator, ClipEventKind, Event, Library, Player, Pose, RootMotion};
+use animbake::stored_graph::{Graph, ParameterKind, State, Subject};
+use animbake::{Animator, ClipEventKind, Event, Library, Machine, Player, Pose, RootMotion};
 use animbake::{StateEventKind, Time, Transform, secs};
 use serde::Serialize;
 
@@ -69,6 +69,14 @@ impl<'a> Run<'a> {
         };
         script.set.iter().try_for_each(|set| check(graph, set).map_err(misuse))?;
 
+        let matches = |state: &State| matches!(state.play.subject, Subject::Matched(_));
+        if !script.steer.is_empty() && !graph.states().any(matches) {
+            let name = &graph.name;
+            return Err(misuse(format_args!(
+                "the graph {name:?} has no state with `match` to steer"
+            )));
+        }
+
         let seconds = script.seconds.unwrap_or(5.0);
         let hz = script.hz.unwrap_or(60.0);
         if !(0.01..=100_000.0).contains(&hz) || !(0.0..=MOST_STEPS).contains(&(seconds * hz)) {
@@ -99,11 +107,18 @@ impl<'a> Run<'a> {
         let mut sets: Vec<&Set> = self.script.set.iter().collect();
         sets.sort_by_key(|set| set.time);
         let mut sets = sets.into_iter().peekable();
+        let mut steers = self.script.steer.clone();
+        steers.sort_by_key(|steer| steer.time);
+        let mut steers = steers.into_iter().peekable();
         let mut played = Played { events: Vec::new(), steps: Vec::new() };
         for step in 0..self.steps {
             let [start, end] = [step, step + 1].map(|step| step as f64 / self.hz);
             while let Some(set) = sets.next_if(|set| set.time <= secs(start)) {
                 self.apply(set)?;
+            }
+            while let Some(steer) = steers.next_if(|steer| steer.time <= secs(start)) {
+                let machine = self.world.query_one_mut::<&mut Machine>(self.character);
+                machine.expect("it was spawned with one").steer(steer.velocity);
             }
             let span: Time = secs(end) - secs(start);
             let events = self.animator.step(&mut self.world, span);

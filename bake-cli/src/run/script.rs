@@ -21,6 +21,9 @@ pub(crate) struct Script {
     /// Such as "0.5:speed=1.2", "1:grounded=false" or, for a trigger, "2:attack".
     #[serde(default)]
     pub set: Vec<Set>,
+    /// For motion matching, such as "0.5:0,1.2": from that time, the velocity along x and z.
+    #[serde(default)]
+    pub steer: Vec<Steer>,
     /// Every state that it enters, in order, from the start states on.
     pub states: Option<Vec<String>>,
     /// Events that must come in this order. Others may come between them.
@@ -41,6 +44,15 @@ pub(crate) struct Set {
     pub time: Time,
     pub name: String,
     pub value: Value,
+}
+
+/// `TIME:X,Z`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema), schemars(inline, with = "String"))]
+pub(crate) struct Steer {
+    pub time: Time,
+    pub velocity: [f32; 3],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +91,27 @@ impl FromStr for Set {
 }
 
 impl TryFrom<String> for Set {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl FromStr for Steer {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let read = || {
+            let (time, rest) = timed(text)?;
+            let (x, z) = rest.split_once(',')?;
+            Some(Self { time, velocity: [x.trim().parse().ok()?, 0.0, z.trim().parse().ok()?] })
+        };
+        read().ok_or_else(|| format!("{text:?} is not TIME:X,Z, such as 0.5:0,1.2"))
+    }
+}
+
+impl TryFrom<String> for Steer {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {

@@ -142,6 +142,10 @@ impl Library {
         &self.0.machines[graph]
     }
 
+    pub(crate) fn shared_blob(&self) -> &Arc<Blob> {
+        &self.0.blob
+    }
+
     pub(crate) fn clip_at(&self, index: usize) -> Clip {
         let LibraryData { blob, rig, clips, .. } = &*self.0;
         clips[index].get_or_init(|| Clip::new(blob, index, rig, None)).clone()

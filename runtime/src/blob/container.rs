@@ -26,7 +26,8 @@ impl Tag {
     pub const GAITS: Self = Self(*b"GAIT");
     pub const SPRINGS: Self = Self(*b"SPRG");
     pub const GRAPHS: Self = Self(*b"GRPH");
-    const KNOWN: [Self; 8] = [
+    pub const DATABASES: Self = Self(*b"MTCH");
+    const KNOWN: [Self; 9] = [
         Self::RIG,
         Self::CLIPS,
         Self::MARKS,
@@ -35,6 +36,7 @@ impl Tag {
         Self::GAITS,
         Self::SPRINGS,
         Self::GRAPHS,
+        Self::DATABASES,
     ];
     /// A reader that skipped one of these would play wrongly.
     const REQUIRED: [Self; 4] = [Self::RIG, Self::CLIPS, Self::MARKS, Self::TRAVELS];

@@ -77,6 +77,8 @@ stored! {
         /// Each with its chance. Most states have one.
         Clips(Vec<(String, f32)>),
         Blend(Blend),
+        /// The name of a motion database.
+        Matched(String),
     }
 
     pub enum Repeat {
@@ -309,7 +311,7 @@ impl Subject {
     /// The names of its clips.
     pub fn clips(&self) -> Vec<&str> {
         match self {
-            Self::Nothing => Vec::new(),
+            Self::Nothing | Self::Matched(_) => Vec::new(),
             Self::Clips(clips) => clips.iter().map(|(clip, _)| clip.as_str()).collect(),
             Self::Blend(blend) => blend.members.iter().map(|own| own.clip.as_str()).collect(),
         }

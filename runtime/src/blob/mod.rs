@@ -4,6 +4,7 @@ mod container;
 mod format_1;
 pub mod graph;
 pub(crate) mod layout;
+pub(crate) mod matching;
 pub(crate) mod schema;
 mod storage;
 mod validate;
@@ -21,7 +22,7 @@ use crate::error::BlobProblem;
 use container::Tag;
 pub(crate) use storage::Storage;
 
-/// A blob's sections, read in place. Each list but `clips` and `graphs` is empty or has one entry a clip.
+/// A blob's sections, read in place. Each list but `clips`, `graphs` and `databases` is empty or has one entry a clip.
 pub(crate) struct Sections<'a> {
     pub rig: schema::Rig,
     pub clips: &'a [schema::ArchivedClip],
@@ -35,6 +36,7 @@ pub(crate) struct Sections<'a> {
     pub graphs: Vec<Arc<graph::Graph>>,
     /// The file that it was opened from, for a recording to name.
     pub path: OnceLock<PathBuf>,
+    pub databases: &'a [matching::ArchivedDatabase],
 }
 
 self_cell::self_cell!(
@@ -61,6 +63,7 @@ impl Blob {
                 springs: springs.transpose()?.map(owned).unwrap_or_default(),
                 rig: rkyv::deserialize::<_, Failure>(rig).map_err(|_| BROKEN_ARCHIVE)?,
                 clips,
+                databases: list::<matching::Database>(table.section(Tag::DATABASES))?,
                 rows: Box::default(),
                 path: OnceLock::new(),
                 marks: list::<schema::Marks>(table.section(Tag::MARKS))?,

@@ -44,6 +44,8 @@ pub(super) fn sections(all: &Sections) -> Checked {
     require(one_a_clip, "a section does not have one entry a clip")?;
     all.marks.iter().zip(all.clips).try_for_each(|(each, clip)| marks(each, clip))?;
     all.travels.iter().zip(all.clips).try_for_each(|(each, clip)| travel(each, clip, nodes))?;
+    unique(all.databases.iter().map(|database| database.name.as_str()))?;
+    all.databases.iter().try_for_each(|database| database.check(&all.rig, all.clips))?;
     all.gaits.iter().try_for_each(|gait| finite(&gait.velocity))?;
     all.reports.iter().try_for_each(|report| finite(&[report.tolerance, report.error]))
 }

@@ -8,6 +8,9 @@ use rkyv::util::AlignedVec;
 use super::container::{self, Tag};
 use super::graph::Graph;
 use super::layout;
+pub use super::matching::Database;
+#[cfg(feature = "writer")]
+pub use super::matching::{Pairs, Span};
 use super::schema::{self, kind, width};
 #[cfg(feature = "writer")]
 pub use super::schema::{
@@ -102,11 +105,13 @@ pub struct Extras {
     pub springs: Springs,
     /// Machines.
     pub graphs: Vec<Graph>,
+    /// What their states match motion from.
+    pub databases: Vec<Database>,
 }
 
 /// The same, with those.
 pub fn blob_with(rig: &Rig, clips: &[Clip], extras: &Extras) -> Result<Vec<u8>, Error> {
-    let Extras { springs, graphs } = extras;
+    let Extras { springs, graphs, databases } = extras;
     let too_long = || Error::Invalid("the blob would pass 2 GiB; bake fewer clips into it".into());
     let mut sections = vec![
         (Tag::RIG, archive(rig)),
@@ -118,6 +123,7 @@ pub fn blob_with(rig: &Rig, clips: &[Clip], extras: &Extras) -> Result<Vec<u8>, 
     sections.extend(per_clip(Tag::GAITS, clips, |clip| &clip.gait));
     sections.extend((!springs.chains.is_empty()).then(|| (Tag::SPRINGS, archive(springs))));
     sections.extend((!graphs.is_empty()).then(|| (Tag::GRAPHS, archive(graphs))));
+    sections.extend((!databases.is_empty()).then(|| (Tag::DATABASES, archive(databases))));
     let sections: Option<Vec<_>> = sections.into_iter().map(|(tag, s)| Some((tag, s?))).collect();
     container::assemble(&sections.ok_or_else(too_long)?).ok_or_else(too_long)
 }

@@ -7,6 +7,7 @@ use super::graph::{self, Graph, Keys, Node, Rule, Transition};
 use super::{Machine, State, StateKey, When};
 use crate::asset::{Marker, Rig};
 use crate::error::{self, Error};
+use crate::matching::Matcher;
 use crate::player::{self, Fade, Key, Layer, ParameterNames, Subject};
 
 const UNPLACED: usize = usize::MAX;
@@ -188,6 +189,8 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
         let graph = Arc::make_mut(&mut machine.graph);
         graph.names = names;
         graph.triggers = triggers;
+        let matcher = graph.databases().next().map(Matcher::new);
+        machine.matcher = matcher.transpose()?.map(Box::new);
         machine.set_seed(0);
         Ok(machine)
     }
@@ -335,7 +338,15 @@ fn complete(graph: &mut Graph, rig: &Rig, names: &mut ParameterNames) -> Result<
         let about_state =
             |error| Error::Invalid(format!("in the clip of the state {key}, {error}"));
         let wanted = || node.transitions.iter().flat_map(|transition| transition.when.windows());
-        if node.state.playback.is_none() {
+        if let Some(database) = &node.state.database {
+            if graph.base_layer + node.state.layer != 0 {
+                let why =
+                    format!("the state {key} matches motion, so it must play on the base layer");
+                return Err(Error::Invalid(why));
+            }
+            database.tags().try_for_each(|tag| names.add_flag(tag).map(drop))?;
+        }
+        if node.state.playback.is_none() || node.state.database.is_some() {
             find_windows(wanted(), &[]).map_err(about_state)?;
         }
         for playback in node.state.playbacks() {

@@ -55,6 +55,7 @@ fn describe(name: &str, Node { state, .. }: &Node, base_layer: usize) -> String 
         }
     });
     let clips = choices.reduce(|a, b| format!("{a} or {b}")).unwrap_or("nothing".into());
+    let clips = state.database.as_ref().map_or(clips, |own| format!("matches {}", own.name()));
     format!("{name}\n{clips}\nlayer {}, priority {}", base_layer + state.layer, state.priority)
 }
 

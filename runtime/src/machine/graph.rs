@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::{State, When};
 use crate::asset::BlobId;
 use crate::blob::graph as stored;
+use crate::matching::{Matcher, MotionDatabase};
 use crate::modify::Modifiers;
 use crate::panics;
 use crate::player::{Fade, Layer, ParameterNames, Playback, Subject};
@@ -241,7 +242,21 @@ impl Graph {
     pub(super) fn fades(&self) -> impl Iterator<Item = Fade> {
         let pairs = self.nodes.iter().flat_map(|node| &node.fades).map(|(_, fade)| *fade);
         let own = self.transitions().filter_map(|transition| transition.when.fade);
-        self.nodes.iter().map(|node| node.state.fade).chain(pairs).chain(own)
+        let jumps = self.databases().next().map(|_| Matcher::fade());
+        self.nodes.iter().map(|node| node.state.fade).chain(pairs).chain(own).chain(jumps)
+    }
+
+    #[inline(always)]
+    pub(super) fn database(&self, state: u32) -> Option<&MotionDatabase> {
+        self.node(state).state.database.as_ref()
+    }
+
+    pub(super) fn databases(&self) -> impl Iterator<Item = &MotionDatabase> {
+        self.nodes.iter().filter_map(|node| node.state.database.as_ref())
+    }
+
+    pub(crate) fn databases_mut(&mut self) -> impl Iterator<Item = &mut MotionDatabase> {
+        self.nodes.iter_mut().filter_map(|node| node.state.database.as_mut())
     }
 
     pub(crate) fn playbacks(&mut self) -> impl Iterator<Item = &mut Playback> {

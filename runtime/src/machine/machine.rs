@@ -11,6 +11,7 @@ use super::graph::{Data, Graph, Node, Rule};
 use super::notes::{Cause, Note, Notes};
 use super::state::scramble;
 use crate::blob::graph as stored;
+use crate::matching::Matcher;
 use crate::player::Player;
 use crate::time::Time;
 
@@ -50,6 +51,10 @@ pub struct Machine {
     /// The earlier bake of its graph that its player, or its modifiers, were last given.
     pub(super) player_has: Option<Arc<stored::Graph>>,
     pub(super) modifiers_have: Option<Arc<stored::Graph>>,
+    /// Only the first machine has one, and only if it has a state that matches motion.
+    pub(super) matcher: Option<Box<Matcher>>,
+    /// The state that the base layer matches motion for. It goes on beneath a state of another layer.
+    pub(super) matched: Option<u32>,
     pub(super) data: Box<dyn Data>,
     /// The machine of the next layer that has one.
     pub(super) next_layer: Option<Box<Machine>>,
@@ -109,6 +114,8 @@ impl Machine {
             switches: Vec::new(),
             player_has: None,
             modifiers_have: None,
+            matcher: None,
+            matched: None,
             data,
             next_layer: None,
             notes: None,
@@ -224,6 +231,8 @@ impl Machine {
             switches,
             player_has,
             modifiers_have,
+            matcher,
+            matched,
             data,
             next_layer,
             notes: _,
@@ -240,6 +249,8 @@ impl Machine {
         self.switches.clone_from(switches);
         self.player_has.clone_from(player_has);
         self.modifiers_have.clone_from(modifiers_have);
+        self.matcher.clone_from(matcher);
+        self.matched = *matched;
         (**data).copy_to(&mut self.data);
         match (&mut self.next_layer, next_layer) {
             (Some(own), Some(next)) => own.copy_from(next),
@@ -344,6 +355,7 @@ impl Clone for Machine {
             switches: self.switches.clone(),
             player_has: self.player_has.clone(),
             modifiers_have: self.modifiers_have.clone(),
+            matcher: self.matcher.clone(),
             data: (*self.data).boxed(),
             next_layer: self.next_layer.clone(),
             notes: None,

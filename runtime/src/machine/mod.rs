@@ -10,6 +10,7 @@ mod graph;
 mod machine;
 mod notes;
 pub(crate) mod outline;
+mod matching;
 mod rebake;
 mod rules;
 #[cfg(feature = "serde")]

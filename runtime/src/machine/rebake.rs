@@ -7,7 +7,7 @@ use super::graph::Origin;
 use crate::asset::{BlobId, Library};
 use crate::blob::graph as stored;
 use crate::modify::Modifiers;
-use crate::player::{Fade, Layer, Player};
+use crate::player::{Fade, Layer, Look, Player};
 use crate::time::Time;
 
 /// How a state changes over to what it now plays.
@@ -75,6 +75,11 @@ impl Machine {
         self.entered.extend(other.entered.iter().copied().filter_map(find));
         self.buffered = other.buffered.and_then(|(next, patience)| Some((find(next)?, patience)));
         self.dice = other.dice;
+        if other.matcher.is_some() {
+            self.matcher.clone_from(&other.matcher);
+        }
+        self.matched =
+            other.matched.and_then(find).filter(|&own| self.graph.database(own).is_some());
         (*other.data).copy_to(&mut self.data);
         match find(other.current) {
             Some(current) => self.current = current,
@@ -111,6 +116,7 @@ impl Machine {
                 (&was.name, &was.play, &was.layer) == (&is.name, &is.play, &is.layer)
             };
             if let Some(layer) = machine.layer_of(state, player)
+                && state.database.is_none()
                 && (player.clock(layer).is_none() || !earlier.states().any(is_same))
             {
                 let _ = player.start(layer, state.chosen(machine.dice), fade);
@@ -122,6 +128,9 @@ impl Machine {
             {
                 let _ = player.start(layer, None, fade);
             }
+        }
+        if let Some(shown) = self.shown.filter(|_| self.matched.is_none()) {
+            self.start_matching(shown, player, Some(fade), Look::Ahead);
         }
     }
 

@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::Machine;
 use super::graph::Driver;
 use crate::error::{self, Error};
+use crate::matching::SavedMatcher;
 use crate::time::Time;
 use crate::versioned::{deserialize_versioned, write_version};
 
-/// Version 2 added `layers`, and version 3 `details`.
-const VERSION: u32 = 3;
+/// Version 2 added `layers`, version 3 `details`, and version 4 `matching`.
+const VERSION: u32 = 4;
 
 /// Where a [`Machine`] stands, for any serde format. States go by their `Debug` text.
 ///
@@ -24,6 +25,13 @@ pub struct SavedMachine {
     /// The machines of its other layers.
     layers: Vec<SavedMachine>,
     details: Option<Details>,
+    matching: Option<Box<Matching>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Matching {
+    state: Option<String>,
+    matcher: SavedMatcher,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +50,7 @@ struct Switch {
 
 deserialize_versioned!(SavedMachine {
     version, shown: Option<String>, entered: Vec<String>, buffered: Option<(String, Time)>;
-    layers: Vec<SavedMachine>; details: Option<Details>
+    layers: Vec<SavedMachine>; details: Option<Details>; matching: Option<Box<Matching>>
 });
 
 impl Machine {
@@ -65,6 +73,9 @@ impl Machine {
         });
         SavedMachine {
             details: Some(Details { dice: self.dice, switches: switches.collect() }),
+            matching: self.matcher.as_ref().map(|matcher| {
+                Box::new(Matching { state: self.matched.map(name), matcher: matcher.save() })
+            }),
             version: VERSION,
             shown: self.shown.map(name),
             entered: self.entered.iter().copied().map(name).collect(),
@@ -105,6 +116,13 @@ impl SavedMachine {
             Some((name, patience)) => Some((index(name)?, *patience)),
             None => None,
         };
+        // A state that did not match motion when it was saved takes that up in the next step.
+        let matched = self.matching.as_ref().and_then(|own| keys.find(own.state.as_ref()?));
+        let matches = |state: &u32| machine.graph.database(*state).is_some();
+        machine.matched = machine.shown.filter(matches).or(matched.filter(matches));
+        if let (Some(matcher), Some(saved)) = (&mut machine.matcher, &self.matching) {
+            matcher.load(&saved.matcher);
+        }
         if let Some(Details { dice, switches }) = &self.details {
             let gone = |driver: &Driver| {
                 let is_own = |own: &&Switch| {

@@ -1,6 +1,7 @@
 //! One state of a machine.
 
 use crate::error::Error;
+use crate::matching::{Matcher, MotionDatabase};
 use crate::player::{Fade, NameOrIndex, Playback};
 use crate::time::Time;
 
@@ -19,6 +20,8 @@ pub struct State {
     pub(super) playback: Option<Playback>,
     /// What a random state may play instead, each from its own throw of the dice, 0 to 1, upwards.
     pub(super) others: Vec<(f32, Playback)>,
+    /// With one, `playback` only stands for what it plays.
+    pub(super) database: Option<MotionDatabase>,
     pub(super) fade: Fade,
     pub(super) layer: usize,
     /// The builder makes this into `layer`.
@@ -61,6 +64,15 @@ impl State {
         Ok(Self { playback, others: placed.collect(), ..Self::empty() })
     }
 
+    /// A state that goes where it is [steered](crate::Machine::steer), by motion matching. It never ends by itself.
+    ///
+    /// It plays on the base layer, and fades in inertially unless told otherwise. Each of the database's tags
+    /// becomes a flag. An exit time out of it counts seconds.
+    pub fn matching(database: MotionDatabase) -> Self {
+        let state = Self::new(database.standing()).fade(Matcher::fade());
+        Self { database: Some(database), ..state }
+    }
+
     /// A state that plays nothing, so that the layers below show. It never ends by itself.
     ///
     /// It is the usual default state of a [machine on a layer](crate::MachineBuilder::layer_machine).
@@ -69,6 +81,7 @@ impl State {
         Self {
             playback: None,
             others: Vec::new(),
+            database: None,
             fade,
             layer: 0,
             layer_name: None,

@@ -15,6 +15,8 @@ use crate::time::Time;
 const MOST_STOPS: usize = 64;
 /// Through how many states it may pass at one moment.
 const MOST_LINKS: usize = 8;
+/// How many beats of motion matching one step may take, which last over two minutes.
+const MOST_BEATS: usize = 4096;
 const TICK: Time = Time::from_ticks(1);
 
 type Emit<'a> = &'a mut dyn FnMut(MachineEvent);
@@ -44,7 +46,7 @@ impl Machine {
         &mut self,
         player: &mut Player,
         span: Time,
-        mut root_motion: Option<&mut RootMotionSum>,
+        root_motion: Option<&mut RootMotionSum>,
         emit: Emit,
     ) {
         if let Some(names) = &self.graph.names {
@@ -67,13 +69,20 @@ impl Machine {
 
         let mut left = span;
         let mut stops = 0;
+        let mut beats = 0;
+        // Matching follows root motion, whether the game does or not.
+        let mut own_sum = RootMotionSum::default();
+        let mut root_motion = root_motion.or(self.matcher.as_ref().map(|_| &mut own_sum));
         while left > Time::ZERO {
             // The machines that stop first, as a bit each. Any past the 64th stops when that one does.
             let mut stopping = 0u64;
             // Those of them that stop for their clips' time, and not for a parameter.
             let mut timed = 0u64;
+            let until_beat = self.match_motion(player).filter(|_| beats < MOST_BEATS);
+            beats += 1;
+            let free = until_beat.map_or(left, |until| left.min(until));
             let is_gradual = player.is_gradual();
-            let mut part = if is_gradual { player.begin_piece(left) } else { left };
+            let mut part = if is_gradual { player.begin_piece(free) } else { free };
             for (index, machine) in self.layers().enumerate().filter(|_| stops < MOST_STOPS) {
                 let stop = machine.next_stop(player, part);
                 let entry = is_gradual.then(|| machine.next_entry(player, stop.unwrap_or(part)));
@@ -85,7 +94,11 @@ impl Machine {
                 timed |= if stop == Some(first) { bit(index) } else { 0 };
             }
             self.let_triggers_wait(player, part);
+            let before = root_motion.as_ref().map(|sum| sum.total);
             self.advance_player(player, part, timed, root_motion.as_deref_mut(), emit);
+            if let (Some(before), Some(sum)) = (before, &root_motion) {
+                self.follow_motion(player, part, [before, sum.total]);
+            }
             self.advance_switches(player, part);
             let mut index = 0;
             self.for_each_layer(|machine| {
@@ -206,6 +219,9 @@ impl Machine {
     /// Where the current state's layer stands, if anything plays on it.
     #[inline(always)]
     pub(super) fn progress(&self, player: &Player) -> Option<Progress<'_>> {
+        if let Some((clock, length)) = self.matched_clock() {
+            return Some(Progress { clock, length, clip: None });
+        }
         let state = self.current();
         let (clock, length) = player.clock(self.layer_of(state, player)?)?;
         let clip = match state.chosen(self.dice).map(|playback| &playback.subject) {
@@ -253,7 +269,9 @@ impl Machine {
         let progress = self.progress(player);
         let has_finished =
             progress.is_some_and(|at| at.clock.is_finished(at.length) && !at.clock.fresh);
-        if self.take_requests_and_transitions(player, look, emit) {
+        if self.take_requests_and_transitions(player, look, emit)
+            || self.current().database.is_some()
+        {
             return;
         }
         let state = self.current();
@@ -398,6 +416,16 @@ impl Machine {
         if let Some(left) = left {
             let _ = player.start_looking(look, left, None, fade);
         }
+        if state.database.is_some() {
+            let was_beneath = previous.is_some_and(|previous| previous.layer != 0);
+            // A new character has nothing to fade from.
+            let fade = if previous.is_some() { fade } else { Time::ZERO.into() };
+            if !(was_beneath && self.is_matching(next, player)) {
+                self.start_matching(next, player, layer.map(|_| fade), look);
+            }
+            return;
+        }
+        self.matched.take_if(|_| state.layer == 0);
         let Some(layer) = layer else { return };
         // A loop that played on beneath another layer goes on, as does a new player's first state.
         let playback = state.chosen(self.dice);

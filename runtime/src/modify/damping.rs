@@ -10,7 +10,7 @@ pub(super) fn decay<R: Real>(x: R) -> R {
 
 /// The offset and the speed of a critically damped spring, `seconds` later.
 #[inline(always)]
-pub(super) fn settle<R: Real>(offset: R, speed: R, rate: R, seconds: R) -> (R, R) {
+pub(crate) fn settle<R: Real>(offset: R, speed: R, rate: R, seconds: R) -> (R, R) {
     let left = decay(rate * seconds);
     let coasted = (speed + rate * offset) * seconds;
     ((offset + coasted) * left, (speed - rate * coasted) * left)

@@ -18,7 +18,8 @@ mod targets;
 mod trail;
 
 pub(crate) use batch::Posed;
-pub(crate) use kinds::AnyModifier;
+pub(crate) use damping::settle;
+pub(crate) use kinds::{AnyModifier, Treadmill};
 pub(crate) use modifiers::Modifiers;
 pub use targets::{Target, TargetKind};
 

@@ -25,6 +25,11 @@ impl Modifiers {
         self.all().any(|modifier| !modifier.goes_to_gpu() && acts(modifier, rig))
     }
 
+    #[inline]
+    pub(crate) fn act_on(&self, rig: &Rig) -> bool {
+        self.all().any(|modifier| acts(modifier, rig))
+    }
+
     /// Chooses those that the CPU is to solve, and tells whether there are any.
     #[inline]
     pub(crate) fn split(&mut self, rig: &Rig, place: &Transform) -> bool {

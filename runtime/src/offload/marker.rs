@@ -27,17 +27,21 @@ use crate::pose::{Pose, Skin, Stage};
 pub struct OnGpu;
 
 /// Empties or fills the pose of a character that has the marker. It tells whether the pass has more to do for it.
+///
+/// The `feet` of a matched character stand in for its modifiers. One that has both is posed on the CPU.
 #[inline(always)]
 pub(crate) fn settle(
     pose: &mut Pose,
     skin: Option<&mut Skin>,
     player: Option<&Player>,
-    modifiers: Option<&Modifiers>,
+    [feet, modifiers]: [Option<&Modifiers>; 2],
     is_step: bool,
 ) -> bool {
     let needs_pose = pose.is_tweened
         || player.is_none_or(|player| *player.own_rig() != pose.rig)
-        || modifiers.is_some_and(|modifiers| modifiers.need_a_pose(&pose.rig));
+        || modifiers.is_some_and(|modifiers| modifiers.need_a_pose(&pose.rig))
+        || feet.is_some() && modifiers.is_some_and(|modifiers| modifiers.act_on(&pose.rig));
+    let modifiers = feet.or(modifiers);
     if needs_pose {
         pose.keep();
         return true;

@@ -64,7 +64,8 @@ impl Player {
     pub(super) fn simplify(&mut self) {
         let Some(mixer) = &mut self.mixer else { return };
         let [base, above @ ..] = &mut mixer.layers[..] else { return };
-        let Some(Source { subject: Subject::Clip(clip), clock, .. }) = &base.current else {
+        let Some(Source { subject: Subject::Clip(clip), clock, pace: None, .. }) = &base.current
+        else {
             return;
         };
         if base.fading || mixer.has_transitions || !above.iter().all(LayerState::is_idle) {

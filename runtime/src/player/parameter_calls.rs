@@ -100,6 +100,11 @@ impl Player {
         self.names().flag(name).map(|bit| self.flags().is_some_and(|flags| flags.is_on(bit)))
     }
 
+    /// The same, where one that it lacks is off.
+    pub(crate) fn is_on(&self, name: &str) -> bool {
+        self.names().flags.iter().any(|own| own == name) && self.flag(name).is_ok_and(|on| on)
+    }
+
     #[inline]
     pub(crate) fn flags(&self) -> Option<&Flags> {
         self.mixer.as_ref().map(|mixer| &mixer.parameters.flags)

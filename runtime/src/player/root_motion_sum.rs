@@ -8,7 +8,7 @@ use super::layer_state::LayerState;
 use super::mixer::Mixer;
 use super::pieces::Piece;
 use super::root_warp::Warping;
-use super::transition::{Travel, slot_of};
+use super::transition::{Transition, Travel, slot_of};
 use crate::asset::ExactRootDelta;
 use crate::time::Time;
 
@@ -72,7 +72,7 @@ impl Mixer {
             steady = Piece::at(own.fade.duration, own.elapsed_after(done)).left;
             steady = steady.min(own.time_left() - done);
         }
-        match self.transition(slot_of(layer)) {
+        match self.blending(layer) {
             Some(own) if own.elapsed + done < own.fade.duration => {
                 steady.min(Piece::at(own.fade.duration, own.elapsed + done).left)
             }
@@ -100,6 +100,13 @@ impl Mixer {
         }
         let weight = state.layer.weight * if layer == 0 { 1.0 } else { state.layer.body };
         let travel = Travel { delta: delta.times(weight.into()), cover: self.cover(layer, middle) };
-        self.transition(slot_of(layer)).map_or(travel, |own| own.blend(travel, times))
+        self.blending(layer).map_or(travel, |own| own.blend(travel, times))
+    }
+
+    /// The transition that blends a layer's travel. A pace is smooth already.
+    #[inline(always)]
+    fn blending(&self, layer: usize) -> Option<&Transition> {
+        let is_paced = || self.layers[layer].current.as_ref().is_some_and(|own| own.pace.is_some());
+        self.transition(slot_of(layer)).filter(|_| !is_paced())
     }
 }

@@ -19,7 +19,7 @@ use super::saved_inertial::{InertialDetails, SavedInertial};
 use super::source::{Source, point_of};
 use super::transition::{WHOLE_PLAYER, slot_of};
 use super::windows::Window;
-use super::{BlendSpace, ClipEventKind, Fade, Layer, Player, Subject};
+use super::{BlendSpace, ClipEventKind, Fade, Layer, Pace, Player, Subject};
 use crate::asset::{Clip, Library, Marker, Rig};
 use crate::error::{Error, check_version};
 use crate::math::clamp_weight;
@@ -28,8 +28,9 @@ use crate::program::Mode;
 use crate::time::{Clock, Ease, Length, Playhead, Speed, Time};
 use crate::versioned::{deserialize_versioned, write_version};
 
-/// Version 2 added `extras`, version 3 `layer_transitions`, version 4 `details`, and version 5 `eases`.
-const VERSION: u32 = 5;
+/// Version 2 added `extras`, version 3 `layer_transitions`, version 4 `details`, version 5 `eases`, and
+/// version 6 `paces`.
+const VERSION: u32 = 6;
 
 /// A [`Player`] that names its clips and nodes instead of pointing at them, for any serde format.
 ///
@@ -57,11 +58,14 @@ pub struct SavedPlayer {
     details: Details,
     /// Those of its graph's numbers, by index.
     eases: Vec<(usize, Time)>,
+    /// Each with the place of its source among all that play.
+    paces: Vec<(usize, Pace)>,
 }
 
 deserialize_versioned!(SavedPlayer {
     version, paused: bool, parameters: Vec<f32>, layers: Vec<SavedLayer>; extras: Extras;
-    layer_transitions: Vec<(usize, SavedInertial)>; details: Details; eases: Vec<(usize, Time)>
+    layer_transitions: Vec<(usize, SavedInertial)>; details: Details; eases: Vec<(usize, Time)>;
+    paces: Vec<(usize, Pace)>
 });
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -144,6 +148,8 @@ impl Player {
             .filter_map(|layer| Some((layer, SavedInertial::new(mixer, slot_of(layer))?)))
             .collect();
         let sources = mixer.sources_mut().map(|source| SourceDetails::new(source)).collect();
+        let paces = mixer.sources_mut().enumerate().filter_map(|(at, own)| Some((at, own.pace?)));
+        let paces = paces.collect();
         let mixer = &*mixer;
         let mut clips = SavedClips::default();
         let layers = mixer.layers.iter().enumerate().map(|(layer, state)| {
@@ -184,6 +190,7 @@ impl Player {
             extras,
             layer_transitions,
             details,
+            paces,
             eases: mixer.parameters.names().eases.clone(),
         }
     }
@@ -259,6 +266,10 @@ impl SavedPlayer {
         }
         for &layer in &self.extras.game_layers {
             mixer.layers.get_mut(layer).into_iter().for_each(|state| state.is_machines = false);
+        }
+        for (place, source) in mixer.sources_mut().enumerate() {
+            let saved = self.paces.iter().find(|own| own.0 == place);
+            source.pace = saved.map(|(_, pace)| *pace).filter(Pace::is_sound);
         }
         mixer.is_gradual = mixer.has_gradual_change();
         if let Some(saved) = &self.extras.inertial {

@@ -2,6 +2,7 @@
 
 use super::ending::has_just_ended;
 use super::member::{Member, Mix};
+use super::pace::Pace;
 use super::parameters::Parameters;
 use super::playback::Subject;
 use super::sync::{Knots, footing, same_footing};
@@ -34,6 +35,8 @@ pub(super) struct Source {
     /// Tells it from whatever else has played on its player.
     pub id: u32,
     pub length: Length,
+    /// Its root motion, while motion matching gives that.
+    pub pace: Option<Pace>,
     /// The parameters that `mix` was made for.
     pub point: [f32; 2],
     /// Its point in the last step, if it has had one.
@@ -81,6 +84,7 @@ impl Source {
             share: 0.0,
             id,
             length,
+            pace: None,
             point,
             shown: None,
             mix,
@@ -312,6 +316,9 @@ impl Source {
 
     /// Its root motion between two times from now.
     pub fn travel(&self, [from, to]: [Time; 2]) -> ExactRootDelta {
+        if let Some(pace) = self.pace {
+            return pace.travel((to - from).as_secs());
+        }
         let mut clock = self.clock;
         clock.advance(from, self.length);
         let moved = clock.advance(to - from, self.length);

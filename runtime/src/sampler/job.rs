@@ -17,6 +17,8 @@ pub(crate) struct Character<'a> {
     pub player: Option<&'a Player>,
     /// With where the character stands.
     pub modifiers: Option<(&'a mut Modifiers, &'a Transform)>,
+    /// What locks a matched character's feet. It comes before those, and needs no place.
+    pub feet: Option<&'a mut Modifiers>,
     /// Whether to make its matrices and its skin.
     pub finishes: bool,
     pub skin: Option<&'a mut Skin>,
@@ -54,7 +56,7 @@ pub(super) struct Output {
 impl<'a> Job<'a> {
     #[inline(always)]
     pub fn new(character: Character<'a>, written: &mut Written<'a>) -> Self {
-        let Character { pose, player, modifiers, finishes, skin } = character;
+        let Character { pose, player, modifiers, feet, finishes, skin } = character;
         let Written { programs, modifiers: named } = written;
         let start = programs.ops.len();
         let inertia = player.and_then(|player| player.push_ops(programs));
@@ -64,6 +66,9 @@ impl<'a> Job<'a> {
             && let [.., Op::Inertia { .. }] = programs.ops[start..end_of_layers]
         {
             end_of_layers -= 1;
+        }
+        if let Some(feet) = feet {
+            feet.push_ops(&pose.rig, &mut programs.ops, named);
         }
         let mut place = &Transform::IDENTITY;
         if let Some((modifiers, own_place)) = modifiers {

@@ -62,6 +62,7 @@ impl Sampler {
                     player: Some(player),
                     pose,
                     modifiers: None,
+                    feet: None,
                     finishes: true,
                     skin: None,
                 };

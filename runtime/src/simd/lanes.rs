@@ -3,6 +3,7 @@
 //! Kernels are written once over [`Lanes`], and [`One`] is their scalar twin. Everything that they
 //! call must be inlined, closures too, or it is compiled without the level's instructions.
 
+use super::distances::{self, Block};
 use crate::math::{Matrix, Quad, Real, Vec3};
 
 pub(crate) const MOST_LANES: usize = 8;
@@ -29,6 +30,11 @@ pub(crate) trait Lanes: Copy {
     fn scatter(self, values: [Self::Value; 4], put: impl FnMut(usize, Quad));
     /// Writes the bits of `outer * inner`, for one character.
     fn product(self, outer: &Matrix, inner: &Matrix, out: &mut Matrix);
+
+    /// The squared distances from `point` to the eight points of `blocks`.
+    fn distances(self, point: &[[i16; 2]], blocks: &[Block]) -> [u32; 8];
+    /// The same to eight boxes.
+    fn box_distances(self, point: &[[i16; 2]], boxes: &[[Block; 2]]) -> [u32; 8];
 
     #[inline(always)]
     fn numbers(cell: &mut Self::Cell) -> &mut [f32] {
@@ -126,5 +132,13 @@ impl Lanes for One {
     #[inline(always)]
     fn product(self, outer: &Matrix, inner: &Matrix, out: &mut Matrix) {
         *out = *outer * *inner;
+    }
+    #[inline(always)]
+    fn distances(self, point: &[[i16; 2]], blocks: &[Block]) -> [u32; 8] {
+        distances::to_points(self, point, blocks)
+    }
+    #[inline(always)]
+    fn box_distances(self, point: &[[i16; 2]], boxes: &[[Block; 2]]) -> [u32; 8] {
+        distances::to_boxes(self, point, boxes)
     }
 }

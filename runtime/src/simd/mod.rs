@@ -1,5 +1,6 @@
 //! What kernels need of the processor: vectors at each SIMD level, and hints to its caches.
 
+mod distances;
 mod lanes;
 mod level;
 mod prefetch;

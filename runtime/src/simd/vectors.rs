@@ -2,6 +2,7 @@
 
 use fearless_simd::{f32x4, i32x4, prelude::*, u32x4};
 
+use super::distances::{self, Block};
 use super::lanes::Lanes;
 use crate::math::{self, Matrix, Quad};
 
@@ -57,7 +58,7 @@ real!(f32x4, f32x8);
 macro_rules! lanes {
     (
         [$($generics:tt)*] $name:ty, $simd:ty, $count:literal, $f32s:ident, $u32s:ident, $i32s:ident,
-        $transpose:path, $pick:path, $product:path
+        $transpose:path, $pick:path, $product:path, $distances:ident
     ) => {
         impl<$($generics)*> Lanes for $name {
             const COUNT: usize = $count;
@@ -109,6 +110,14 @@ macro_rules! lanes {
             fn product(self, outer: &Matrix, inner: &Matrix, out: &mut Matrix) {
                 $product(self.0, outer, inner, out)
             }
+            #[inline(always)]
+            fn distances(self, point: &[[i16; 2]], blocks: &[Block]) -> [u32; 8] {
+                $distances::to_points(self.0, point, blocks)
+            }
+            #[inline(always)]
+            fn box_distances(self, point: &[[i16; 2]], boxes: &[[Block; 2]]) -> [u32; 8] {
+                $distances::to_boxes(self.0, point, boxes)
+            }
         }
     };
 }
@@ -145,7 +154,7 @@ fn pick<S: Simd>(simd: S, words: &[u32; 8], places: &[u8]) -> f32x4<S> {
 #[derive(Clone, Copy)]
 pub(super) struct Four<S>(pub S);
 
-lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, transpose, pick, product);
+lanes!([S: Simd] Four<S>, S, 4, f32x4, u32x4, i32x4, transpose, pick, product, distances);
 
 #[cfg(target_arch = "x86_64")]
 pub(super) use wide::Eight;
@@ -156,7 +165,8 @@ mod wide {
 
     use fearless_simd::{Avx2, f32x8, i32x8, prelude::*, u32x8};
 
-    use super::{Lanes, Matrix, Quad};
+    use super::distances::wide as distances;
+    use super::{Block, Lanes, Matrix, Quad};
 
     /// Eight lanes: AVX2.
     #[derive(Clone, Copy)]
@@ -213,5 +223,5 @@ mod wide {
         }
     );
 
-    lanes!([] Eight, Avx2, 8, f32x8, u32x8, i32x8, transpose, pick, wide_product);
+    lanes!([] Eight, Avx2, 8, f32x8, u32x8, i32x8, transpose, pick, wide_product, distances);
 }

@@ -8,6 +8,7 @@ use super::pass::Pass;
 use super::workers::Workers;
 use crate::asset::{BlockSet, Rig};
 use crate::entity::Entity;
+use crate::machine::Machine;
 use crate::math::{Matrix, Quad, Transform};
 use crate::modify::{Modifiers, Posed};
 use crate::player::Player;
@@ -15,6 +16,10 @@ use crate::pose::{Pose, Stage};
 use crate::sampler::{ChainSampler, Sampler};
 
 pub(super) const DEEPEST: usize = 64;
+
+/// What may modify an entity's pose, in order: the lock on a matched character's feet, and its own modifiers.
+pub(super) const LISTS: [fn(&mut dyn AnyHost, Entity) -> Option<&mut Modifiers>; 2] =
+    [|host, entity| host.get::<Machine>(entity)?.feet_mut(), |host, entity| host.get(entity)];
 
 /// Both lists are kept only for their room.
 #[derive(Default)]
@@ -63,12 +68,14 @@ fn sample_chain<'a>(
     let (rig, detail) = (&pose.rig.clone(), pose.detail.clone());
     let detail = detail.as_ref();
     // A modifier may read any node.
-    let blocks = if host.get::<Modifiers>(entity).is_some() { BlockSet::ALL } else { blocks };
+    let has_modifiers = LISTS.iter().any(|list| list(host, entity).is_some());
+    let blocks = if has_modifiers { BlockSet::ALL } else { blocks };
     let player = host.get::<Player>(entity).filter(|player| player.own_rig() == rig)?;
     let Sampler { evaluator, chain, .. } = sampler;
     chain.sample(evaluator, player, detail, blocks);
     let place = model_place(host, entity);
-    if let Some(modifiers) = host.get::<Modifiers>(entity) {
+    for list in LISTS {
+        let Some(modifiers) = list(host, entity) else { continue };
         let characters = [(&mut chain.locals, &place)].into_iter().collect();
         let posed = &mut Posed { rig, detail, characters };
         if is_culled {

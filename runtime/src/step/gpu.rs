@@ -6,8 +6,8 @@ use super::pass::prefetch_ahead;
 use super::stages::Stages;
 use super::{Animator, Table};
 use crate::entity::Entity;
+use crate::machine::Machine;
 use crate::math::Transform;
-use crate::modify::Modifiers;
 use crate::offload::{Drawn, Frame};
 use crate::player::Player;
 use crate::pose::Pose;
@@ -23,7 +23,7 @@ fn collect_table(table: &Table<'_>, frame: &mut Frame) {
         return;
     }
     let entity = table.entities();
-    let Table { players, modifiers, transforms, .. } = table;
+    let Table { players, machines, modifiers, transforms, .. } = table;
     let shown = table.poses.iter().enumerate().filter(|(_, pose)| !pose.is_culled);
     frame.extend(shown.map(|(row, pose)| {
         prefetch_ahead(
@@ -31,7 +31,8 @@ fn collect_table(table: &Table<'_>, frame: &mut Frame) {
             modifiers.get(row..).unwrap_or_default(),
         );
         let place = || transforms.get(row).unwrap_or(&Transform::IDENTITY);
-        let modifiers = modifiers.get(row).map(|modifiers| (modifiers, place()));
+        let feet = machines.get(row).and_then(Machine::feet).filter(|_| pose.is_empty());
+        let modifiers = feet.or(modifiers.get(row)).map(|modifiers| (modifiers, place()));
         (entity(row), Drawn { pose, player: players.get(row), modifiers })
     }));
 }
@@ -56,8 +57,8 @@ fn read_pose(host: &mut dyn AnyHost, entity: Entity, out: &mut Pose) -> Option<(
     let empty = own.clone();
     out.sample_like(&empty, host.get::<Player>(entity)?);
     let place = host.get::<Transform>(entity).copied().unwrap_or_default();
-    if let Some(modifiers) = host.get::<Modifiers>(entity) {
-        out.modify_as_gpu(modifiers, &place);
+    for list in attachments::LISTS {
+        list(host, entity).into_iter().for_each(|own| out.modify_as_gpu(own, &place));
     }
     Some(())
 }

@@ -70,10 +70,12 @@ impl Pass {
         let mut skins = table.skins.iter_mut();
         let mut places = table.transforms.iter_mut();
         let mut stacks = table.modifiers.iter_mut();
+        let mut machines = machines.iter_mut();
         let mut has_turned = false;
         sampler.with_queue(|queue, evaluator| {
             let mut chains = Chains::new(chains);
             for row in 0..count {
+                let mut machine = machines.next();
                 let (mut player, mut place, mut modifiers) =
                     (players.next(), places.next(), stacks.next());
                 if let (Some(place), [pose, ..]) = (&mut place, poses.as_slice())
@@ -88,24 +90,27 @@ impl Pass {
                     if !is_plain || player.advance_plain_loop(span).is_none() {
                         let warp = root_warps.get_mut(row);
                         let place = place.as_deref_mut();
+                        if let Some(machine) = &mut machine {
+                            let moving = place.as_deref().filter(|_| !root_motions.is_empty());
+                            machine.locate(moving, evaluator.simd);
+                        }
                         let root =
                             root_motions.get_mut(row).map(|motion| Root { motion, warp, place });
-                        advance(player, machines.get_mut(row), root, span, &|| entity(row), log);
+                        advance(player, machine.as_deref_mut(), root, span, &|| entity(row), log);
                     }
                     if let Some(modifiers) = &mut modifiers {
                         modifiers.wait(span);
-                        machines
-                            .get_mut(row)
-                            .into_iter()
-                            .for_each(|own| own.weigh(player, modifiers));
+                        machine.iter_mut().for_each(|own| own.weigh(player, modifiers));
                     }
                 }
 
                 let (Some(pose), mut skin) = (poses.next(), skins.next()) else { continue };
                 let own_player = player.map(|player| &*player);
+                let feet = machine.and_then(Machine::feet_mut);
                 if is_on_gpu {
                     let (skin, is_step) = (skin.as_deref_mut(), self.tick.is_some());
-                    if !offload::settle(pose, skin, own_player, modifiers.as_deref(), is_step) {
+                    let lists = [feet.as_deref(), modifiers.as_deref()];
+                    if !offload::settle(pose, skin, own_player, lists, is_step) {
                         continue;
                     }
                 } else if pose.is_empty() {
@@ -135,7 +140,7 @@ impl Pass {
                 pose.stage = until;
                 if is_on_gpu && pose.is_empty() {
                     pose.is_just_sampled = false;
-                    if let (Some(player), Some(modifiers)) = (own_player, modifiers) {
+                    if let (Some(player), Some(modifiers)) = (own_player, feet.or(modifiers)) {
                         chains.push(
                             evaluator,
                             ChainJob { pose, player, modifiers, place },
@@ -146,8 +151,9 @@ impl Pass {
                 }
                 let modifiers =
                     modifiers.filter(|_| is_modified).map(|modifiers| (modifiers, place));
+                let feet = feet.filter(|_| is_modified);
                 let finishes = until == Stage::Finished;
-                queue.push(evaluator, Character { pose, player, modifiers, finishes, skin });
+                queue.push(evaluator, Character { pose, player, modifiers, feet, finishes, skin });
             }
             chains.run(evaluator);
         });

@@ -51,6 +51,7 @@ pub(crate) enum Subject {
     SpringChain,
     Graph,
     Run,
+    MotionDatabase,
 }
 
 impl Subject {
@@ -69,6 +70,7 @@ impl Subject {
             Self::SpringChain => "spring chain",
             Self::Graph => "graph",
             Self::Run => "run",
+            Self::MotionDatabase => "motion database",
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Compares two blobs by what a game would see of them, whatever their bytes, rates and order.
 
 mod clips;
+mod databases;
 mod difference;
 mod graphs;
 mod poses;
@@ -73,6 +74,7 @@ impl Diff {
         let rigs = RigPair::compare([old.rig(), new.rig()], loosest, &mut diff.differences);
         springs::compare([old, new], &mut diff.differences);
         graphs::compare([old, new], &mut diff.differences);
+        databases::compare([old, new], &mut diff.differences);
         diff.differences.extend(listed);
 
         let quantised = if matches!(tolerance, Tolerance::OfNew) { 1.0 } else { 2.0 };

@@ -32,6 +32,7 @@ pub(super) fn state(library: &Library, stored: &stored::State) -> Result<State, 
             };
             State::random(clips.iter().map(choice).collect::<Result<Vec<_>, Error>>()?)?
         }
+        Subject::Matched(name) => State::matching(library.motion_database(name)?),
         Subject::Blend(blend) => State::new(paced(space(library, blend)?.looped(), play)),
     };
     state.interrupts_itself = stored.interrupts_itself;

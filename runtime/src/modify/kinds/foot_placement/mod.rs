@@ -6,12 +6,14 @@ mod lock;
 mod solver;
 mod state;
 mod stride;
+mod treadmill;
 
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
 pub use state::FootState;
+pub(crate) use treadmill::Treadmill;
 
 use super::two_bone::{Limb, depth_above};
 use crate::asset::Rig;
@@ -192,6 +194,15 @@ impl FootPlacement {
         self.waited = state.load(&mut self.memory).filter(|&waited| waited <= LONGEST_WAIT);
     }
 
+    #[inline(always)]
+    pub(crate) fn treadmill(&mut self) -> &mut Option<Treadmill> {
+        &mut self.memory.treadmill
+    }
+
+    pub(crate) fn start_afresh(&mut self) {
+        self.waited = None;
+    }
+
     /// Each foot's node, and whether it stood when it last ran, for an entity at `place`.
     pub(in crate::modify) fn stances(
         &self,
@@ -273,6 +284,12 @@ impl LaneModifier for FootPlacement {
 
     #[inline(always)]
     fn apply<L: Lanes>(batch: &mut [&mut Self], places: &Each<Transform>, pose: &mut LanePose<L>) {
+        let mut own_places = [Transform::IDENTITY; MOST_LANES];
+        for (lane, place) in own_places.iter_mut().enumerate().take(L::COUNT) {
+            let treadmill = &batch.get(lane).unwrap_or(&batch[0]).memory.treadmill;
+            *place = treadmill.as_ref().map_or(*places[lane], Treadmill::place);
+        }
+        let places = &own_places.each_ref();
         let mut walkers = ArrayVec::<_, MOST_LANES>::new();
         let mut shared = None;
         for (own, place) in batch.iter_mut().zip(places) {
@@ -285,6 +302,10 @@ impl LaneModifier for FootPlacement {
         drop(walkers);
         for ((own, place), sum) in batch.iter_mut().zip(places).zip(L::numbers(&mut sums)) {
             own.memory.origin = place.translation;
+            if let Some(treadmill) = &mut own.memory.treadmill {
+                treadmill.shift = [0.0; 2];
+                own.memory.origin = [0.0; 3];
+            }
             // A NaN would stay for good, so it starts afresh instead.
             own.waited = sum.is_finite().then_some(Time::ZERO);
         }

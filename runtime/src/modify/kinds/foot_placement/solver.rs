@@ -38,6 +38,8 @@ pub(super) struct Walker<'a> {
 
 struct Placing<R> {
     posture: Posture<R>,
+    /// How far a change of its stride moves it.
+    warp: [R; 3],
     ground: Ground<R>,
     lock: Lock<R>,
     height: FootHeight<R>,
@@ -73,6 +75,7 @@ pub(super) fn apply<L: Lanes>(
         scale: vec3::length(vertical),
     };
     let reach = reach * stride.scale;
+    let warp = read(lanes, walkers, |own| own.memory.treadmill.map_or([0.0; 4], |own| own.warp));
 
     let (above_hips, below_hips) = body.legs[0].limb.path.split_at(body.hips_at);
     let hips_parent = pose.descend(place.axes, above_hips);
@@ -83,6 +86,7 @@ pub(super) fn apply<L: Lanes>(
     for (index, leg) in body.legs.iter().enumerate() {
         let above = pose.descend(hips_matrix, &leg.limb.above()[body.hips_at + 1..]);
         let posture = leg.posture(pose, above);
+        let warp = warped(&place.axes, warp, posture.ankle);
         let given = read(lanes, walkers, |own| own.memory.grounds[index]);
         let ground =
             Ground::new(stride, posture.ankle, given[3] - place.origin[1], vec3::xyz(given));
@@ -92,6 +96,7 @@ pub(super) fn apply<L: Lanes>(
         may_step = may_step.at_most(lock.is_standing());
         feet.push(Placing {
             posture,
+            warp,
             ground,
             lock,
             height,
@@ -143,6 +148,14 @@ pub(super) fn apply<L: Lanes>(
     sum + vec3::dot(place.origin, stride.up)
 }
 
+/// How far a treadmill's `warp` moves an ankle. A treadmill's axes are level, and of unit length.
+#[inline(always)]
+fn warped<R: Real>(axes: &affine::Affine<R>, [xx, xz, zx, zz]: [R; 4], ankle: [R; 3]) -> [R; 3] {
+    let (side, front) = (affine::column(axes, 0), affine::column(axes, 2));
+    let (x, z) = (vec3::dot(ankle, side), vec3::dot(ankle, front));
+    vec3::add_scaled(vec3::scale(side, xx * x + xz * z), front, zx * x + zz * z)
+}
+
 impl<R: Real> Placing<R> {
     /// Gives the change in how far the foot should be raised.
     #[inline(always)]
@@ -152,7 +165,8 @@ impl<R: Real> Placing<R> {
         leg: &Leg,
         [support, reach, locks, may_step, snap]: [R; 5],
     ) -> R {
-        let Posture { ankle, toe, .. } = self.posture;
+        let ankle = vec3::add(self.posture.ankle, self.warp);
+        let toe = vec3::add(self.posture.toe, self.warp);
         let length = stride.scale * leg.length;
         let per_length = length.recip();
         let foot = Foot {
@@ -187,7 +201,7 @@ impl<R: Real> Placing<R> {
         // A foot that is pushing off is pulled along instead, or the hips would dip at every step.
         self.sag = (-foot.roll() + 1.0) * length * DEEPEST_SAG;
         self.leeway = lift * length * LEEWAY;
-        self.shift = vec3::add_scaled(offset, stride.up, rise);
+        self.shift = vec3::add_scaled(vec3::add(offset, self.warp), stride.up, rise);
         change
     }
 

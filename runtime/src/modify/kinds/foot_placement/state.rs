@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::heights::{FootHeight, Hips};
 use super::lock::Lock;
+use super::treadmill::Treadmill;
 use crate::math::{Quad, Real, Vec3, vec3};
 use crate::modify::trail::{Carry, Trail};
 use crate::time::Time;
@@ -22,6 +23,8 @@ pub(super) struct Memory {
     /// Where the entity was at the last run. Points are from there.
     pub origin: Vec3,
     pub trail: Trail,
+    /// With one, the entity's own place does not count.
+    pub treadmill: Option<Treadmill>,
     pub hips: HipsQuads,
     pub feet: ArrayVec<FootQuads, MOST_LEGS>,
 }

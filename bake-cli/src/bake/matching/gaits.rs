@@ -1,0 +1,63 @@
+//! Finds the velocities that the takes keep up, and where they stand stillest.
+
+use std::collections::BTreeMap;
+use std::f64::consts::FRAC_PI_4;
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::features::Stretch;
+
+/// In legs' lengths a second. Anything slower is not going anywhere.
+pub const SLOWEST: f64 = 0.3;
+/// A frame is steady if, over the next so many, its velocity keeps within a share of itself and its
+/// turn under so many radians a second.
+const KEPT_UP: usize = 20;
+const WAVERING: f64 = 0.15;
+const STRAIGHT: f64 = 0.6;
+/// Speeds are told apart if one is this many times the other.
+const FASTER: f64 = 1.15;
+/// A gait has this share of the steady frames of the commonest near it, so that one odd moment makes none.
+const COMMON: f64 = 0.2;
+
+/// The stillest frame, and then one of each gait. Frames are numbered through all the `stretches`.
+pub fn find(stretches: &[&Stretch], leg: f64) -> Vec<u32> {
+    let mut kinds: BTreeMap<[i32; 2], Vec<(f64, usize)>> = BTreeMap::new();
+    let (mut stillest, mut fastest) = ((f64::INFINITY, 0), (0.0, 0));
+    let mut first = 0;
+    for stretch in stretches {
+        for frame in 0..stretch.targets() {
+            let coming = stretch.paces.iter().cycle().skip(frame);
+            let left = if stretch.loops { usize::MAX } else { stretch.paces.len() - frame };
+            let velocity = stretch.paces[frame].xy();
+            let (speed, number) = (velocity.length(), first + frame);
+            let unrest = coming.clone().take(left.min(3 * KEPT_UP)).map(|pace| pace.length());
+            let unrest = (unrest.fold(0.0, f64::max) + 0.01 * leg) / left.min(3 * KEPT_UP) as f64;
+            stillest = if unrest < stillest.0 { (unrest, number) } else { stillest };
+            fastest = if speed > fastest.0 { (speed, number) } else { fastest };
+            let is_steady = coming.take(left.min(KEPT_UP)).all(|pace| {
+                pace.xy().distance(velocity) < WAVERING * speed && pace.z.abs() < STRAIGHT
+            });
+            if is_steady && left > KEPT_UP * 3 / 4 && speed > SLOWEST * leg {
+                kinds.entry(kind(velocity / leg)).or_default().push((speed, number));
+            }
+        }
+        first += stretch.frames.len();
+    }
+
+    let count = |kind: [i32; 2]| kinds.get(&kind).map_or(0, Vec::len);
+    let gaits = kinds.iter().filter_map(|(&[way, speed], frames)| {
+        let commonest = (speed - 2..=speed + 2).map(|speed| count([way, speed])).max()?;
+        let mut frames = frames.clone();
+        frames.sort_by(|a, b| a.0.total_cmp(&b.0));
+        (frames.len() as f64 >= COMMON * commonest as f64).then(|| frames[frames.len() / 2].1)
+    });
+    let gaits: Vec<usize> = gaits.collect();
+    let fallback = gaits.is_empty().then_some(fastest.1);
+    [stillest.1].into_iter().chain(gaits).chain(fallback).map(|frame| frame as u32).collect()
+}
+
+/// One of eight ways, and a step of speed.
+fn kind(velocity: DVec2) -> [i32; 2] {
+    let way = (libm::atan2(velocity.x, velocity.y) / FRAC_PI_4).round() as i32;
+    [way.rem_euclid(8), (libm::log(velocity.length()) / libm::log(FASTER)).round() as i32]
+}

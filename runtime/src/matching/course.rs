@@ -1,0 +1,93 @@
+//! The way that a character should go: springs that draw its velocity and heading to those that are wanted.
+//!
+//! It is all in the character's own space, with its front along +z.
+
+use std::f32::consts::{PI, TAU};
+
+use super::flat::{Flat, Movement};
+use crate::blob::matching::Database;
+use crate::modify::settle;
+
+/// The rates of the springs, a second.
+const SPEEDING: f32 = 7.0;
+const TURNING: f32 = 7.0;
+/// The most that each is stretched by, in legs' lengths a second and in radians. So a sprint takes
+/// longer to stop than a walk, as it does for an actor.
+const HARDEST_PULL: f32 = 1.9;
+const WIDEST_PULL: f32 = 1.2;
+/// A prediction goes so many frames at a time.
+const STRIDE: usize = 3;
+
+/// Changing this changes the saved format.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Course {
+    pub velocity: Flat,
+    acceleration: Flat,
+    /// In radians from the character's own.
+    pub heading: f32,
+    pub turn: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    pub velocity: Flat,
+    /// With none, any will do.
+    pub heading: Option<f32>,
+}
+
+/// The place and the heading at each of a database's horizons.
+pub(super) type Path = [(Flat, f32); 3];
+
+impl Course {
+    pub fn of(Movement { velocity, turn }: Movement) -> Self {
+        Self { velocity, turn, ..Self::default() }
+    }
+
+    /// Takes in that the character has turned by `angle`.
+    pub fn follow_turn(&mut self, angle: f32) {
+        let front = Flat::towards(angle);
+        self.velocity = self.velocity.seen_along(front);
+        self.acceleration = self.acceleration.seen_along(front);
+        self.heading = wrapped(self.heading - angle);
+    }
+
+    #[inline]
+    pub fn advance(&mut self, goal: Goal, leg: f32, seconds: f32) {
+        let pull = (self.velocity - goal.velocity).at_most(HARDEST_PULL * leg);
+        let (x, along_x) = settle(pull.x, self.acceleration.x, SPEEDING, seconds);
+        let (z, along_z) = settle(pull.z, self.acceleration.z, SPEEDING, seconds);
+        self.velocity = self.velocity - pull + Flat { x, z };
+        self.acceleration = Flat { x: along_x, z: along_z };
+
+        let pull = wrapped(self.heading - goal.heading.unwrap_or(0.0));
+        let pull = pull.max(-WIDEST_PULL).min(WIDEST_PULL);
+        let (left, turn) = settle(pull, self.turn, TURNING, seconds);
+        self.heading += left - pull;
+        self.turn = turn;
+    }
+
+    /// The same course for one who goes so many `times` as fast.
+    pub fn scaled(self, times: f32) -> Self {
+        Self { velocity: self.velocity * times, acceleration: self.acceleration * times, ..self }
+    }
+
+    pub fn predict(mut self, goal: Goal, leg: f32) -> Path {
+        let seconds = STRIDE as f32 * Database::INTERVAL.as_secs() as f32;
+        let (mut place, mut frames) = (Flat::ZERO, 0);
+        Database::HORIZONS.map(|horizon| {
+            while frames < horizon {
+                let before = self.velocity;
+                self.advance(goal, leg, seconds);
+                place = place + (before + self.velocity) * (seconds / 2.0);
+                frames += STRIDE;
+            }
+            (place, self.heading)
+        })
+    }
+}
+
+/// An angle of under a turn and a half, the short way round.
+fn wrapped(angle: f32) -> f32 {
+    if angle.abs() > PI { angle - TAU.copysign(angle) } else { angle }
+}

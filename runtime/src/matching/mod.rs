@@ -1,0 +1,27 @@
+//! Motion matching: a search that tells a player what to play.
+//!
+//! Thirty times a second the `matcher` has its `driver` move a `course` towards the game's `steering`, and `bend` the
+//! take towards that. A few times a second it predicts the course, and the `search` finds the frame of
+//! the `database` that best goes on from the present pose along it.
+
+mod bend;
+mod course;
+mod database;
+mod driver;
+mod feet;
+mod flat;
+mod gait;
+mod matcher;
+mod query;
+mod report;
+#[cfg(feature = "serde")]
+mod saved;
+mod search;
+mod steering;
+
+pub use database::MotionDatabase;
+pub(crate) use matcher::Matcher;
+pub use report::{Candidate, MotionMatch};
+#[cfg(feature = "serde")]
+pub(crate) use saved::SavedMatcher;
+pub use steering::Steering;

@@ -1,0 +1,84 @@
+//! Makes the features to search for, and decides whether what is found is worth a jump.
+
+use super::course::Path;
+use super::database::Spot;
+use super::flat::Flat;
+use super::search::{Levels, cost};
+use crate::blob::matching::{ArchivedDatabase, Database};
+use crate::simd::Simd;
+
+/// A frame must cost under this share of the present one, less so much, to be jumped to.
+const BETTER: f32 = 0.8;
+const MARGIN: f32 = 0.25;
+/// A frame that is within so many of the present one, behind it or ahead, is as good as playing.
+const BEHIND: f32 = 12.0;
+const AHEAD: f32 = 4.0;
+/// In legs' lengths a second. A take that is this near to its course's velocity keeps up with it.
+const USUAL_LAG: f32 = 0.2;
+
+/// A search that was made.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Query {
+    pub levels: Levels,
+    /// The frame that played on from it.
+    pub chosen: u32,
+}
+
+impl Query {
+    /// For the pose of `frame`, going along `path`. `tags` has a bit for each that is wanted.
+    pub fn new(database: &ArchivedDatabase, frame: u32, path: &Path, tags: u8) -> Self {
+        let mut levels = database.levels(frame);
+        let mut set = |feature: usize, value: f32| {
+            let [factor, addend] = database.scales[feature].map(f32::from);
+            levels[feature] = (value * factor + addend + 0.5) as u8;
+        };
+        for (horizon, (place, heading)) in path.iter().enumerate() {
+            set(2 * horizon, place.x);
+            set(2 * horizon + 1, place.z);
+            set(Database::TURNS + horizon, *heading);
+        }
+        set(Database::ENDING, 0.0);
+        for half in 0..2 * database.tags.len() {
+            set(Database::TAGS + half, f32::from(tags >> (half / 2) & 1));
+        }
+        Self { levels, chosen: frame }
+    }
+
+    /// Asks for hips that go faster than those of its frame by `lag`.
+    ///
+    /// Where no take leads from one gait to another, the pose would otherwise hold it in the first for good.
+    pub fn catch_up(&mut self, database: &ArchivedDatabase, lag: Flat) {
+        let lag = lag - lag.at_most(USUAL_LAG * database.leg());
+        let hips = Database::TAGS + 2 * database.tags.len();
+        for (feature, lag) in [(hips, lag.x), (hips + 2, lag.z)] {
+            let change = lag * database.scales[feature][0].to_native();
+            self.levels[feature] = (f32::from(self.levels[feature]) + change + 0.5) as u8;
+        }
+    }
+
+    /// Searches, and gives the frame to jump to. It may stay where it is `playing`, if anywhere.
+    pub fn choose(
+        &mut self,
+        database: &ArchivedDatabase,
+        simd: Simd,
+        playing: Option<Spot>,
+    ) -> Option<Spot> {
+        let limit = playing.map_or(u32::MAX, |_| {
+            let mut own = database.levels(self.chosen);
+            // To go on for a short while costs no jump, as starting there would.
+            own[Database::ENDING] = self.levels[Database::ENDING];
+            let unit = database.unit.to_native();
+            (cost(&self.levels, &own) as f32 * BETTER - MARGIN * unit * unit) as u32
+        });
+        let (frame, _) = database.nearest(simd, &self.levels, limit)?;
+        let found = database.spot_of(frame);
+        let is_near = |spot: Spot| {
+            spot.span == found.span && (-BEHIND..=AHEAD).contains(&(found.along - spot.along))
+        };
+        if playing.is_some_and(is_near) {
+            return None;
+        }
+        self.chosen = frame;
+        Some(found)
+    }
+}

@@ -1,0 +1,54 @@
+//! What motion matching needs of a player's base layer.
+
+use super::pace::Pace;
+use super::player::Player;
+use super::transition::{Look, slot_of};
+use crate::asset::{Clip, ExactRootDelta};
+use crate::time::Time;
+
+impl Player {
+    /// The clip that has been given a pace, and its time, until anything else is played there.
+    #[inline]
+    pub(crate) fn paced(&self) -> Option<(&Clip, Time)> {
+        let source = self.source(0).filter(|source| source.pace.is_some())?;
+        Some((source.subject.clip(), source.clock.time(source.length)))
+    }
+
+    /// Whether there is such a clip.
+    #[inline]
+    pub(crate) fn is_paced(&self) -> bool {
+        self.source(0).is_some_and(|source| source.pace.is_some())
+    }
+
+    /// Has its clip play at `rate`, and move the character at `pace`.
+    #[inline]
+    pub(crate) fn set_pace(&mut self, pace: Pace, rate: f32) {
+        let mixer = self.mixer();
+        let Some(source) = &mut mixer.layers[0].current else { return };
+        let pace = Some(pace).filter(Pace::is_sound).unwrap_or_default();
+        source.pace = Some(pace);
+        source.clock.set_speed(rate);
+        // A transition leaves a pace alone, but may outlast it.
+        let slots = mixer.transitions.as_mut().filter(|_| mixer.has_transitions);
+        if let Some(Some(transition)) = slots.and_then(|own| own.slots.get_mut(slot_of(0))) {
+            let [x, z] = pace.velocity.map(f64::from);
+            transition.travel.delta = ExactRootDelta { offset: [x, 0.0, z], yaw: pace.turn.into() };
+        }
+    }
+
+    /// How its base layer is moving the character.
+    pub(crate) fn present_pace(&mut self, look: Look) -> Pace {
+        let ExactRootDelta { offset: [x, _, z], yaw } =
+            self.mixer().travel_per_second(0, look).delta;
+        self.simplify();
+        Pace { velocity: [x as f32, z as f32], turn: yaw as f32 }
+    }
+
+    /// How much of the base layer's travel the layers above let through.
+    #[inline]
+    pub(crate) fn base_share(&self) -> f32 {
+        let Some(mixer) = self.mixing() else { return 1.0 };
+        let shares = (1..mixer.layers.len()).map(|layer| 1.0 - mixer.cover(layer, Time::ZERO));
+        shares.product::<f32>() * (1.0 - mixer.timeline.mean_weight)
+    }
+}

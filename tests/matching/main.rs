@@ -1,0 +1,10 @@
+//! Motion matching, on the takes of the fixture generator.
+
+mod baking;
+mod character;
+#[path = "../baker/support.rs"]
+#[allow(dead_code, reason = "the baker's tests use the rest")]
+mod folder;
+mod search;
+mod states;
+mod steering;
