@@ -54,8 +54,9 @@ impl Game {
         let folder = tempfile::tempdir().unwrap();
         let assets = folder.path().join("assets");
         std::fs::create_dir(&assets).unwrap();
-        for kind in ["sources", "baked"] {
-            for file in std::fs::read_dir(fixture(kind)).unwrap().map(Result::unwrap) {
+        for kind in ["sources", "sources/takes", "baked"] {
+            let files = std::fs::read_dir(fixture(kind)).unwrap().map(Result::unwrap);
+            for file in files.filter(|file| file.path().is_file()) {
                 std::fs::copy(file.path(), assets.join(file.file_name())).unwrap();
             }
         }
