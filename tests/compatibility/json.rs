@@ -12,7 +12,7 @@ use crate::support::{GLOW, LAMP, Project, ROBOT};
 /// A type that ends in `?` may be null, and a key that ends in `?` may be absent. So that no part
 /// goes unchecked, each must be met, and not as null, in one of the values at least.
 #[track_caller]
-fn assert_shape(values: &[Value], shape: Value) {
+pub fn assert_shape(values: &[Value], shape: Value) {
     check(values.iter().collect(), &shape, "");
 }
 

@@ -27,6 +27,7 @@ mod api {
 }
 mod commands;
 mod frozen;
+mod graphs;
 mod json;
 mod recordings;
 mod retargeting;

@@ -8,9 +8,9 @@ mod explain;
 mod graph;
 #[allow(clippy::module_inception, reason = "a file is named after its main type")]
 mod machine;
+mod matching;
 mod notes;
 pub(crate) mod outline;
-mod matching;
 mod rebake;
 mod rules;
 #[cfg(feature = "serde")]
