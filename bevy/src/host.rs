@@ -18,6 +18,7 @@ use crate::convert::{bevy_transform, from_bevy, runtime_transform, to_bevy};
 use crate::motion::loan::Loan;
 use crate::motion::materials::{Kind, Kinds};
 use crate::motion::{leader, looks};
+use crate::scene::offloaded::Offloaded as OnGpu;
 
 /// The world as the runtime's calls and callbacks take it. [`Animator::scope`](crate::Animator::scope)
 /// gives you one.
@@ -227,6 +228,7 @@ host! {
     root_motions: RootMotion,
     root_warps: RootWarp,
     modifiers: Modifiers,
+    on_gpu: OnGpu,
 }
 
 /// Only the rows that differ count as changed, so Bevy propagates no others.

@@ -20,7 +20,7 @@
 //! | Control a character that has loaded | [`Player`], [`Machine`], [`Modifiers`], [`RootMotion`] |
 //! | Face, reach and stand | [`Facing`], [`IkTargets`], [`Feet`] |
 //! | Hang things from bones, or wear them | [`Attachment`], [`Worn`], [`JointEntities`] |
-//! | Spend less on a crowd | [`LevelOfDetail`] |
+//! | Spend less on a crowd | [`LevelOfDetail`], and `OnGpu` with the feature `gpu` |
 //! | Tween anything | [`tweening`], [`Animator`] |
 //! | Run a menu in a paused game | [`RealTime`] |
 //! | Hear what happened | [`ClipEvent`], [`StateEvent`], [`MotionEvent`] |
@@ -75,4 +75,7 @@ mod guide {
     mod motions {}
     #[doc = include_str!("../../docs/bevy-time.md")]
     mod time {}
+    #[cfg(feature = "gpu")]
+    #[doc = include_str!("../../docs/gpu.md")]
+    mod gpu {}
 }

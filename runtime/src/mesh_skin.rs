@@ -45,6 +45,14 @@ impl MeshSkin {
         self.0.len()
     }
 
+    /// What it was made from.
+    pub fn joints(&self) -> impl ExactSizeIterator<Item = (Option<usize>, Matrix)> {
+        self.0.iter().map(|joint| {
+            let rows = joint.rows.map(|row| std::array::from_fn(|i| row[4 * i]));
+            ((joint.node != NO_NODE).then_some(joint.node), Matrix { rows })
+        })
+    }
+
     /// Writes `world` × each joint's model-space matrix × its inverse bind matrix, or as many as fit.
     /// Each is a 4×4, column by column.
     pub fn write(&self, pose: &Pose, world: Matrix, out: &mut [[f32; 16]]) {

@@ -9,6 +9,7 @@ use bevy::prelude::*;
 use super::components::{Modifiers, Pose};
 use crate::convert::{affine, runtime_transform};
 use crate::scene::Bound;
+use crate::scene::offloaded::PoseSource;
 use crate::{Attachment, BoundNode};
 
 /// What a character faces, looks at or reaches for. Calls take an `Entity` or a `Vec3` in its place.
@@ -52,6 +53,8 @@ type Link = (
 pub(crate) struct Places<'w, 's> {
     links: Query<'w, 's, Link>,
     poses: Query<'w, 's, &'static Pose>,
+    sources: Query<'w, 's, &'static PoseSource>,
+    spare: Local<'s, Option<animbake::Pose>>,
     scenes: Query<'w, 's, &'static Bound>,
     /// They are here for previews, and are the system's to change.
     pub modifiers: Query<'w, 's, &'static mut Modifiers>,
@@ -129,7 +132,11 @@ impl Places<'_, '_> {
         character: Entity,
         read: impl FnOnce(&animbake::Pose) -> Option<R>,
     ) -> Option<R> {
-        let pose = self.poses.get(character).ok().filter(|pose| pose.is_just_sampled())?;
+        let pose = self.poses.get(character).ok()?;
+        let pose = match self.sources.get(character) {
+            Ok(source) if pose.is_empty() => source.before_modifiers(pose, &mut self.spare),
+            _ => pose.is_just_sampled().then_some(&pose.0)?,
+        };
         let Ok(modifiers) = self.modifiers.get(character) else { return read(pose) };
         if !self.previews.contains_key(&character) {
             self.previews.retain(|&own, _| self.poses.contains(own));

@@ -28,6 +28,7 @@ pub(super) fn characters(
     mut gizmos: Gizmos<AnimbakeGizmos>,
     characters: Query<Character>,
     places: Query<&GlobalTransform>,
+    mut spare: Local<Option<animbake::Pose>>,
 ) {
     if !gizmos.config.enabled {
         return;
@@ -41,7 +42,10 @@ pub(super) fn characters(
             let unit_cube = Transform::from_translation(min.midpoint(max)).with_scale(max - min);
             gizmos.cube(model * unit_cube.compute_affine(), BLUE);
         }
-        let Some(pose) = poses.unless_culled::<true>() else { continue };
+        if poses.stepped.is_culled() {
+            continue;
+        }
+        let pose = poses.whole(&mut spare);
         let parent = child_of.and_then(|own| places.get(own.parent()).ok());
         let mut pen = Pen {
             gizmos: &mut gizmos,

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 
 use crate::convert::{bevy_transform, matrix};
 use crate::hierarchy::{ancestors, parent};
+use crate::scene::offloaded;
 use crate::{Attachment, BoundNode, Pose};
 
 /// The leader's transform in the space of the follower's parent.
@@ -45,7 +46,11 @@ fn on_node(world: &World, entity: Entity) -> Option<(Transform, Option<Entity>)>
     let attachment = world.get::<Attachment>(entity)?;
     let character = ancestors(world, entity).find(|&own| world.get::<Pose>(own).is_some())?;
     let pose = pose_of(character)?;
-    let node = pose.model_matrix(pose.rig().node(&attachment.node).ok()?)?;
+    let node = pose.rig().node(&attachment.node).ok()?;
+    let node = match pose.is_empty() {
+        true => offloaded::node_matrix(world.entity(character), node)?,
+        false => pose.model_matrix(node)?,
+    };
     let place = matrix(attachment.place(node, world.get(character)));
     Some((bevy_transform(place.to_transform()), Some(character)))
 }

@@ -139,7 +139,7 @@ fn find<const DRAWN: bool>(
         let blob = animated.map_or("a pose".into(), |animated| name_of(animated.blob()));
         format!("an attachment to {blob}: {error}")
     })?;
-    let in_model = match poses.stepped.is_culled() {
+    let in_model = match poses.stepped.is_culled() || poses.stepped.is_empty() {
         true => animator.node_matrix(host, from_bevy(character), node),
         false => pose.model_matrix(node),
     };

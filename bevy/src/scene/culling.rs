@@ -16,7 +16,7 @@ use super::sight::{Need, Sight};
 use crate::control::components::Pose;
 use crate::convert::matrix;
 use crate::step::animator::Animator;
-use crate::step::interpolation::Interpolated;
+use crate::step::interpolation::{Interpolated, Poses};
 
 /// Computes a character's whole pose in every step, even when nothing sees it or it is far away. It is for
 /// hitboxes and for rollback.
@@ -160,14 +160,16 @@ type Follower = (
 /// Does for the revealed characters what applying poses and propagating transforms have done for the others.
 pub(super) fn place_descendants(
     mut revealed: ResMut<Revealed>,
-    poses: Query<&Pose>,
+    poses: Query<Poses>,
     children: Query<&Children>,
     mut followers: Query<Follower>,
     mut places: Query<&mut GlobalTransform>,
     mut parents: Local<Vec<Entity>>,
+    mut spare: Local<Option<animbake::Pose>>,
 ) {
     for character in revealed.0.drain(..) {
-        let Ok(pose) = poses.get(character) else { continue };
+        let Ok(poses) = poses.get(character) else { continue };
+        let pose = poses.stepped;
         parents.push(character);
         while let Some(parent) = parents.pop() {
             let Ok(&above) = places.get(parent) else { continue };
@@ -188,7 +190,7 @@ pub(super) fn place_descendants(
                 if let Some((mut morphs, weights)) =
                     morphs.filter(|own| own.0.character == character)
                 {
-                    morphs.follow(pose, weights);
+                    morphs.follow(poses.weights::<false>(&mut spare), weights);
                 }
                 if let Ok(mut own) = places.get_mut(entity) {
                     own.set_if_neq(above.mul_transform(*transform));

@@ -7,10 +7,13 @@ mod bound_node;
 mod culling;
 mod fit;
 mod geometry;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod level_of_detail;
 mod matching;
 mod morphs;
 mod nodes;
+pub(crate) mod offloaded;
 #[cfg(feature = "picking")]
 mod picking;
 mod prune;
@@ -27,7 +30,6 @@ use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
 pub(crate) use self::bound::Bound;
-pub(crate) use self::skinning::add_to_renderer as finish;
 pub(crate) use self::spawned::bind_again;
 use crate::plugin::{AnimbakeSystems, Systems};
 
@@ -40,6 +42,8 @@ pub(crate) mod prelude {
     pub use super::attachment::Attachment;
     pub use super::bound::JointEntities;
     pub use super::culling::AlwaysPosed;
+    #[cfg(feature = "gpu")]
+    pub use super::gpu::OnGpu;
     pub use super::level_of_detail::LevelOfDetail;
     #[cfg(feature = "picking")]
     pub use super::ray_cast::PosedRayCast;
@@ -57,6 +61,14 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(PostUpdate, (hide_unready, worn::share_ranges.in_set(AnimbakeSystems::Apply)));
     #[cfg(feature = "picking")]
     app.add_plugins(picking::plugin);
+    #[cfg(feature = "gpu")]
+    app.add_plugins(gpu::plugin);
+}
+
+pub(crate) fn finish(app: &mut App) {
+    skinning::add_to_renderer(app);
+    #[cfg(feature = "gpu")]
+    gpu::add_to_renderer(app);
 }
 
 pub(crate) fn prepare() -> Systems {
@@ -65,8 +77,9 @@ pub(crate) fn prepare() -> Systems {
 
 /// `DRAWN` asks for the pose that is drawn, which on fixed time is not that of the last step.
 pub(crate) fn apply<const DRAWN: bool>() -> Systems {
+    let morphs = (offloaded::copy_sources, morphs::follow_poses::<DRAWN>).chain();
     let visibility = (visibility::follow_tracks, visibility::follow_nodes).chain();
-    (transforms::<DRAWN>(), morphs::follow_poses::<DRAWN>, visibility).into_configs()
+    (transforms::<DRAWN>(), morphs, visibility).into_configs()
 }
 
 /// The part of [`apply`] that writes a `Transform`.

@@ -74,7 +74,7 @@ fn by_name(rig: &Rig, node: &str, target: &str) -> Option<(usize, usize)> {
 impl BoundMorphs {
     pub fn follow(&mut self, pose: &Pose, mut weights: Mut<MorphWeights>) {
         // The pose may be of a changed rig, whose scene is on its way.
-        let count = pose.matrices().len();
+        let count = pose.rig().node_count();
         for Target { own, source: (source, place), last } in &mut self.targets {
             let all = match source {
                 Source::Node(node) => (*node < count).then(|| pose.weights(*node)),
@@ -91,11 +91,13 @@ impl BoundMorphs {
 pub(super) fn follow_poses<const DRAWN: bool>(
     mut nodes: Query<(&mut BoundMorphs, &mut MorphWeights)>,
     characters: Query<Poses>,
+    mut spare: Local<Option<Pose>>,
 ) {
     for (mut bound, weights) in &mut nodes {
-        let poses = characters.get(bound.character).ok();
-        if let Some(pose) = poses.and_then(|own| own.unless_culled::<DRAWN>()) {
-            bound.follow(pose, weights);
+        if let Some(poses) =
+            characters.get(bound.character).ok().filter(|own| !own.stepped.is_culled())
+        {
+            bound.follow(poses.weights::<DRAWN>(&mut spare), weights);
         }
     }
 }

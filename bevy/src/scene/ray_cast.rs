@@ -75,6 +75,8 @@ struct Scratch {
     joints: Vec<[f32; 16]>,
     morphed: Vec<Vec3>,
     skinned: Vec<Vec3>,
+    /// For a character that is posed on the GPU.
+    pose: Option<animbake::Pose>,
 }
 
 impl PosedRayCast<'_, '_> {
@@ -120,12 +122,12 @@ impl Deformed<'_, '_> {
         primitive: &PrimitiveItem,
         scratch: &mut Scratch,
     ) -> Option<RayMeshHit> {
-        let Scratch { joints, morphed, skinned } = scratch;
+        let Scratch { joints, morphed, skinned, pose } = scratch;
         let mesh = self.meshes.get(primitive.mesh)?;
         if mesh.primitive_topology() != PrimitiveTopology::TriangleList {
             return None;
         }
-        self.find_joints(primitive, joints)?;
+        self.find_joints(primitive, joints, pose)?;
         let weights = match primitive.weights {
             Some(MeshMorphWeights::Value { weights }) => weights,
             Some(MeshMorphWeights::Reference(node)) => self.weights.get(*node).ok()?.weights(),
@@ -150,13 +152,22 @@ impl Deformed<'_, '_> {
     }
 
     /// The skinning matrices in the primitive's own space. There are none if it is only morphed.
-    fn find_joints(&self, primitive: &PrimitiveItem, joints: &mut Vec<[f32; 16]>) -> Option<()> {
+    fn find_joints(
+        &self,
+        primitive: &PrimitiveItem,
+        joints: &mut Vec<[f32; 16]>,
+        spare: &mut Option<animbake::Pose>,
+    ) -> Option<()> {
         let from_world = primitive.place.affine().inverse();
         let place = |entity| Some(from_world * self.places.get(entity).ok()?.affine());
         joints.clear();
         if let Some(SkinnedBy { character, root, skin }) = primitive.skinned_by {
             joints.resize(skin.joint_count(), [0.0; 16]);
-            skin.write(self.poses.get(*character).ok()?.drawn(), matrix(place(*root)?), joints);
+            skin.write(
+                self.poses.get(*character).ok()?.whole(spare),
+                matrix(place(*root)?),
+                joints,
+            );
         } else if let Some(skin) = primitive.skinned {
             for (&joint, &bind) in
                 skin.joints.iter().zip(self.binds.get(&skin.inverse_bindposes)?.iter())

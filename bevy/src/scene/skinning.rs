@@ -95,12 +95,14 @@ fn fill_batch(
     characters: &Query<Poses>,
     places: &Query<&GlobalTransform>,
 ) {
+    let mut spare = None;
     let mut last: Option<(usize, &SkinnedBy)> = None;
     for (index, (start, mesh)) in slots.iter().enumerate() {
         // A large crowd's poses have left the cache since the step.
         if let [_, (_, next), (_, later), ..] = &slots[index..]
             && later.character != next.character
             && let Ok(poses) = characters.get(later.character)
+            && !poses.is_drawn_by_gpu()
         {
             poses.drawn().prefetch_matrices();
         }
@@ -112,8 +114,9 @@ fn fill_batch(
             part.copy_within(earlier..earlier + count, start);
         } else if let (Ok(poses), Ok(place), Some(out)) =
             (characters.get(mesh.character), places.get(mesh.root), part.get_mut(start..))
+            && !poses.is_drawn_by_gpu()
         {
-            mesh.skin.write(poses.drawn(), matrix(place.affine()), out);
+            mesh.skin.write(poses.whole(&mut spare), matrix(place.affine()), out);
             last = Some((start, mesh));
         }
     }

@@ -11,14 +11,20 @@ use crate::control::components::{Player, Pose};
 use crate::convert::{bevy_transform, runtime_transform};
 use crate::plugin::AnimbakeSystems::{Apply, Cull, Prepare, Step};
 use crate::scene;
+use crate::scene::offloaded::PoseSource;
 
 /// A pose that changes by less than this in a second, in radians or sizes of its rig, has not been cut.
 const CUT_LIMIT: f32 = 2.0;
+
+/// It is there if the plugin steps by fixed time.
+#[derive(Resource, Default)]
+pub(crate) struct FixedSteps;
 
 pub(crate) fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<Animator>().host.moved = Some(Vec::new());
     let after_step = (moves::after_step, (add_to_new_poses, note_states, remember_poses).chain());
     app.init_resource::<Moves>()
+        .init_resource::<FixedSteps>()
         .add_systems(FixedFirst, moves::begin)
         .add_systems(FixedPostUpdate, (moves::before_step, note_jumps).after(Prepare).before(Step))
         .add_systems(FixedPostUpdate, after_step.after(Step).before(Apply))
@@ -141,8 +147,9 @@ fn playhead(player: &Player) -> [animbake::Time; 2] {
 pub(crate) struct Poses {
     pub stepped: &'static Pose,
     interpolated: Option<&'static Interpolated>,
+    source: Option<&'static PoseSource>,
     /// Naming it takes in a disabled character, whose meshes may still be drawn.
-    _is_disabled: Has<Disabled>,
+    is_disabled: Has<Disabled>,
 }
 
 impl<'w> PosesItem<'w, '_> {
@@ -150,6 +157,33 @@ impl<'w> PosesItem<'w, '_> {
     pub fn drawn(&self) -> &'w animbake::Pose {
         let blend = self.interpolated.filter(|own| !own.later.locals.is_empty());
         blend.map_or(&self.stepped.0, |own| &own.drawn)
+    }
+
+    /// Whether the GPU fills its skins in this frame.
+    #[inline]
+    pub fn is_drawn_by_gpu(&self) -> bool {
+        self.source.is_some() && !self.is_disabled && !self.stepped.is_culled()
+    }
+
+    /// The pose that is drawn. If that is on the GPU alone, it is computed in `spare`.
+    #[inline]
+    pub fn whole<'a>(&self, spare: &'a mut Option<animbake::Pose>) -> &'a animbake::Pose
+    where
+        'w: 'a,
+    {
+        self.source.map_or(self.drawn(), |source| source.whole(self.stepped, spare))
+    }
+
+    /// The same for the morph weights alone of [`pose`](Self::pose).
+    #[inline]
+    pub fn weights<'a, const DRAWN: bool>(
+        &self,
+        spare: &'a mut Option<animbake::Pose>,
+    ) -> &'a animbake::Pose
+    where
+        'w: 'a,
+    {
+        self.source.map_or(self.pose::<DRAWN>(), |source| source.weights(self.stepped, spare))
     }
 
     /// The pose that is drawn if `DRAWN`, or else that of the last step.

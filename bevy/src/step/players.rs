@@ -7,6 +7,7 @@ use animbake::host::{ComponentType, Host, Table};
 use bevy::prelude::*;
 
 use crate::convert::{bevy_transform, from_bevy, runtime_transform, to_bevy};
+use crate::scene::offloaded::Offloaded as OnGpu;
 use crate::{Machine, Modifiers, Player, Pose, RootMotion, RootWarp, TimeScale};
 
 pub(super) struct Players {
@@ -108,4 +109,5 @@ host! {
     root_motions: RootMotion,
     root_warps: RootWarp,
     modifiers: Modifiers,
+    on_gpu: OnGpu,
 }

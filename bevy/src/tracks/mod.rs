@@ -72,7 +72,7 @@ fn drive(
 ) {
     for (entity, mut tracked, pose, player) in characters.iter_mut(world) {
         // A culled character is seen again only after this frame's materials have gone to the renderer.
-        let read = |name: &str, width| match pose.is_culled() {
+        let read = |name: &str, width| match pose.is_culled() || pose.is_empty() {
             true => of_player(player, name, width),
             false => of_pose(pose, name),
         };

@@ -11,6 +11,8 @@ mod culling;
 mod debug;
 mod events;
 mod fixed_time;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod hosts;
 mod level_of_detail;
 mod loading;

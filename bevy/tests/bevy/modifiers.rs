@@ -308,7 +308,7 @@ fn a_goal_or_a_chain_takes_hold_passes_on_and_lets_go_over_its_fade() {
     expect(&mut game, [0.0, 0.0, 0.0]);
 }
 
-fn stander(game: &Game) -> Animated {
+pub fn stander(game: &Game) -> Animated {
     let feet = |rig: &animbake::Rig| Ok(FootPlacement::new(rig, "hips", LEGS)?.locked());
     game.animated("hero.animblob").with_modifier("feet", feet)
 }

@@ -17,14 +17,14 @@ use bevy_animbake::prelude::*;
 use crate::support::*;
 
 /// The share of a character's pixels that may differ.
-const MOST_DIFFERENT: f64 = 0.005;
+pub const MOST_DIFFERENT: f64 = 0.005;
 
 /// Of 255 levels. The knight's spare shields lie in one plane, and shade a few levels apart.
 const SAME_SHADE: u8 = 4;
 
 /// A lit floor and a camera that draws to an image.
 #[derive(Deref, DerefMut)]
-struct Studio {
+pub struct Studio {
     #[deref]
     game: Game,
     camera: Entity,
@@ -34,20 +34,24 @@ struct Studio {
 type Pixels = Vec<[u8; 4]>;
 
 #[derive(Clone, Copy)]
-struct Model {
-    file: &'static str,
-    clip: &'static str,
+pub struct Model {
+    pub file: &'static str,
+    pub clip: &'static str,
     /// In seconds. It falls on a baked frame.
-    time: f32,
+    pub time: f32,
     /// Makes it about two units high.
-    scale: f32,
+    pub scale: f32,
 }
 
-const HUMANOID: Model = Model { file: "humanoid.glb", clip: "attack", time: 0.4, scale: 1.0 };
+pub const HUMANOID: Model = Model { file: "humanoid.glb", clip: "attack", time: 0.4, scale: 1.0 };
 
 impl Studio {
-    fn new(plugin: AnimbakePlugin) -> Self {
-        let mut game = Game::with(Options { plugin, renders: true, ..default() });
+    pub fn new(plugin: AnimbakePlugin) -> Self {
+        Self::with(Options { plugin, ..default() })
+    }
+
+    pub fn with(options: Options) -> Self {
+        let mut game = Game::with(Options { renders: true, ..options });
         let image = Image::new_target_texture(320, 320, TextureFormat::Rgba8UnormSrgb, None);
         let image = game.assets().add(image);
         let camera = game.spawn((
@@ -69,7 +73,7 @@ impl Studio {
     }
 
     /// The very next frame, which lasts so many `seconds`.
-    fn next_frame(&mut self, name: &str, seconds: f64) -> Pixels {
+    pub fn next_frame(&mut self, name: &str, seconds: f64) -> Pixels {
         let taken = Arc::new(Mutex::new(None));
         let (slot, screenshot) = (taken.clone(), Screenshot::image(self.image.clone()));
         self.world_mut().spawn(screenshot).observe(move |captured: On<ScreenshotCaptured>| {
@@ -85,7 +89,7 @@ impl Studio {
     }
 
     /// A frame once meshes, textures and shaders have reached the GPU.
-    fn settled(&mut self, name: &str) -> Pixels {
+    pub fn settled(&mut self, name: &str) -> Pixels {
         (0..4).for_each(|_| self.advance(0.0));
         self.next_frame(name, 0.0)
     }
@@ -107,14 +111,14 @@ impl Studio {
         character
     }
 
-    fn through_us(&mut self, model: Model, time: Option<f32>, more: impl Bundle) -> Entity {
+    pub fn through_us(&mut self, model: Model, time: Option<f32>, more: impl Bundle) -> Entity {
         let mut animated = self.animated(model.file);
         time.map(|time| animated.play(Play::new(model.clip).starting_at(secs(time))));
         let scene = self.scene(model.file);
         self.ready((scene, animated, more))
     }
 
-    fn picture_of(&mut self, character: Entity, name: &str) -> Pixels {
+    pub fn picture_of(&mut self, character: Entity, name: &str) -> Pixels {
         let pixels = self.settled(name);
         self.world_mut().despawn(character);
         pixels
@@ -144,7 +148,7 @@ impl Studio {
 }
 
 /// How many pixels differ, over how many the character and its shadow have in `expected`.
-fn share(found: &Pixels, expected: &Pixels, empty: &Pixels) -> f64 {
+pub fn share(found: &Pixels, expected: &Pixels, empty: &Pixels) -> f64 {
     let count = |other: &Pixels| {
         let differ =
             |(a, b): &(&[u8; 4], &[u8; 4])| (0..3).any(|i| a[i].abs_diff(b[i]) > SAME_SHADE);

@@ -53,13 +53,27 @@ impl Pose {
 
     /// The first half of [`show`](Self::show), which stops short of the modifiers.
     pub fn sample_like(&mut self, empty: &Self, player: &Player) {
+        self.sample_blocks(empty, player, BlockSet::ALL);
+    }
+
+    /// The same for its morph weights and named tracks alone.
+    pub fn sample_floats_like(&mut self, empty: &Self, player: &Player) {
+        let layout = empty.rig.layout();
+        self.sample_blocks(
+            empty,
+            player,
+            BlockSet::of_quads(layout.float_cell(0) / 4..layout.quads()),
+        );
+    }
+
+    fn sample_blocks(&mut self, empty: &Self, player: &Player, blocks: BlockSet) {
         self.take_settings(empty);
         self.stage = Stage::Sampled;
         if *player.own_rig() != self.rig {
             return self.locals.reset(&self.rig);
         }
         SCRATCH.with_borrow_mut(|(evaluator, chain)| {
-            chain.sample(evaluator, player, self.detail.as_ref(), BlockSet::ALL);
+            chain.sample(evaluator, player, self.detail.as_ref(), blocks);
             self.locals.copy_from(&chain.locals);
         });
     }

@@ -11,6 +11,7 @@ pub use self::feet::{Feet, FootRay, Ground};
 pub use self::riding::Riding;
 pub use self::targets::{IkTarget, IkTargets};
 use crate::plugin::{BeforeModifiers, Systems};
+use crate::scene::offloaded::copy_sources;
 
 /// The sets of [`BeforeModifiers`], in the order that they run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,5 +49,6 @@ pub(super) fn add_systems_when_needed(
     schedules
         .entry(BeforeModifiers)
         .configure_sets((Ride, Ground, Targets).chain())
+        .add_systems(copy_sources.after(Ride).before(Ground))
         .add_systems((riding::ride.in_set(Ride), targets::follow_targets.in_set(Targets)));
 }
