@@ -12,8 +12,9 @@ pub struct Camera {
 
 impl Camera {
     /// Faces a crowd that stands within `reach` of the origin, near enough to make out its front rows.
+    /// It stands back from one of many thousands.
     pub fn facing(reach: f32) -> Self {
-        let depth = (reach - 0.75).clamp(0.0, 2.4);
+        let depth = (reach - 0.75).clamp(0.0, 2.4).max(reach / 8.0);
         let target = vec3(0.0, 0.45, (reach - 0.75 - depth * 0.45).max(0.0));
         Self { target, distance: 2.8 + depth * 1.0, yaw: 0.08, pitch: 0.24 }
     }

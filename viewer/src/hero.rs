@@ -4,13 +4,13 @@
 #[allow(dead_code, reason = "its `main` prints the scene, which is drawn here")]
 mod example;
 
-use animbake::{Pose, Skin, Time, Transform};
+use animbake::hecs::World;
+use animbake::{OnGpu, Time, Transform};
 use anyhow::Result;
 use glam::{Vec3, vec3};
 
 use crate::camera::Camera;
-use crate::palette::Palette;
-use crate::stage::{GroundVertex, Stage};
+use crate::stage::{DrawnWith, GroundVertex, Stage};
 use example::level::{WALL, ground};
 use example::{FIRST_ACT, Scene};
 
@@ -22,12 +22,11 @@ pub struct Hero {
     scene: Scene,
     /// Time that has passed but is less than one of the scene's fixed steps.
     unspent: Time,
-    palette: Palette,
 }
 
 impl Hero {
     pub fn new() -> Result<Self> {
-        Ok(Self { scene: Scene::new()?, unspent: Time::ZERO, palette: Palette::default() })
+        Ok(Self { scene: scene()?, unspent: Time::ZERO })
     }
 
     /// How long it plays before it starts again.
@@ -42,19 +41,15 @@ impl Stage for Hero {
         while self.unspent >= Time::hz(60) {
             self.unspent -= Time::hz(60);
             if self.scene.frame == FIRST_ACT {
-                self.scene = Scene::new()?;
+                self.scene = scene()?;
             }
             self.scene.step()?;
         }
         Ok(())
     }
 
-    fn count(&self) -> u32 {
-        1
-    }
-
-    fn palette(&mut self) -> &Palette {
-        self.palette.fill(self.scene.world.query_mut::<(&Transform, &Pose, &Skin)>())
+    fn world(&mut self) -> &mut World {
+        &mut self.scene.world
     }
 
     fn camera(&self) -> Camera {
@@ -79,6 +74,13 @@ impl Stage for Hero {
         triangles.extend(wall());
         triangles
     }
+}
+
+/// The hero's ponytail is spring bones, so the CPU poses it and the GPU is sent that pose.
+fn scene() -> Result<Scene> {
+    let mut scene = Scene::new()?;
+    scene.world.insert(scene.hero, (OnGpu, DrawnWith(0)))?;
+    Ok(scene)
 }
 
 /// A box across the hero's way.

@@ -24,12 +24,12 @@ pub struct Studio {
 }
 
 impl Studio {
-    pub fn new(model: &Model, stage: &mut dyn Stage, size: [u32; 2]) -> Result<Self> {
+    pub fn new(models: &[Model], stage: &dyn Stage, size: [u32; 2]) -> Result<Self> {
         let options = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let gpu = Gpu::open(&wgpu::Instance::new(options), None)?;
         let format = TextureFormat::Rgba8UnormSrgb;
         let target = gpu.target(size, format, 1, TextureUsages::COPY_SRC);
-        Ok(Self { renderer: Renderer::new(gpu, format, model, stage)?, target })
+        Ok(Self { renderer: Renderer::new(gpu, format, models, stage)?, target })
     }
 
     pub fn write_png(&mut self, stage: &mut dyn Stage, path: &Path) -> Result<()> {

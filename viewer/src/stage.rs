@@ -1,24 +1,24 @@
 //! What the window and the renderer need of a scene.
 
 use animbake::Time;
+use animbake::hecs::World;
 use anyhow::Result;
 use glam::Vec3;
 
 use crate::camera::Camera;
-use crate::palette::Palette;
 
 /// A corner of a triangle of the ground: its position, and its normal.
 pub type GroundVertex = [[f32; 3]; 2];
 
-/// Some characters of one model, on the ground.
+/// The place of a character's model among the stage's.
+pub struct DrawnWith(pub usize);
+
+/// Some characters on the ground.
 pub trait Stage {
     fn step(&mut self, span: Time) -> Result<()>;
 
-    /// How many characters there are.
-    fn count(&self) -> u32;
-
-    /// Every character's matrices and morph weights, as of the last step.
-    fn palette(&mut self) -> &Palette;
+    /// Each character in it has a `Transform`, `OnGpu` and [`DrawnWith`].
+    fn world(&mut self) -> &mut World;
 
     /// Where the camera starts.
     fn camera(&self) -> Camera;

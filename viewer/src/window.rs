@@ -20,7 +20,7 @@ use crate::stage::Stage;
 pub const KEYS: &str = "Keys: 1 to 9 pick a state, Left and Right go through all, 0 mixes them, \
     Space pauses, Escape quits. Drag to orbit, and scroll to zoom.";
 
-pub fn show(model: Model, stage: Box<dyn Stage>, size: [u32; 2]) -> Result<()> {
+pub fn show(models: Vec<Model>, stage: Box<dyn Stage>, size: [u32; 2]) -> Result<()> {
     let events =
         EventLoop::new().ok().context("found no display; set DISPLAY, or give --png FILE")?;
     eprintln!("{KEYS}");
@@ -29,7 +29,7 @@ pub fn show(model: Model, stage: Box<dyn Stage>, size: [u32; 2]) -> Result<()> {
     }
     let mut viewer = Viewer {
         camera: stage.camera(),
-        model,
+        models,
         stage,
         size,
         screen: None,
@@ -44,7 +44,7 @@ pub fn show(model: Model, stage: Box<dyn Stage>, size: [u32; 2]) -> Result<()> {
 }
 
 struct Viewer {
-    model: Model,
+    models: Vec<Model>,
     stage: Box<dyn Stage>,
     camera: Camera,
     size: [u32; 2],
@@ -76,11 +76,11 @@ impl Viewer {
         let gpu = Gpu::open(&instance, Some(&surface))?;
 
         let formats = surface.get_capabilities(&gpu.adapter).formats;
-        let format = formats.into_iter().find(wgpu::TextureFormat::has_srgb_suffix);
+        let format = formats.into_iter().find(wgpu::TextureFormat::is_srgb);
         let config = surface.get_default_config(&gpu.adapter, size.width, size.height);
         let (format, mut config) = format.zip(config).context("the window cannot show sRGB")?;
         (config.format, config.present_mode) = (format, wgpu::PresentMode::AutoVsync);
-        let renderer = Renderer::new(gpu, format, &self.model, &mut *self.stage)?;
+        let renderer = Renderer::new(gpu, format, &self.models, &*self.stage)?;
         self.screen.insert(Screen { window, surface, config, renderer }).configure();
         Ok(())
     }

@@ -11,7 +11,11 @@ fn draw(arguments: &str) -> Result<RgbImage, String> {
     let output = Command::new(env!("CARGO_BIN_EXE_animbake-viewer"))
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures"))
         .args(arguments.split(' '))
-        .args(if arguments.contains("--hero") { &[][..] } else { &["--count", "1"] })
+        .args(if arguments.contains("--hero") || arguments.contains("--count") {
+            &[][..]
+        } else {
+            &["--count", "1"]
+        })
         .args(["--size", "150x150", "--png"])
         .arg(&png)
         .output()
@@ -52,4 +56,17 @@ fn a_blob_of_another_model_is_refused() {
 fn the_hero_plays_its_scene_and_starts_again() {
     assert!(difference("--hero --time 1", "--hero --time 9") > 1000);
     assert_eq!(difference("--hero --time 1", "--hero --time 12.5"), 0);
+}
+
+#[test]
+fn each_rig_of_a_crowd_is_drawn_with_its_own_model() {
+    let army = "--army --count 6 --time 0.3";
+    let named = |last| {
+        format!(
+            "sources/humanoid.glb sources/hero.glb sources/{last}.glb --count 6 --time 0.3 \
+        --blob baked/humanoid.animblob --blob baked/hero.animblob --blob baked/{last}.animblob"
+        )
+    };
+    assert_eq!(difference(army, &named("morph")), 0);
+    assert!(difference(army, &named("prop")) > 100);
 }

@@ -2,6 +2,7 @@
 
 mod accessor;
 mod file;
+mod layout;
 mod material;
 mod primitive;
 
@@ -9,13 +10,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use animbake::{Matrix, Pose, Rig, Skin};
+use animbake::Rig;
 use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use serde_json::Value;
 
-use crate::palette::{self, Palette};
 use file::{File, list, number};
 use material::Material;
 pub use material::Texture;
@@ -90,10 +90,9 @@ impl Model {
 
     /// The lowest and highest corners of the box round the model at rest.
     pub fn bounds(&self, rig: &Rig) -> (Vec3, Vec3) {
-        let mut rest = Palette::default();
-        rest.push(Matrix::IDENTITY, &Pose::new(rig), &Skin::new(rig));
+        let rest = layout::at_rest(rig);
         let skinned = |vertex: &Vertex| -> Vec3 {
-            let by = |joint: u32| rest.matrices[joint as usize].transform_point(vertex.position);
+            let by = |joint: u32| rest[joint as usize].transform_point(vertex.position);
             let shares = vertex.joints.into_iter().zip(vertex.weights);
             shares.map(|(joint, weight)| Vec3::from(by(joint)) * weight).sum()
         };
@@ -135,12 +134,12 @@ fn bind(rig: &Rig, source: usize, skin: Option<usize>) -> Result<Option<Binding>
     let (first_matrix, joints) = match (skin, node) {
         (Some(skin), _) => {
             ensure!(skin < rig.skin_count(), "it refers to skins[{skin}], which is not there");
-            (palette::first_joint(rig, skin), Some(rig.joints(skin).len()))
+            (layout::first_joint(rig, skin), Some(rig.joints(skin).len()))
         }
-        (None, Some(node)) => (palette::node_matrix(rig, node), None),
+        (None, Some(node)) => (layout::node_matrix(rig, node), None),
         (None, None) => return Ok(None),
     };
-    let first_weight = node.map_or(0, |node| palette::first_weight(rig, node));
+    let first_weight = node.map_or(0, |node| layout::first_weight(rig, node));
     let weights = node.map_or(0, |node| rig.morph_targets(node).len());
     Ok(Some(Binding { first_matrix, joints, first_weight, weights }))
 }

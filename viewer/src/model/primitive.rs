@@ -8,7 +8,7 @@ use super::file::{File, list, number};
 use super::material::Material;
 use super::{Delta, Model, Vertex, accessor};
 
-/// Where in a character's palette to find what moves a mesh.
+/// Where in a character's results to find what moves a mesh.
 pub struct Binding {
     /// Its node's matrix, or its skin's first.
     pub first_matrix: u32,

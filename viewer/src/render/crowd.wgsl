@@ -4,9 +4,7 @@ struct Scene {
     view: mat4x4f,
     shadow_view: mat4x4f,
     eye: vec3f,
-    matrices_each: u32,
     to_sun: vec3f,
-    weights_each: u32,
     sky: vec3f,
     // From the eye to what it looks at. The fog and the shadow map grow with it.
     focus: f32,
@@ -15,14 +13,14 @@ struct Scene {
 struct Delta { position: vec3f, normal: vec3f }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
-// animbake's `Matrix`, byte for byte.
-@group(0) @binding(1) var<storage> matrices: array<mat3x4f>;
-@group(0) @binding(2) var<storage> morph_weights: array<f32>;
-@group(0) @binding(3) var<storage> deltas: array<Delta>;
-@group(1) @binding(0) var base_color: texture_2d<f32>;
-@group(1) @binding(1) var base_sampler: sampler;
-@group(2) @binding(0) var shadow_map: texture_depth_2d;
-@group(2) @binding(1) var shadow_sampler: sampler_comparison;
+// Both are a batch's buffer. A matrix is animbake's `Matrix`, byte for byte.
+@group(1) @binding(0) var<storage> matrices: array<mat3x4f>;
+@group(1) @binding(1) var<storage> morph_weights: array<f32>;
+@group(1) @binding(2) var<storage> deltas: array<Delta>;
+@group(2) @binding(0) var base_color: texture_2d<f32>;
+@group(2) @binding(1) var base_sampler: sampler;
+@group(3) @binding(0) var shadow_map: texture_depth_2d;
+@group(3) @binding(1) var shadow_sampler: sampler_comparison;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -35,6 +33,15 @@ struct Vertex {
     @location(7) morph: vec3u,
 }
 
+struct Character {
+    // The rows of its place in the world.
+    @location(8) x: vec4f,
+    @location(9) y: vec4f,
+    @location(10) z: vec4f,
+    @location(11) first_matrix: u32,
+    @location(12) first_weight: u32,
+}
+
 struct Surface {
     @builtin(position) clip: vec4f,
     // Without `centroid`, thin triangles are shaded outside their edges, and sparkle.
@@ -45,21 +52,21 @@ struct Surface {
     @location(4) @interpolate(flat) cutoff: f32,
 }
 
-fn animate(vertex: Vertex, character: u32, view: mat4x4f) -> Surface {
+fn animate(vertex: Vertex, character: Character, view: mat4x4f) -> Surface {
     var position = vertex.position;
     var normal = vertex.normal;
     for (var i = 0u; i < vertex.morph.z; i++) {
-        let weight = morph_weights[character * scene.weights_each + vertex.morph.y + i];
+        let weight = morph_weights[character.first_weight + vertex.morph.y + i];
         position += deltas[vertex.morph.x + i].position * weight;
         normal += deltas[vertex.morph.x + i].normal * weight;
     }
 
-    let first = character * scene.matrices_each;
+    let first = character.first_matrix;
     let skin = matrices[first + vertex.joints.x] * vertex.weights.x
         + matrices[first + vertex.joints.y] * vertex.weights.y
         + matrices[first + vertex.joints.z] * vertex.weights.z
         + matrices[first + vertex.joints.w] * vertex.weights.w;
-    let place = matrices[first];
+    let place = mat3x4(character.x, character.y, character.z);
     position = vec4(vec4(position, 1.0) * skin, 1.0) * place;
 
     // The cofactors keep a normal at right angles to its surface under an uneven scale.
@@ -103,7 +110,7 @@ fn shade(color: vec3f, position: vec3f, normal: vec3f) -> vec4f {
 }
 
 @vertex
-fn shadow_vertex(vertex: Vertex, @builtin(instance_index) character: u32) -> Surface {
+fn shadow_vertex(vertex: Vertex, character: Character) -> Surface {
     return animate(vertex, character, scene.shadow_view);
 }
 
@@ -113,7 +120,7 @@ fn shadow_fragment(surface: Surface) {
 }
 
 @vertex
-fn crowd_vertex(vertex: Vertex, @builtin(instance_index) character: u32) -> Surface {
+fn crowd_vertex(vertex: Vertex, character: Character) -> Surface {
     return animate(vertex, character, scene.view);
 }
 

@@ -39,8 +39,7 @@ impl Gpu {
         };
         ensure!(
             bytes.len() as u64 <= most,
-            "this needs a buffer of {} bytes, and the GPU allows {most}; lower --count, or \
-             simplify the model",
+            "this needs a buffer of {} bytes, and the GPU allows {most}; simplify the model",
             bytes.len()
         );
         // A shader cannot bind an empty array.
@@ -130,6 +129,5 @@ fn describe(
         format,
         usage,
         view_formats: &[],
-        texture_binding_view_dimension: None,
     }
 }

@@ -1,9 +1,8 @@
-//! Draws a frame: a shadow pass and a colour pass, each with one instanced draw for each texture.
+//! Draws a frame: the poses, a shadow pass and a colour pass.
 
+mod characters;
 mod gpu;
 mod pipelines;
-
-use std::ops::Range;
 
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
@@ -13,6 +12,7 @@ use wgpu::{BindGroup, Buffer, BufferUsages, TextureFormat, TextureUsages, Textur
 use crate::camera::Camera;
 use crate::model::Model;
 use crate::stage::Stage;
+use characters::Characters;
 pub use gpu::Gpu;
 use pipelines::{DEPTH, Pipelines, SAMPLES};
 
@@ -26,10 +26,8 @@ const SHADOW_MAP_SIDE: u32 = 2048;
 struct Scene {
     view: [f32; 16],
     shadow_view: [f32; 16],
-    eye: [f32; 3],
-    matrices_each: u32,
-    to_sun: [f32; 3],
-    weights_each: u32,
+    eye: [f32; 4],
+    to_sun: [f32; 4],
     sky: [f32; 3],
     focus: f32,
 }
@@ -37,14 +35,10 @@ struct Scene {
 pub struct Renderer {
     pub gpu: Gpu,
     pipelines: Pipelines,
-    vertices: Buffer,
-    indices: Buffer,
+    characters: Characters,
     terrain: Buffer,
     terrain_vertices: u32,
-    parts: Vec<(BindGroup, Range<u32>)>,
     scene: Buffer,
-    matrices: Buffer,
-    weights: Buffer,
     scene_group: BindGroup,
     shadow_map: TextureView,
     shadow_group: BindGroup,
@@ -57,36 +51,24 @@ impl Renderer {
     pub fn new(
         gpu: Gpu,
         format: TextureFormat,
-        model: &Model,
-        stage: &mut dyn Stage,
+        models: &[Model],
+        stage: &dyn Stage,
     ) -> Result<Self> {
         let pipelines = Pipelines::new(&gpu.device, format);
         let terrain = stage.terrain();
-        let palette = stage.palette();
         let scene = gpu.buffer(BufferUsages::UNIFORM, bytes_of(&Scene::zeroed()))?;
-        let matrices = gpu.buffer(BufferUsages::STORAGE, cast_slice(&palette.matrices))?;
-        let weights = gpu.buffer(BufferUsages::STORAGE, cast_slice(&palette.weights))?;
-        let deltas = gpu.buffer(BufferUsages::STORAGE, cast_slice(&model.deltas))?;
-        let buffers = [&scene, &matrices, &weights, &deltas].map(Buffer::as_entire_binding);
 
         let shadow_map = gpu.target([SHADOW_MAP_SIDE; 2], DEPTH, 1, TextureUsages::TEXTURE_BINDING);
         let compare = Some(wgpu::CompareFunction::GreaterEqual);
         let shadow_sampler = wgpu::SamplerDescriptor { compare, ..Default::default() };
-        let parts = model.parts.iter().map(|(texture, indices)| {
-            (gpu.texture(texture, &pipelines.texture_layout), indices.clone())
-        });
         Ok(Self {
-            vertices: gpu.buffer(BufferUsages::VERTEX, cast_slice(&model.vertices))?,
-            indices: gpu.buffer(BufferUsages::INDEX, cast_slice(&model.indices))?,
+            characters: Characters::new(&gpu, &pipelines.texture_layout, models)?,
             terrain: gpu.buffer(BufferUsages::VERTEX, cast_slice(&terrain))?,
             terrain_vertices: terrain.len() as u32,
-            parts: parts.collect(),
-            scene_group: gpu.bind(&pipelines.scene_layout, buffers),
+            scene_group: gpu.bind(&pipelines.scene_layout, [scene.as_entire_binding()]),
             shadow_group: gpu.bind_sampled(&pipelines.shadow_layout, &shadow_map, shadow_sampler),
             samples: None,
             scene,
-            matrices,
-            weights,
             shadow_map,
             pipelines,
             gpu,
@@ -95,7 +77,7 @@ impl Renderer {
 
     pub fn draw(&mut self, stage: &mut dyn Stage, camera: &Camera, target: &TextureView) {
         let size = [target.texture().width(), target.texture().height()];
-        self.upload(stage, camera, size[0] as f32 / size[1] as f32);
+        self.upload(camera, size[0] as f32 / size[1] as f32);
         let fits =
             |[color, _]: &[TextureView; 2]| color.texture().size() == target.texture().size();
         let [color, depth] = self.samples.take().filter(fits).unwrap_or_else(|| {
@@ -103,10 +85,12 @@ impl Renderer {
                 .map(|format| self.gpu.target(size, format, SAMPLES, TextureUsages::empty()))
         });
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.characters.pose(&self.gpu, &self.pipelines.pose_layout, stage.world(), &mut encoder);
 
         let mut pass = begin_pass(&mut encoder, &[], &self.shadow_map);
         pass.set_pipeline(&self.pipelines.shadow);
-        self.draw_characters(&mut pass, stage.count());
+        pass.set_bind_group(0, &self.scene_group, &[]);
+        self.characters.draw(&mut pass);
         drop(pass);
 
         let [r, g, b] = SKY.map(f64::from);
@@ -119,8 +103,9 @@ impl Renderer {
         })];
         let mut pass = begin_pass(&mut encoder, &colors, &depth);
         pass.set_pipeline(&self.pipelines.crowd);
-        pass.set_bind_group(2, &self.shadow_group, &[]);
-        self.draw_characters(&mut pass, stage.count());
+        pass.set_bind_group(3, &self.shadow_group, &[]);
+        pass.set_bind_group(0, &self.scene_group, &[]);
+        self.characters.draw(&mut pass);
         self.draw_ground(&mut pass);
         drop(pass);
 
@@ -128,21 +113,16 @@ impl Renderer {
         self.samples = Some([color, depth]);
     }
 
-    fn upload(&self, stage: &mut dyn Stage, camera: &Camera, aspect: f32) {
-        let (count, palette) = (stage.count(), stage.palette());
+    fn upload(&self, camera: &Camera, aspect: f32) {
         let scene = Scene {
             view: camera.view(aspect).to_cols_array(),
             shadow_view: camera.shadow_view(TO_SUN.normalize()).to_cols_array(),
-            eye: camera.eye().into(),
-            matrices_each: palette.matrices.len() as u32 / count,
-            to_sun: TO_SUN.normalize().into(),
-            weights_each: palette.weights.len() as u32 / count,
+            eye: camera.eye().extend(0.0).into(),
+            to_sun: TO_SUN.normalize().extend(0.0).into(),
             sky: SKY,
             focus: camera.distance,
         };
         self.gpu.queue.write_buffer(&self.scene, 0, bytes_of(&scene));
-        self.gpu.queue.write_buffer(&self.matrices, 0, cast_slice(&palette.matrices));
-        self.gpu.queue.write_buffer(&self.weights, 0, cast_slice(&palette.weights));
     }
 
     fn draw_ground(&self, pass: &mut wgpu::RenderPass) {
@@ -153,16 +133,6 @@ impl Renderer {
             pass.set_pipeline(&self.pipelines.terrain);
             pass.set_vertex_buffer(0, self.terrain.slice(..));
             pass.draw(0..self.terrain_vertices, 0..1);
-        }
-    }
-
-    fn draw_characters(&self, pass: &mut wgpu::RenderPass, count: u32) {
-        pass.set_bind_group(0, &self.scene_group, &[]);
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        for (texture, indices) in &self.parts {
-            pass.set_bind_group(1, texture, &[]);
-            pass.draw_indexed(indices.clone(), 0, 0..count);
         }
     }
 }

@@ -3,6 +3,7 @@
 use wgpu::{BindGroupLayout, BindingType, BufferBindingType, RenderPipeline};
 use wgpu::{SamplerBindingType, ShaderStages, TextureFormat, TextureSampleType};
 
+use super::characters::Instance;
 use crate::model::Vertex;
 use crate::stage::GroundVertex;
 
@@ -11,6 +12,7 @@ pub const SAMPLES: u32 = 4;
 
 pub struct Pipelines {
     pub scene_layout: BindGroupLayout,
+    pub pose_layout: BindGroupLayout,
     pub texture_layout: BindGroupLayout,
     pub shadow_layout: BindGroupLayout,
     pub shadow: RenderPipeline,
@@ -21,14 +23,21 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device, format: TextureFormat) -> Self {
-        let [scene_layout, texture_layout, shadow_layout] = layouts(device);
-        let groups = [Some(&scene_layout), Some(&texture_layout), Some(&shadow_layout)];
+        let [scene_layout, pose_layout, texture_layout, shadow_layout] = layouts(device);
+        let groups = [&scene_layout, &pose_layout, &texture_layout, &shadow_layout].map(Some);
         let module = &device.create_shader_module(wgpu::include_wgsl!("crowd.wgsl"));
-        let vertices = [Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<Vertex>() as u64,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &Vertex::ATTRIBUTES,
-        })];
+        let vertices = [
+            Some(wgpu::VertexBufferLayout {
+                array_stride: size_of::<Vertex>() as u64,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes: &Vertex::ATTRIBUTES,
+            }),
+            Some(wgpu::VertexBufferLayout {
+                array_stride: size_of::<Instance>() as u64,
+                step_mode: wgpu::VertexStepMode::Instance,
+                attributes: &Instance::ATTRIBUTES,
+            }),
+        ];
         let terrain_vertices = [Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<GroundVertex>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
@@ -67,15 +76,24 @@ impl Pipelines {
                 cache: None,
             })
         };
-        let shadow = pipeline("shadow", &groups[..2], &vertices[..], &[][..], 1);
+        let shadow = pipeline("shadow", &groups[..3], &vertices[..], &[][..], 1);
         let crowd = pipeline("crowd", &groups, &vertices, &color, SAMPLES);
         let ground = pipeline("ground", &groups, &[], &color, SAMPLES);
         let terrain = pipeline("terrain", &groups, &terrain_vertices, &color, SAMPLES);
-        Self { scene_layout, texture_layout, shadow_layout, shadow, crowd, ground, terrain }
+        Self {
+            scene_layout,
+            pose_layout,
+            texture_layout,
+            shadow_layout,
+            shadow,
+            crowd,
+            ground,
+            terrain,
+        }
     }
 }
 
-fn layouts(device: &wgpu::Device) -> [BindGroupLayout; 3] {
+fn layouts(device: &wgpu::Device) -> [BindGroupLayout; 4] {
     let layout = |bindings: &[(ShaderStages, BindingType)]| {
         let entries = &Vec::from_iter((0..).zip(bindings).map(|(binding, &(visibility, ty))| {
             wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
@@ -91,7 +109,8 @@ fn layouts(device: &wgpu::Device) -> [BindGroupLayout; 3] {
         layout(&[texture, BindingType::Sampler(sampler)].map(|ty| (ShaderStages::FRAGMENT, ty)))
     };
     [
-        layout(&[uniform, storage, storage, storage]),
+        layout(&[uniform]),
+        layout(&[storage; 3]),
         sampled(TextureSampleType::Float { filterable: true }, SamplerBindingType::Filtering),
         sampled(TextureSampleType::Depth, SamplerBindingType::Comparison),
     ]
