@@ -1,5 +1,7 @@
 //! `animbake-gpu` on a device. The random games in `tests/random` cover its arithmetic.
 
+mod graphs;
+
 use animbake::hecs::{Entity, World};
 use animbake::*;
 use animbake_tests::blobs::Blob;
