@@ -70,7 +70,7 @@ struct Names {
 }
 
 /// One kind of character.
-struct Kind {
+pub struct Kind {
     rig: Rig,
     clips: Vec<Clip>,
     names: &'static Names,
@@ -82,7 +82,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut other_memory = vec![0_u64; OTHER_BYTES / size_of::<u64>()];
     print_cost_header();
     for count in COUNTS {
-        let (mut warm, mut cold) = (game(&kinds, count)?, game(&kinds, count)?);
+        let (mut warm, mut cold) = (game(&kinds, count, false)?, game(&kinds, count, false)?);
         let mut crowd = kinds[0].crowd(count);
         let [warm, cold, crowd] = in_turn(
             ROUNDS,
@@ -103,7 +103,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Equal shares of each kind, of which three in ten have IK, spawned in no order.
-fn game(kinds: &[Kind], count: usize) -> Result<Scene> {
+pub fn game(kinds: &[Kind], count: usize, is_on_gpu: bool) -> Result<Scene> {
     let mut scene = Scene::of(0, |_| ());
     let has_ik = shuffled(count, 1_000_000);
     for index in shuffled(count, 2_000_000) {
@@ -111,7 +111,11 @@ fn game(kinds: &[Kind], count: usize) -> Result<Scene> {
         let clip_count = CLIP_COUNTS[(turn + 2 * kind) % CLIP_COUNTS.len()];
         let kind = &kinds[kind];
         let mut entity = EntityBuilder::new();
-        entity.add(kind.player(index, clip_count)?).add_bundle(kind.body());
+        entity.add(kind.player(index, clip_count)?);
+        match is_on_gpu {
+            true => entity.add_bundle((Pose::empty(&kind.rig), OnGpu, Transform::IDENTITY)),
+            false => entity.add_bundle(kind.body()),
+        };
         if has_ik[index] % 10 < 3 {
             entity.add(kind.ik(index)?);
         }
@@ -127,7 +131,7 @@ fn shuffled(count: usize, seed: usize) -> Vec<usize> {
 }
 
 impl Kind {
-    fn new(file: &Path) -> Result<Self> {
+    pub fn new(file: &Path) -> Result<Self> {
         let library = bake(file)?;
         let rig = library.rig();
         let names = NAMES.iter().find(|names| rig.node(names.legs[0][0]).is_ok());

@@ -8,6 +8,8 @@ mod characters;
 mod costs;
 mod fbx;
 mod game;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod graphs;
 mod hero;
 mod matching;
@@ -49,6 +51,9 @@ enum Suite {
     Recorder,
     /// Motion matching: its search beside a plain scan, and a matched crowd beside a plain one
     Matching,
+    /// Characters on the GPU: the CPU's time, main memory, and the GPU's time beside a plain copy
+    #[cfg(feature = "gpu")]
+    Gpu,
     /// Timed tweens and springs, beside plain tweens
     Motions,
     /// Operations that could be quadratic, at one size and at ten times it
@@ -139,6 +144,8 @@ fn run(suite: Suite, args: &Args) -> Result<()> {
         Suite::Graphs => graphs::run(),
         Suite::Recorder => recorder::run(args),
         Suite::Matching => matching::run(args),
+        #[cfg(feature = "gpu")]
+        Suite::Gpu => gpu::run(args),
         Suite::Motions => motions::run(),
         Suite::Costs => costs::run(),
         Suite::Tweens => peers::run_tweens(),
