@@ -18,6 +18,7 @@ const EDITS: [&str; 3] = [
     "tolerance = '0'\nadditive = {}",
     "close-loop = true\nroot-motion = { node = 'hips', yaw = true }\nfoot-contacts = ['foot']",
 ];
+const MATCHED: &[u8] = include_bytes!("../fixtures/frozen/matching/baked/walk.animblob");
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -30,6 +31,9 @@ fn main() -> Outcome<()> {
     fs::create_dir_all(corpus.join("graph"))?;
     fs::write(corpus.join("graph/hero"), include_str!("../fixtures/hero.graph.toml"))?;
     fs::write(corpus.join("graph/rest"), include_str!("rest.graph.toml"))?;
+    fs::write(corpus.join("graph/matching"), include_str!("matching.graph.toml"))?;
+    fs::create_dir_all(&blobs)?;
+    fs::write(blobs.join("matching"), MATCHED)?;
     for (name, file) in [("curves", curves()), ("floats", floats()), ("packed", packed())] {
         file.save(imports.join(format!("{name}.gltf")));
         file.save(imports.join(format!("{name}.glb")));
@@ -43,7 +47,6 @@ fn main() -> Outcome<()> {
             let manifest = scratch.path().join("animbake.toml");
             fs::write(&manifest, format!("[[asset]]\nsource = 'a.glb'\noutput = 'a'\n{edits}"))?;
             animbake_cli::build(&manifest, scratch.path())?;
-            fs::create_dir_all(&blobs)?;
             fs::copy(scratch.path().join("a"), blobs.join(format!("{name}{index}")))?;
         }
     }
@@ -54,10 +57,11 @@ fn main() -> Outcome<()> {
     Ok(())
 }
 
-/// A few steps of the hero, and of each small blob with a machine, a mask, inertia and a retargeted clip.
+/// A few steps of the hero, of a matched character, and of each small blob with a machine, a mask, inertia and a retargeted clip.
 fn recordings(blobs: &Path) -> Outcome<Vec<Vec<u8>>> {
     let hero = include_library!("../fixtures/baked/hero.animblob")?.graph("hero")?;
-    let mut characters = vec![(hero.components(), "strike")];
+    let matched = Library::from_bytes(MATCHED.to_vec())?.graph("roam")?;
+    let mut characters = vec![(hero.components(), "strike"), (matched.components(), "roam")];
     for name in ["curves0", "floats0", "packed0"] {
         let library = Library::open(blobs.join(name))?;
         let rig = library.rig();

@@ -110,6 +110,38 @@ fn graph_scene(_: &mut Animator) -> World {
     world
 }
 
+/// Matched characters that start, turn and stop. Some are recorded, and some are on the GPU.
+fn matching_allocates_nothing() {
+    let machine = baked("roam").graph("roam").unwrap();
+    let mut world = World::new();
+    let mut animator = Animator::new();
+    let mut snapshot = Snapshot::default();
+    for index in 0..300u16 {
+        let hero = world.spawn(machine.clone().components());
+        let place = Transform::at([f32::from(index), 0.0, 0.0]);
+        world.insert(hero, (RootMotion::applied(), place)).unwrap();
+        match index % 100 {
+            0 => animator.record(hero, "hero", secs(2)),
+            50.. => world.insert_one(hero, OnGpu).unwrap(),
+            _ => {}
+        }
+    }
+    let mut events = 0;
+    let mut play = || {
+        for velocity in [[0.0, 0.0, 1.2], [3.5, 0.0, 0.0], [0.0; 3], [-1.0, 0.0, 0.0]] {
+            world.query_mut::<&mut Machine>().into_iter().for_each(|own| own.steer(velocity));
+            for _ in 0..20 {
+                events += animator.step(&mut world, secs(0.1)).len();
+                animator.capture(&mut world, &mut snapshot);
+            }
+            animator.restore(&mut world, &snapshot);
+        }
+    };
+    play();
+    assert_eq!(Counting::during(&mut play), 0, "while matching");
+    assert!(events > 3000);
+}
+
 /// It goes round each ring several times, and rolls back.
 fn recording_allocates_nothing() {
     let mut world = World::new();
@@ -154,4 +186,5 @@ fn a_warm_step_and_a_reused_snapshot_allocate_nothing() {
     }
     // Only one test can count at a time.
     pool(1).install(recording_allocates_nothing);
+    [1, 2].into_iter().for_each(|threads| pool(threads).install(matching_allocates_nothing));
 }

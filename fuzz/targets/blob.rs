@@ -2,9 +2,8 @@
 
 #![no_main]
 
-use animbake::{
-    BlendSpace, Clip, Layer, Library, Player, Pose, Sampler, Simd, Skin, Time, Transform, secs,
-};
+use animbake::hecs::World;
+use animbake::*;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(library) = Library::from_bytes(repaired(bytes)) else { return };
@@ -17,8 +16,24 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let (mut machine, mut player, ..) = machine.components();
         let shortest = clips.iter().map(Clip::duration).min().unwrap_or_default();
         machine.step(&mut player, shortest * 3 + Time::from_ticks(1), drop);
+        if library.motion_databases().len() > 0 {
+            steer(machine, player, shortest.min(secs(0.3)));
+        }
     }
 });
+
+/// In a world, so that its feet are locked.
+fn steer(machine: Machine, player: Player, span: Time) {
+    let mut world = World::new();
+    let mut animator = Animator::new();
+    let hero = world.spawn((Pose::new(&player.rig()), machine, player));
+    for velocity in [[0.0, 0.0, 1.0], [-9.0, 0.0, 0.0], [0.0; 3]] {
+        let machine = world.query_one_mut::<&mut Machine>(hero).unwrap();
+        machine.steer(velocity);
+        machine.last_match();
+        animator.step(&mut world, span);
+    }
+}
 
 /// With the length and the checksum that the header should have.
 fn repaired(bytes: &[u8]) -> Vec<u8> {

@@ -20,13 +20,16 @@ mod table;
 #[path = "../../bake-cli/src/toml_text.rs"]
 mod toml_text;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use animbake::stored_graph::ParameterKind;
 use animbake::{Library, secs, write};
+use bake::{Plan, Settings};
 use blobs::Blob;
 use error::{Error, ErrorKind};
+use import::Importer;
 
 /// It has the names that the hero's graph uses.
 static FIGURE: LazyLock<(Blob, Library)> = LazyLock::new(|| {
@@ -53,6 +56,9 @@ static FIGURE: LazyLock<(Blob, Library)> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (figure, plain) = &*FIGURE;
     let file = graph::GraphFile::parse(Path::new("a"), bytes);
+    if file.as_ref().is_ok_and(|file| file.matching().is_ok_and(|asked| !asked.is_empty())) {
+        return match_motion(bytes);
+    }
     let graph = match file.and_then(|file| file.compile(plain, &mut Vec::new())) {
         Ok(graph) => graph,
         Err(error) => return assert!(error.to_string().starts_with("a:"), "{error}"),
@@ -71,3 +77,25 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     machine.step(&mut player, secs(1), drop);
 });
+
+/// A graph with `match` needs a whole bake. That has one take, called `walk`.
+fn match_motion(graph: &[u8]) {
+    let take = include_bytes!("../../fixtures/sources/takes/WalkTurn.bvh");
+    let given = BTreeMap::from([("walk.bvh".into(), take.to_vec()), ("a".into(), graph.to_vec())]);
+    let mut files = Vec::new();
+    let importer = Importer { given: Some(&given), ..Importer::new(&[], &mut files) };
+    let settings = Settings { graphs: vec!["a".into()], ..Settings::default() };
+    let plan = Plan::import(importer, Path::new("walk.bvh"), &settings);
+    let blob = match plan.and_then(|plan| plan.bake()) {
+        Ok(baked) => baked.bytes,
+        Err(error) => return assert!(!error.to_string().contains("malformed"), "{error}"),
+    };
+    let library = Library::from_bytes(blob).unwrap();
+    let (mut machine, mut player, ..) = library.graph("a").unwrap().components();
+    for database in library.motion_databases() {
+        machine.steer([1.0, 0.0, 2.0]);
+        machine.step(&mut player, secs(0.5), drop);
+        database.tags().for_each(|tag| player.set_flag(tag, true).unwrap());
+        machine.step(&mut player, secs(0.5), drop);
+    }
+}

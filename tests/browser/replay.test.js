@@ -101,6 +101,27 @@ test("a missing fade is marked as a pop, which leads to its cause", async (conte
   assert.match(await textOf(page.locator(".card.taken")), /^move → strike with a cut/);
 });
 
+test("a matched character shows its pose, its wanted path, and its frame beside the runners-up", async (context) => {
+  const script = ["--steer=0:0,1.2", "--steer=2:3.5,0", "--trace=foot_l", "--record=run.animrec", "--json"];
+  const { steps } = JSON.parse(run(0, "run", fixture("baked/roam.animblob"), ...script));
+  run(0, "replay", "run.animrec", "-o", "run.html");
+  const page = await open(context, "run.html");
+  await page.locator("#node").selectOption({ label: "foot_l" });
+  const pinkPixels = (canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((red, at) => at % 4 === 0 && red === 0xf7 && data[at + 1] === 0x8a && data[at + 2] === 0xd2).length;
+  };
+  for (const [step, take] of [[110, /^✓ Walk/], [299, /^✓ Run/]]) {
+    await page.locator("#scrubber").fill(String(step));
+    const shown = (await textOf(page.locator("#position"))).split(",").map(Number);
+    assert.ok(steps[step].nodes.foot_l.every((along, axis) => Math.abs(along - shown[axis]) < 1e-4), `${shown} at ${step}`);
+    assert.match((await textOf(page.locator(".card.search tr").first())).trim(), take);
+    const [, ...costs] = (await page.locator(".card.search td:last-child").allInnerTexts()).map(Number);
+    assert.ok(costs.length === 4 && costs.every((cost, at) => cost >= (costs[at - 1] ?? 0)), `${costs}`);
+    assert.ok((await page.locator("#stage").evaluate(pinkPixels)) > 50);
+  }
+});
+
 test("a refused request has its reason", async (context) => {
   run(0, "replay", fixture("frozen/recording-1/arm.animrec"), "-o", "arm.html");
   const page = await open(context, "arm.html");

@@ -29,6 +29,7 @@ mod commands;
 mod frozen;
 mod graphs;
 mod json;
+mod matching;
 mod recordings;
 mod retargeting;
 mod saves_2;

@@ -192,6 +192,27 @@ fn spring_bones_are_posed_on_the_cpu_until_they_stop() {
 }
 
 #[test]
+fn matched_characters_turn_and_stop_with_their_feet_locked() {
+    let machine = baked("roam").graph("roam").unwrap();
+    let mut twins = Twins::new();
+    let cast: Vec<_> = (0..12).map(|_| twins.spawn(machine.player(), None)).collect();
+    for (world, &entity) in cast.iter().flat_map(|entity| [(0, entity), (1, entity)]) {
+        let parts = (machine.clone(), RootMotion::applied(), Transform::IDENTITY);
+        twins.worlds[world].insert(entity, parts).unwrap();
+    }
+    let mut gpu = Gpu::new(Limits::default());
+    for [x, z] in [[0.0, 1.0], [-1.0, 0.0], [0.0, 0.0]] {
+        for world in &mut twins.worlds {
+            for (entity, machine) in world.query_mut::<(Entity, &mut Machine)>() {
+                machine.steer([x, 0.0, z].map(|own| own * 0.3 * (entity.id() + 1) as f32));
+            }
+        }
+        (0..12).for_each(|_| twins.step(&mut gpu));
+    }
+    assert!(cast.iter().all(|&entity| twins.is_empty(entity)));
+}
+
+#[test]
 fn a_rig_of_a_thousand_nodes_shares_a_crowd_with_small_ones() {
     let mut blob = Blob::chain(&["n0"], [0.0; 3]);
     for index in 1..1000 {

@@ -6,7 +6,7 @@ use animbake_tests::{baked, pool};
 use crate::baking::{bake, takes};
 use crate::character::{Character, FRAME, along, roam};
 
-fn built(library: &Library) -> Machine {
+pub fn built(library: &Library) -> Machine {
     let state = |name| State::new(library.clip(name).unwrap().once()).fade(secs(0.2));
     let arm = Mask::subtree(&library.rig(), "shoulder_r", 0).unwrap();
     Machine::builder("roam")

@@ -93,7 +93,8 @@ fn a_platform_or_a_teleport_does_not_drag_its_feet() {
     }
     for step in 0..120 {
         carried.get::<Transform>().translation[0] += if step == 50 { 30.0 } else { 0.05 };
-        [&mut carried, &mut left].map(|hero| hero.step(FRAME));
+        carried.step(FRAME);
+        left.step(FRAME);
     }
     let [carried, left] = [carried, left].map(|mut hero| animbake_tests::pose_bits(hero.get()));
     assert!(carried == left);

@@ -88,7 +88,10 @@ impl Call {
 
     pub fn on_machine(self, game: &mut Game<impl Store>, entity: Entity) -> Option<()> {
         let (machine, state) = (game.host.find::<Machine>(entity)?, STATES[self.pick(5)]);
-        match self.action % 8 {
+        let way = [3.0 - 6.0 * self.amount, 0.0, self.pick(3) as f32 - 1.0];
+        match self.action % 10 {
+            8 => machine.steer([way, [0.0; 3], [f32::NAN; 3], [1e30; 3]][self.pick(4)]),
+            9 => machine.steer(Steering::new(way).facing([1.0, 0.0, 0.0]).led_by([self.amount; 3])),
             0 => _ = machine.try_set(state),
             1 => _ = machine.try_reset(state),
             2 => _ = machine.force(state),

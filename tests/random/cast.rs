@@ -22,9 +22,11 @@ pub fn gaits(library: &Library) -> BlendSpace {
     BlendSpace::by_ground_speed(0, gaits).unwrap().outside_cycle(0).unwrap().paced()
 }
 
-/// Its data counts blows, and its rule for staggering panics at the third.
-fn fighter(species: &Species, library: &Library) -> Machine {
+/// Its data counts blows, and its rule for staggering panics at the third. It may idle by motion matching.
+fn fighter(species: &Species, library: &Library, may_match: bool) -> Machine {
     let state = |name: &str| State::new(library.clip(name).unwrap());
+    let database = library.motion_databases().next().filter(|_| may_match);
+    let idle = database.map_or_else(|| state("idle"), State::matching);
     let upper_body = Mask::subtree(&library.rig(), &species.spine, 1).unwrap();
     let arms = Machine::builder(0u8)
         .state(0, State::empty().fade(secs(0.2)))
@@ -34,7 +36,7 @@ fn fighter(species: &Species, library: &Library) -> Machine {
         .parameter(0, "speed")
         .layer(Layer::model_space().masked(&upper_body))
         .layer_machine(Layer::local().masked(&upper_body), arms)
-        .state("idle", state("idle").fade(Fade::inertial(secs(0.3))))
+        .state("idle", idle.fade(Fade::inertial(secs(0.3))))
         .state("move", State::new(gaits(library)).fade(Fade::from(secs(0.4)).synced()))
         .state("attack", state("attack").fade(secs(0.1)).priority(1).interrupts_itself())
         .state("dead", state("vault").holds().fade(secs(0.2)))
@@ -189,7 +191,8 @@ pub fn parts(kind: u8, species: &Species, library: &Library, amount: f32, other:
     }
     match kind % KINDS {
         0 => {
-            let machine = fighter(species, library);
+            let mut machine = fighter(species, library, amount < 0.7);
+            machine.steer([4.0 * amount, 0.0, 0.5]);
             Parts { players: Some(machine.player()), machines: Some(machine), ..travelling }
         }
         1 => travelling,

@@ -38,9 +38,15 @@ pub static HUMANOID: LazyLock<Arc<Species>> = LazyLock::new(|| {
     let libraries = [("30", "1.0", "2.0"), ("24", "0.75", "1.5")].map(|(fps, attack, wave)| {
         let folder = tempfile::tempdir().unwrap();
         std::fs::copy(fixture("sources/humanoid.glb"), folder.path().join("a.glb")).unwrap();
+        for take in ["WalkStartStop.bvh", "RunTurn.bvh"] {
+            std::fs::copy(fixture("sources/takes").join(take), folder.path().join(take)).unwrap();
+        }
+        let graph = "start = 'roam'\nstates.roam.match = ['WalkStartStop', 'RunTurn']";
+        std::fs::write(folder.path().join("a.graph.toml"), graph).unwrap();
         let gait = "loop = true, root-motion.node = 'root', foot-contacts = ['foot_l', 'foot_r']";
         let manifest = format!(
-            "[[asset]]\nsource = 'a.glb'\noutput = 'a.animblob'\nfps = {fps}\n[asset.clips]\n\
+            "[[asset]]\nsource = 'a.glb'\noutput = 'a.animblob'\nfps = {fps}\n\
+             clip-files = ['*.bvh']\ngraphs = ['a.graph.toml']\n[asset.clips]\n\
              idle.loop = true\nwalk = {{ {gait} }}\nrun = {{ {gait} }}\nwave.end = {wave}\n\
              attack = {{ end = {attack}, events = [{{ name = 'hit', time = 0.3, end = 0.6 }}] }}\n\
              sway = {{ from = 'wave', additive = {{}} }}\n\

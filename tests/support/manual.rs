@@ -27,6 +27,7 @@ pages!(
     characters,
     determinism,
     hosts,
+    matching,
     modifiers,
     motions,
     pipeline,

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::Summary;
 use super::graphs::Logic;
+use super::matching::Matching;
 use super::poses::{MOST_POINTS, Poses};
 use super::series::{Named, Series, rounded};
 use crate::error::refuse;
@@ -27,6 +28,8 @@ pub(super) struct Character {
     poses: Poses,
     #[serde(flatten)]
     logic: Logic,
+    #[serde(flatten)]
+    matching: Matching,
     clips: Named<ClipTrack>,
     targets: Series<Vec<Target>>,
     time_scale: Series<f32>,
@@ -108,6 +111,7 @@ impl Character {
             nodes: nodes.collect(),
             poses: Poses::new(figure),
             logic: Logic::default(),
+            matching: Matching::default(),
             clips: Named::default(),
             targets: Series::default(),
             time_scale: Series::default(),
@@ -134,6 +138,7 @@ impl Character {
         self.times.push(step.time);
         self.poses.push(step, figure);
         self.logic.push(index, step);
+        self.matching.push(index, step);
         self.push_clips(index, step);
         self.push_targets(index, step);
         self.time_scale.set(index, rounded(step.time_scale));

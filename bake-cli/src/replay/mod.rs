@@ -2,6 +2,7 @@
 
 mod character;
 mod graphs;
+mod matching;
 mod poses;
 mod series;
 

@@ -27,7 +27,7 @@ pub(crate) mod public {
 }
 
 pub(crate) mod prelude {
-    pub use animbake::{BlendSpace, Fade, Layer, Mask, When};
+    pub use animbake::{BlendSpace, Fade, Layer, Mask, Steering, When};
     pub use animbake::{FootPlacement, IkChain, IkGoal, NodeEdit, PoseOverride, SpringChain};
 
     pub use super::common::*;

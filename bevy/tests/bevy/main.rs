@@ -16,6 +16,7 @@ mod gpu;
 mod hosts;
 mod level_of_detail;
 mod loading;
+mod matching;
 mod materials;
 mod modifiers;
 mod motions;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::Machine;
 use crate::asset::ExactRootDelta;
-use crate::matching::{MotionMatch, Steering};
+use crate::matching::{MotionMatch, Report, Steering};
 use crate::math::Transform;
 use crate::modify::Modifiers;
 use crate::player::{Fade, Look, Player};
@@ -30,6 +30,11 @@ impl Machine {
 
     /// Its last search, while it matches motion. This scans the whole database, for the runners-up.
     pub fn last_match(&self) -> Option<MotionMatch> {
+        self.match_report()?.to_owned()
+    }
+
+    #[inline]
+    pub(crate) fn match_report(&self) -> Option<Report<'_>> {
         self.matcher.as_ref()?.report(self.graph.database(self.matched?)?)
     }
 

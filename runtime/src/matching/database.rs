@@ -98,6 +98,11 @@ impl MotionDatabase {
         &self.0.clips[0]
     }
 
+    /// No database of another blob has it.
+    pub(super) fn id(&self) -> (u64, usize) {
+        (self.any_clip().id(), self.0.index)
+    }
+
     /// Its stillest frame, which stands for all of it until a machine has stepped.
     pub(crate) fn standing(&self) -> Playback {
         let stored = self.stored();

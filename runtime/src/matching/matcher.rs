@@ -167,7 +167,7 @@ impl Matcher {
         let path = course.predict(in_takes, stored.leg());
         let like = || most_like(stored, driver.course.velocity);
         let frame = playing.map_or_else(like, |spot| stored.frame_at(spot));
-        let query = self.last_search.insert(Query::new(stored, frame, &path, driver.tags));
+        let query = self.last_search.insert(Query::new(database, frame, &path, driver.tags));
         query.catch_up(stored, course.velocity - stored.movement(frame).velocity);
         let may_stay = playing.filter(|&spot| stored.frames_left(spot) >= LAST_FRAMES);
         let Some(mut found) = query.choose(stored, self.simd, may_stay) else { return playing };

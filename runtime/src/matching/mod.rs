@@ -21,6 +21,8 @@ mod steering;
 
 pub use database::MotionDatabase;
 pub(crate) use matcher::Matcher;
+pub(crate) use query::Query;
+pub(crate) use report::Report;
 pub use report::{Candidate, MotionMatch};
 #[cfg(feature = "serde")]
 pub(crate) use saved::SavedMatcher;

@@ -1,7 +1,7 @@
 //! Makes the features to search for, and decides whether what is found is worth a jump.
 
 use super::course::Path;
-use super::database::Spot;
+use super::database::{MotionDatabase, Spot};
 use super::flat::Flat;
 use super::search::{Levels, cost};
 use crate::blob::matching::{ArchivedDatabase, Database};
@@ -17,16 +17,20 @@ const AHEAD: f32 = 4.0;
 const USUAL_LAG: f32 = 0.2;
 
 /// A search that was made.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Query {
-    pub levels: Levels,
-    /// The frame that played on from it.
-    pub chosen: u32,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Query {
+    pub(super) database: (u64, usize),
+    pub(super) levels: Levels,
+    /// The frame that played on from it, and what that cost.
+    pub(super) chosen: u32,
+    pub(super) cost: u32,
+    pub has_jumped: bool,
 }
 
 impl Query {
     /// For the pose of `frame`, going along `path`. `tags` has a bit for each that is wanted.
-    pub fn new(database: &ArchivedDatabase, frame: u32, path: &Path, tags: u8) -> Self {
+    pub(super) fn new(of: &MotionDatabase, frame: u32, path: &Path, tags: u8) -> Self {
+        let database = of.stored();
         let mut levels = database.levels(frame);
         let mut set = |feature: usize, value: f32| {
             let [factor, addend] = database.scales[feature].map(f32::from);
@@ -41,13 +45,13 @@ impl Query {
         for half in 0..2 * database.tags.len() {
             set(Database::TAGS + half, f32::from(tags >> (half / 2) & 1));
         }
-        Self { levels, chosen: frame }
+        Self { database: of.id(), levels, chosen: frame, cost: 0, has_jumped: false }
     }
 
     /// Asks for hips that go faster than those of its frame by `lag`.
     ///
     /// Where no take leads from one gait to another, the pose would otherwise hold it in the first for good.
-    pub fn catch_up(&mut self, database: &ArchivedDatabase, lag: Flat) {
+    pub(super) fn catch_up(&mut self, database: &ArchivedDatabase, lag: Flat) {
         let lag = lag - lag.at_most(USUAL_LAG * database.leg());
         let hips = Database::TAGS + 2 * database.tags.len();
         for (feature, lag) in [(hips, lag.x), (hips + 2, lag.z)] {
@@ -57,7 +61,7 @@ impl Query {
     }
 
     /// Searches, and gives the frame to jump to. It may stay where it is `playing`, if anywhere.
-    pub fn choose(
+    pub(super) fn choose(
         &mut self,
         database: &ArchivedDatabase,
         simd: Simd,
@@ -67,10 +71,11 @@ impl Query {
             let mut own = database.levels(self.chosen);
             // To go on for a short while costs no jump, as starting there would.
             own[Database::ENDING] = self.levels[Database::ENDING];
+            self.cost = cost(&self.levels, &own);
             let unit = database.unit.to_native();
-            (cost(&self.levels, &own) as f32 * BETTER - MARGIN * unit * unit) as u32
+            (self.cost as f32 * BETTER - MARGIN * unit * unit) as u32
         });
-        let (frame, _) = database.nearest(simd, &self.levels, limit)?;
+        let (frame, cost) = database.nearest(simd, &self.levels, limit)?;
         let found = database.spot_of(frame);
         let is_near = |spot: Spot| {
             spot.span == found.span && (-BEHIND..=AHEAD).contains(&(found.along - spot.along))
@@ -78,7 +83,7 @@ impl Query {
         if playing.is_some_and(is_near) {
             return None;
         }
-        self.chosen = frame;
+        *self = Self { chosen: frame, cost, has_jumped: true, ..*self };
         Some(found)
     }
 }

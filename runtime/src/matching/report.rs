@@ -1,9 +1,11 @@
 //! What a matched character wants and has chosen, for those who look into why.
 
+use arrayvec::ArrayVec;
+
 use super::database::MotionDatabase;
 use super::flat::Flat;
 use super::matcher::Matcher;
-use super::search::cost;
+use super::query::Query;
 use crate::asset::Clip;
 use crate::time::Time;
 
@@ -17,6 +19,8 @@ pub struct MotionMatch {
     pub path: [[f32; 3]; 3],
     /// The frame that played on. It stays while no other is much better.
     pub chosen: Candidate,
+    /// Whether it jumped to that frame, and was not there already.
+    pub jumped: bool,
     /// The best frames of up to four other spans, from the cheapest.
     pub runners_up: Vec<Candidate>,
     /// The features that it searched for.
@@ -36,36 +40,68 @@ pub struct Candidate {
     pub cost: f32,
 }
 
+/// A matcher that has searched. Its parts are worked out as they are asked for, and allocate nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Report<'a> {
+    matcher: &'a Matcher,
+    database: &'a MotionDatabase,
+    pub query: &'a Query,
+}
+
 impl Matcher {
-    pub fn report(&self, database: &MotionDatabase) -> Option<MotionMatch> {
-        let (stored, driver) = (database.stored(), &self.driver);
+    pub fn report<'a>(&'a self, database: &'a MotionDatabase) -> Option<Report<'a>> {
         // A reload may have brought another database.
-        let query = self.last_search.filter(|own| (own.chosen as usize) < stored.paces.len())?;
-        let candidate = |(cost, frame): (u32, u32)| {
-            let (clip, time) = database.moment(stored.spot_of(frame));
+        let query = self.last_search.as_ref().filter(|own| own.database == database.id())?;
+        Some(Report { matcher: self, database, query })
+    }
+}
+
+impl Report<'_> {
+    pub fn path(self) -> [[f32; 3]; 3] {
+        let (stored, driver) = (self.database.stored(), &self.matcher.driver);
+        let to_world = |vector: Flat| driver.bearings.to_world(vector.out_of(stored.front()));
+        // The course takes in the character's turn only on a beat.
+        let mut course = driver.course;
+        course.follow_turn(driver.turned);
+        course.predict(driver.goal(stored), stored.leg()).map(|(place, heading)| {
+            let Flat { x, z } = driver.bearings.origin + to_world(place);
+            [x, z, to_world(Flat::towards(heading)).angle()]
+        })
+    }
+
+    /// The chosen frame, and then the runners-up. This scans the whole database.
+    pub fn candidates(self) -> impl Iterator<Item = Candidate> {
+        let (stored, Query { levels, chosen, .. }) = (self.database.stored(), self.query);
+        let own_span = stored.spot_of(*chosen).span;
+        let mut best = ArrayVec::<(u32, u32, usize), { RUNNERS_UP + 1 }>::new();
+        let mut limit = u32::MAX;
+        stored.scan(levels, |frame, cost| {
+            let span = (cost < limit).then(|| stored.spot_of(frame).span);
+            let Some(span) = span.filter(|&span| span != own_span) else { return };
+            match best.iter_mut().find(|own| own.2 == span) {
+                Some(own) => *own = (cost, frame, span).min(*own),
+                None => best.push((cost, frame, span)),
+            }
+            best.sort_unstable();
+            best.truncate(RUNNERS_UP);
+            limit = best.get(RUNNERS_UP - 1).map_or(limit, |own| own.0);
+        });
+        best.insert(0, (self.query.cost, *chosen, own_span));
+        best.into_iter().map(move |(cost, frame, _)| {
+            let (clip, time) = self.database.moment(stored.spot_of(frame));
             let unit = stored.unit.to_native();
             Candidate { clip, time, cost: cost as f32 / (unit * unit) }
-        };
-        let mut best = vec![(u32::MAX, 0); stored.spans.len()];
-        stored.scan(&query.levels, |frame, cost| {
-            let best = &mut best[stored.spot_of(frame).span];
-            *best = (cost, frame).min(*best);
-        });
-        best.remove(stored.spot_of(query.chosen).span);
-        best.retain(|&(cost, _)| cost < u32::MAX);
-        best.sort_unstable();
+        })
+    }
 
-        let to_world = |vector: Flat| driver.bearings.to_world(vector.out_of(stored.front()));
-        let path =
-            driver.course.predict(driver.goal(stored), stored.leg()).map(|(place, heading)| {
-                let Flat { x, z } = driver.bearings.origin + to_world(place);
-                [x, z, to_world(Flat::towards(heading)).angle()]
-            });
+    pub fn to_owned(self) -> Option<MotionMatch> {
+        let mut candidates = self.candidates();
         Some(MotionMatch {
-            path,
-            chosen: candidate((cost(&query.levels, &stored.levels(query.chosen)), query.chosen)),
-            runners_up: best.into_iter().take(RUNNERS_UP).map(candidate).collect(),
-            query: query.levels[..stored.scales.len()].to_vec(),
+            path: self.path(),
+            chosen: candidates.next()?,
+            jumped: self.query.has_jumped,
+            runners_up: candidates.collect(),
+            query: self.query.levels[..self.database.stored().scales.len()].to_vec(),
         })
     }
 }

@@ -28,7 +28,7 @@ pub(crate) mod public {
     pub use super::container::RecordingProblem;
     pub use super::read::{Character, Recording, Source};
     pub use super::records::EventKind;
-    pub use super::step::{MachineStep, PlayedClip, Step, Value};
+    pub use super::step::{MachineStep, PlayedClip, Search, Step, Value, WeighedFrame};
     pub use crate::machine::outline::*;
     pub use crate::machine::{Cause, Note, Verdict};
     pub use crate::modify::{Target, TargetKind};

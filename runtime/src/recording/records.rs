@@ -10,6 +10,10 @@ pub(super) mod kind {
     pub const NOTE: u8 = 3;
     /// A restore came before this step. It has the number of steps that were undone.
     pub const ROLLBACK: u8 = 4;
+    /// A search of motion matching. It has a 1 if that jumped, and holds until the next or a reset.
+    pub const SEARCH: u8 = 5;
+    /// A frame that the last search weighed, from the chosen one on: its seconds, its cost, and its take's name.
+    pub const CANDIDATE: u8 = 6;
 
     /// From here on each is a stream, and is left out while it stays the same.
     pub const FIRST_STREAM: u8 = 32;
@@ -26,7 +30,9 @@ pub(super) mod kind {
     pub const MACHINES: u8 = 38;
     pub const VERDICTS: u8 = 39;
     pub const TARGETS: u8 = 40;
-    pub const STREAMS: usize = 9;
+    /// The x, the z and the yaw of each point of the path that motion matching wants. It is empty with no matching.
+    pub const PATH: u8 = 41;
+    pub const STREAMS: usize = 10;
 }
 
 /// The bits of a frame's flags.

@@ -6,7 +6,7 @@ use super::container::RecordingProblem;
 use super::ops;
 use super::read::{Character, Named};
 use super::records::{EventKind, flag, kind, next_record};
-use super::step::{MachineStep, PlayedClip, Step, Value};
+use super::step::{MachineStep, PlayedClip, Search, Step, Value, WeighedFrame};
 use super::stream::{Stream, Words, whole};
 use crate::asset::{Block, BlockSet, Clip, ClipData};
 use crate::eval::{Evaluator, Part};
@@ -21,11 +21,15 @@ use crate::time::Time;
 
 /// A player would need as many layers to have more offsets.
 const MOST_SLOTS: usize = 1024;
+/// Of a search's frames, and of a path's points. Every step repeats them, so no file may have many.
+const MOST_MATCHED: usize = 16;
 
 struct Replay<'a> {
     step: Step<'a>,
     named: Vec<Named<'a>>,
     streams: [Stream; kind::STREAMS],
+    /// The latest, even if matching has ended since.
+    search: Search<'a>,
     inertia: Lazy<Inertia>,
     evaluator: Evaluator,
 }
@@ -72,12 +76,15 @@ impl<'a> Replay<'a> {
             notes: Vec::new(),
             targets: Vec::new(),
             events: Vec::new(),
+            path: Vec::new(),
+            search: None,
         };
         let streams = Default::default();
         Self {
             step,
             named: Vec::new(),
             streams,
+            search: Search::default(),
             inertia: Lazy::default(),
             evaluator: Evaluator::default(),
         }
@@ -98,6 +105,7 @@ impl<'a> Replay<'a> {
         self.compute_pose(detail)?;
         self.read_parameters()?;
         self.read_machines()?;
+        self.read_matching();
         self.read_targets()
     }
 
@@ -108,6 +116,15 @@ impl<'a> Replay<'a> {
                 self.inertia = Lazy::default();
             }
             kind::ROLLBACK => self.step.undone = Some(u32::from_le_bytes(*bytes.first_chunk()?)),
+            kind::SEARCH => {
+                self.search = Search { has_jumped: *bytes.first()? == 1, frames: Vec::new() };
+            }
+            kind::CANDIDATE if self.search.frames.len() < MOST_MATCHED => {
+                let (numbers, take) = bytes.split_first_chunk::<8>()?;
+                let [time, cost] = cast::<_, [[u8; 4]; 2]>(*numbers).map(f32::from_le_bytes);
+                let take = str::from_utf8(take).ok()?;
+                self.search.frames.push(WeighedFrame { take, time, cost });
+            }
             kind::EVENT => {
                 let (&kind, name) = bytes.split_first()?;
                 let name = str::from_utf8(name).ok()?;
@@ -180,7 +197,7 @@ impl<'a> Replay<'a> {
     }
 
     fn compute_pose(&mut self, detail: u32) -> Option<()> {
-        let Self { step, named, streams, inertia, evaluator } = self;
+        let Self { step, named, streams, inertia, evaluator, .. } = self;
         let clip = |number: u32| -> Option<&'a Clip> {
             if let Named::Clip(clip) = *named.get(number as usize)? { Some(clip) } else { None }
         };
@@ -273,6 +290,13 @@ impl<'a> Replay<'a> {
             });
         }
         Some(())
+    }
+
+    fn read_matching(&mut self) {
+        let points = words(&self.streams, kind::PATH).iter().take(MOST_MATCHED);
+        self.step.path = points.map(|&[x, z, yaw, _]| cast([x, z, yaw])).collect();
+        let is_matching = !self.step.path.is_empty() && !self.search.frames.is_empty();
+        self.step.search = is_matching.then(|| self.search.clone());
     }
 
     fn read_targets(&mut self) -> Option<()> {

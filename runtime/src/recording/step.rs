@@ -40,6 +40,30 @@ pub struct Step<'a> {
     pub targets: Vec<Target>,
     /// What its clips and motions reported, each with a name.
     pub events: Vec<(EventKind, &'a str)>,
+    /// Where motion matching wanted it to go, as x, z and a yaw at each point.
+    pub path: Vec<[f32; 3]>,
+    /// Its latest search, while it matched motion.
+    pub search: Option<Search<'a>>,
+}
+
+/// One search of motion matching.
+#[derive(Clone, Default)]
+pub struct Search<'a> {
+    /// Whether it left the frame that was playing.
+    pub has_jumped: bool,
+    /// The frame that it chose, and then the runners-up.
+    pub frames: Vec<WeighedFrame<'a>>,
+}
+
+/// A frame of a take, as a search weighed it.
+#[derive(Clone, Copy)]
+pub struct WeighedFrame<'a> {
+    /// The take's name.
+    pub take: &'a str,
+    /// In seconds.
+    pub time: f32,
+    /// How far it was from what was wanted.
+    pub cost: f32,
 }
 
 /// One clip's part in a step.

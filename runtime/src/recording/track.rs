@@ -10,6 +10,7 @@ use super::stream::{Stream, Words, halves};
 use crate::asset::Rig;
 use crate::eval::Evaluator;
 use crate::machine::Machine;
+use crate::matching::{Query, Report};
 use crate::math::Transform;
 use crate::modify::Modifiers;
 use crate::player::Player;
@@ -35,6 +36,8 @@ pub(crate) struct Track {
     detail: u32,
     /// What the stream of edited quads was last made from.
     edited: Option<Edited>,
+    /// The search of motion matching that was last written.
+    search: Option<Query>,
     /// These are kept only for their room.
     words: Vec<Words>,
     programs: LentPrograms<'static>,
@@ -54,6 +57,7 @@ impl Track {
             flags: 0,
             detail: 0,
             edited: None,
+            search: None,
             words: Vec::new(),
             programs: Programs::default(),
         }
@@ -97,6 +101,7 @@ impl Track {
         self.must_reset = false;
         self.doubts_pose = true;
         self.edited = None;
+        self.search = None;
 
         // So that no later step allocates.
         let offsets = words_of_offsets(rig);
@@ -182,6 +187,10 @@ impl Track {
 
     #[inline]
     pub fn machine(&mut self, machine: Option<&mut Machine>) {
+        match machine.as_deref().and_then(Machine::match_report) {
+            Some(report) => self.matching(report),
+            None => self.write(kind::PATH, &[]),
+        }
         let Some(machine) = machine else { return self.write(kind::MACHINES, &[]) };
         self.write_with(kind::MACHINES, |words, definitions| {
             words.extend(machine.standings().map(|own| {
@@ -199,6 +208,21 @@ impl Track {
             records
                 .push(kind::NOTE, &[&graph.to_le_bytes(), words.as_flattened(), name.as_bytes()]);
         });
+    }
+
+    /// Takes are given by name, as the recording holds only those that were played.
+    #[inline(never)]
+    fn matching(&mut self, report: Report) {
+        self.write(kind::PATH, &report.path().map(|[x, z, yaw]| cast([x, z, yaw, 0.0])));
+        if self.search.replace(*report.query).as_ref() == Some(report.query) {
+            return;
+        }
+        let records = self.chunk().1;
+        records.push(kind::SEARCH, &[&[u8::from(report.query.has_jumped)]]);
+        for own in report.candidates() {
+            let numbers = [own.time.as_secs() as f32, own.cost].map(f32::to_le_bytes);
+            records.push(kind::CANDIDATE, &[numbers.as_flattened(), own.clip.name().as_bytes()]);
+        }
     }
 
     /// Keeps what was written over the program's pose.

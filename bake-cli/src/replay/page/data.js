@@ -12,6 +12,7 @@
 /** @typedef {{ kind: "pop" | "slide", steps: [number, number], node: string, distance: number }} Glitch */
 /** @typedef {{ name: string, kind: "number" | "flag" | "trigger", value: Series<number> }} Parameter */
 /** @typedef {[kind: "reach" | "look" | "ground", node: number, at: Point, weight: number]} Target */
+/** @typedef {{ jumped: boolean, frames: [take: string, time: number, cost: number][] }} Search The chosen frame comes first. */
 /**
  * @typedef {object} Note A change of state, or a refusal.
  * @property {[number, number]} steps
@@ -39,6 +40,8 @@
  * @property {Note[]} notes
  * @property {{ name: string, weight: Series<number>, time: Series<number> }[]} clips
  * @property {Series<Target[]>} targets
+ * @property {Series<[x: number, z: number, yaw: number][]>} paths
+ * @property {Series<Search | null>} searches
  * @property {Series<number>} timeScale
  * @property {Series<string>} posing
  * @property {[step: number, kind: string, name: string][]} events

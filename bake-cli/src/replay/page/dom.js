@@ -48,4 +48,4 @@ export function clamp(value, low, high) {
   return Math.max(low, Math.min(high, value));
 }
 
-export const INK = { bright: "#e8eaee", faint: "#9aa3b4", line: "#343a46", lit: "#4eaeff", good: "#68d474", pop: "#f45860", slide: "#ffc14d", refused: "#d78cff" };
+export const INK = { bright: "#e8eaee", faint: "#9aa3b4", line: "#343a46", lit: "#4eaeff", good: "#68d474", pop: "#f45860", slide: "#ffc14d", refused: "#d78cff", wanted: "#f78ad2" };

@@ -19,9 +19,22 @@ export function showReasons(character, step, seek) {
   ];
   byId("reasons", HTMLElement).replaceChildren(
     ...(happened.length ? [html("h2", "", "In this step"), ...happened] : []),
+    ...explainSearch(character, step),
     ...character.machines.flatMap((_, layer) => explainState(character, layer, step, seek)),
     ...(character.machines.length ? [] : [html("h2", "", "It has no state machine.")]),
   );
+}
+
+/** The frame that motion matching last chose, with its cost beside the runners-up. @param {Character} character @param {number} step */
+function explainSearch({ searches }, step) {
+  const search = valueAt(searches, step);
+  if (!search) return [];
+  const rows = search.frames.map(([take, time, cost], rank) => {
+    const name = html("td", "", rank ? take : bold(take), ` at ${time.toFixed(2)} s`);
+    return html("tr", rank ? "faint" : "", html("td", "good", rank ? "" : "✓"), name, html("td", "", cost.toFixed(2)));
+  });
+  const verdict = search.jumped ? "It jumped to the frame that cost least." : "It played on, as no other frame was much better.";
+  return [html("h2", "", "The last search, with each frame's cost"), html("div", "card search", html("table", "", ...rows), html("p", "faint", verdict))];
 }
 
 /** @param {string} kind @param {string} name */

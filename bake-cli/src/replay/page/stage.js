@@ -1,4 +1,4 @@
-// The skeleton in 3D, with the trail of its root and its modifiers' targets.
+// The skeleton in 3D, with the trail of its root, the path that it wants and its modifiers' targets.
 
 import { during, placeAt, pointsAt, stepAt, valueAt } from "./data.js";
 import { INK, byId, clamp, freshPen, onDrag } from "./dom.js";
@@ -54,6 +54,7 @@ export class Stage {
     this.focus = [origin[0] + this.middle[0], origin[1] + this.middle[1], origin[2] + this.middle[2]];
     this.drawFloor(origin);
     this.drawTrail(step, origin, front);
+    this.drawWantedPath(step, origin);
     for (const [from, to, style] of character.lines) {
       const [a, b] = [points[from], points[to]];
       if (STROKES[style][1] > 1) this.line([a[0], origin[1], a[2]], [b[0], origin[1], b[2]], "#0d0f13", 5);
@@ -125,13 +126,28 @@ export class Stage {
     for (let at = first; at < last; at++) {
       this.line(placeAt(character, at)[0], placeAt(character, at + 1)[0], at < step ? INK.good : "#33593a", 2);
     }
+    this.drawArrowhead(origin, front, INK.good);
+  }
+
+  /** Where motion matching wants it, and facing which way. @param {number} step @param {Point} origin */
+  drawWantedPath(step, origin) {
+    let last = origin;
+    for (const [x, z, yaw] of valueAt(this.character.paths, step) ?? []) {
+      this.line(last, [x, origin[1], z], INK.wanted, 2);
+      last = [x, origin[1], z];
+      this.drawArrowhead(last, [Math.sin(yaw), 0, Math.cos(yaw)], INK.wanted);
+    }
+  }
+
+  /** @param {Point} at @param {Point} front @param {string} colour */
+  drawArrowhead(at, front, colour) {
     /** @type {(ahead: number, aside: number) => Point} */
     const near = (ahead, aside) => [
-      origin[0] + this.reach * (ahead * front[0] + aside * front[2]),
-      origin[1],
-      origin[2] + this.reach * (ahead * front[2] - aside * front[0]),
+      at[0] + this.reach * (ahead * front[0] + aside * front[2]),
+      at[1],
+      at[2] + this.reach * (ahead * front[2] - aside * front[0]),
     ];
-    for (const aside of [-0.04, 0.04]) this.line(near(0, aside), near(0.07, 0), INK.good, 2);
+    for (const aside of [-0.04, 0.04]) this.line(near(0, aside), near(0.07, 0), colour, 2);
   }
 
   /** @param {Point[]} points */

@@ -11,6 +11,13 @@ const ROW = 20;
 const CLIP_INK = "#7fc8ff";
 const PARAMETER_INK = "#a9dc8a";
 
+/** Without the values that repeat the one before. @param {Series<string>} series */
+function runsOf({ steps, values }) {
+  /** @type {(_: unknown, at: number) => boolean} */
+  const isNew = (_, at) => values[at] !== values[at - 1];
+  return { steps: steps.filter(isNew), values: values.filter(isNew) };
+}
+
 export class Timeline {
   lanes = byId("lanes", HTMLElement);
   canvas = byId("tracks", HTMLCanvasElement);
@@ -51,7 +58,10 @@ export class Timeline {
 
   /** @returns {Row[]} */
   listRows() {
-    const { machines, graphs, clips, parameters, timeScale, posing, events } = this.character;
+    const { machines, graphs, clips, parameters, timeScale, posing, events, searches } = this.character;
+    const takes = { steps: searches.steps, values: searches.values.map((own) => own?.frames[0][0] ?? "") };
+    const costs = { steps: searches.steps, values: searches.values.map((own) => own?.frames[0][2] ?? 0) };
+    const matches = searches.values.some(Boolean);
     /** @type {(Row | false)[]} */
     const rows = [
       { name: "", draw: () => this.drawRuler() },
@@ -63,7 +73,9 @@ export class Timeline {
         return { name, draw: () => this.drawSpans(series), text: (/** @type {number} */ step) => valueAt(series, step) ?? "" };
       }),
       events.length > 0 && { name: "Events", draw: () => this.drawEvents() },
-      ...clips.map(({ name, weight, time }) => {
+      matches && { name: "Matched take", colour: INK.wanted, draw: () => this.drawSpans(runsOf(takes)), text: (step) => valueAt(takes, step) ?? "" },
+      matches && { name: "Its cost", colour: INK.wanted, draw: () => this.drawLevels(costs, INK.wanted, 1), text: (step) => valueAt(costs, step)?.toFixed(2) ?? "" },
+      ...clips.filter(({ name }) => !takes.values.includes(name)).map(({ name, weight, time }) => {
         /** @param {number} step */
         const text = (step) => (valueAt(weight, step) ? `${valueAt(weight, step)?.toFixed(2)} at ${valueAt(time, step)?.toFixed(2)} s` : "");
         return { name, colour: CLIP_INK, draw: () => this.drawLevels(weight, CLIP_INK, 1), text };
