@@ -54,12 +54,14 @@ pub fn bake(character: &Path, folder: &Path) -> Result<Library> {
         kind == "bvh" || kind == "fbx"
     });
     takes.sort();
-    let bake = takes.iter().fold(animbake_cli::Bake::new(character), |own, take| own.clip_file(take));
+    let bake =
+        takes.iter().fold(animbake_cli::Bake::new(character), |own, take| own.clip_file(take));
 
     // The takes are the clips that the character does not have by itself.
     let own = Library::from_bytes(animbake_cli::Bake::new(character).to_bytes()?)?;
     let all = Library::from_bytes(bake.to_bytes()?)?;
-    let names: Vec<_> = all.clips().skip(own.clips().len()).map(|it| it.name().to_owned()).collect();
+    let names: Vec<_> =
+        all.clips().skip(own.clips().len()).map(|it| it.name().to_owned()).collect();
     if names.is_empty() {
         return Err(format!("{} has no BVH or FBX takes", folder.display()).into());
     }
@@ -102,7 +104,8 @@ fn follow(
     mut camera: Single<&mut Transform, (With<Camera>, Without<Animated>)>,
 ) {
     let target = hero.translation.with_y(0.9);
-    **camera = Transform::from_translation(target + vec3(0.0, 1.8, 4.5)).looking_at(target, Vec3::Y);
+    **camera =
+        Transform::from_translation(target + vec3(0.0, 1.8, 4.5)).looking_at(target, Vec3::Y);
 }
 
 fn spawn_level(mut commands: Commands, assets: Res<AssetServer>) {

@@ -20,7 +20,8 @@ fn a_replay_has_the_pose_the_path_and_the_search_of_every_step() {
             seen.push((*hero.get::<Transform>(), pose_bits(hero.get()), found));
         }
     }
-    let count = |jumped| seen.iter().filter(|own| own.2.as_ref().map(|it| it.jumped) == jumped).count();
+    let count =
+        |jumped| seen.iter().filter(|own| own.2.as_ref().map(|it| it.jumped) == jumped).count();
     assert!([None, Some(false), Some(true)].map(count).iter().all(|&count| count > 30));
 
     let mut seen = seen.into_iter();
@@ -29,8 +30,12 @@ fn a_replay_has_the_pose_the_path_and_the_search_of_every_step() {
         let (place, bits, found) = seen.next().unwrap();
         assert!(step.place == place && pose_bits(&step.pose) == bits, "at {}", step.time);
         assert_eq!(step.path, found.as_ref().map_or(&[][..], |own| &own.path));
-        assert_eq!(step.search.as_ref().map(|own| own.has_jumped), found.as_ref().map(|own| own.jumped));
-        let expected = found.iter().flat_map(|own| [&own.chosen].into_iter().chain(&own.runners_up));
+        assert_eq!(
+            step.search.as_ref().map(|own| own.has_jumped),
+            found.as_ref().map(|own| own.jumped)
+        );
+        let expected =
+            found.iter().flat_map(|own| [&own.chosen].into_iter().chain(&own.runners_up));
         let expected = expected.map(|own| (own.clip.name(), own.time.as_secs() as f32, own.cost));
         let frames = step.search.iter().flat_map(|own| &own.frames);
         assert!(frames.map(|own| (own.take, own.time, own.cost)).eq(expected), "at {}", step.time);

@@ -3,6 +3,7 @@
 use animbake::*;
 use glam::{Quat, Vec2, Vec3};
 
+use crate::baking::{bake, takes};
 use crate::character::{Character, FRAME, along, roam};
 
 #[test]
@@ -45,6 +46,30 @@ fn with_a_facing_it_walks_backwards_and_turns_on_the_spot() {
     let before = hero.steer(Vec3::ZERO).play(2.0).position();
     hero.steer(Steering::default().facing(Vec3::X)).play(3.0).assert_goes([0.0, 0.0]);
     assert!(hero.front().x > 0.97 && hero.position().distance(before) < 0.5);
+}
+
+#[test]
+fn where_no_take_strafes_its_facing_gives_way_and_its_velocity_does_not() {
+    // The takes go only forwards and backwards, and a stride is bent by 16°.
+    for (degrees, speed, off) in
+        [(10.0, 1.2, 0.0), (60.0, 1.2, 44.0), (120.0, 1.0, 44.0), (90.0, 3.5, 74.0)]
+    {
+        let (x, z) = f32::to_radians(degrees).sin_cos();
+        let velocity = [x * speed, z * speed];
+        let mut hero = Character::new(roam());
+        hero.steer(Steering::new(along(velocity)).facing(Vec3::Z)).play(2.5).assert_goes(velocity);
+        let found = hero.front().angle_to(Vec2::Y).abs().to_degrees();
+        assert!((found - off).abs() < 4.0, "{found}° off at {degrees}°");
+    }
+}
+
+#[test]
+fn it_sets_off_and_turns_though_no_take_does() {
+    let library = bake(&takes(), "match = ['Stand', 'Walk', 'Run']").unwrap();
+    let mut hero = Character::new(library.graph("roam").unwrap());
+    for velocity in [[1.2, 0.0], [0.0, 0.0], [-3.5, 0.0], [0.0, 0.0], [0.0, 0.6]] {
+        hero.steer(along(velocity)).play(2.5).assert_goes(velocity);
+    }
 }
 
 #[test]

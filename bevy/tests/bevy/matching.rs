@@ -27,7 +27,8 @@ fn watch(game: &mut Game, hero: Entity) -> (Vec3, f32) {
 
 #[test]
 fn the_keyboard_steers_a_character_made_of_a_folder_of_takes() {
-    let library = example::bake(&fixture("sources/humanoid.glb"), &fixture("sources/takes")).unwrap();
+    let library =
+        example::bake(&fixture("sources/humanoid.glb"), &fixture("sources/takes")).unwrap();
     let mut game = Game::new();
     game.add_systems(Update, example::steer);
     let parts = (game.scene("humanoid.glb"), example::hero(game.assets(), &library), JointEntities);

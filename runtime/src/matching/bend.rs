@@ -22,6 +22,8 @@ const TIGHTER: f32 = 0.5;
 const SQUARE: f32 = 0.2;
 /// The rate a second at which the heading closes on the course's.
 const CLOSING: f32 = 6.0;
+/// Between these legs' lengths a second, the hips stop sinking to keep a foot down. In a run that would be a jolt.
+const STOOPS: [f32; 2] = [2.0, 3.0];
 /// The share of a change in its rate or its stride that a beat takes in.
 const EASING: f32 = 0.35;
 
@@ -35,6 +37,13 @@ pub(super) struct Bend {
     pub movement: Movement,
     /// The rows of a matrix, which gives how far to move a foot from its x and z in model space.
     pub warp: Quad,
+    /// How far the hips may sink to keep a foot locked, from 0 to 1.
+    pub stoop: f32,
+}
+
+/// Whether a take that moves as `own` neither steps nor turns.
+pub(super) fn stands(own: Movement, leg: f32) -> bool {
+    own.velocity.length() < STANDS * leg && own.turn.abs() < PIVOT / 2.0
 }
 
 /// What a take is to be bent to.
@@ -51,8 +60,12 @@ pub(super) struct Aim<'a> {
 }
 
 impl Bend {
-    pub const NONE: Self =
-        Self { rate: 1.0, movement: Movement { velocity: Flat::ZERO, turn: 0.0 }, warp: [0.0; 4] };
+    pub const NONE: Self = Self {
+        rate: 1.0,
+        movement: Movement { velocity: Flat::ZERO, turn: 0.0 },
+        warp: [0.0; 4],
+        stoop: 1.0,
+    };
 
     /// The bend of the next beat, for a take that moves as `own`.
     #[inline]
@@ -89,6 +102,7 @@ impl Bend {
         let along = way.out_of(front);
         let warp = [by.x * along.x, by.x * along.z, by.z * along.x, by.z * along.z];
         let warp = std::array::from_fn(|cell| lerp(self.warp[cell], warp[cell], EASING));
-        Self { rate, movement: Movement { velocity, turn }, warp }
+        let stoop = (STOOPS[1] - velocity.length() / leg) / (STOOPS[1] - STOOPS[0]);
+        Self { rate, movement: Movement { velocity, turn }, warp, stoop: stoop.within(0.0, 1.0) }
     }
 }

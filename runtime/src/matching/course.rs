@@ -2,9 +2,7 @@
 //!
 //! It is all in the character's own space, with its front along +z.
 
-use std::f32::consts::{PI, TAU};
-
-use super::flat::{Flat, Movement};
+use super::flat::{Flat, Movement, wrapped};
 use crate::blob::matching::Database;
 use crate::modify::settle;
 
@@ -72,6 +70,13 @@ impl Course {
         Self { velocity: self.velocity * times, acceleration: self.acceleration * times, ..self }
     }
 
+    /// The same course and `goal` with no turn, as if it faced the right way already.
+    pub fn straightened(self, goal: Goal) -> (Self, Goal) {
+        let velocity = goal.velocity.seen_along(Flat::towards(goal.heading.unwrap_or(0.0)));
+        let present = velocity.direction().unwrap_or(Flat::ZERO) * self.velocity.length();
+        (Self { velocity: present, ..Self::default() }, Goal { velocity, heading: None })
+    }
+
     pub fn predict(mut self, goal: Goal, leg: f32) -> Path {
         let seconds = STRIDE as f32 * Database::INTERVAL.as_secs() as f32;
         let (mut place, mut frames) = (Flat::ZERO, 0);
@@ -85,9 +90,4 @@ impl Course {
             (place, self.heading)
         })
     }
-}
-
-/// An angle of under a turn and a half, the short way round.
-fn wrapped(angle: f32) -> f32 {
-    if angle.abs() > PI { angle - TAU.copysign(angle) } else { angle }
 }

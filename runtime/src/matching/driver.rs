@@ -122,7 +122,7 @@ impl Driver {
         let (velocity, facing) = self.wish(database);
         let velocity = self.gait.limit(velocity);
         let facing = facing.or((velocity != Flat::ZERO).then_some(velocity));
-        Goal { velocity, heading: facing.map(Flat::angle) }
+        Goal { velocity, heading: facing.map(|own| self.gait.heading(velocity, own)) }
     }
 
     pub fn has_new_wish(&self, database: &MotionDatabase, player: &Player) -> bool {
@@ -142,8 +142,7 @@ impl Driver {
     pub fn take_wish(&mut self, database: &MotionDatabase, player: &Player) -> Goal {
         let stored = database.stored();
         let (velocity, facing) = self.wish(stored);
-        let ahead = Flat::AHEAD * velocity.length();
-        self.gait = self.gait.next(stored, facing.map_or(ahead, |own| velocity.seen_along(own)));
+        self.gait = self.gait.next(stored, velocity, facing);
         self.sought = self.steering;
         self.tags = wanted_tags(database, player);
         self.since_search = 0;

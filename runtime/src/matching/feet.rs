@@ -40,25 +40,29 @@ impl Feet {
         self.0.get::<FootPlacement>(0).is_some_and(|own| own.weight > 0.0)
     }
 
-    /// Lets `span` pass, in which the character has `moved` and turned to a new `front`. With no `warp`
-    /// it is no longer matched.
+    /// Lets `span` pass, in which the character has `moved` and turned to a new `front`. With no warp
+    /// and stoop to `bend` by, it is no longer matched.
     #[inline]
-    pub fn pass(&mut self, span: Time, moved: ExactRootDelta, front: Flat, warp: Option<Quad>) {
+    pub fn pass(
+        &mut self,
+        span: Time,
+        moved: ExactRootDelta,
+        front: Flat,
+        bend: Option<(Quad, f32)>,
+    ) {
         self.0.wait(span);
         let Some(feet) = self.placement() else { return };
         let change = span.as_secs() as f32 / LETTING_GO;
-        feet.weight = (feet.weight + if warp.is_some() { change } else { -change }).clamp(0.0, 1.0);
+        feet.weight = (feet.weight + if bend.is_some() { change } else { -change }).clamp(0.0, 1.0);
         let is_off = feet.weight == 0.0;
         if let Some(treadmill) = feet.treadmill() {
             let heading = Flat::from(treadmill.front);
             let [x, _, z] = moved.offset;
             let shift = Flat { x: x as f32, z: z as f32 }.out_of(heading) + treadmill.shift.into();
             let heading = front.out_of(heading).direction().unwrap_or(Flat::AHEAD);
-            *treadmill = Treadmill {
-                shift: [shift.x, shift.z],
-                front: [heading.x, heading.z],
-                warp: warp.unwrap_or(treadmill.warp),
-            };
+            let (warp, stoop) = bend.unwrap_or((treadmill.warp, treadmill.stoop));
+            *treadmill =
+                Treadmill { shift: [shift.x, shift.z], front: [heading.x, heading.z], warp, stoop };
         }
         if is_off {
             feet.start_afresh();

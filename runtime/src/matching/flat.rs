@@ -1,5 +1,6 @@
 //! Vectors along the ground.
 
+use std::f32::consts::{PI, TAU};
 use std::ops::{Add, Mul, Sub};
 
 /// Changing this changes the saved format.
@@ -102,4 +103,9 @@ impl Movement {
             turn: self.turn + (other.turn - self.turn) * share,
         }
     }
+}
+
+/// An angle of under a turn and a half, the short way round.
+pub(super) fn wrapped(angle: f32) -> f32 {
+    if angle.abs() > PI { angle - TAU.copysign(angle) } else { angle }
 }

@@ -4,7 +4,7 @@
 //! moments of speeding up and slowing down, and hop among those. So it is asked for the nearest steady
 //! speed, and the bend makes up the rest.
 
-use super::flat::Flat;
+use super::flat::{Flat, wrapped};
 use crate::blob::matching::ArchivedDatabase;
 
 /// From this many legs' lengths a second, a gait is a run.
@@ -16,11 +16,13 @@ const RUN_RANGE: [f32; 2] = [0.25, 1.25];
 const HASTE: f32 = 2.0;
 /// What each share costs by which it would fall short.
 const OUT_OF_RANGE: f32 = 20.0;
-/// The cosine of the widest angle from the wanted way, and what each 1 less of it costs.
+/// The cosine of the widest angle at which two ways are alike, and what each 1 less of a cosine costs.
 const WIDEST: f32 = 0.6;
-const ASKEW: f32 = 2.0;
+const ASKEW: f32 = 4.0;
 /// The gait in use costs this share, so that a speed between two does not flip between them.
 const HABIT: f32 = 0.8;
+/// In radians. A stride can be bent so far from its own way.
+const ASLANT: f32 = 0.28;
 
 /// Changing this changes the saved format.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +30,8 @@ const HABIT: f32 = 0.8;
 pub(super) struct Gait {
     /// In the takes. It is zero for standing.
     pub speed: f32,
+    /// The way that it goes, of unit length.
+    pub way: Flat,
     /// How many times as fast the character is to go, and how many times as fast it plays for that.
     pub factor: f32,
     pub rate: f32,
@@ -36,42 +40,54 @@ pub(super) struct Gait {
 }
 
 impl Gait {
-    pub const STANDING: Self = Self { speed: 0.0, factor: 1.0, rate: 1.0, range: [0.0; 2] };
+    pub const STANDING: Self =
+        Self { speed: 0.0, way: Flat::AHEAD, factor: 1.0, rate: 1.0, range: [0.0; 2] };
 
-    /// The gait after this one for a `velocity`, which is seen from the way that the character is to face.
-    pub fn next(self, database: &ArchivedDatabase, velocity: Flat) -> Self {
+    /// The gait after this one for a `velocity`, with the way to face if that is not the way that it goes.
+    pub fn next(self, database: &ArchivedDatabase, velocity: Flat, facing: Option<Flat>) -> Self {
         // A stop is made in the gait that led to it.
-        let Some(way) = velocity.direction() else {
+        let Some(going) = velocity.direction() else {
             return Self { factor: self.factor, ..Self::STANDING };
         };
+        let wanted_way = facing.map_or(Flat::AHEAD, |front| going.seen_along(front));
         let wanted = velocity.length();
         let is_run = |speed: f32| speed > RUNS * database.leg();
         let range = |speed: f32| if is_run(speed) { RUN_RANGE } else { WALK_RANGE };
-        let mut best = (f32::INFINITY, 0.0);
-        let mut slowest = f32::INFINITY;
+        let mut best = ((true, f32::INFINITY), 0.0, Flat::AHEAD);
         for frame in &database.gaits[1..] {
             let own = database.movement(frame.to_native()).velocity;
+            let Some(way) = own.direction() else { continue };
             let speed = own.length();
-            let (ratio, cosine) = (wanted / speed, own.dot(way) / speed);
+            let (ratio, cosine) = (wanted / speed, way.dot(wanted_way));
             let cost = if ratio > 1.0 { HASTE * (ratio - 1.0) } else { ratio.recip() - 1.0 };
-            let is_in_use = self.speed > 0.0 && is_run(speed) == is_run(self.speed);
-            let cost = (cost + ASKEW * (1.0 - cosine)) * if is_in_use { HABIT } else { 1.0 };
+            let is_alike = is_run(speed) == is_run(self.speed) && way.dot(self.way) > WIDEST;
+            let habit = if self.speed > 0.0 && is_alike { HABIT } else { 1.0 };
+            let cost = (cost + ASKEW * (1.0 - cosine)) * habit;
             let cost = cost + OUT_OF_RANGE * (ratio - range(speed)[1]).max(0.0);
-            if cosine > WIDEST && cost < best.0 {
-                best = (cost, speed);
+            // One that faces the way that it goes has another gait only if none goes forwards.
+            let is_forwards = facing.is_none() && cosine > WIDEST;
+            if (!is_forwards, cost) < best.0 {
+                best = ((!is_forwards, cost), speed, if is_forwards { Flat::AHEAD } else { way });
             }
-            slowest = slowest.min(speed);
         }
-        // Where no gait goes that way, single steps may.
-        let speed = if best.1 > 0.0 { best.1 } else { slowest };
-        if !speed.is_normal() {
+        let (_, speed, way) = best;
+        if speed == 0.0 {
             return Self::STANDING;
         }
         let [least, most] = range(speed);
         let factor = (wanted / speed).clamp(least, most);
         // A slower walk has fewer steps and shorter ones alike. A slower run hardly changes its beat.
         let rate = if is_run(speed) { factor.sqrt().sqrt() } else { factor.sqrt() };
-        Self { speed, factor, rate, range: [least * speed, most * speed] }
+        Self { speed, way, factor, rate, range: [least * speed, most * speed] }
+    }
+
+    /// The heading nearest to `facing` at which it can go at `velocity`. To get there matters more.
+    pub fn heading(self, velocity: Flat, facing: Flat) -> f32 {
+        if velocity == Flat::ZERO || velocity == facing && self.way == Flat::AHEAD {
+            return facing.angle();
+        }
+        let miss = velocity.seen_along(facing).seen_along(self.way).angle();
+        wrapped(facing.angle() + miss - miss.clamp(-ASLANT, ASLANT))
     }
 
     /// The nearest to `velocity` that it can go at.

@@ -3,7 +3,8 @@
 //! It acts only on beats, which come at a fixed rate, and all that it sets holds until the next. So the
 //! size of a step does not matter.
 
-use super::course::Goal;
+use super::bend::stands;
+use super::course::{Course, Goal};
 use super::database::{MotionDatabase, Spot};
 use super::driver::{BEAT, Driver, JUMP_BEATS, PATIENCE, pace_of};
 use super::feet::Feet;
@@ -11,7 +12,7 @@ use super::flat::{Flat, Movement};
 use super::query::Query;
 use super::steering::{Bearings, Steering};
 use crate::asset::ExactRootDelta;
-use crate::blob::matching::ArchivedDatabase;
+use crate::blob::matching::{ArchivedDatabase, Database};
 use crate::error::Error;
 use crate::math::{Transform, quat};
 use crate::modify::Modifiers;
@@ -117,7 +118,7 @@ impl Matcher {
         }
         let left = driver.until_beat.ticks() as f32 / BEAT.ticks() as f32;
         let warp = quat::scale(quat::lerp(driver.bend.warp, driver.warp, left), driver.share);
-        self.feet.pass(span, moved, front, is_matched.then_some(warp));
+        self.feet.pass(span, moved, front, is_matched.then_some((warp, driver.bend.stoop)));
     }
 
     #[inline(never)]
@@ -164,13 +165,21 @@ impl Matcher {
         let (stored, driver) = (database.stored(), &mut self.driver);
         let in_takes = Goal { velocity: goal.velocity * driver.gait.factor.recip(), ..goal };
         let course = driver.course.scaled(driver.factor.recip());
-        let path = course.predict(in_takes, stored.leg());
         let like = || most_like(stored, driver.course.velocity);
         let frame = playing.map_or_else(like, |spot| stored.frame_at(spot));
-        let query = self.last_search.insert(Query::new(database, frame, &path, driver.tags));
-        query.catch_up(stored, course.velocity - stored.movement(frame).velocity);
         let may_stay = playing.filter(|&spot| stored.frames_left(spot) >= LAST_FRAMES);
-        let Some(mut found) = query.choose(stored, self.simd, may_stay) else { return playing };
+        let mut seek = |(course, goal): (Course, Goal)| {
+            let path = course.predict(goal, stored.leg());
+            let query = self.last_search.insert(Query::new(database, frame, &path, driver.tags));
+            query.catch_up(stored, course.velocity - stored.movement(frame).velocity);
+            query.choose(stored, self.simd, may_stay)
+        };
+        let mut found = seek((course, in_takes));
+        // Where no take sets off with such a turn, standing is nearest. So one sets off straight, and is bent.
+        if goal.velocity != Flat::ZERO && found.or(playing).is_some_and(|own| idles(stored, own)) {
+            found = seek(course.straightened(in_takes));
+        }
+        let Some(mut found) = found else { return playing };
 
         // It keeps how far it was between two frames.
         let between = playing.map_or(0.0, |spot| spot.along - libm::roundf(spot.along));
@@ -197,6 +206,13 @@ impl Clone for Matcher {
         feet.0.clone_from(&other.feet.0);
         *self = Self { feet, ..*other };
     }
+}
+
+/// Whether a take goes on standing from `spot`.
+fn idles(database: &ArchivedDatabase, spot: Spot) -> bool {
+    let later = |frames: usize| Spot { along: spot.along + frames as f32, ..spot };
+    let [soon, then, _] = Database::HORIZONS;
+    [0, soon, then].into_iter().all(|own| stands(database.movement_at(later(own)), database.leg()))
 }
 
 /// The frame of the gait that goes most nearly at `velocity`. Its pose stands in for one that is not known.

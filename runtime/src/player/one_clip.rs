@@ -228,7 +228,12 @@ impl Player {
         }
         let mut has_swapped = false;
         for source in self.mixer().sources_mut() {
-            if let Some(subject) = successor(&source.subject) {
+            // A take that is no longer matched has lost its path, and would stand elsewhere.
+            let fits = |new: &Subject| {
+                let [old, new] = [&source.subject, new].map(|own| own.clip().root_motion_source());
+                source.pace.is_none() || old == new
+            };
+            if let Some(subject) = successor(&source.subject).filter(fits) {
                 source.swap(subject);
                 has_swapped = true;
             }

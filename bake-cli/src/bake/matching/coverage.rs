@@ -125,7 +125,8 @@ impl fmt::Display for Coverage {
         let heads = ["m/s", ">straight", ">from 30°/s", ">from 90°/s", ">from 180°/s"];
         table::write(f, heads, self.speeds.iter().map(row))?;
         for Steady { way, speeds } in self.steady.iter().filter(|own| !own.speeds.is_empty()) {
-            let speeds = Vec::from_iter(speeds.iter().map(|speed| format!("{speed:.1}")));
+            let mut speeds = Vec::from_iter(speeds.iter().map(|speed| format!("{speed:.1}")));
+            speeds.dedup();
             writeln!(f, "steady {way}: {} m/s", speeds.join(", "))?;
         }
         if calibration + glitches > 0.0 {

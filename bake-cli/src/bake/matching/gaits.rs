@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_4;
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::features::Stretch;
 
@@ -51,9 +51,33 @@ pub fn find(stretches: &[&Stretch], leg: f64) -> Vec<u32> {
         frames.sort_by(|a, b| a.0.total_cmp(&b.0));
         (frames.len() as f64 >= COMMON * commonest as f64).then(|| frames[frames.len() / 2].1)
     });
-    let gaits: Vec<usize> = gaits.collect();
+    let mut gaits: Vec<usize> = gaits.collect();
+    for side in [DVec2::X, -DVec2::X] {
+        if !kinds.keys().any(|[way, _]| *way == kind(side)[0]) {
+            gaits.extend(side_step(stretches, side, leg));
+        }
+    }
     let fallback = gaits.is_empty().then_some(fastest.1);
     [stillest.1].into_iter().chain(gaits).chain(fallback).map(|frame| frame as u32).collect()
+}
+
+/// A frame at the usual speed of the steps towards `side`. They come one by one, so only their mean is steady.
+fn side_step(stretches: &[&Stretch], side: DVec2, leg: f64) -> Option<usize> {
+    let mut found = Vec::new();
+    let mut first = 0;
+    for stretch in stretches {
+        for (frame, paces) in stretch.paces.windows(KEPT_UP).enumerate() {
+            let mean = paces.iter().sum::<DVec3>() / KEPT_UP as f64;
+            let speed = mean.xy().dot(side);
+            let is_usual = paces[KEPT_UP / 2].xy().distance(side * speed) < 2.0 * WAVERING * speed;
+            if is_usual && speed > SLOWEST * leg && mean.z.abs() < STRAIGHT / 2.0 {
+                found.push((speed, first + frame + KEPT_UP / 2));
+            }
+        }
+        first += stretch.frames.len();
+    }
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    found.get(found.len() / 2).map(|(_, frame)| *frame)
 }
 
 /// One of eight ways, and a step of speed.

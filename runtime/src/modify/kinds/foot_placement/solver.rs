@@ -76,6 +76,8 @@ pub(super) fn apply<L: Lanes>(
     };
     let reach = reach * stride.scale;
     let warp = read(lanes, walkers, |own| own.memory.treadmill.map_or([0.0; 4], |own| own.warp));
+    let [stoop, ..] =
+        read(lanes, walkers, |own| [own.memory.treadmill.map_or(1.0, |own| own.stoop); 4]);
 
     let (above_hips, below_hips) = body.legs[0].limb.path.split_at(body.hips_at);
     let hips_parent = pose.descend(place.axes, above_hips);
@@ -117,6 +119,7 @@ pub(super) fn apply<L: Lanes>(
     for (leg, foot) in body.legs.iter().zip(&mut feet) {
         let support = foot.ground.support(reach, hips.flight);
         let change = foot.follow(stride, leg, [support, reach, locks, may_step, abrupt]);
+        foot.sag = foot.sag * stoop;
         // A lift that starts takes all the ground along, and a stair leaves some behind.
         let left = between(-change, zero, sudden);
         snap = (left.abs() - snap.abs()).select(left, snap);

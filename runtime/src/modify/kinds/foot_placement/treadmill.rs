@@ -15,10 +15,12 @@ pub(crate) struct Treadmill {
     /// The rows of a matrix, which gives how far to move a foot from its x and z in model space. It
     /// changes the length and the way of a stride.
     pub warp: Quad,
+    /// How far the hips may sink to keep a foot locked, as a share of the usual.
+    pub stoop: f32,
 }
 
 impl Treadmill {
-    pub const START: Self = Self { shift: [0.0; 2], front: [0.0, 1.0], warp: [0.0; 4] };
+    pub const START: Self = Self { shift: [0.0; 2], front: [0.0, 1.0], warp: [0.0; 4], stoop: 1.0 };
 
     #[inline(always)]
     pub(super) fn place(&self) -> Transform {
