@@ -132,14 +132,14 @@ impl Reload {
         if !self.old.iter().any(|blob| blob.holds(clip)) {
             return None;
         }
-        if let Some(new) = self.clips.get(&clip.id()) {
+        if let Some(new) = self.clips.get(&clip.data().id()) {
             return new.clone();
         }
         let new = successor(&self.new, clip).and_then(|new| match clip.retarget() {
             Some(retarget) => retarget.clip(&new).ok(),
             None => Some(new),
         });
-        self.clips.insert(clip.id(), new.clone());
+        self.clips.insert(clip.data().id(), new.clone());
         new
     }
 

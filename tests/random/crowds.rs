@@ -1,8 +1,8 @@
 //! Crowds that fill the lanes, whose matrices are read in some steps and not in others.
 
-use animbake::hecs::World;
+use animbake::hecs::{EntityBuilder, World};
 use animbake::*;
-use animbake_tests::seeded;
+use animbake_tests::{baked, pool, seeded};
 use proptest::prelude::*;
 
 use crate::rigs::troupe;
@@ -66,6 +66,44 @@ proptest! {
                     prop_assert!(bytes(pose.matrices()) == bytes(alone.matrices()), "{simd}");
                 }
             }
+        }
+    }
+}
+
+/// It has more characters, and more kinds of modifier, than the queue holds at once, or else many small tables.
+#[test]
+fn a_character_has_its_own_bits_whatever_it_is_queued_with() {
+    let library = baked("humanoid");
+    let rig = library.rig();
+    let spawn = |world: &mut World, row: usize, kinds: usize| {
+        let clip = library.clip(CLIPS[row % CLIPS.len()]).unwrap();
+        let mut entity = EntityBuilder::new();
+        entity.add(Player::new(clip.looped().starting_at(secs(0.01 * row as f64))));
+        entity.add_bundle((Pose::new(&rig), Skin::new(&rig)));
+        let nodes = [row % kinds % 10, row % kinds / 10];
+        let edits = nodes.map(|node| NodeEdit::offset(node).translation([0.1, 0.0, 0.0]));
+        if row % 11 > 0 {
+            entity.add(edits.into_iter().fold(Modifiers::new(), Modifiers::with));
+        }
+        if row < 30 {
+            // Each of these makes other tables.
+            (row & 1 != 0).then(|| entity.add(0_u8));
+            (row & 2 != 0).then(|| entity.add(0_u16));
+            (row & 4 != 0).then(|| entity.add(0_u32));
+        }
+        world.spawn(entity.build())
+    };
+    let mut scalar = Animator::new().with_simd(Simd::SCALAR);
+    for (count, kinds) in [(30, 2), (200, 100), (1300, 3)] {
+        let mut world = World::new();
+        let entities: Vec<_> = (0..count).map(|row| spawn(&mut world, row, kinds)).collect();
+        Animator::new().in_pool(pool(1).into()).step(&mut world, Time::hz(30));
+        for (row, entity) in entities.into_iter().enumerate() {
+            let mut own_world = World::new();
+            let alone = spawn(&mut own_world, row, kinds);
+            scalar.step(&mut own_world, Time::hz(30));
+            let (skin, alone) = (world.get::<&Skin>(entity), own_world.get::<&Skin>(alone));
+            assert!(skin.unwrap().as_bytes() == alone.unwrap().as_bytes(), "{row} of {count}");
         }
     }
 }

@@ -111,6 +111,15 @@ impl BlockSet {
         self & Self::of_block(block) != Self::NONE
     }
 
+    /// The start of a list that has an item for each block, up to the last that it holds.
+    #[inline(always)]
+    pub fn up_to_last<T>(self, list: &[T]) -> &[T] {
+        if list.len() >= 64 {
+            return list;
+        }
+        &list[..64 - (self.0 & !(u64::MAX << list.len())).leading_zeros() as usize]
+    }
+
     /// Those of `blocks` that it holds, in order.
     #[inline(always)]
     pub fn within(self, blocks: Range<usize>) -> impl Iterator<Item = usize> {

@@ -36,10 +36,10 @@ pub struct Clip(Arc<ClipData>);
 pub(crate) struct ClipData {
     timing: Timing,
     rig: Rig,
+    id: u64,
     blob: Arc<Blob>,
     index: usize,
     plan: Plan,
-    id: u64,
     additive: bool,
     markers: Markers,
     /// How its rows, which are another rig's, are read.
@@ -49,6 +49,12 @@ pub(crate) struct ClipData {
 }
 
 impl ClipData {
+    /// No other clip has the same.
+    #[inline(always)]
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
     #[inline(always)]
     pub fn plan(&self) -> &Plan {
         &self.plan
@@ -57,11 +63,6 @@ impl ClipData {
     #[inline(always)]
     pub fn rows(&self) -> &[u32_le] {
         &self.blob.sections().rows[self.index]
-    }
-
-    #[inline(always)]
-    pub fn id(&self) -> u64 {
-        self.id
     }
 
     pub fn name(&self) -> &str {
@@ -255,12 +256,6 @@ impl Clip {
         };
         let scale = self.0.retarget.as_ref().map_or(1.0, |to| f64::from(to.scale));
         ExactRootDelta { offset: [0, 1, 2].map(|i| at(i) * scale), yaw: at(3) }
-    }
-
-    /// No other clip has the same.
-    #[inline(always)]
-    pub(crate) fn id(&self) -> u64 {
-        self.0.id
     }
 
     #[inline(always)]

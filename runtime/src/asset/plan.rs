@@ -1,5 +1,7 @@
 //! How to read one clip's rows, worked out once from its packed description.
 
+use std::sync::Arc;
+
 use rkyv::rend::u32_le;
 
 use super::Rig;
@@ -27,8 +29,8 @@ pub(crate) struct Plan {
     /// These and the stepped cells are written over the packed ones.
     pub loose: Box<[LooseChannel]>,
     pub stepped: Box<[Stepped]>,
-    /// The cells that the clip animates. Padding counts as animated.
-    pub animated: CellSet,
+    /// The cells that the clip animates. Padding counts as animated. Equal sets are shared, and so quick to compare.
+    pub animated: Arc<CellSet>,
     /// For each block, the quads that move, and those that are packed.
     pub moving: Box<[QuadSet]>,
     pub packed_quads: Box<[QuadSet]>,
@@ -158,7 +160,7 @@ impl Plan {
             }
         }
         animated.as_flattened_mut()[layout.float_cell(layout.floats)..].fill(true);
-        let animated = CellSet::new(&animated);
+        let animated = rig.share(CellSet::new(&animated));
         let quads = || 0..layout.quads();
         let sets = |has: &dyn Fn(usize) -> bool| {
             quads().step_by(Block::QUADS).map(|first| QuadSet::new(|i| has(first + i))).collect()

@@ -5,8 +5,6 @@
 use std::cell::Cell;
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use arrayvec::ArrayVec;
-
 use super::lane_blocks::{LaneBlocks, LaneMemory};
 use crate::asset::{Block, BlockSet, ClipData, Hierarchy, QuadSet, Rig};
 use crate::math::{Matrix, Quad, affine, quat, vec3};
@@ -14,19 +12,16 @@ use crate::pose::Locals;
 use crate::simd::{Cells, Fetcher, Kernel, Lanes, MOST_LANES, Values};
 
 /// The kernel, for characters of one rig and one detail.
-pub(crate) struct BatchMatrices<'a> {
+pub(crate) struct BatchMatrices<'a, 'b> {
     pub rig: &'a Rig,
     pub hierarchy: &'a Hierarchy,
-    pub locals: ArrayVec<&'a Locals, MOST_LANES>,
+    pub locals: &'a [&'a Locals],
     /// Each of these two has a list for every character, or none.
-    pub matrices: ArrayVec<&'a mut [Matrix], MOST_LANES>,
-    pub skins: ArrayVec<&'a mut [Matrix], MOST_LANES>,
+    pub matrices: &'a mut [&'b mut [Matrix]],
+    pub skins: &'a mut [&'b mut [Matrix]],
     pub memory: &'a mut LaneMemory,
     pub in_lanes: InLanes<'a>,
-    /// Whether the batch before has fetched those lists.
-    pub is_fetched: bool,
-    /// For the matrices and the skins of the batch after.
-    pub upcoming: [Fetcher; 2],
+    pub fetcher: &'a mut Fetcher,
 }
 
 /// What sampling has left in the lanes.
@@ -37,16 +32,15 @@ pub(crate) struct InLanes<'a> {
     pub clip: Option<&'a ClipData>,
 }
 
-impl Kernel for BatchMatrices<'_> {
+impl Kernel for BatchMatrices<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { rig, hierarchy, locals, memory, in_lanes, .. } = self;
-        let Self { mut matrices, mut skins, is_fetched, upcoming, .. } = self;
+        let Self { rig, hierarchy, locals, memory, in_lanes, matrices, skins, fetcher } = self;
         let (layout, rest) = (rig.layout(), rig.rest_pose());
         let count = layout.node_blocks();
         let nodes = count * Block::QUADS;
-        let mut matrices = Outputs::new(lanes, &mut matrices, is_fetched, upcoming[0]);
-        let mut skins = Outputs::new(lanes, &mut skins, is_fetched, upcoming[1]);
+        let matrices = Outputs::new(lanes, matrices);
+        let skins = Outputs::new(lanes, skins);
         let (LaneBlocks { quads, held }, scratch) =
             memory.split::<L>(layout, nodes / 4 + 3 * hierarchy.slots);
         let (factors, slots) = scratch.split_at_mut(nodes / 4);
@@ -64,18 +58,22 @@ impl Kernel for BatchMatrices<'_> {
         }
         for block in (changed & !in_lanes.blocks).within(0..3 * count) {
             held[block] = QuadSet::ALL;
-            for (quad, out) in quads[block * Block::QUADS..][..Block::QUADS].iter_mut().enumerate()
-            {
-                *out = lanes.store_quad(lanes.gather(
+            let gathered = quads[block * Block::QUADS..][..Block::QUADS].iter_mut().enumerate();
+            for (quad, out) in gathered {
+                let values = lanes.gather(
                     #[inline(always)]
                     |lane| poses[lane][block].0[quad],
-                ));
+                );
+                *out = lanes.store_quad(values);
+                // Dividing here spares the walk a long wait at each node.
+                if block < count {
+                    factors[block * Block::QUADS + quad] = lanes.store(quat::row_factor(values));
+                }
             }
+            fetcher.fetch_some();
         }
-        // Dividing here spares the walk a long wait at each node.
-        for block in hierarchy.blocks.within(0..count) {
-            matrices.iter_mut().for_each(Outputs::fetch_line);
-            skins.iter_mut().for_each(Outputs::fetch_line);
+        for block in (hierarchy.blocks & in_lanes.blocks).within(0..count) {
+            fetcher.fetch_some();
             let factors = &mut factors[block * Block::QUADS..][..Block::QUADS];
             let rotations = &quads[block * Block::QUADS..][..Block::QUADS];
             for i in held[block].iter() {
@@ -129,15 +127,17 @@ impl Kernel for BatchMatrices<'_> {
             );
 
             let model = &slots[slot];
-            if let Some(matrices) = &mut matrices {
+            if let Some(matrices) = &matrices {
+                fetcher.fetch_some();
                 matrices.put(
                     node,
                     #[inline(always)]
                     |row| lanes.load_quad(&model[row]),
                 );
             }
-            let Some(skins) = &mut skins else { continue };
+            let Some(skins) = &skins else { continue };
             for (joint, Matrix { rows: [a, b, c] }) in joints.by_ref().take(visit.joints as usize) {
+                fetcher.fetch_some();
                 let inverse_bind =
                     [lanes.splat_quad(*a), lanes.splat_quad(*b), lanes.splat_quad(*c)];
                 skins.put(
@@ -187,21 +187,12 @@ struct Outputs<'a, L> {
     /// They are cells so that a spare lane can write the same numbers to the same list as the
     /// first, and need no branch.
     lists: [&'a [[Cell<Quad>; 3]]; MOST_LANES],
-    /// For these, and for those of the next batch.
-    fetchers: [Fetcher; 2],
 }
 
 impl<'a, L: Lanes> Outputs<'a, L> {
     /// `None` if there is no list.
     #[inline(always)]
-    fn new(
-        lanes: L,
-        used: &'a mut [&mut [Matrix]],
-        is_fetched: bool,
-        upcoming: Fetcher,
-    ) -> Option<Self> {
-        let own =
-            if is_fetched { Fetcher::NONE } else { Fetcher::new(used.iter().map(|list| &**list)) };
+    fn new(lanes: L, used: &'a mut [&mut [Matrix]]) -> Option<Self> {
         let mut used = used.iter_mut().map(|list| {
             Cell::from_mut(bytemuck::cast_slice_mut(list)).as_slice_of_cells().as_chunks().0
         });
@@ -210,19 +201,11 @@ impl<'a, L: Lanes> Outputs<'a, L> {
         for list in &mut lists[1..L::COUNT] {
             *list = &used.next().unwrap_or(first)[..first.len()];
         }
-        Some(Self { lanes, lists, fetchers: [own, upcoming] })
+        Some(Self { lanes, lists })
     }
 
     #[inline(always)]
-    fn fetch_line(&mut self) {
-        let [own, upcoming] = &mut self.fetchers;
-        own.fetch_line(self.lanes);
-        upcoming.fetch_line(self.lanes);
-    }
-
-    #[inline(always)]
-    fn put(&mut self, index: usize, row: impl Fn(usize) -> Values<L>) {
-        self.fetch_line();
+    fn put(&self, index: usize, row: impl Fn(usize) -> Values<L>) {
         let mut places = [&self.lists[0][index]; MOST_LANES];
         for (place, list) in places.iter_mut().zip(&self.lists).take(L::COUNT) {
             *place = &list[index];

@@ -5,8 +5,6 @@
 
 use std::cell::Cell;
 
-use arrayvec::ArrayVec;
-
 use super::batch_decode::{decode_the_rest, transpose_rows, unpack};
 use super::lane_blocks::{LaneBlocks, LaneMemory};
 use crate::asset::{Block, BlockSet, ClipData, Moment, QuadSet, Rig};
@@ -40,20 +38,21 @@ pub(crate) fn are_alike<'a>(first: Borrowed, others: impl Iterator<Item = &'a [O
 }
 
 /// The kernel, for characters of one rig with no detail.
-pub(crate) struct BatchSample<'a> {
+pub(crate) struct BatchSample<'a, 'b> {
     pub rig: &'a Rig,
     /// The first character's.
     pub program: Borrowed<'a>,
     /// Spare lanes repeat the first.
-    pub ops: [&'a [Op]; MOST_LANES],
-    pub poses: ArrayVec<&'a mut Locals, MOST_LANES>,
+    pub ops: &'a [&'a [Op]; MOST_LANES],
+    pub poses: &'a mut [&'b mut Locals],
     pub memory: &'a mut LaneMemory,
+    pub fetcher: &'a mut Fetcher,
 }
 
-impl Kernel for BatchSample<'_> {
+impl Kernel for BatchSample<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { rig, program, ops, mut poses, memory } = self;
+        let Self { rig, program, ops, poses, memory, fetcher } = self;
         let Some(first) = program.first_clip() else { return };
         let layout = rig.layout();
         let longest_row = program.samples().map(|(clip, ..)| clip.plan().stride).max().unwrap_or(0);
@@ -67,8 +66,6 @@ impl Kernel for BatchSample<'_> {
         let changed =
             program.samples().fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed);
         held.copy_from_slice(&first.plan().moving);
-        let usual = (layout.node_blocks() + 1).min(layout.blocks());
-        let fetcher = Fetcher::new(poses.iter().map(|pose| &pose.blocks[..usual]));
         let mut batch = Batch { lanes, rig, ops, held, fetcher };
 
         for (index, op) in program.ops.iter().enumerate() {
@@ -105,7 +102,7 @@ impl Kernel for BatchSample<'_> {
         }
 
         poses.iter_mut().for_each(|pose| pose.rest_all_but(rig, changed));
-        batch.store(changed, still, result, &mut poses);
+        batch.store(changed, still, result, poses);
         poses.iter_mut().for_each(|pose| rig.round_switches(Block::quads_mut(&mut pose.blocks)));
     }
 }
@@ -113,11 +110,10 @@ impl Kernel for BatchSample<'_> {
 struct Batch<'a, L> {
     lanes: L,
     rig: &'a Rig,
-    ops: [&'a [Op]; MOST_LANES],
+    ops: &'a [&'a [Op]; MOST_LANES],
     /// As in [`LaneBlocks`].
     held: &'a mut [QuadSet],
-    /// For the poses' rotations and first translations, which are most of what clips move.
-    fetcher: Fetcher,
+    fetcher: &'a mut Fetcher,
 }
 
 impl<L: Lanes> Batch<'_, L> {
@@ -171,8 +167,8 @@ impl<L: Lanes> Batch<'_, L> {
             self.fill(block, self.held[block].without(plan.packed_quads[block]), &plan.still, out);
         }
         for pair in plan.packed.iter().filter(|pair| pair.blocks & blocks != BlockSet::NONE) {
+            self.fetcher.fetch_some();
             for (half, quad) in pair.quads.into_iter().enumerate() {
-                self.fetcher.fetch_line(lanes);
                 out[quad as usize] = lanes.store_quad(unpack(lanes, pair, half, rows, share));
             }
         }

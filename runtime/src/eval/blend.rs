@@ -51,25 +51,36 @@ pub(super) struct Mix<'a> {
     /// in `pose`. Several clips that all meet one reference come to their weighted mean.
     pub reference: Option<&'a [Block]>,
     pub other: &'a [Block],
+    /// Room for a number for each node.
+    pub factors: &'a mut [Block],
     pub pose: &'a mut [Block],
 }
 
 impl Kernel for Mix<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { layout, blocks, weight, reference, other, pose } = self;
+        let Self { layout, blocks, weight, reference, other, factors, pose } = self;
         let [rotations, others] = layout.rotations_and_others();
+        // In two passes, since a division and a root are a long wait for what follows them.
+        let factors: &mut [L::Cell] = bytemuck::cast_slice_mut(factors);
+        let sides = reference.unwrap_or(pose);
+        let part_count = Block::QUADS / L::COUNT;
+        for block in blocks[0].within(rotations.clone()) {
+            let pairs = parts::<L>(&sides[block]).iter().zip(parts::<L>(&other[block]));
+            for (factor, (side, to)) in factors[block * part_count..].iter_mut().zip(pairs) {
+                let (side, to) = (lanes.load_nodes(side), lanes.load_nodes(to));
+                *factor = lanes.store(quat::factor_to_meet(side, to));
+            }
+        }
         for block in blocks[0].within(rotations) {
             let pairs = parts_mut::<L>(&mut pose[block]).iter_mut().zip(parts::<L>(&other[block]));
             for (part, (own, other)) in pairs.enumerate() {
-                let (from, to) = (lanes.load_nodes(own), lanes.load_nodes(other));
-                let side = match reference {
-                    Some(reference) => lanes.load_nodes(&parts::<L>(&reference[block])[part]),
-                    None => from,
-                };
-                let to = quat::scale(to, quat::factor_to_meet(side, to));
-                let share = weight.of_nodes(lanes, block, part);
-                *own = lanes.store_nodes(quat::lerp(from, to, share));
+                let factors = lanes.transpose([lanes.load(&factors[block * part_count + part]); 4]);
+                for i in 0..4 {
+                    let to = lanes.load(&other[i]) * factors[i];
+                    let share = weight.of_cells(lanes, block, 4 * part + i);
+                    own[i] = lanes.store(lerp(lanes.load(&own[i]), to, share));
+                }
             }
         }
         for block in blocks[1].within(others) {

@@ -5,13 +5,14 @@ use std::borrow::Borrow;
 use super::blend::ShowThrough;
 use super::lane_blocks::LaneMemory;
 use super::layers::Layers;
-use super::requests;
+use super::matrices::{ToModelSpace, ToSkin};
+use super::requests::{self, Measured};
 use super::scratch::sized;
 use crate::asset::{Block, BlockSet, ClipData, Rig};
 use crate::lazy::Lazy;
-use crate::pose::{Detail, Locals, MaskData};
+use crate::pose::{Detail, Locals, MaskData, Pose, Skin};
 use crate::program::{Inertia, Op, PoseOffset, Program};
-use crate::simd::Simd;
+use crate::simd::{Fetcher, Simd};
 
 /// Its working memory. It grows to fit, and nothing in it outlasts a batch.
 #[derive(Default)]
@@ -21,8 +22,10 @@ pub(crate) struct Evaluator {
     layers: Vec<Block>,
     /// For kernels with a character in each lane.
     pub batch: LaneMemory,
+    /// For the memory of the next batch.
+    pub fetcher: Fetcher,
     /// The poses that an inertial transition starts from.
-    measured: [Locals; 4],
+    measured: Measured,
 }
 
 /// What is wanted of a pose.
@@ -86,6 +89,21 @@ impl Evaluator {
         &inertia.get_or_finish(|inertia| self.serve(rig, inertia)).offsets
     }
 
+    /// Makes a pose's matrices, which it `stores` or not, and has `skin`, which is of the same rig, follow them.
+    #[inline(always)]
+    pub fn finish(&mut self, pose: &mut Pose, skin: Option<&mut Skin>, stores: bool) {
+        let Pose { rig, detail, locals, matrices, .. } = pose;
+        let hierarchy = detail.as_ref().map_or(rig.hierarchy(), Detail::hierarchy);
+        let scratch = sized(&mut self.layers, 3 * rig.layout().node_blocks());
+        let matrices =
+            if stores { matrices.overwrite() } else { bytemuck::cast_slice_mut(scratch) };
+        let out = skin.map_or(&mut [][..], Skin::matrices_mut);
+        self.fetcher.fetch_for_a_pose();
+        self.simd.run(ToModelSpace { rig, hierarchy, locals, matrices });
+        self.fetcher.fetch_for_a_pose();
+        self.simd.run(ToSkin { hierarchy, matrices, out });
+    }
+
     /// Measures the offset of each inertial transition that has started since the last call.
     pub fn serve(&mut self, rig: &Rig, inertia: &mut Inertia) {
         requests::serve(self.simd, rig, inertia, &mut self.measured, &mut self.layers);
@@ -95,9 +113,6 @@ impl Evaluator {
     pub fn match_size(&mut self, other: &Self) {
         sized(&mut self.layers, other.layers.len());
         sized(&mut self.batch.0, other.batch.0.len());
-        self.measured
-            .iter_mut()
-            .zip(&other.measured)
-            .for_each(|(own, other)| own.match_size(other));
+        self.measured.match_size(&other.measured);
     }
 }

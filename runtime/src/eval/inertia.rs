@@ -69,7 +69,7 @@ impl Kernel for Measure<'_> {
         offset.reset(layout);
         let changed = poses.iter().fold(BlockSet::NONE, |set, pose| set | pose.changed);
         for block in changed.within(0..layout.blocks()) {
-            if old[block] != new[block] || old_later[block] != new_later[block] {
+            if differ(&old[block], &new[block]) | differ(&old_later[block], &new_later[block]) {
                 offset.moved |= BlockSet::of_block(block);
             }
         }
@@ -105,6 +105,12 @@ impl Kernel for Measure<'_> {
             offset.blocks[block].iter_mut().for_each(|own| own.0.as_flattened_mut()[cell] = 0.0);
         }
     }
+}
+
+/// It does not stop early, and so compiles to SIMD.
+#[inline(always)]
+fn differ(a: &Block, b: &Block) -> bool {
+    a.0.as_flattened().iter().zip(b.0.as_flattened()).fold(false, |any, (a, b)| any | (a != b))
 }
 
 /// What leads from the new value to the old, now and a moment later.

@@ -12,8 +12,8 @@ use crate::pose::{Locals, MaskData};
 use crate::program::{Mode, Op, PoseOffset, Program};
 use crate::simd::Simd;
 
-/// A layer's blend of its clips, a clip on its way into that, and the layer's first clip.
-const SCRATCH_POSES: usize = 3;
+/// A layer's blend of its clips, a clip on its way into that, the layer's first clip, and what mixing needs.
+const SCRATCH_POSES: usize = 4;
 
 pub(super) struct Layers<'a, C, M> {
     pub simd: Simd,
@@ -124,7 +124,15 @@ impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
             }
         };
         let blocks = [rotations, blocks];
-        simd.run(Mix { layout, blocks, weight, reference: None, other: layer, pose });
+        simd.run(Mix {
+            layout,
+            blocks,
+            weight,
+            reference: None,
+            other: layer,
+            factors: scratch,
+            pose,
+        });
     }
 
     #[inline(always)]
@@ -133,7 +141,7 @@ impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
         samples.fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed)
     }
 
-    /// Makes `blocks` of `out` the blend of `clips`. `scratch` has room for two poses.
+    /// Makes `blocks` of `out` the blend of `clips`. `scratch` has room for three poses.
     #[inline(always)]
     fn blend_clips(
         &self,
@@ -149,7 +157,8 @@ impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
             return;
         }
         let layout = self.rig.layout();
-        let (sampled, reference) = scratch.split_at_mut(out.len());
+        let (sampled, scratch) = scratch.split_at_mut(out.len());
+        let (reference, factors) = scratch.split_at_mut(out.len());
         let reference = (others.len() > 1).then(|| {
             reference[..layout.node_blocks()].copy_from_slice(&out[..layout.node_blocks()]);
             &*reference
@@ -158,7 +167,15 @@ impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
             let weight =
                 Weight { whole: self.sample(op, blocks, below.as_ref(), sampled), mask: None };
             let blocks = [blocks; 2];
-            self.simd.run(Mix { layout, blocks, weight, reference, other: sampled, pose: out });
+            self.simd.run(Mix {
+                layout,
+                blocks,
+                weight,
+                reference,
+                other: sampled,
+                factors,
+                pose: out,
+            });
         }
     }
 

@@ -4,14 +4,14 @@ use super::blend::parts;
 use crate::asset::{Block, Hierarchy, Rig};
 use crate::math::{Matrix, Quad, affine, quat, vec3};
 use crate::pose::{Locals, Pose, Skin};
-use crate::simd::{Cells, Kernel, Lanes, Simd, prefetch, prefetch_slice};
+use crate::simd::{Cells, Kernel, Lanes, Simd, prefetch};
 
 /// The kernel for a pose's matrices. They have the bits of `Transform::to_matrix` and of `Matrix`'s product.
-struct ToModelSpace<'a> {
-    rig: &'a Rig,
-    hierarchy: &'a Hierarchy,
-    locals: &'a Locals,
-    matrices: &'a mut [Matrix],
+pub(super) struct ToModelSpace<'a> {
+    pub rig: &'a Rig,
+    pub hierarchy: &'a Hierarchy,
+    pub locals: &'a Locals,
+    pub matrices: &'a mut [Matrix],
 }
 
 impl Kernel for ToModelSpace<'_> {
@@ -59,10 +59,10 @@ impl Kernel for ToModelSpace<'_> {
 }
 
 /// The kernel for a skin.
-struct ToSkin<'a> {
-    hierarchy: &'a Hierarchy,
-    matrices: &'a [Matrix],
-    out: &'a mut [Matrix],
+pub(super) struct ToSkin<'a> {
+    pub hierarchy: &'a Hierarchy,
+    pub matrices: &'a [Matrix],
+    pub out: &'a mut [Matrix],
 }
 
 impl Kernel for ToSkin<'_> {
@@ -119,18 +119,6 @@ impl Pose {
     /// GPU buffer. [`Rig::joint_count`](crate::Rig::joint_count) are written, or as many as fit.
     pub fn write_skin(&self, out: &mut [Matrix]) {
         Simd::default().run(ToSkin { hierarchy: self.hierarchy(), matrices: self.matrices(), out });
-    }
-
-    /// Makes its matrices, and has `skin`, which is of the same rig, follow them.
-    #[inline(always)]
-    pub(crate) fn finish(&mut self, simd: Simd, skin: Option<&mut Skin>) {
-        let Self { rig, detail, locals, matrices, .. } = self;
-        let hierarchy = detail.as_ref().map_or(rig.hierarchy(), |detail| detail.hierarchy());
-        let matrices = matrices.overwrite();
-        let out = skin.map_or(&mut [][..], Skin::matrices_mut);
-        prefetch_slice(out);
-        simd.run(ToModelSpace { rig, hierarchy, locals, matrices });
-        simd.run(ToSkin { hierarchy, matrices, out });
     }
 }
 

@@ -63,8 +63,8 @@ impl PropBatches {
 }
 
 impl<'a> PropQueue<'_, 'a> {
-    /// Has `out[row]` show `clip` at `ticks`, and the rows after it at what `more` gives, for as long
-    /// as it gives any and there is room. `more` gets a count from 0. It returns how many those were.
+    /// Has `out[row]` show `clip` at `ticks`, and the rows after it at the ticks that `more` writes
+    /// into the room that is left. That returns how many those were, and so does this.
     #[inline(always)]
     pub fn push(
         &mut self,
@@ -72,25 +72,23 @@ impl<'a> PropQueue<'_, 'a> {
         ticks: i64,
         row: usize,
         out: &mut [Transform],
-        mut more: impl FnMut(usize) -> Option<i64>,
+        more: impl FnOnce(&mut [i64]) -> usize,
     ) -> usize {
-        let index = clip.id() as usize % GROUPS;
+        let index = clip.data().id() as usize % GROUPS;
         if self.clips[index] != Some(clip) || self.groups[index].count >= GROUP {
             self.run(index, out);
             self.clips[index] = Some(clip);
         }
         prefetch(out.as_ptr().wrapping_add(row));
         let Group { count, times, rows } = &mut self.groups[index];
-        let (first, mut added, mut ticks) = (*count % GROUP, 0, ticks);
-        loop {
-            times[(first + added) % GROUP] = ticks;
-            rows[(first + added) % GROUP] = (row + added) as u32;
-            let Some(next) = (first + added + 1 < GROUP).then(|| more(added)).flatten() else {
-                break;
-            };
-            ticks = next;
-            added += 1;
-        }
+        let first = *count % GROUP;
+        times[first] = ticks;
+        rows[first] = row as u32;
+        let added = more(&mut times[first + 1..]);
+        rows[first + 1..][..added]
+            .iter_mut()
+            .zip(row as u32 + 1..)
+            .for_each(|(own, row)| *own = row);
         *count = first + added + 1;
         added
     }

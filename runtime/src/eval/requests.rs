@@ -9,22 +9,40 @@ use crate::pose::Locals;
 use crate::program::{Inertia, OldPose, Request};
 use crate::simd::Simd;
 
+/// Room for the old pose now and a moment later, and then the same for the new.
+#[derive(Default)]
+pub(super) struct Measured {
+    poses: [Locals; 4],
+    /// The fingerprint of the rig that they are of.
+    rig: Option<u64>,
+}
+
+impl Measured {
+    fn of(&mut self, rig: &Rig) -> &mut [Locals; 4] {
+        if self.rig.replace(rig.fingerprint()) != self.rig {
+            self.poses.iter_mut().for_each(|pose| pose.reset(rig));
+        }
+        &mut self.poses
+    }
+
+    /// Grows to be as large as `other`.
+    pub fn match_size(&mut self, other: &Self) {
+        self.poses.iter_mut().zip(&other.poses).for_each(|(own, other)| own.match_size(other));
+    }
+}
+
 /// Measures the offset of each transition that has started since the last call.
-///
-/// `poses` is room for the old pose now and a moment later, and then the same for the new.
 #[inline(never)]
 pub(super) fn serve(
     simd: Simd,
     rig: &Rig,
     inertia: &mut Inertia,
-    poses: &mut [Locals; 4],
+    measured: &mut Measured,
     scratch: &mut Vec<Block>,
 ) {
     let Inertia { offsets, requests, programs, given } = &mut *inertia;
-    if !requests.is_empty() {
-        poses.iter_mut().for_each(|pose| pose.reset(rig));
-    }
     for Request { slot, old, new, pace } in requests.iter() {
+        let poses = measured.of(rig);
         let mut read = |ops: [&Range<usize>; 2], [now, then]: [&mut Locals; 2]| {
             for (ops, pose) in ops.into_iter().zip([&mut *now, then]) {
                 let program = programs.program(ops.clone());

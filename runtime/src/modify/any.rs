@@ -119,9 +119,9 @@ macro_rules! kinds {
             ) -> BlockSet {
                 match modifiers[0] {
                     $(Self::$kind(_) => {
-                        let own = modifiers.iter_mut().filter_map(|any| $kind::peek_mut(any));
-                        let own = &mut own.collect::<arrayvec::ArrayVec<_, MOST_LANES>>();
-                        batch::apply(simd, own, posed)
+                        let mut own = arrayvec::ArrayVec::<_, MOST_LANES>::new();
+                        own.extend(modifiers.iter_mut().filter_map(|any| $kind::peek_mut(any)));
+                        batch::apply(simd, &mut own, posed)
                     })*
                 }
             }

@@ -209,10 +209,11 @@ impl Modifiers {
         for modifier in self.offsets.iter_mut().chain(&mut self.list) {
             let Some((kind, node)) = modifier.kind_and_node(rig) else { continue };
             let op = Op::Modify { modifier: named.len() as u32, kind, node };
-            if modifier.is_simulated() {
-                ops.push(op);
-            } else {
-                ops.insert(end_of_unsimulated, op);
+            ops.push(op);
+            if !modifier.is_simulated() {
+                if end_of_unsimulated + 1 < ops.len() {
+                    ops[end_of_unsimulated..].rotate_right(1);
+                }
                 end_of_unsimulated += 1;
             }
             named.push(Some(modifier));

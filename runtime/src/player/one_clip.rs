@@ -242,11 +242,13 @@ impl Player {
         has_swapped
     }
 
-    /// Fetches its base layer.
+    /// Fetches its one clip, or else its base layer.
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
-        if let Some(mixer) = self.mixing() {
-            prefetch_lines(mixer, 4);
+        if let Some(clip) = &self.solo {
+            prefetch_lines(&**clip.data(), 5);
+        } else if let Some(mixer) = &self.mixer {
+            prefetch_lines(&**mixer, 6);
             // A small vector keeps its length after its items.
             prefetch((&raw const mixer.layers).wrapping_add(1).wrapping_byte_sub(1));
         }
@@ -331,13 +333,31 @@ impl Player {
     /// That clip, with its own ticks.
     #[inline(always)]
     pub(crate) fn only_moment(&self) -> Option<(&Clip, i64)> {
-        self.only_clip().map(|clip| (clip, clip.timing().shown_by(&self.clock.get())))
+        let clip = self.only_clip()?;
+        Some((clip, clip.timing().shown_by(&self.clock.get())))
     }
 
-    /// [`advance_plain_loop`](Self::advance_plain_loop), for a player whose clip has been looked at.
-    #[inline(always)]
-    pub(crate) fn advance_plain_clock(&mut self, span: Time) -> Option<Time> {
-        self.clock.advance_plain_loop(span)
+    /// [`advance_plain_loop`](Self::advance_plain_loop) for the first `players` that loop `clip`, which has
+    /// been looked at. It writes their ticks, and counts them.
+    #[inline(never)]
+    pub(crate) fn advance_plain_loops(
+        players: &mut [Self],
+        clip: &Clip,
+        span: Time,
+        times: &mut [i64],
+    ) -> usize {
+        let length = clip.length();
+        // Ruling out a length of zero here takes that test out of the loop.
+        if length.time == Time::ZERO {
+            return 0;
+        }
+        let pairs = players.iter_mut().zip(times);
+        let advanced = pairs.map_while(|(player, ticks)| {
+            player.solo.as_ref().filter(|&own| own == clip)?;
+            *ticks = length.split(player.clock.advance_plain_loop(span)?).1;
+            Some(())
+        });
+        advanced.count()
     }
 
     /// The node that a prop shows, unless nothing plays.

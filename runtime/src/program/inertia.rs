@@ -6,7 +6,6 @@ use super::programs::Programs;
 use crate::asset::{Block, BlockSet, Layout};
 use crate::math::{Real, vec3};
 use crate::pose::Locals;
-use crate::simd::prefetch_lines;
 use crate::time::Time;
 
 /// One player's offsets. Starting a transition only leaves a request here, since deciding reads no
@@ -113,14 +112,6 @@ impl Inertia {
         if self.requests.len() >= Self::MOST_REQUESTS {
             self.forget_requests();
             self.offsets.iter_mut().for_each(|offset| offset.moved = BlockSet::NONE);
-        }
-    }
-
-    /// Starts to fetch the offsets.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        for PoseOffset { blocks, moved } in &self.offsets {
-            moved.within(0..blocks.len()).for_each(|block| prefetch_lines(&blocks[block], 4));
         }
     }
 

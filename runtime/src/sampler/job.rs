@@ -45,7 +45,7 @@ pub(super) struct Job<'a> {
 }
 
 /// Jobs that are alike in this can have their matrices made side by side.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Output {
     rig: u64,
     detail: usize,
@@ -123,14 +123,14 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// Whether the two can have their modifiers run side by side.
-    pub fn modifies_with(&self, other: &Self, written: &Written) -> bool {
+    /// Whether its modifiers can run beside those of the `other` ops.
+    pub fn modifies_with(&self, other: Range<usize>, written: &Written) -> bool {
         let modifier = |op: usize| match written.programs.ops[op] {
             Op::Modify { modifier, .. } => written.modifiers[modifier as usize].as_deref(),
             _ => None,
         };
-        self.modifying().len() == other.modifying().len()
-            && self.modifying().zip(other.modifying()).all(|(own, other)| {
+        self.modifying().len() == other.len()
+            && self.modifying().zip(other).all(|(own, other)| {
                 modifier(own)
                     .zip(modifier(other))
                     .is_some_and(|(own, other)| own.batches_with(other))

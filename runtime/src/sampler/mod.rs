@@ -4,6 +4,7 @@ mod batch;
 mod chain;
 mod job;
 mod one_pose;
+mod order;
 mod props;
 mod queue;
 #[allow(clippy::module_inception, reason = "a file is named after its main type")]

@@ -53,19 +53,13 @@ impl Sampler {
             };
             let Some(clip) = player.only_clip() else { continue };
             // Neighbours often play the same clip, which is then looked at once.
-            let length = clip.length();
             queue.upcoming = left.as_ptr().wrapping_add(AHEAD / 2).cast();
-            let added = queue.push(
-                clip,
-                ticks,
-                row,
-                transforms,
-                #[inline(always)]
-                |index| {
-                    let next = left.get_mut(index).filter(|next| next.only_clip() == Some(clip))?;
-                    Some(length.split(next.advance_plain_clock(span)?).1)
-                },
-            );
+            let added = queue.push(clip, ticks, row, transforms, |times| {
+                match left.first().is_some_and(|next| next.only_clip() == Some(clip)) {
+                    true => Player::advance_plain_loops(left, clip, span, times),
+                    false => 0,
+                }
+            });
             left = &mut std::mem::take(&mut left)[added..];
         }
         queue.finish(transforms);
@@ -81,7 +75,7 @@ fn push<'a>(
     transforms: &mut [Transform],
 ) {
     if let Some((clip, ticks)) = player.only_moment() {
-        queue.push(clip, ticks, row, transforms, |_| None);
+        queue.push(clip, ticks, row, transforms, |_| 0);
     } else if let Some(node) = player.prop_node() {
         let rig = player.own_rig();
         chain.sample(evaluator, player, None, ChainSampler::blocks_down_to(rig, node));

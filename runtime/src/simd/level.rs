@@ -74,7 +74,7 @@ impl Simd {
     }
 
     #[rustfmt::skip]
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(self, kernel: impl Kernel) {
         match self.level {
             Level::Scalar => scalar(kernel),

@@ -1,6 +1,6 @@
 //! Hints to the processor's caches. Stable Rust has them for x86 alone, so elsewhere they do nothing.
 
-use super::lanes::{Lanes, MOST_LANES};
+use arrayvec::ArrayVec;
 
 /// Starts to bring the line at `address` into the cache. Any address will do.
 #[inline(always)]
@@ -27,41 +27,56 @@ pub(crate) fn prefetch_slice<T>(items: &[T]) {
     prefetch_lines(items.as_ptr(), size_of_val(items).div_ceil(64).min(32));
 }
 
-/// Fetches a list for each lane, a line of each at a time, between the steps of a kernel. Asking for them all
-/// at once was measured to stall.
-#[derive(Clone, Copy)]
+/// Fetches lists a few lines at a time, between the steps of kernels. Asking for them all at once was
+/// measured to stall.
+#[derive(Default)]
 pub(crate) struct Fetcher {
-    starts: [*const u8; MOST_LANES],
-    /// In bytes, of each list.
-    fetched: usize,
-    length: usize,
+    /// The address where each starts and ends, and the next to go on to.
+    lists: ArrayVec<[usize; 2], 48>,
+    next: usize,
+    /// What is left of the one before that.
+    at: usize,
+    end: usize,
 }
 
 impl Fetcher {
-    pub const NONE: Self = Self { starts: [std::ptr::null(); MOST_LANES], fetched: 0, length: 0 };
+    const LINES: usize = 8;
 
-    /// The `lists` are of one length.
     #[inline(always)]
-    pub fn new<'a, T: 'a>(lists: impl Iterator<Item = &'a [T]>) -> Self {
-        let mut fetcher = Self::NONE;
-        for (lane, list) in lists.enumerate() {
-            // Spare lanes repeat the first, since an address that is not mapped is slow to fetch.
-            if lane == 0 {
-                fetcher.starts.fill(list.as_ptr().cast());
-                fetcher.length = size_of_val(list);
-            }
-            fetcher.starts[lane] = list.as_ptr().cast();
+    pub fn clear(&mut self) {
+        self.lists.clear();
+        self.next = 0;
+        self.at = self.end;
+    }
+
+    /// It touches both ends at once. A fetch from a page that is new to the processor holds up all that
+    /// follows, and side by side those waits overlap. The rest of a list that it has no room for is not fetched.
+    #[inline(always)]
+    pub fn add<T>(&mut self, list: &[T]) {
+        let start = list.as_ptr().addr();
+        if let Some(last) = list.last() {
+            prefetch(list.as_ptr());
+            prefetch(last);
+            _ = self.lists.try_push([start & !63, start + size_of_val(list)]);
         }
-        fetcher
+    }
+
+    /// Between the kernels of one character, it goes on by about as many lines as a pose moves.
+    #[inline(always)]
+    pub fn fetch_for_a_pose(&mut self) {
+        (0..3).for_each(|_| self.fetch_some());
     }
 
     #[inline(always)]
-    pub fn fetch_line<L: Lanes>(&mut self, _: L) {
-        if self.fetched < self.length {
-            for start in &self.starts[..L::COUNT] {
-                prefetch(start.wrapping_add(self.fetched));
-            }
-            self.fetched += 64;
+    pub fn fetch_some(&mut self) {
+        if self.at >= self.end {
+            let Some(&[start, end]) = self.lists.get(self.next) else { return };
+            (self.at, self.end) = (start, end);
+            self.next += 1;
         }
+        // The last lines of a list overlap those before, and so do not run past it.
+        let first = self.at.min(self.end.wrapping_sub(64 * (Self::LINES - 1) + 1));
+        prefetch_lines(std::ptr::without_provenance::<u8>(first), Self::LINES);
+        self.at += 64 * Self::LINES;
     }
 }

@@ -27,6 +27,7 @@ fn collect_table(table: &Table<'_>, frame: &mut Frame) {
     let shown = table.poses.iter().enumerate().filter(|(_, pose)| !pose.is_culled);
     frame.extend(shown.map(|(row, pose)| {
         prefetch_ahead(
+            row,
             players.get(row..).unwrap_or_default(),
             modifiers.get(row..).unwrap_or_default(),
         );

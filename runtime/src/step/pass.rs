@@ -31,7 +31,7 @@ pub(super) struct Tick {
     pub turn: u32,
 }
 
-/// How many entities ahead a player's heap is fetched.
+/// The heaps of so many players are fetched at a time.
 const AHEAD: usize = 8;
 
 impl Pass {
@@ -75,6 +75,9 @@ impl Pass {
         sampler.with_queue(|queue, evaluator| {
             let mut chains = Chains::new(chains);
             for row in 0..count {
+                if self.tick.is_some() {
+                    prefetch_ahead(row, players.as_slice(), stacks.as_slice());
+                }
                 let mut machine = machines.next();
                 let (mut player, mut place, mut modifiers) =
                     (players.next(), places.next(), stacks.next());
@@ -85,7 +88,6 @@ impl Pass {
                     has_turned = true;
                 }
                 if let (Some(tick), Some(player)) = (self.tick, &mut player) {
-                    prefetch_ahead(players.as_slice(), stacks.as_slice());
                     let span = scaled(tick.span, time_scales.get_mut(row));
                     if !is_plain || player.advance_plain_loop(span).is_none() {
                         let warp = root_warps.get_mut(row);
@@ -179,11 +181,19 @@ fn turn_back(poses: &[Pose], places: &mut [Transform], root_motions: &mut [RootM
     }
 }
 
+/// The lists start at `row`. Several rows are fetched at once, so that the waits for their pages overlap.
 #[inline(always)]
-pub(super) fn prefetch_ahead(players: &[Player], modifiers: &[Modifiers]) {
-    players.get(2 * AHEAD).into_iter().for_each(Player::prefetch);
-    players.get(AHEAD).into_iter().for_each(Player::prefetch_further);
-    modifiers.get(AHEAD).into_iter().for_each(Modifiers::prefetch);
+pub(super) fn prefetch_ahead(row: usize, players: &[Player], modifiers: &[Modifiers]) {
+    /// Those that are so many `groups` ahead, and at the start all before them too.
+    fn ahead<T>(row: usize, list: &[T], groups: usize) -> &[T] {
+        let start = if row == 0 { 0 } else { groups * AHEAD };
+        list.get(start..list.len().min((groups + 1) * AHEAD)).unwrap_or_default()
+    }
+    if row.is_multiple_of(AHEAD) {
+        ahead(row, players, 2).iter().for_each(Player::prefetch);
+        ahead(row, modifiers, 1).iter().for_each(Modifiers::prefetch);
+        ahead(row, players, 1).iter().for_each(Player::prefetch_further);
+    }
 }
 
 #[inline(never)]

@@ -48,9 +48,14 @@ impl Time {
         match ticks {
             // One test for the usual case.
             _ if ticks.wrapping_add(Self::MAX.0) as u64 <= 2 * Self::MAX.0 as u64 => Self(ticks),
-            0.. => Self::MAX,
-            _ => Self(-Self::MAX.0),
+            _ => Self::saturated(ticks),
         }
+    }
+
+    #[cold]
+    #[inline]
+    const fn saturated(ticks: i64) -> Self {
+        if ticks > 0 { Self::MAX } else { Self(-Self::MAX.0) }
     }
 
     /// The number of ticks.
