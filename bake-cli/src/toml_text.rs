@@ -65,7 +65,10 @@ impl Text {
             }
             () => "",
         };
-        self.error(span, format_args!("{message}, in `{line}`{hint}"))
+        match line.is_empty() {
+            true => self.error(span, message),
+            false => self.error(span, format_args!("{message}, in `{line}`{hint}")),
+        }
     }
 }
 

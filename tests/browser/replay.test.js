@@ -141,3 +141,16 @@ test("names stay text, and a changed blob is told of", async (context) => {
   assert.equal(await page.locator("img").count(), 0);
   assert.match(await textOf(page.locator("#warnings")), /hero\.animblob has changed/);
 });
+
+test("a change of state is shown with the fade of its pair", async (context) => {
+  const graph = `start = "a"
+    parameters.go = "trigger"
+    states = { a.clip = "idle", b.clip = "attack" }
+    transitions = [{ from = "a", to = "b", when = "go" }]
+    fades = [{ from = "a", to = "b", fade = 0.125 }]`;
+  writeFileSync(join(folder, "pair.graph.toml"), graph);
+  run(0, "bake", fixture("sources/hero.glb"), "--graph", "pair.graph.toml", "-o", "pair.animblob");
+  const [page] = await openRun(context, "pair.animblob", "1:go");
+  await page.locator("#scrubber").fill("60");
+  assert.match(await textOf(page.locator(".taken")), /a → b with a fade of 0.125 s/);
+});

@@ -83,3 +83,12 @@ fn an_empty_pose_reads_as_the_rest_pose() {
     Sampler::new().sample([(&player, &mut pose)]);
     assert_eq!(pose_bits(&pose), pose_bits(&rest));
 }
+
+#[test]
+fn a_skin_beside_a_pose_that_was_never_filled_is_emptied_too() {
+    let (hero, mut world) = (baked("hero"), World::new());
+    let player = Player::new(hero.clip("walk").unwrap());
+    let entity = world.spawn((player, Pose::empty(&hero.rig()), Skin::new(&hero.rig()), OnGpu));
+    Animator::new().step(&mut world, Time::hz(60));
+    assert!(world.get::<&Skin>(entity).unwrap().matrices().is_empty());
+}

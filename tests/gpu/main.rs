@@ -246,3 +246,13 @@ fn a_goal_that_is_eased_after_the_step_shows_at_its_new_weight() {
         .error(&twins.worlds[1].get::<&Pose>(entity).unwrap());
     assert!(error < TOLERANCE, "{error}");
 }
+
+#[test]
+fn an_edit_after_the_step_does_not_flash_the_rest_pose() {
+    let (mut twins, mut gpu) = (Twins::new(), Gpu::new(Limits::default()));
+    let entity = twins.spawn(Player::new(baked("hero").clip("run").unwrap()), None);
+    twins.step(&mut gpu);
+    twins.worlds[0].get::<&mut Pose>(entity).unwrap().set_local(0, Transform::IDENTITY);
+    let results = gpu.pose(&mut twins.worlds[0]);
+    assert!(results[&entity].error(&twins.worlds[1].get::<&Pose>(entity).unwrap()) < TOLERANCE);
+}

@@ -192,3 +192,25 @@ fn check_sees_that_a_weight_has_changed() {
     let run = folder.run("check");
     assert!(run.code == 1 && run.out.contains("motion database"), "{}", run.out);
 }
+
+#[test]
+fn with_any_flags_on_it_goes_in_their_own_gaits_and_stands() {
+    let state = "match = ['Stand', 'Walk', 'Run']\n\
+        matching.tags = { wary = ['Walk'], hasty = ['Run'] }\n\
+        [parameters]\nwary = false\nhasty = false";
+    let library = bake(&takes(), state).unwrap();
+    // No take is both, and none that goes is neither. A walk is bent to 1.5 times its 1.2 m/s.
+    for (wary, hasty, wanted, speed, take) in [
+        (true, false, 3.5, 1.8, "Walk"),
+        (false, true, 1.4, 1.4, "Run"),
+        (true, true, 1.2, 1.2, "Walk"),
+        (false, false, 1.2, 1.2, "Walk"),
+    ] {
+        let mut hero = Character::new(library.graph("roam").unwrap());
+        hero.get::<Player>().set_flag("wary", wary).unwrap();
+        hero.get::<Player>().set_flag("hasty", hasty).unwrap();
+        hero.steer(along([0.0, wanted])).play(2.5).assert_goes([0.0, speed]);
+        assert!(hero.playing().clip.name().starts_with(take));
+        hero.steer(Vec3::ZERO).play(2.5).assert_goes([0.0, 0.0]);
+    }
+}

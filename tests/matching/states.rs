@@ -211,3 +211,47 @@ fn on_the_gpu_its_feet_are_locked_as_on_the_cpu() {
         assert_eq!(on_gpu.get::<Pose>().is_empty(), !has_modifier);
     }
 }
+
+#[test]
+fn a_clone_of_a_running_machine_matches_with_a_new_player() {
+    let mut hero = Character::new(roam());
+    let mut clone = Character::new(hero.play(1.0).get::<Machine>().clone());
+    clone.steer(along([0.0, 1.2])).play(2.0).assert_goes([0.0, 1.2]);
+}
+
+#[test]
+fn a_leader_that_teleports_as_matching_ends_throws_it_no_further() {
+    let attack = baked("roam").clip("attack").unwrap();
+    for fade in [Fade::from(secs(0.3)), Fade::inertial(secs(0.3))] {
+        let mut hero = Character::new(roam());
+        hero.play(1.0).steer(Steering::new(glam::Vec3::ZERO).led_by([50.0, 0.0, 0.0]));
+        while hero.position().x < 1.0 {
+            hero.step(FRAME);
+        }
+        hero.get::<Player>().fade_to(attack.clone(), fade).unwrap();
+        assert!(hero.watch(0.5).velocity.length() < 0.5);
+    }
+}
+
+#[test]
+fn on_the_gpu_a_modifier_that_was_turned_off_leaves_nothing_behind() {
+    let [on_cpu, on_gpu] = [false, true].map(|is_on_gpu| {
+        let library = baked("roam");
+        let machine = Machine::builder("idle")
+            .state("idle", State::new(library.clip("idle").unwrap().looped()))
+            .state("roam", State::matching(library.motion_database("roam").unwrap()));
+        let mut hero = Character::new(machine.build().unwrap());
+        if is_on_gpu {
+            hero.world.insert_one(hero.entity, OnGpu).unwrap();
+        }
+        let arm = IkGoal::two_bone(&library.rig(), "upper_arm_l", "forearm_l", "hand_l").unwrap();
+        hero.get::<Modifiers>().push(arm.towards([0.3, 1.4, 0.3], 0.5));
+        hero.play(0.2).get::<Machine>().force("roam").unwrap();
+        hero.steer(along([0.0, 1.2])).play(0.2);
+        hero.get::<Modifiers>().get_mut::<IkGoal>(0).unwrap().weight = 0.0;
+        let (hand, entity) = (library.rig().node("hand_l").unwrap(), hero.play(2.0).entity);
+        assert_eq!(hero.get::<Pose>().is_empty(), is_on_gpu);
+        hero.animator.node_matrix(&mut hero.world, entity, hand)
+    });
+    assert_eq!(on_cpu, on_gpu);
+}

@@ -134,3 +134,33 @@ fn the_old_blob_is_freed() {
     running.save(&FIRST.replace("'one'", "'two'"));
     assert_eq!(Arc::strong_count(&bytes), 1);
 }
+
+#[test]
+fn a_layer_plays_on_when_others_come_or_go_beneath_it_by_a_reload_or_since_a_save() {
+    let upper = "layers.upper = { start = 'u', states.u = { clip = 'go', speed = 0.25 } }\n";
+    let lower = "layers.lower = { start = 'l', states.l.clip = 'lift', weight = 0 }\n";
+    let (alone, above) = (format!("{FIRST}{upper}"), format!("{FIRST}{lower}{upper}"));
+    for (before, after) in [(&alone, &above), (&above, &alone)] {
+        let mut running = Running::new(before);
+        running.expect(0.75, "b", [0.25, 1.0, 0.0]);
+        let Running { game, entity, .. } = &mut running;
+        let saved = (game.get::<Machine>(*entity).save(), game.get::<Player>(*entity).save());
+        running.save(after);
+        running.expect(1.0, "b", [0.5, 1.0, 0.0]);
+
+        let Running { game, entity, library } = &mut running;
+        *game.get(*entity) = saved.0.load(&library.graph("a").unwrap()).unwrap();
+        *game.get(*entity) = saved.1.load(library).unwrap();
+        running.expect(2.0, "b", [0.75, 1.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_modifier_that_is_edited_keeps_the_weight_that_the_game_gave_it() {
+    let with =
+        |z| format!("{FIRST}modifiers.push.edit = {{ node = 'hand', translation = [0, 0, {z}] }}");
+    let mut running = Running::new(&with(1));
+    running.game.get::<Modifiers>(running.entity).get_mut::<NodeEdit>("push").unwrap().weight = 0.5;
+    running.save(&with(4));
+    running.expect(1.0, "b", [0.25, 1.0, 2.0]);
+}

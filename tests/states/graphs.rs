@@ -337,3 +337,30 @@ fn code_adds_rules_and_hooks() -> Result<(), Error> {
     assert_eq!(*game.get::<char>(entity), 'b');
     Ok(())
 }
+
+#[test]
+fn a_bare_transition_waits_for_every_repeat() {
+    for (timing, seconds) in [("repeat = 3", 3.0), ("ping-pong = true, loop = false", 2.0)] {
+        let (mut game, entity) = spawn(&bake(&format!(
+            "start = 'a'\nstates = {{ a = {{ clip = 'go', {timing} }}, b.clip = 'two' }}
+            transitions = [{{ from = 'a', to = 'b' }}]"
+        )));
+        let states =
+            [seconds - 0.01, 0.02].map(|span| (game.step(span), state(&mut game, entity)).1);
+        assert_eq!(states, ["a", "b"]);
+    }
+}
+
+#[test]
+fn a_random_state_is_not_entered_again_for_a_seed_or_for_the_games_own_clip() {
+    let library = bake(RANDOM);
+    let (mut game, entity) = spawn(&library);
+    game.step(0.1);
+    for seed in 0..8 {
+        game.get::<Machine>(entity).set_seed(seed);
+        assert!(game.step(0.01).is_empty());
+    }
+    game.get::<Player>(entity).play(library.clip("go").unwrap().looped()).unwrap();
+    assert!(game.step(0.25).is_empty());
+    assert_near(game.at(entity, "body"), [0.25, 0.0, 0.0], 1e-3);
+}

@@ -223,3 +223,63 @@ fn a_minute_of_a_hero_with_every_modifier_is_under_a_megabyte() {
     assert!(size < 1_000_000);
     assert_eq!(steps(&game, |_| ()).len(), 3600);
 }
+
+fn two_states() -> MachineBuilder<&'static str> {
+    Machine::builder("a").state("a", State::new(clip("idle"))).state("b", State::new(clip("walk")))
+}
+
+#[test]
+fn each_request_for_a_state_that_is_not_there_is_kept_with_its_name() {
+    let machine = two_states().build().unwrap();
+    let (mut game, hero) = recorded(machine.player(), (machine,), secs(1));
+    game.step(0.1);
+    for name in ["x", "y".repeat(100).leak()] {
+        game.get::<Machine>(hero).try_set(name).unwrap_err();
+    }
+    game.step(0.1);
+    let names = steps(&game, |step| Vec::from_iter(step.notes.iter().map(|own| own.3.to_owned())));
+    assert_eq!(names[1], ["x".to_owned(), "y".repeat(64)]);
+}
+
+#[test]
+fn once_it_is_stopped_the_games_rules_are_asked_no_more_than_without_it() {
+    let [never, stopped] = [false, true].map(|was_recorded| {
+        let asked = std::sync::Arc::new(std::sync::Mutex::new(0));
+        let count = asked.clone();
+        let mut machine =
+            two_states().transition("a", "b", When::flag("go", false)).build().unwrap();
+        let refuse = move |_, _, _: &()| {
+            *count.lock().unwrap() += 1;
+            false
+        };
+        machine.add_enter_rule("b", (), refuse).unwrap();
+        let mut game = Game::default();
+        let hero = game.character(machine.player(), (machine,));
+        if was_recorded {
+            game.animator.record(hero, "hero", secs(1));
+        }
+        game.step(0.1);
+        game.animator.stop_recording(hero);
+        *asked.lock().unwrap() = 0;
+        game.run(0.5, 60);
+        *asked.lock().unwrap()
+    });
+    assert!(never == stopped && never >= 30, "{never} and {stopped}");
+}
+
+#[test]
+fn it_keeps_its_whole_span_where_every_node_is_written_in_every_short_step() {
+    let (mut game, hero) = recorded(Player::new(clip("walk")), (), secs(2));
+    let mut number = 0.0_f32;
+    for _ in 0..2000 {
+        game.animator.step_with(&mut game.world, Time::hz(1000), |world| {
+            let mut pose = world.get::<&mut Pose>(hero).unwrap();
+            for node in 0..pose.rig().node_count() {
+                number += 1.0;
+                let noise = [number.sin(), number.cos(), (number * number).sin()];
+                pose.set_local(node, Transform { scale: noise, ..Transform::at(noise) });
+            }
+        });
+    }
+    assert_eq!(steps(&game, |_| ()).len(), 2000);
+}

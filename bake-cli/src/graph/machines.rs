@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use animbake::Library;
 use animbake::stored_graph::{self as stored, Condition, Repeat, Subject};
 
-use super::forms::{At, Named, Word};
+use super::forms::{At, Named, Word, Words};
 use super::scope::{ANY, Scope, unknown};
 use super::{condition, states, written};
 use crate::Error;
@@ -107,19 +107,41 @@ impl Machine<'_> {
         of_time.extend(written.exit_time.map(|passes| Condition::ExitTime(passes.get())));
         of_time.extend(written.phase.map(|share| Condition::Phase(share.get())));
         of_time.extend(written.window.as_deref().cloned().map(Condition::Window));
+        let from = self.sources(written, &to)?;
         if of_time.is_empty() && written.when.is_none() {
-            of_time.push(Condition::ExitTime(1.0));
+            of_time.push(Condition::ExitTime(self.passes_to_end(written, &from, &to)? as f32));
         }
         when.iter_mut().for_each(|all| all.extend_from_slice(&of_time));
         let fade = written.fade.as_ref().map(|own| states::fade(scope, own)).transpose()?;
-        Ok(stored::Transition { from: self.sources(written, &to)?, to, when, fade })
+        Ok(stored::Transition { from, to, when, fade })
+    }
+
+    /// A loop ends after each pass.
+    fn passes_to_end(
+        &self,
+        written: &At<written::Transition>,
+        from: &[String],
+        to: &str,
+    ) -> Result<u32, Error> {
+        let any = self.states.iter().filter(|own| from.is_empty() && own.name != to);
+        let states = from.iter().map(|name| self.by_name[name.as_str()]).chain(any);
+        let mut ends =
+            states.map(|own| (&own.name, passes(self.scope.library, &own.play).unwrap_or(1)));
+        let Some((first, count)) = ends.next() else { return Ok(1) };
+        ends.find(|other| other.1 != count).map_or(Ok(count), |(other, _)| {
+            let cause = "play a different number of times; give each a transition of its own";
+            Err(self.scope.error(written, format_args!("{first:?} and {other:?} {cause}")))
+        })
     }
 
     /// Empty for any state.
     fn sources(&self, written: &At<written::Transition>, to: &str) -> Result<Vec<String>, Error> {
         let scope = self.scope;
         let window = written.window.as_ref();
-        let is_any = written.from.0.iter().any(|word| [ANY, "*"].contains(&word.as_str()));
+        let is_any = |word: &Word| [ANY, "*"].contains(&word.as_str());
+        let named = Words(written.from.0.iter().filter(|word| !is_any(word)).cloned().collect());
+        let is_any = named.0.len() < written.from.0.len();
+        let named = scope.states_of(self.layer, &named)?;
         let except: HashSet<&str> =
             scope.states_of(self.layer, &written.except)?.into_iter().collect();
         let mut states: Vec<&stored::State>;
@@ -140,11 +162,7 @@ impl Machine<'_> {
             states =
                 self.states.iter().filter(|own| yields(own, next)).filter(has_window).collect();
         } else {
-            states = scope
-                .states_of(self.layer, &written.from)?
-                .iter()
-                .map(|own| self.by_name[own])
-                .collect();
+            states = named.iter().map(|own| self.by_name[own]).collect();
             // A group shares a way to one of its members, which need not restart that one.
             if written.from.0.iter().all(|word| word.value != to) {
                 states.retain(|state| state.name != to);

@@ -42,7 +42,6 @@ struct State {
     name: String,
     clips: Vec<String>,
     priority: u32,
-    fade: String,
     ends_in: Option<u32>,
     transitions: Vec<Transition>,
 }
@@ -85,6 +84,8 @@ struct Note {
     cause: &'static str,
     /// That of the transition that was taken.
     order: Option<u32>,
+    /// Unless that has its own.
+    fade: Option<String>,
     reason: Option<String>,
     /// A state that was asked for, and is not there.
     unknown: Option<String>,
@@ -132,6 +133,7 @@ impl Logic {
                 to,
                 cause,
                 order,
+                fade: reason.is_none().then(|| outline.fade(from, to)).flatten().map(String::from),
                 reason,
                 unknown,
             });
@@ -195,7 +197,6 @@ impl Logic {
             name: state.name.clone(),
             clips: state.clips.clone(),
             priority: state.priority,
-            fade: state.fade.clone(),
             ends_in: state.ends_in,
             transitions: transitions(&state.transitions),
         });

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use bevy::prelude::*;
 use bytemuck::TransparentWrapper;
 
-use crate::control::components::{Modifiers, Player, Pose};
+use crate::control::components::{Machine, Modifiers, Player, Pose};
 use crate::convert::runtime_transform;
 
 /// The runtime's marker. A character has it while it asks for the GPU, and its scene can do without a pose.
@@ -60,13 +60,23 @@ fn computed<'a>(
     spare
 }
 
+type Modifying = (Option<&'static Machine>, Option<&'static Modifiers>);
+
+/// A matched character is on the GPU only while its feet are all that modify it.
+fn on_gpu<'a>(
+    machine: Option<&'a Machine>,
+    own: Option<&'a Modifiers>,
+) -> Option<&'a animbake::Modifiers> {
+    machine.and_then(|machine| machine.feet()).or(own.map(|own| &own.0))
+}
+
 pub(crate) fn copy_sources(
-    mut characters: Query<(&mut PoseSource, &Player, Option<&Modifiers>, Option<&Transform>)>,
+    mut characters: Query<(&mut PoseSource, &Player, Modifying, Option<&Transform>)>,
 ) {
-    for (source, player, modifiers, place) in &mut characters {
+    for (source, player, (machine, modifiers), place) in &mut characters {
         let source = source.into_inner();
         source.player.clone_from(player);
-        let Some(modifiers) = modifiers else {
+        let Some(modifiers) = on_gpu(machine, modifiers) else {
             source.modifiers = None;
             continue;
         };
@@ -81,7 +91,7 @@ pub(crate) fn node_matrix(character: EntityRef, node: usize) -> Option<animbake:
     thread_local!(static SPARE: RefCell<Spare> = RefCell::default());
     let (pose, player) = (character.get::<Pose>()?, character.get::<Player>()?);
     let place = character.get().map(runtime_transform).unwrap_or_default();
-    let modifiers = character.get::<Modifiers>().map(|own| (&own.0, &place));
+    let modifiers = on_gpu(character.get(), character.get()).map(|own| (own, &place));
     SPARE.with_borrow_mut(|spare| {
         computed(pose, spare, |spare| spare.show(pose, player, modifiers)).model_matrix(node)
     })

@@ -61,14 +61,24 @@ impl Animator {
 
     /// Keeps the last `span` of an entity's steps, for `animbake replay` to show under `name`. It may still be loading.
     ///
-    /// [`save_recording`](animbake::Animator::save_recording) writes them to a file.
+    /// [`save_recording`](Self::save_recording) writes them to a file.
     pub fn record(&mut self, entity: Entity, name: &str, span: animbake::Time) {
-        self.animator.record(from_bevy(entity), name, span);
+        self.real.record(&mut self.animator, entity, name, span);
     }
 
     /// Stops recording an entity, and forgets its steps.
     pub fn stop_recording(&mut self, entity: Entity) {
-        self.animator.stop_recording(from_bevy(entity));
+        self.real.stop_recording(&mut self.animator, entity);
+    }
+
+    /// Writes what is [recorded](Self::record) to a file, with the clips that it needs. Recording goes on.
+    pub fn save_recording(&self, path: impl AsRef<std::path::Path>) -> std::io::Result<()> {
+        self.animator.save_recording_with(&self.real.animator, path.as_ref())
+    }
+
+    /// The bytes that [`save_recording`](Self::save_recording) would write, to send with a bug report.
+    pub fn recording(&self) -> Vec<u8> {
+        self.animator.recording_with(&self.real.animator)
     }
 
     /// Gives `work` the animator and the world together, for the runtime's calls that take both, such

@@ -43,12 +43,21 @@ pub(super) struct RealClock {
     motions: Vec<(MotionHandle, Entity)>,
     /// The group is stepped only while it has something to move, report or free.
     steps_due: u8,
-    animator: animbake::Animator<Players>,
+    pub animator: animbake::Animator<Players>,
+    /// Each is recorded by the animator that steps it.
+    recorded: Vec<Recorded>,
     players: Players,
     pub hooks: Hooks,
     /// What the main step would have overwritten.
     held: Vec<(Entity, TimeScale, Option<RootMotion>)>,
     before_restore: Snapshot,
+}
+
+struct Recorded {
+    entity: Entity,
+    name: String,
+    span: animbake::Time,
+    is_real: bool,
 }
 
 impl RealClock {
@@ -59,6 +68,7 @@ impl RealClock {
             motions: Vec::new(),
             steps_due: 0,
             animator: animbake::Animator::for_host(),
+            recorded: Vec::new(),
             players: Players::new(world),
             hooks: Hooks::default(),
             held: Vec::new(),
@@ -79,6 +89,7 @@ impl RealClock {
         let has_player = |&&entity: &&Entity| world.get::<Player>(entity).is_some();
         self.players.entities.clear();
         self.players.entities.extend(self.entities.iter().filter(has_player));
+        self.hand_over_recordings(animator, world);
 
         // Those of a despawned entity stay, so that their end is reported while the game is paused.
         self.motions.retain(|&(motion, entity)| {
@@ -99,6 +110,41 @@ impl RealClock {
             animator.set_group_separate(GROUP, true);
             animator.set_group_captured(GROUP, false);
             self.steps_due = 2;
+        }
+    }
+
+    pub fn record(&mut self, main: &mut Runtime, entity: Entity, name: &str, span: animbake::Time) {
+        let is_real = self.recorded.iter().any(|own| own.entity == entity && own.is_real);
+        self.recorded.retain(|own| own.entity != entity);
+        self.recorded.push(Recorded { entity, name: name.into(), span, is_real });
+        match is_real {
+            true => self.animator.record(from_bevy(entity), name, span),
+            false => main.record(from_bevy(entity), name, span),
+        }
+    }
+
+    pub fn stop_recording(&mut self, main: &mut Runtime, entity: Entity) {
+        self.recorded.retain(|own| own.entity != entity);
+        self.animator.stop_recording(from_bevy(entity));
+        main.stop_recording(from_bevy(entity));
+    }
+
+    /// One that has changed clocks starts afresh on the other.
+    fn hand_over_recordings(&mut self, main: &mut Runtime, world: &World) {
+        self.recorded.retain(|own| world.entities().contains(own.entity));
+        for Recorded { entity, name, span, is_real } in &mut self.recorded {
+            let id = from_bevy(*entity);
+            match (std::mem::replace(is_real, self.players.entities.contains(entity)), *is_real) {
+                (false, true) => {
+                    main.stop_recording(id);
+                    self.animator.record(id, name, *span);
+                }
+                (true, false) => {
+                    self.animator.stop_recording(id);
+                    main.record(id, name, *span);
+                }
+                _ => {}
+            }
         }
     }
 

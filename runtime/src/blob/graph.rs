@@ -263,6 +263,10 @@ stored! {
 }
 
 impl Graph {
+    pub(crate) fn has_springs(&self) -> bool {
+        self.modifiers.iter().any(|own| matches!(own.kind, ModifierKind::Spring(_)))
+    }
+
     /// The most states, in all its machines.
     pub const MOST_STATES: usize = 65_536;
     /// The most layers, and the most modifiers.

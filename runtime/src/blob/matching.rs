@@ -31,7 +31,7 @@ pub struct Database {
     pub spans: Vec<Span>,
     /// For each frame: its speed along x and z, and its turn in radians, a second.
     pub paces: Vec<[f32; 3]>,
-    /// The stillest frame, and then one for each velocity that the takes keep up.
+    /// The stillest frame. Then, for each set of tags, one for each velocity that it keeps up, zero included.
     pub gaits: Vec<u32>,
     /// For each feature, the factor and then the addend that make its level.
     pub scales: Vec<[f32; 2]>,
@@ -76,6 +76,8 @@ impl Database {
     pub const ENDING: usize = 9;
     /// Two features for each tag start here. The hips' velocity follows, and then the rest of the pose.
     pub const TAGS: usize = 10;
+    /// In legs' lengths a second. A slower frame stands.
+    pub const STANDS: f32 = 0.15;
     /// The most tags.
     pub const MOST_TAGS: usize = 8;
     /// The most features.

@@ -54,6 +54,10 @@ impl Machine {
         });
     }
 
+    pub(crate) fn stop_notes(&mut self) {
+        self.for_each_layer(|machine| machine.notes = None);
+    }
+
     /// Notes how each transition stands after a step, if it keeps notes.
     #[inline(always)]
     pub(crate) fn explain(&mut self, player: &Player) {
@@ -121,10 +125,15 @@ impl Machine {
         self.for_each_layer(|Self { graph, notes, .. }| {
             let Some(notes) = notes else { return is_new = true };
             let unknown = Cause::Refused(Refusal::UnknownState.code());
+            let mut names = notes.unknown.iter().map(|name| name.0.as_str());
             for &note in &notes.list {
-                visit(graph, note, if note.cause == unknown { &notes.unknown } else { "" });
+                visit(
+                    graph,
+                    note,
+                    if note.cause == unknown { names.next().unwrap_or("…") } else { "" },
+                );
             }
-            notes.list.clear();
+            notes.clear();
         });
         if is_new {
             self.start_notes();

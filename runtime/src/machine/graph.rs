@@ -67,6 +67,8 @@ pub(crate) struct Graph {
 pub(super) struct Baked {
     pub stored: Arc<stored::Graph>,
     pub modifiers: Modifiers,
+    /// The names of the spring chains that came with the character, which a graph's own take the place of.
+    pub chains_of_character: Vec<String>,
     pub drivers: Vec<Driver>,
 }
 

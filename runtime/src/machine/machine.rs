@@ -1,7 +1,7 @@
 //! A running machine, and the ways that a game asks it to change.
 
 use std::any::Any;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
@@ -12,7 +12,7 @@ use super::notes::{Cause, Note, Notes};
 use super::state::scramble;
 use crate::blob::graph as stored;
 use crate::matching::Matcher;
-use crate::player::Player;
+use crate::player::{Pace, Player};
 use crate::time::Time;
 
 /// Chooses what an entity's [`Player`] plays. Make one with [`builder`](Self::builder).
@@ -127,6 +127,10 @@ impl Machine {
         let default = self.graph.node(self.graph.keys.default).state.chosen(self.dice).cloned();
         let mut player = Player::new(default.expect("the builder refuses an empty default state"));
         player.add_machine_layers(&self.graph.layers);
+        // Matching that is under way leaves a clip alone unless it has a pace.
+        if self.matched.is_some() && self.shown.is_some() {
+            player.set_pace(Pace::default(), 1.0);
+        }
         if let Some(names) = &self.graph.names {
             player.take_names(names);
             // The default state's blend space has named some already.
@@ -216,7 +220,7 @@ impl Machine {
 
     /// Becomes as `copy` is, but keeps the clips and the graph that have been reloaded since that was made.
     pub(crate) fn go_back_to(&mut self, copy: &Self) {
-        self.for_each_layer(|own| own.notes.iter_mut().for_each(|notes| notes.list.clear()));
+        self.for_each_layer(|own| own.notes.iter_mut().for_each(|notes| notes.clear()));
         if self.is_other_bake_of(copy) { self.take_place_of(copy) } else { self.copy_from(copy) }
     }
 
@@ -326,11 +330,10 @@ impl Machine {
     fn note_refusal<K: StateKey>(&mut self, state: K, refusal: Refusal) {
         let Some(notes) = &mut self.notes else { return };
         if refusal == Refusal::UnknownState {
-            notes.unknown.clear();
-            let _ = match (&state as &dyn Any).downcast_ref::<&str>() {
-                Some(text) => write!(notes.unknown, "{text}"),
-                None => write!(notes.unknown, "{state:?}"),
-            };
+            match (&state as &dyn Any).downcast_ref::<&str>() {
+                Some(text) => notes.add_unknown(format_args!("{text}")),
+                None => notes.add_unknown(format_args!("{state:?}")),
+            }
         }
         let cause = Cause::Refused(refusal.code());
         match self.find_mut(state) {

@@ -47,8 +47,10 @@ impl Machine {
     }
 
     /// What locks a matched character's feet, while that has any weight.
+    /// It is for `bevy_animbake` alone, and outside the compatibility promise.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn feet(&self) -> Option<&Modifiers> {
+    pub fn feet(&self) -> Option<&Modifiers> {
         self.matcher.as_ref()?.feet()
     }
 

@@ -1,5 +1,7 @@
 //! What a machine that is being recorded keeps of its decisions.
 
+use std::fmt::{self, Write};
+
 use arrayvec::{ArrayString, ArrayVec};
 
 /// Something that a machine did, or would not do.
@@ -58,9 +60,33 @@ impl Note {
 #[derive(Default)]
 pub(super) struct Notes {
     pub list: ArrayVec<Note, 64>,
-    /// The last state that was asked for and is not there, as far as it fits.
-    pub unknown: ArrayString<64>,
+    /// The first few states that were asked for and are not there, as far as each fits.
+    pub unknown: ArrayVec<Shortened, 8>,
     /// These are of the end of the last step. The words are verdicts, four at a time.
     pub passes: f32,
     pub verdicts: Vec<[u32; 4]>,
+}
+
+impl Notes {
+    pub fn add_unknown(&mut self, name: fmt::Arguments) {
+        let mut text = Shortened::default();
+        let _ = text.write_fmt(name);
+        let _ = self.unknown.try_push(text);
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.unknown.clear();
+    }
+}
+
+/// The start of a text.
+#[derive(Default)]
+pub(super) struct Shortened(pub ArrayString<64>);
+
+impl Write for Shortened {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.chars().try_for_each(|letter| self.0.try_push(letter)).map_err(|_| fmt::Error)
+    }
 }

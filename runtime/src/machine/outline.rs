@@ -19,6 +19,17 @@ pub struct Outline {
     pub default: u32,
     /// The transitions that leave every state but the one that they lead to.
     pub from_any: Vec<TransitionOutline>,
+    /// The fades between pairs of states. They have a section of their own.
+    #[rkyv(with = rkyv::with::Skip)]
+    pub fades: Vec<(u32, u32, String)>,
+}
+
+impl Outline {
+    /// The fade from one state to another, unless a transition has its own.
+    pub fn fade(&self, from: u32, to: u32) -> Option<&str> {
+        let pair = self.fades.iter().rfind(|own| (own.0, own.1) == (from, to)).map(|own| &own.2);
+        pair.or(self.states.get(to as usize).map(|state| &state.fade)).map(String::as_str)
+    }
 }
 
 /// One state.
@@ -106,7 +117,11 @@ impl Graph {
             }
         });
         let layer = self.base_layer.checked_sub(1).and_then(|layer| self.layers.get(layer)?.name());
+        let fades = (0..).zip(&self.nodes).flat_map(|(from, node)| {
+            node.fades.iter().map(move |&(to, own)| (from, to, fade(own)))
+        });
         Outline {
+            fades: fades.collect(),
             layer: layer.map(String::from),
             states: states.collect(),
             default,

@@ -7,7 +7,7 @@ use super::graph::Origin;
 use crate::asset::{BlobId, Library};
 use crate::blob::graph as stored;
 use crate::modify::Modifiers;
-use crate::player::{Fade, Layer, Look, Player};
+use crate::player::{Fade, Look, Player};
 use crate::time::Time;
 
 /// How a state changes over to what it now plays.
@@ -95,12 +95,13 @@ impl Machine {
     #[cold]
     pub(super) fn update_player(&mut self, player: &mut Player) {
         let (Some(earlier), Some(stored)) = (self.player_has.take(), self.stored()) else { return };
-        player.add_machine_layers(&self.graph.layers);
-        for index in 0..earlier.layers.len().max(stored.layers.len()) {
-            let (was, is) = (earlier.layers.get(index), stored.layers.get(index));
-            if was != is {
-                let layer = self.graph.layers.get(index).cloned().unwrap_or_else(Layer::local);
-                player.replace_machine_layer(index + 1, layer);
+        let has_moved = player.arrange_machine_layers(&self.graph.layers);
+        if !has_moved && Arc::ptr_eq(&earlier, stored) {
+            return;
+        }
+        for (is, layer) in stored.layers.iter().zip(&self.graph.layers) {
+            if earlier.layers.iter().any(|was| was.name == is.name && was != is) {
+                let _ = player.set_layer(is.name.as_str(), layer.clone());
             }
         }
         player.reserve(self.layers().flat_map(|machine| machine.graph.fades()));
@@ -148,11 +149,19 @@ impl Machine {
         }
         for is in now {
             let was = earlier.modifiers.iter().find(|was| was.name == is.name);
+            let is_weighed_alike = was.is_some_and(|was| was.weight == is.weight);
+            let kept = modifiers.weight(&is.name).filter(|_| is_weighed_alike);
             if was.is_none_or(|was| was.kind != is.kind) {
                 modifiers.renew(&is.name, &baked.modifiers);
             }
-            if was != Some(is) {
-                modifiers.set_weight(&is.name, is.weight.value);
+            modifiers.set_weight(&is.name, kept.unwrap_or(is.weight.value));
+        }
+        if earlier.has_springs() != baked.stored.has_springs() {
+            for name in &baked.chains_of_character {
+                match baked.modifiers.weight(name) {
+                    Some(_) => modifiers.renew(name, &baked.modifiers),
+                    None => modifiers.set_weight(name, 0.0),
+                }
             }
         }
     }

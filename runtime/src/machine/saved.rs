@@ -92,12 +92,27 @@ impl SavedMachine {
     pub fn load(&self, machine: &Machine) -> Result<Machine, Error> {
         error::check_version("machine", self.version, VERSION)?;
         let mut loaded = machine.clone();
-        let mut saves = [self].into_iter().chain(&self.layers);
+        let mut saves = [Some(self)].into_iter().chain(self.saves_for_layers(machine));
         let mut outcomes = Vec::new();
         loaded.for_each_layer(|machine| {
-            outcomes.extend(saves.next().map(|saved| saved.load_one(machine)))
+            outcomes.extend(saves.next().flatten().map(|saved| saved.load_one(machine)))
         });
+        // The saved player has the layers that the graph had then.
+        loaded.player_has = loaded.stored().cloned();
         outcomes.into_iter().collect::<Result<(), Error>>().map(|()| loaded)
+    }
+
+    /// That of each layer's machine. A graph's layers may have come, gone or moved, so those go by their states.
+    fn saves_for_layers(&self, machine: &Machine) -> Vec<Option<&Self>> {
+        if machine.stored().is_none() {
+            return self.layers.iter().map(Some).collect();
+        }
+        let fits = |saved: &Self, machine: &Machine| {
+            let state = saved.entered.last().or(saved.shown.as_ref());
+            state.is_some_and(|state| machine.graph.keys.find(state).is_some())
+        };
+        let layers = machine.layers().skip(1);
+        layers.map(|own| self.layers.iter().find(|saved| fits(saved, own))).collect()
     }
 
     fn load_one(&self, machine: &mut Machine) -> Result<(), Error> {

@@ -280,15 +280,15 @@ impl Machine {
             return;
         };
         // The game may have played something of its own over the state.
-        let is_replaced = !player.is_playing(layer, playback);
+        let is_replaced = !state.playbacks().any(|own| player.is_playing(layer, own));
         let ends = !playback.is_endless() && !state.holds;
         if ends && (has_finished || is_replaced) {
             let may_enter = |&next: &u32| self.all_hold(&self.graph.node(next).can_enter, next);
             let successor = self.node().successor.filter(may_enter);
             let next = successor.unwrap_or(self.graph.keys.default);
+            let plays_on = is_replaced && !has_finished && player.clock(layer).is_some();
             // A default state that has ended holds its last frame, unless it names itself.
-            if successor.is_some() || next != self.current {
-                let plays_on = is_replaced && !has_finished && player.clock(layer).is_some();
+            if next != self.current || successor.is_some() && !plays_on {
                 self.note(next, Cause::Ended);
                 self.current = next;
                 self.show(next, None, plays_on.then_some(layer), player, look, emit);

@@ -2,6 +2,7 @@
 
 use super::course::{Course, Goal};
 use super::flat::{Flat, Movement};
+use crate::blob::matching::Database;
 use crate::math::{Quad, Real, lerp};
 
 /// The shares of a take's stride by which it may be shortened, lengthened, and pushed to the side.
@@ -11,7 +12,7 @@ const ASIDE: f32 = 0.35;
 /// What a longer stride cannot give, playing up to this much faster may.
 const FASTEST_RATE: f32 = 1.35;
 /// In legs' lengths a second. A take that is slower than the first stands, and from the second it steps.
-const STANDS: f32 = 0.15;
+const STANDS: f32 = Database::STANDS;
 const STEPS: f32 = 0.5;
 /// The most radians a second that a stepping character is turned by, and one that stands. A take's own
 /// turn may also be changed by a share.

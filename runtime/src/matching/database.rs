@@ -100,7 +100,7 @@ impl MotionDatabase {
 
     /// No database of another blob has it.
     pub(super) fn id(&self) -> (u64, usize) {
-        (self.any_clip().id(), self.0.index)
+        (self.any_clip().data().id(), self.0.index)
     }
 
     /// Its stillest frame, which stands for all of it until a machine has stepped.
@@ -140,6 +140,13 @@ impl ArchivedDatabase {
 
     pub(super) fn leg(&self) -> f32 {
         self.leg_length.to_native()
+    }
+
+    /// The frames of its gaits that go somewhere, or else of those that stand.
+    pub(super) fn gaits_that(&self, go: bool) -> impl Iterator<Item = u32> {
+        let goes = |frame| self.movement(frame).velocity.length() >= Database::STANDS * self.leg();
+        let frames = self.gaits[usize::from(go)..].iter().map(|frame| frame.to_native());
+        frames.filter(move |&frame| goes(frame) == go)
     }
 
     pub(super) fn spot_of(&self, frame: u32) -> Spot {

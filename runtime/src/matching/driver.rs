@@ -62,7 +62,7 @@ pub(super) struct Driver {
 
 pub(super) fn pace_of(database: &ArchivedDatabase, Movement { velocity, turn }: Movement) -> Pace {
     let Flat { x, z } = velocity.out_of(database.front());
-    Pace { velocity: [x, z], turn }
+    Pace { velocity: [x, z], turn, ..Pace::default() }
 }
 
 impl Driver {
@@ -142,9 +142,9 @@ impl Driver {
     pub fn take_wish(&mut self, database: &MotionDatabase, player: &Player) -> Goal {
         let stored = database.stored();
         let (velocity, facing) = self.wish(stored);
-        self.gait = self.gait.next(stored, velocity, facing);
-        self.sought = self.steering;
         self.tags = wanted_tags(database, player);
+        self.gait = self.gait.next(stored, velocity, facing, self.tags);
+        self.sought = self.steering;
         self.since_search = 0;
         if self.until_search == 0 {
             self.until_search = SEARCH_BEATS;
@@ -173,14 +173,15 @@ impl Driver {
         let aim = Aim { course: &self.course, goal, haste, rate, leg, front };
         self.bend = self.bend.next(self.taken, aim);
 
-        let mut movement = self.bend.movement;
+        let mut pace = pace_of(database, self.bend.movement);
         if let Some(gap) = gap {
-            let gaining = self.seen(database, self.steering.velocity) - movement.velocity;
+            let gaining = self.seen(database, self.steering.velocity) - self.bend.movement.velocity;
             let later = gap + gaining * seconds;
             let excess = later - later.at_most(LEASH * leg);
-            movement.velocity = movement.velocity + excess * seconds.recip();
+            let Flat { x, z } = (excess * seconds.recip()).out_of(front);
+            pace.tug = [x, z];
         }
-        pace_of(database, movement)
+        pace
     }
 }
 

@@ -44,7 +44,13 @@ impl Gait {
         Self { speed: 0.0, way: Flat::AHEAD, factor: 1.0, rate: 1.0, range: [0.0; 2] };
 
     /// The gait after this one for a `velocity`, with the way to face if that is not the way that it goes.
-    pub fn next(self, database: &ArchivedDatabase, velocity: Flat, facing: Option<Flat>) -> Self {
+    pub fn next(
+        self,
+        database: &ArchivedDatabase,
+        velocity: Flat,
+        facing: Option<Flat>,
+        tags: u8,
+    ) -> Self {
         // A stop is made in the gait that led to it.
         let Some(going) = velocity.direction() else {
             return Self { factor: self.factor, ..Self::STANDING };
@@ -54,8 +60,9 @@ impl Gait {
         let is_run = |speed: f32| speed > RUNS * database.leg();
         let range = |speed: f32| if is_run(speed) { RUN_RANGE } else { WALK_RANGE };
         let mut best = ((true, f32::INFINITY), 0.0, Flat::AHEAD);
-        for frame in &database.gaits[1..] {
-            let own = database.movement(frame.to_native()).velocity;
+        let tags = database.nearest_tags(tags, true);
+        for frame in database.gaits_that(true).filter(|&frame| database.tags_of(frame) == tags) {
+            let own = database.movement(frame).velocity;
             let Some(way) = own.direction() else { continue };
             let speed = own.length();
             let (ratio, cosine) = (wanted / speed, way.dot(wanted_way));

@@ -21,7 +21,7 @@ use crate::simd::Simd;
 use crate::time::Time;
 
 /// It leaves a span when that has fewer frames left, since a jump reads the pose a moment ahead.
-const LAST_FRAMES: f32 = 1.6;
+const FEWEST_LEFT: f32 = 1.6;
 
 #[derive(Debug)]
 pub(crate) struct Matcher {
@@ -56,7 +56,9 @@ impl Matcher {
     /// Tells it where it stands as a step begins. Otherwise it goes by its own root motion.
     #[inline]
     pub fn locate(&mut self, place: Option<&Transform>, simd: Simd) {
-        place.into_iter().for_each(|place| self.driver.bearings = Bearings::of(place));
+        if let Some(place) = place {
+            self.driver.bearings = Bearings::of(place);
+        }
         self.simd = simd;
     }
 
@@ -83,7 +85,7 @@ impl Matcher {
         look: Look,
     ) {
         let Driver { steering, bearings, .. } = self.driver;
-        let Pace { velocity, turn } = player.present_pace(look);
+        let Pace { velocity, turn, .. } = player.present_pace(look);
         let velocity = Flat::from(velocity).seen_along(database.stored().front());
         self.driver = Driver::new(steering, bearings, Movement { velocity, turn });
         self.driver.has_begun = true;
@@ -131,12 +133,14 @@ impl Matcher {
             self.driver.elapsed = elapsed;
         }
         let driver = &mut self.driver;
-        driver.until_beat += BEAT;
+        if driver.until_beat <= Time::ZERO {
+            driver.until_beat = BEAT;
+        }
         let Some((clip, time)) = player.paced() else { return };
         let mut playing = database.find(clip, time, self.span);
         driver.course.follow_turn(std::mem::take(&mut driver.turned));
 
-        let is_ending = playing.is_none_or(|spot| stored.frames_left(spot) < LAST_FRAMES);
+        let is_ending = playing.is_none_or(|spot| stored.frames_left(spot) < FEWEST_LEFT);
         let is_due = driver.until_search == 0 && driver.since_jump >= PATIENCE;
         let goal = if is_ending || is_due || driver.has_new_wish(database, player) {
             let goal = driver.take_wish(database, player);
@@ -167,10 +171,11 @@ impl Matcher {
         let course = driver.course.scaled(driver.factor.recip());
         let like = || most_like(stored, driver.course.velocity);
         let frame = playing.map_or_else(like, |spot| stored.frame_at(spot));
-        let may_stay = playing.filter(|&spot| stored.frames_left(spot) >= LAST_FRAMES);
+        let may_stay = playing.filter(|&spot| stored.frames_left(spot) >= FEWEST_LEFT);
+        let tags = stored.nearest_tags(driver.tags, goal.velocity != Flat::ZERO);
         let mut seek = |(course, goal): (Course, Goal)| {
             let path = course.predict(goal, stored.leg());
-            let query = self.last_search.insert(Query::new(database, frame, &path, driver.tags));
+            let query = self.last_search.insert(Query::new(database, frame, &path, tags));
             query.catch_up(stored, course.velocity - stored.movement(frame).velocity);
             query.choose(stored, self.simd, may_stay)
         };

@@ -78,7 +78,9 @@ impl Query {
         let (frame, cost) = database.nearest(simd, &self.levels, limit)?;
         let found = database.spot_of(frame);
         let is_near = |spot: Spot| {
-            spot.span == found.span && (-BEHIND..=AHEAD).contains(&(found.along - spot.along))
+            spot.span == found.span
+                && (-BEHIND..=AHEAD).contains(&(found.along - spot.along))
+                && database.tags_of(frame) == database.tags_of(self.chosen)
         };
         if playing.is_some_and(is_near) {
             return None;

@@ -42,6 +42,27 @@ impl ArchivedDatabase {
         levels
     }
 
+    /// A bit for each tag of a frame.
+    pub(super) fn tags_of(&self, frame: u32) -> u8 {
+        let row = self.rows[frame as usize].to_native() as usize;
+        let pairs = &self.block(row / 8)[Database::TAGS / 2..][..self.tags.len()];
+        pairs.iter().rfold(0, |bits, pairs| bits << 1 | u8::from(pairs[2 * (row % 8)] > 0))
+    }
+
+    /// The nearest to the `wanted` tags with which the takes can `go`, or can stand. It would sooner lack
+    /// a tag than have one too many, and sooner lack a later one.
+    pub(super) fn nearest_tags(&self, wanted: u8, go: bool) -> u8 {
+        if self.tags.is_empty() {
+            return 0;
+        }
+        let miss = |own: &u8| {
+            let (extra, lacking) = (own & !wanted, wanted & !own);
+            (extra.count_ones(), lacking.count_ones(), lacking.reverse_bits())
+        };
+        let nearest = |go| self.gaits_that(go).map(|frame| self.tags_of(frame)).min_by_key(miss);
+        nearest(go).or_else(|| nearest(!go)).unwrap_or(wanted)
+    }
+
     /// The nearest frame and its cost, if that is under `limit`.
     pub(super) fn nearest(&self, simd: Simd, query: &Levels, limit: u32) -> Option<(u32, u32)> {
         let mut best = rank(limit, 0);

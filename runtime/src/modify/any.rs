@@ -99,6 +99,12 @@ macro_rules! kinds {
                 }
             }
 
+            pub(in crate::modify) fn weight(&self) -> f32 {
+                match self {
+                    $(Self::$kind(own) => own.weight,)*
+                }
+            }
+
             #[inline]
             pub(in crate::modify) fn set_weight(&mut self, weight: f32) {
                 match self {

@@ -126,6 +126,10 @@ impl Modifiers {
         }
     }
 
+    pub(crate) fn weight(&self, name: &str) -> Option<f32> {
+        Some(self.list[self.place_of(name)?].weight())
+    }
+
     #[inline]
     pub(crate) fn set_weight(&mut self, name: &str, weight: f32) {
         if let Some(place) = self.place_of(name) {

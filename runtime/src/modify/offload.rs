@@ -45,6 +45,15 @@ impl Modifiers {
         count > 0
     }
 
+    /// For a step that does not split them.
+    #[inline]
+    pub(crate) fn forget_solved(&mut self) {
+        if let Some(solved) = &mut self.solved {
+            solved.count = 0;
+            solved.quads.clear();
+        }
+    }
+
     #[inline]
     fn solved_count(&self) -> usize {
         self.solved.as_ref().map_or(0, |solved| solved.count)

@@ -145,7 +145,7 @@ impl Group {
             return self.push_matrices(drawn);
         }
         let Drawn { pose, player, modifiers } = drawn;
-        let player = player.filter(|player| pose.is_empty() && *player.own_rig() == pose.rig);
+        let player = player.filter(|player| pose.lacks_numbers() && *player.own_rig() == pose.rig);
         let is_plain = modifiers.is_none() && pose.detail.is_none();
         let plain =
             player.filter(|_| is_plain).and_then(|own| encode::plain_entry(own, &mut self.tables));

@@ -46,8 +46,11 @@ pub(crate) fn settle(
         pose.keep();
         return true;
     }
-    if !pose.is_empty() && !(is_step && release_if_due(pose, skin)) {
+    if !pose.is_empty() && !(is_step && release_if_due(pose)) {
         return true;
+    }
+    if let Some(skin) = skin.filter(|skin| !skin.matrices().is_empty()) {
+        skin.release();
     }
     if modifiers.is_some() {
         // The GPU poses it in every frame, so what the CPU solves for it cannot wait for a turn.
@@ -60,12 +63,11 @@ pub(crate) fn settle(
 }
 
 #[inline(never)]
-fn release_if_due(pose: &mut Pose, skin: Option<&mut Skin>) -> bool {
+fn release_if_due(pose: &mut Pose) -> bool {
     if pose.kept_for > 0 {
         pose.kept_for -= 1;
         return false;
     }
     pose.release();
-    skin.into_iter().for_each(Skin::release);
     true
 }

@@ -27,7 +27,9 @@ pub(crate) struct Drawn<'a> {
 impl Drawn<'_> {
     /// Its own pose, or else `spare` as that would be.
     pub fn pose<'a>(&'a self, spare: &'a mut Option<Pose>) -> &'a Pose {
-        let Some(player) = self.player.filter(|_| self.pose.is_empty()) else { return self.pose };
+        let Some(player) = self.player.filter(|_| self.pose.lacks_numbers()) else {
+            return self.pose;
+        };
         let spare = spare.get_or_insert_with(|| Pose::new(&self.pose.rig));
         spare.show(self.pose, player, self.modifiers);
         spare
@@ -95,6 +97,7 @@ impl Pose {
         }
         self.detail.clone_from(&other.detail);
         self.is_turned = other.is_turned;
+        self.is_blank = false;
         self.note_edit();
     }
 }

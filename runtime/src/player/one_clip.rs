@@ -175,15 +175,29 @@ impl Player {
         }
     }
 
-    /// Puts `new` in the place of a machine's layer. What plays there goes on if they have one name.
-    pub(crate) fn replace_machine_layer(&mut self, layer: usize, new: Layer) {
-        let Some(layer) = self.machine_layer(layer) else { return };
-        let old =
-            std::mem::replace(&mut self.settings().layers[layer].layer.name, new.name.clone());
-        if old != new.name {
-            let _ = self.stop_layer(layer, Time::ZERO);
+    /// Makes a machine's layers these, and tells whether any had another name. What plays on one goes with its name.
+    pub(crate) fn arrange_machine_layers(&mut self, layers: &[Layer]) -> bool {
+        let lacked = self.machine_layer(layers.len()).is_none();
+        self.add_machine_layers(layers);
+        let mut moves = Vec::new();
+        for (index, number) in (1..).map_while(|layer| self.machine_layer(layer)).enumerate() {
+            let states = &self.mixer.as_ref().expect("it has layers").layers;
+            let name = layers.get(index).and_then(Layer::name);
+            if states[number].layer.name() != name {
+                let is_named = |own: &&LayerState| own.is_machines && own.layer.name() == name;
+                let old = states.iter().find(is_named).filter(|_| name.is_some());
+                let new = old.map(|own| &own.layer).or(layers.get(index));
+                let playing = old.and_then(|own| own.current.clone());
+                moves.push((number, new.cloned().unwrap_or_else(Layer::local), playing));
+            }
         }
-        let _ = self.set_layer(layer, new);
+        let has_moved = lacked || !moves.is_empty();
+        for (number, layer, playing) in moves {
+            let _ = self.stop_layer(number, Time::ZERO);
+            let state = &mut self.mixer().layers[number];
+            (state.layer, state.current) = (layer, playing);
+        }
+        has_moved
     }
 
     /// Makes room for `fades` and an open window, so that the step that first needs them allocates nothing.

@@ -10,17 +10,19 @@ pub(crate) struct Pace {
     pub velocity: [f32; 2],
     /// In radians a second.
     pub turn: f32,
+    /// A further velocity, which keeps it near its leader. It may be a teleport, so no fade carries it on.
+    pub tug: [f32; 2],
 }
 
 impl Pace {
     pub(super) fn is_sound(&self) -> bool {
-        self.velocity.iter().chain([&self.turn]).all(|number| number.abs() < 1e15)
+        self.velocity.iter().chain(&self.tug).chain([&self.turn]).all(|number| number.abs() < 1e15)
     }
 
     /// Its arc over so many `seconds`.
     #[inline]
     pub(super) fn travel(self, seconds: f64) -> ExactRootDelta {
-        let [x, z] = self.velocity.map(|speed| f64::from(speed) * seconds);
+        let [x, z] = [0, 1].map(|axis| f64::from(self.velocity[axis] + self.tug[axis]) * seconds);
         let yaw = f64::from(self.turn) * seconds;
         // The series are good to a part in a million over the turn of any usual step.
         let square = yaw * yaw;

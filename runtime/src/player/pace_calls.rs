@@ -2,6 +2,7 @@
 
 use super::pace::Pace;
 use super::player::Player;
+use super::source::Source;
 use super::transition::{Look, slot_of};
 use crate::asset::{Clip, ExactRootDelta};
 use crate::time::Time;
@@ -38,10 +39,11 @@ impl Player {
 
     /// How its base layer is moving the character.
     pub(crate) fn present_pace(&mut self, look: Look) -> Pace {
+        self.mixer().layers[0].current.iter_mut().for_each(Source::drop_tug);
         let ExactRootDelta { offset: [x, _, z], yaw } =
             self.mixer().travel_per_second(0, look).delta;
         self.simplify();
-        Pace { velocity: [x as f32, z as f32], turn: yaw as f32 }
+        Pace { velocity: [x as f32, z as f32], turn: yaw as f32, ..Pace::default() }
     }
 
     /// How much of the base layer's travel the layers above let through.

@@ -132,6 +132,7 @@ impl Source {
 
     /// Gets ready to fade out, and says where to `look` for its speed.
     pub fn leave(&mut self, look: Look) -> Look {
+        self.drop_tug();
         // The change of a parameter that ends a blend has not been shown, and is not meant for it.
         self.shown.into_iter().for_each(|point| self.move_to(point));
         let is_finished = self.clock.is_finished(self.length);
@@ -141,6 +142,10 @@ impl Source {
             (true, false) => Look::Ahead,
             (false, _) => look,
         }
+    }
+
+    pub fn drop_tug(&mut self) {
+        self.pace.iter_mut().for_each(|pace| pace.tug = [0.0; 2]);
     }
 
     /// Goes to the point that it last showed or, called again, back.

@@ -18,6 +18,12 @@ impl Pose {
         self.locals.blocks.is_empty()
     }
 
+    /// Whether what its character shows must be worked out from its player.
+    #[inline(always)]
+    pub(crate) fn lacks_numbers(&self) -> bool {
+        self.is_empty() || self.is_blank
+    }
+
     #[inline(always)]
     pub(crate) fn quads(&self) -> &[Quad] {
         if self.is_empty() { self.rig.rest_pose().quads() } else { self.locals.quads() }
@@ -43,6 +49,7 @@ impl Pose {
         self.matrices = Matrices::at_rest(&self.rig);
         self.stage = Stage::Modified;
         self.is_overdue = true;
+        self.is_blank = true;
     }
 
     pub(crate) fn release(&mut self) {

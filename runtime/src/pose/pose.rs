@@ -38,6 +38,8 @@ pub struct Pose {
     pub(crate) is_turned: bool,
     /// For so many more steps it stays in main memory, even with [`OnGpu`](crate::OnGpu).
     pub(crate) kept_for: u8,
+    /// It was empty and has not been sampled since, so its numbers are not yet its character's.
+    pub(crate) is_blank: bool,
     interval: u16,
 }
 
@@ -75,6 +77,7 @@ impl Pose {
             is_culled: false,
             is_turned: false,
             kept_for: 0,
+            is_blank: false,
             interval: 1,
         }
     }
@@ -178,6 +181,7 @@ impl Pose {
         self.is_just_sampled = true;
         self.locals.edited = Edited::NONE;
         self.is_overdue = false;
+        self.is_blank = false;
         self.stage = stage;
     }
 

@@ -89,6 +89,12 @@ impl Recording {
                 schema::CHARACTER => {
                     characters.push(character(bytes, &mut sections).ok_or(BROKEN)?)
                 }
+                schema::FADES => {
+                    let Some(Section::Graph(outline)) = sections.last_mut() else {
+                        return Err(BROKEN);
+                    };
+                    outline.fades = unarchive(bytes).ok_or(BROKEN)?;
+                }
                 _ => {}
             }
             sections.push(section(tag, bytes, &sections).ok_or(BROKEN)?);

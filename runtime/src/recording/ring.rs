@@ -11,8 +11,8 @@ use crate::time::Time;
 /// A chunk is closed at so many steps, or once it has so many bytes.
 pub(super) const CHUNK_STEPS: usize = 128;
 const CHUNK_BYTES: usize = 26 << 10;
-/// However short or large the steps, there are no more chunks than this for each second that is kept.
-const CHUNKS_A_SECOND: f64 = 8.0;
+/// However short the steps, there are only enough chunks for so many in each second that is kept.
+const STEPS_A_SECOND: f64 = 1024.0;
 /// Chunks for 60 Hz are made at the first step, for ten minutes at most.
 const SECONDS_A_CHUNK: f64 = 2.0;
 const MOST_MADE_AHEAD: usize = 300;
@@ -35,11 +35,10 @@ pub(super) struct Chunk {
 impl Chunk {
     /// It has room past its end for a long step of `rig`.
     fn new(rig: &Rig) -> Self {
-        let longest = MOST_BYTES * (words_of_offsets(rig) + rig.layout().quads() + 128);
         Self {
             rig: None,
             definitions: Definitions::with_capacity(32),
-            records: Records { bytes: vec![0; CHUNK_BYTES + longest], used: 0 },
+            records: Records { bytes: vec![0; CHUNK_BYTES + longest_step(rig)], used: 0 },
             ends: Vec::with_capacity(CHUNK_STEPS),
         }
     }
@@ -50,6 +49,10 @@ impl Chunk {
             && self.records.used < CHUNK_BYTES
             && self.rig.as_ref() == Some(rig)
     }
+}
+
+fn longest_step(rig: &Rig) -> usize {
+    MOST_BYTES * (words_of_offsets(rig) + rig.layout().quads() + 128)
 }
 
 /// The longest that the stream of inertia's offsets gets, with two transitions at once.
@@ -92,7 +95,8 @@ impl Ring {
             self.spare = std::iter::repeat_with(|| Chunk::new(rig)).take(count).collect();
             self.chunks.reserve(count);
         }
-        let most = (self.keep.as_secs().max(1.0) * CHUNKS_A_SECOND) as usize;
+        let fewest_steps = CHUNK_BYTES.div_ceil(longest_step(rig)).min(CHUNK_STEPS);
+        let most = (self.keep.as_secs().max(1.0) * STEPS_A_SECOND) as usize / fewest_steps;
         while let Some(oldest) = self.chunks.front() {
             let is_old = oldest.ends.last().is_none_or(|(end, _)| end.time <= now - self.keep);
             if !is_old && self.chunks.len() < most {

@@ -132,7 +132,14 @@ impl File {
                 let dropped = (0..rig.node_count()).map(|node| detail.anchor(node).is_some());
                 self.push(schema::DETAIL, &dropped.collect::<Vec<_>>())
             }
-            Definition::Graph(graph) => self.push(schema::GRAPH, &graph.outline()),
+            Definition::Graph(graph) => {
+                let outline = graph.outline();
+                let number = self.push(schema::GRAPH, &outline);
+                if !outline.fades.is_empty() {
+                    self.push(schema::FADES, &outline.fades);
+                }
+                number
+            }
             Definition::Names(names) => {
                 let numbers =
                     names.numbers.iter().map(|(name, index)| (name.clone(), *index as u32));

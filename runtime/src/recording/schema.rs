@@ -14,6 +14,8 @@ pub(super) const MASK: Tag = *b"MASK";
 pub(super) const DETAIL: Tag = *b"DETL";
 /// A machine's `Outline`.
 pub(super) const GRAPH: Tag = *b"GRPH";
+/// The `fades` of the outline just before it, if that has any.
+pub(super) const FADES: Tag = *b"FADE";
 pub(super) const NAMES: Tag = *b"NAME";
 pub(super) const CHUNK: Tag = *b"CHNK";
 pub(super) const CHARACTER: Tag = *b"CHAR";

@@ -33,6 +33,7 @@ impl Pose {
             .with_borrow_mut(|(evaluator, _)| evaluator.run(program, None, part, &mut self.locals));
         self.locals.edited = Edited::ALL;
         self.matrices.forget();
+        self.is_blank = false;
         self.stage = Stage::Sampled;
         Ok(())
     }

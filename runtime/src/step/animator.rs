@@ -4,6 +4,7 @@ use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::recorder::Recorder;
 use super::stages::{Edits, Stages};
 use super::{Events, Host, attachments};
 use crate::entity::{DefaultHost, Entity};
@@ -176,12 +177,28 @@ impl<H: Host> Animator<H> {
 
     /// Writes what is [recorded](Self::record) to a file, with the clips that it needs. Recording goes on.
     pub fn save_recording(&self, path: impl AsRef<Path>) -> std::io::Result<()> {
-        self.stages.recorder.save(path.as_ref())
+        Recorder::save(&[&self.stages.recorder], path.as_ref())
     }
 
     /// The bytes that [`save_recording`](Self::save_recording) would write, to send with a bug report.
     pub fn recording(&self) -> Vec<u8> {
-        self.stages.recorder.to_bytes()
+        Recorder::to_bytes(&[&self.stages.recorder])
+    }
+
+    /// With what `other` records too. It is for `bevy_animbake` alone, and outside the compatibility promise.
+    #[doc(hidden)]
+    pub fn recording_with<O: Host>(&self, other: &Animator<O>) -> Vec<u8> {
+        Recorder::to_bytes(&[&self.stages.recorder, &other.stages.recorder])
+    }
+
+    /// The same, to a file.
+    #[doc(hidden)]
+    pub fn save_recording_with<O: Host>(
+        &self,
+        other: &Animator<O>,
+        path: &Path,
+    ) -> std::io::Result<()> {
+        Recorder::save(&[&self.stages.recorder, &other.stages.recorder], path)
     }
 
     /// Forgets every motion, with the events and callbacks that were still to come. Hooks, threads and

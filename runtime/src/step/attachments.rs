@@ -46,7 +46,7 @@ pub(super) fn node_matrix(
 ) -> Option<Matrix> {
     let pose = host.get::<Pose>(entity)?;
     let shown = pose.model_matrix(node)?;
-    if !pose.is_culled && !pose.is_empty() {
+    if !pose.is_culled && !pose.lacks_numbers() {
         return Some(shown);
     }
     let (rig, detail) = (&pose.rig.clone(), pose.detail.clone());

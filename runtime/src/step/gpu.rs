@@ -32,7 +32,7 @@ fn collect_table(table: &Table<'_>, frame: &mut Frame) {
             modifiers.get(row..).unwrap_or_default(),
         );
         let place = || transforms.get(row).unwrap_or(&Transform::IDENTITY);
-        let feet = machines.get(row).and_then(Machine::feet).filter(|_| pose.is_empty());
+        let feet = machines.get(row).and_then(Machine::feet).filter(|_| pose.lacks_numbers());
         let modifiers = feet.or(modifiers.get(row)).map(|modifiers| (modifiers, place()));
         (entity(row), Drawn { pose, player: players.get(row), modifiers })
     }));
@@ -48,8 +48,9 @@ impl<H: Host> Animator<H> {
 }
 
 fn read_pose(host: &mut dyn AnyHost, entity: Entity, out: &mut Pose) -> Option<()> {
+    let has_player = host.get::<Player>(entity).is_some();
     let own = host.get::<Pose>(entity)?;
-    if !own.is_empty() {
+    if !(own.is_empty() || own.is_blank && has_player) {
         out.take_settings(own);
         out.locals.copy_from(&own.locals);
         return Some(());
@@ -80,6 +81,7 @@ impl Stages {
             {
                 pose.keep();
                 pose.locals = shown.locals;
+                pose.is_blank = false;
                 pose.note_edit();
             }
         });

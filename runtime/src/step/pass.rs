@@ -110,6 +110,9 @@ impl Pass {
                 let own_player = player.map(|player| &*player);
                 let feet = machine.and_then(Machine::feet_mut);
                 if is_on_gpu {
+                    if let (Some(_), Some(modifiers)) = (&feet, &mut modifiers) {
+                        modifiers.forget_solved();
+                    }
                     let (skin, is_step) = (skin.as_deref_mut(), self.tick.is_some());
                     let lists = [feet.as_deref(), modifiers.as_deref()];
                     if !offload::settle(pose, skin, own_player, lists, is_step) {

@@ -21,6 +21,8 @@ pub(super) struct Recorder {
     pub now: Instant,
     /// In order of entity.
     entities: Vec<Recorded>,
+    /// Their machines have yet to be told to stop keeping notes.
+    forgotten: Vec<Entity>,
 }
 
 struct Recorded {
@@ -65,21 +67,26 @@ impl Recorder {
     }
 
     pub fn forget(&mut self, entity: Entity) {
-        self.entities.retain(|own| own.entity != entity);
+        if let Ok(place) = self.place_of(entity) {
+            self.entities.remove(place);
+            self.forgotten.push(entity);
+        }
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
-        recording::to_bytes(self.entities.iter().map(|own| &own.track))
+    /// One file of all that the `recorders` have.
+    pub fn to_bytes(recorders: &[&Self]) -> Vec<u8> {
+        let entities = recorders.iter().flat_map(|own| &own.entities);
+        recording::to_bytes(entities.map(|own| &own.track))
     }
 
-    pub fn save(&self, path: &Path) -> std::io::Result<()> {
+    pub fn save(recorders: &[&Self], path: &Path) -> std::io::Result<()> {
         let named = |cause: std::io::Error| {
             std::io::Error::new(
                 cause.kind(),
                 format!("could not write {}: {cause}", path.display()),
             )
         };
-        std::fs::write(path, self.to_bytes()).map_err(named)
+        std::fs::write(path, Self::to_bytes(recorders)).map_err(named)
     }
 
     fn place_of(&self, entity: Entity) -> Result<usize, usize> {
@@ -90,6 +97,9 @@ impl Recorder {
     #[inline]
     pub fn start_step(&mut self, host: &mut dyn AnyHost, span: Time) {
         self.now = Instant { steps: self.now.steps + 1, time: self.now.time + span.max(-span) };
+        while let Some(entity) = self.forgotten.pop() {
+            host.get::<Machine>(entity).into_iter().for_each(Machine::stop_notes);
+        }
         for own in &mut self.entities {
             if !own.is_watched {
                 own.is_watched =

@@ -67,6 +67,7 @@ impl Coverage {
         let mut gaits = database.gaits.iter().map(|&frame| paces[frame as usize].truncate());
         let stands =
             gaits.next().is_some_and(|it| it.length() < SLOWEST as f32 * database.leg_length);
+        let gaits = gaits.filter(|own| own.length() >= Database::STANDS * database.leg_length);
         let steady =
             WAYS.into_iter().zip([Vec2::Y, Vec2::X, -Vec2::Y, -Vec2::X]).map(|(way, along)| {
                 let own = gaits.clone().filter(|own| own.normalize_or_zero().dot(along) > 0.7);

@@ -77,6 +77,7 @@ impl Selection {
             gaits: gaits::find(
                 &Vec::from_iter(stretches.iter().map(|it| &it.1)),
                 walker.leg_length,
+                layout.tags,
             ),
             ..Database::default()
         };

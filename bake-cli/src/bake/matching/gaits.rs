@@ -1,8 +1,9 @@
 //! Finds the velocities that the takes keep up, and where they stand stillest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::FRAC_PI_4;
 
+use animbake::write::Database;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::features::Stretch;
@@ -20,19 +21,46 @@ const FASTER: f64 = 1.15;
 const COMMON: f64 = 0.2;
 
 /// The stillest frame, and then one of each gait. Frames are numbered through all the `stretches`.
-pub fn find(stretches: &[&Stretch], leg: f64) -> Vec<u32> {
+///
+/// Only frames of one set of `tags` play at a time, so each set has gaits of its own.
+pub fn find(stretches: &[&Stretch], leg: f64, tags: usize) -> Vec<u32> {
+    let tags_of = |features: &[f64]| -> Vec<bool> {
+        features[Database::TAGS..][..2 * tags].iter().map(|&own| own > 0.0).collect()
+    };
+    let targets = stretches.iter().flat_map(|own| &own.features[..own.targets()]);
+    let sets: BTreeSet<_> = targets.map(|own| tags_of(own)).collect();
+    let mut found: Vec<_> =
+        sets.iter().map(|set| find_among(stretches, leg, &|own| tags_of(own) == *set)).collect();
+    found.sort_by(|a, b| a.unrest.total_cmp(&b.unrest));
+    let still = found.iter().enumerate().filter(|(rank, own)| *rank == 0 || own.stands);
+    let going = found.iter().flat_map(|own| &own.going);
+    still.map(|(_, own)| &own.stillest).chain(going).map(|&frame| frame as u32).collect()
+}
+
+/// Tells by its features whether a frame counts.
+type Counts<'a> = &'a dyn Fn(&[f64]) -> bool;
+
+struct Gaits {
+    stillest: usize,
+    /// How much that frame moves, and whether it is little enough to stand on.
+    unrest: f64,
+    stands: bool,
+    going: Vec<usize>,
+}
+
+fn find_among(stretches: &[&Stretch], leg: f64, counts: Counts) -> Gaits {
     let mut kinds: BTreeMap<[i32; 2], Vec<(f64, usize)>> = BTreeMap::new();
-    let (mut stillest, mut fastest) = ((f64::INFINITY, 0), (0.0, 0));
+    let (mut stillest, mut fastest) = ((f64::INFINITY, 0, 0.0), (0.0, 0));
     let mut first = 0;
     for stretch in stretches {
-        for frame in 0..stretch.targets() {
+        for frame in (0..stretch.targets()).filter(|&frame| counts(&stretch.features[frame])) {
             let coming = stretch.paces.iter().cycle().skip(frame);
             let left = if stretch.loops { usize::MAX } else { stretch.paces.len() - frame };
             let velocity = stretch.paces[frame].xy();
             let (speed, number) = (velocity.length(), first + frame);
             let unrest = coming.clone().take(left.min(3 * KEPT_UP)).map(|pace| pace.length());
             let unrest = (unrest.fold(0.0, f64::max) + 0.01 * leg) / left.min(3 * KEPT_UP) as f64;
-            stillest = if unrest < stillest.0 { (unrest, number) } else { stillest };
+            stillest = if unrest < stillest.0 { (unrest, number, speed) } else { stillest };
             fastest = if speed > fastest.0 { (speed, number) } else { fastest };
             let is_steady = coming.take(left.min(KEPT_UP)).all(|pace| {
                 pace.xy().distance(velocity) < WAVERING * speed && pace.z.abs() < STRAIGHT
@@ -54,15 +82,18 @@ pub fn find(stretches: &[&Stretch], leg: f64) -> Vec<u32> {
     let mut gaits: Vec<usize> = gaits.collect();
     for side in [DVec2::X, -DVec2::X] {
         if !kinds.keys().any(|[way, _]| *way == kind(side)[0]) {
-            gaits.extend(side_step(stretches, side, leg));
+            gaits.extend(side_step(stretches, side, leg, counts));
         }
     }
-    let fallback = gaits.is_empty().then_some(fastest.1);
-    [stillest.1].into_iter().chain(gaits).chain(fallback).map(|frame| frame as u32).collect()
+    if gaits.is_empty() && fastest.0 > SLOWEST * leg {
+        gaits.push(fastest.1);
+    }
+    let (unrest, stillest, speed) = stillest;
+    Gaits { stillest, unrest, stands: speed < f64::from(Database::STANDS) * leg, going: gaits }
 }
 
 /// A frame at the usual speed of the steps towards `side`. They come one by one, so only their mean is steady.
-fn side_step(stretches: &[&Stretch], side: DVec2, leg: f64) -> Option<usize> {
+fn side_step(stretches: &[&Stretch], side: DVec2, leg: f64, counts: Counts) -> Option<usize> {
     let mut found = Vec::new();
     let mut first = 0;
     for stretch in stretches {
@@ -70,7 +101,12 @@ fn side_step(stretches: &[&Stretch], side: DVec2, leg: f64) -> Option<usize> {
             let mean = paces.iter().sum::<DVec3>() / KEPT_UP as f64;
             let speed = mean.xy().dot(side);
             let is_usual = paces[KEPT_UP / 2].xy().distance(side * speed) < 2.0 * WAVERING * speed;
-            if is_usual && speed > SLOWEST * leg && mean.z.abs() < STRAIGHT / 2.0 {
+            let is_straight = mean.z.abs() < STRAIGHT / 2.0;
+            if is_usual
+                && is_straight
+                && speed > SLOWEST * leg
+                && counts(&stretch.features[frame + KEPT_UP / 2])
+            {
                 found.push((speed, first + frame + KEPT_UP / 2));
             }
         }

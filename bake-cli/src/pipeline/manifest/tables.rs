@@ -324,7 +324,7 @@ fn fault(text: &Text, error: &toml::de::Error, more_keys: &[&str]) -> Error {
         Some((_, expected)) if expected.contains("`fps`") => text.fault(span, message, more_keys),
         Some(_) => text.fault(span, message, &[]),
         None => {
-            let message = (message.replace("f64", "seconds"))
+            let message = (message.replace("f64", "a number"))
                 .replace("struct RootMotion", "a table such as { node = \"hips\" }");
             text.fault(span, &message, &[])
         }

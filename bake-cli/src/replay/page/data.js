@@ -4,7 +4,7 @@
 /** @template T @typedef {{ steps: number[], values: T[] }} Series */
 /** @typedef {{ text: string, parameter: number | null, isTimed: boolean }} Condition */
 /** @typedef {{ to: number, order: number, fade: string | null, conditions: Condition[] }} Transition */
-/** @typedef {{ name: string, clips: string[], priority: number, fade: string, endsIn: number | null, transitions: Transition[] }} State */
+/** @typedef {{ name: string, clips: string[], priority: number, endsIn: number | null, transitions: Transition[] }} State */
 /** @typedef {{ layer: string | null, states: State[], start: number, fromAny: Transition[] }} Graph */
 /** @typedef {[held: boolean[], refusal: string | null]} Verdict */
 /** @typedef {[graph: number, state: number, buffered: number | null]} Standing */
@@ -22,6 +22,7 @@
  * @property {number} to
  * @property {"transition" | "request" | "buffered" | "ended" | "refused"} cause
  * @property {number | null} order
+ * @property {string | null} fade Unless its transition has its own.
  * @property {string | null} reason
  * @property {string | null} unknown
  */

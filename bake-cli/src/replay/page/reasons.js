@@ -55,7 +55,7 @@ function explainNote(character, note) {
   }
   const transition = [...from.transitions, ...fromAny].find(({ order }) => order === note.order);
   const why = { transition: "because", request: "as the game asked.", buffered: "as a buffered request was now allowed.", ended: "as its clip ended." }[note.cause];
-  const card = html("div", "card taken", bold(from.name), " → ", bold(to.name), ` with ${transition?.fade ?? to.fade}, ${why}`);
+  const card = html("div", "card taken", bold(from.name), " → ", bold(to.name), ` with ${transition?.fade ?? note.fade}, ${why}`);
   if (transition) card.append(conditionTable(character, transition, transition.conditions.map(() => true), note.steps[0], null));
   return card;
 }

@@ -63,8 +63,9 @@ fn extract(
         if let Some(slot) = uniforms.skin_index(entity.into())
             && let Some(location) = crowd.locate(from_bevy(*character))
             && let Some(place) = world.get::<GlobalTransform>(*root)
+            && let Some(batch) = crowd.batches().nth(location.batch)
         {
-            pass.push(location, skin, matrix(place.affine()), slot);
+            pass.push(location, batch.rig().node_count(), skin, matrix(place.affine()), slot);
         }
     }
 }

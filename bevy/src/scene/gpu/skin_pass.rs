@@ -14,6 +14,8 @@ struct Mesh {
     first_joint: u32,
     joint_count: u32,
     slot: u32,
+    node_count: u32,
+    padding: [u32; 3],
 }
 
 /// `Joint` in `skins.wgsl`.
@@ -73,7 +75,14 @@ impl SkinPass {
     }
 
     /// Adds a mesh whose matrices start at `slot` in Bevy's buffer.
-    pub fn push(&mut self, location: Location, skin: &MeshSkin, world: Matrix, slot: u32) {
+    pub fn push(
+        &mut self,
+        location: Location,
+        node_count: usize,
+        skin: &MeshSkin,
+        world: Matrix,
+        slot: u32,
+    ) {
         let has_room =
             |part: &Part| part.batch == location.batch && part.meshes.len() < self.most_meshes;
         let place = self.parts.iter().position(has_room).unwrap_or_else(|| {
@@ -99,6 +108,8 @@ impl SkinPass {
             first_joint,
             joint_count,
             slot,
+            node_count: node_count as u32,
+            padding: [0; 3],
         });
     }
 

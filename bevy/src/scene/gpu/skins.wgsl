@@ -6,6 +6,8 @@ struct Mesh {
     first_joint: u32,
     joint_count: u32,
     slot: u32,
+    // A reload may give a character fewer nodes than its scene has yet.
+    node_count: u32,
 }
 
 struct Joint {
@@ -14,7 +16,6 @@ struct Joint {
     node: u32,
 }
 
-const NO_NODE = 0xffffffffu;
 const LANES = 64u;
 
 @group(0) @binding(0) var<storage> meshes: array<Mesh>;
@@ -33,7 +34,7 @@ fn skin(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     for (var index = lane; index < mesh.joint_count; index += LANES) {
         let joint = joints[mesh.first_joint + index];
         var matrix = in_columns(mesh.world);
-        if joint.node != NO_NODE {
+        if joint.node < mesh.node_count {
             matrix *= in_columns(nodes[mesh.first_node + joint.node]);
         }
         skins[mesh.slot + index] = matrix * in_columns(joint.inverse_bind);

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{modifiers, parts};
 use crate::asset::Library;
-use crate::blob::graph::{self as stored, ModifierKind, ParameterKind};
+use crate::blob::graph::{self as stored, ParameterKind};
 use crate::error::{self, Error};
 use crate::machine::graph::{Baked, Driver, Origin, Weighed};
 use crate::machine::{Machine, MachineBuilder};
@@ -57,8 +57,9 @@ fn build(library: &Library, graph: &Arc<stored::Graph>) -> Result<Machine, Error
     let mut names = machine.graph.names.as_deref().cloned().unwrap_or_default();
     let triggers = declare(&mut names, &graph.parameters)?;
     // A graph that has spring chains takes the place of those that came with the character.
-    let has_springs = graph.modifiers.iter().any(|own| matches!(own.kind, ModifierKind::Spring(_)));
-    let mut modifiers = if has_springs { Modifiers::new() } else { Modifiers::baked(library) };
+    let chains = Modifiers::baked(library);
+    let chains_of_character = chains.names().map(|(name, _)| name.into()).collect();
+    let mut modifiers = if graph.has_springs() { Modifiers::new() } else { chains };
     graph.modifiers.iter().try_for_each(|own| modifiers::add(&mut modifiers, &rig, own))?;
     let drivers = drivers(graph, &names)?;
     machine.switches = vec![None; drivers.len()];
@@ -67,7 +68,8 @@ fn build(library: &Library, graph: &Arc<stored::Graph>) -> Result<Machine, Error
     own.names = Some(Arc::new(names));
     own.triggers |= triggers;
     own.origin = Some(Origin { blob: library.blob(), first_blob: library.blob() });
-    own.baked = Some(Arc::new(Baked { stored: graph.clone(), modifiers, drivers }));
+    own.baked =
+        Some(Arc::new(Baked { stored: graph.clone(), modifiers, chains_of_character, drivers }));
     Ok(machine)
 }
 
