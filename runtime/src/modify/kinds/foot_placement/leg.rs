@@ -38,8 +38,30 @@ pub(super) struct Foothold<R> {
     /// The foot is to turn from the first direction of each pair to the second.
     pub swivel: [[R; 3]; 2],
     pub tilt: [[R; 3]; 2],
+    /// How far the foot is off the ground, from 0 to 1.
+    pub lifted: R,
     /// The leg's length in the world. It is NaN in a lane that is to stay as it is.
     pub length: R,
+}
+
+/// As shares of the leg. A lifted foot gives way from the first, and is never pulled past the second.
+const GIVES_WAY: f32 = 0.9;
+const FULLEST: f32 = 0.97;
+
+impl<R: Real> Foothold<R> {
+    /// Draws a lifted foot's `target` towards the hip, since a knee that is pulled straight snaps. The clips' own
+    /// `extension` is always allowed.
+    #[inline(always)]
+    fn within_reach(&self, target: [R; 3], hip: [R; 3], extension: R) -> [R; 3] {
+        let line = vec3::sub(target, hip);
+        let wanted = vec3::length(line) / self.length;
+        let start = (self.lifted * (GIVES_WAY - 1.0) + 1.0).at_least(extension);
+        let room = (self.lifted * (FULLEST - 1.0) + 1.0).at_least(extension) - start;
+        let excess = wanted - start;
+        let eased = start + room * excess / (room * room + excess * excess).sqrt();
+        let drawn = vec3::add_scaled(hip, line, eased / wanted);
+        vec3::select(excess.at_most(self.lifted), drawn, target)
+    }
 }
 
 impl Leg {
@@ -110,9 +132,10 @@ impl Leg {
         let skip = foothold.length * 0.0;
         let shift = vec3::sub(foothold.ankle_shift, foothold.hips_shift);
         let target = vec3::add_scaled(posture.ankle, shift, skip + 1.0);
+        let extension = vec3::length(vec3::sub(posture.ankle, posture.hip)) / foothold.length;
+        let target = foothold.within_reach(target, posture.hip, extension);
 
         // A straight leg has no plane to bend in, so its knee is first bent about its hinge.
-        let extension = vec3::length(vec3::sub(posture.ankle, posture.hip)) / foothold.length;
         let shortening = extension - vec3::length(vec3::sub(target, posture.hip)) / foothold.length;
         let straightness = ((extension - 0.995) * 250.0).within(0.0, 1.0);
         let half_bend = (shortening * 2.0).within(0.0, 1.0).sqrt() * straightness;

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::heights::{FootHeight, Ground};
 use super::leg::{Foothold, Leg, Posture};
-use super::lock::{Foot, Lock};
+use super::lock::{Foot, LOW, Lock};
 use super::state::{self, MOST_LEGS, Memory};
 use super::stride::{Stride, between};
 use crate::math::{Quad, Real, Transform, affine, quat, vec3};
@@ -48,6 +48,8 @@ struct Placing<R> {
     shift: [R; 3],
     /// How much higher it may be left while it is lifted.
     leeway: R,
+    /// How far it is off the ground, from 0 to 1.
+    lifted: R,
     /// How far the hips may sink to keep it locked.
     sag: R,
 }
@@ -105,6 +107,7 @@ pub(super) fn apply<L: Lanes>(
             contact: zero,
             shift: [zero; 3],
             leeway: zero,
+            lifted: zero,
             sag: zero,
         });
     }
@@ -204,6 +207,7 @@ impl<R: Real> Placing<R> {
         // A foot that is pushing off is pulled along instead, or the hips would dip at every step.
         self.sag = (-foot.roll() + 1.0) * length * DEEPEST_SAG;
         self.leeway = lift * length * LEEWAY;
+        self.lifted = (lift * (1.0 / LOW)).within(0.0, 1.0);
         self.shift = vec3::add_scaled(vec3::add(offset, self.warp), stride.up, rise);
         change
     }
@@ -243,6 +247,7 @@ impl<R: Real> Placing<R> {
             ankle_shift,
             swivel: [side, vec3::lerp(side, self.lock.swivelled(stride.up, side), weight)],
             tilt: [stride.up, vec3::add(stride.up, tilt)],
+            lifted: self.lifted,
             length: is_changed.select(length, length.constant(f32::NAN)),
         }
     }
