@@ -72,6 +72,7 @@ pub fn bake(character: &Path, folder: &Path) -> Result<Library> {
     Ok(Library::from_bytes(bake.graph(graph).to_bytes()?)?)
 }
 
+/// A character that `steer` moves.
 pub fn hero(assets: &AssetServer, library: &Library) -> impl Bundle {
     (Animated::new(assets.add(library.clone().into())).with_graph("roam"), RootMotion::applied())
 }

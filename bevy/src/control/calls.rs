@@ -1,6 +1,6 @@
 //! Finds the characters that have something waiting, and makes their calls.
 
-use animbake::{Error, secs};
+use animbake::Error;
 use bevy::ecs::entity_disabling::DefaultQueryFilters;
 use bevy::ecs::query::FilteredAccess;
 use bevy::prelude::*;

@@ -22,6 +22,10 @@ pub struct BoundNode {
     pub(crate) node: usize,
     #[reflect(ignore)]
     pub(crate) space: Space,
+    /// Whether no clip moves it.
+    #[reflect(ignore)]
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only the choice of the GPU asks"))]
+    pub(crate) is_still: bool,
     /// Its transform at rest, until the pose first differs. A node that nothing animates is the game's
     /// to move.
     #[reflect(ignore)]
@@ -46,6 +50,12 @@ impl BoundNode {
     /// The node of its rig.
     pub fn node(&self) -> usize {
         self.node
+    }
+
+    /// Whether the rest pose will not do for it.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn needs_pose(&self) -> bool {
+        !self.is_still || matches!(self.space, Space::Local) && self.untouched.is_none()
     }
 
     /// `None` if the pose lacks the node, as it may while a changed rig's scene is on its way.

@@ -153,8 +153,11 @@ fn bind_transform(world: &mut World, scene: &Scene, index: usize, kept: &[bool])
         entity.insert((ChildOf(instance.root), offset));
     }
     if let Some(node) = anchor.node {
-        let is_still = is_local && !fit.reach.moves(node);
-        let untouched = is_still.then(|| Box::new(bevy_transform(fit.rig.rest(node))));
-        entity.insert(BoundNode { character: *character, node, space, untouched });
+        // One in model space also goes with all that is above it.
+        let above = |&own: &usize| fit.rig.parent(own).filter(|_| !is_local);
+        let is_still = std::iter::successors(Some(node), above).all(|own| !fit.reach.moves(own));
+        let untouched =
+            (is_still && is_local).then(|| Box::new(bevy_transform(fit.rig.rest(node))));
+        entity.insert(BoundNode { character: *character, node, space, is_still, untouched });
     }
 }

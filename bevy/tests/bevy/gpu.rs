@@ -8,6 +8,7 @@ use bevy::pbr::SkinUniforms;
 use bevy::prelude::*;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::{Render, RenderApp, RenderSystems};
+use bevy_animbake::motion::{Spring, TRANSLATION, tween};
 use bevy_animbake::prelude::*;
 
 use crate::modifiers::{left_arm, stander};

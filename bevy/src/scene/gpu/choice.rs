@@ -77,7 +77,7 @@ pub(super) fn choose(
     mut told: Local<Vec<&'static str>>,
 ) {
     needs.clear();
-    let moving = nodes.iter().filter(|node| node.untouched.is_none()).map(BoundNode::character);
+    let moving = nodes.iter().filter(|node| node.needs_pose()).map(BoundNode::character);
     needs.extend(moving.map(|character| (character, "entities of its scene follow its nodes")));
     needs.extend(scenes.iter().filter_map(|bound| Some((bound.character, need_of(bound)?))));
     let for_all = renderer.obstacle();
