@@ -137,6 +137,8 @@ fn matching_allocates_nothing() {
             animator.restore(&mut world, &snapshot);
         }
     };
+    // The second time has the most events in one step, as their feet then land together.
+    play();
     play();
     assert_eq!(Counting::during(&mut play), 0, "while matching");
     assert!(events > 3000);

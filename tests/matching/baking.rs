@@ -214,3 +214,26 @@ fn with_any_flags_on_it_goes_in_their_own_gaits_and_stands() {
         hero.steer(Vec3::ZERO).play(2.5).assert_goes([0.0, 0.0]);
     }
 }
+
+#[test]
+fn gaits_that_were_made_in_place_need_no_settings() {
+    let folder = Folder::with(&animbake_tests::graphs::humanoid_in_place());
+    let library = bake_with(&folder, "match = ['idle', 'walk', 'run']", "").unwrap();
+    let mut hero = Character::new(library.graph("roam").unwrap());
+    for (velocity, planted) in [([1.2, 0.0], 0.5), ([0.0, 3.0], 0.2), ([0.0, 0.0], 0.99)] {
+        assert!(hero.steer(along(velocity)).play(2.0).assert_goes(velocity).planted > planted);
+    }
+}
+
+#[test]
+fn a_note_that_each_take_has_is_printed_once() {
+    let folder = takes();
+    let text =
+        String::from_utf8(std::fs::read(fixture("sources/takes/Walk.bvh")).unwrap()).unwrap();
+    (0..5).for_each(|take| {
+        _ = folder.write(&format!("{take}.bvh"), text.replace("JOINT ", "JOINT x_"))
+    });
+    let run = folder.run("bake a.glb 0.bvh 1.bvh 2.bvh 3.bvh 4.bvh");
+    let text = run.out + &run.err;
+    assert!(text.matches("retargeted").count() == 1 && text.contains("4 more files"), "{text}");
+}

@@ -77,6 +77,12 @@ fn a_mistake_is_told_with_its_line_and_the_nearest_right_word() {
             22,
             "did you mean \"combo\"",
         ),
+        ("[[transitions]]\nfrom = ['any', 'strke']\nto = 'move'", 20, "did you mean \"strike\""),
+        (
+            "[[transitions]]\nfrom = ['strike', 'x']\nto = 'move'\n[states.x]\nclip = 'go'\nrepeat = 2",
+            19,
+            "of its own",
+        ),
         ("[groups]\na = ['b']\nb = ['a']", 20, "no state or group is named \"b\""),
         ("[layers.arm]\nmask = 'hnad'", 20, "did you mean \"hand\""),
         ("[layers.arm]\nstates.w.clip = 'wave'", 19, "needs a `start`"),
@@ -87,7 +93,7 @@ fn a_mistake_is_told_with_its_line_and_the_nearest_right_word() {
         ("[modifiers.m]\nchain = { from = 'hand', to = 'body' }", 19, "in the modifier \"m\""),
         ("[modifiers.m]\nweight.states = 'strke'", 20, "did you mean \"strike\""),
         (
-            "[clips]\ngo = ['Run']\nfast = ['Two']\n[states.x]\nclip = 'fast'",
+            "[clips]\ngo = ['Run']\nfast = ['Sprint_Fwd', 'Two']\n[states.x]\nclip = 'fast'",
             21,
             "did you mean \"two\"",
         ),
@@ -98,6 +104,7 @@ fn a_mistake_is_told_with_its_line_and_the_nearest_right_word() {
         assert_has(&project.run(3, "build").err, &[&format!("hero.graph.toml:{line}: "), words]);
     }
     assert!(!project.path("a.animblob").exists());
+    project.run(3, "check");
 }
 
 #[test]
@@ -139,6 +146,12 @@ fn what_can_never_happen_is_a_warning() {
         (back("when = 'speed > 2 and speed <= 2'"), 19, "contradicts itself"),
         (back("when = 'grounded and not grounded'"), 19, "contradicts itself"),
         (back("exit-time = 1.5"), 19, "ends before"),
+        (
+            back("window = 'combo'").replace("strike", "x")
+                + "\n[states.x]\nclip = 'go'\nstart-at = 0.8\nfrom-code = true",
+            19,
+            "starts after its window",
+        ),
         (
             back("when = 'speed > 1'\n") + &back("when = 'speed > 2 and grounded'"),
             23,
@@ -276,6 +289,21 @@ fn init_writes_a_graph_that_plays_each_clip_and_spares_a_file_of_the_users() {
     assert_eq!(Vec::from_iter(events.map(|own| &own["name"])), ["move", "attack", "move"]);
     let [before, after] = [2, 3].map(|step| run["steps"][step]["position"][2].as_f64().unwrap());
     assert!((after - before - 1.2).abs() < 0.01);
+}
+
+#[test]
+fn init_places_gaits_that_were_made_in_place_at_the_speed_of_their_feet() {
+    let project = Project::new("");
+    std::fs::remove_file(project.path("animbake.toml")).unwrap();
+    let mut file = animbake_tests::graphs::humanoid_in_place();
+    let run = file.clip("run");
+    file.json["animations"][run]["name"] = "jog".into();
+    file.save(project.path("hero.glb"));
+    project.run(0, "init");
+    let graph = String::from_utf8(project.read("hero.graph.toml")).unwrap();
+    let place = graph.split_once("\"jog\" = ").unwrap().1.split([' ', ',']).next().unwrap();
+    // It covers 2.1 m in 0.6 s.
+    assert!((place.parse::<f32>().unwrap() - 3.5).abs() < 0.05 * 3.5, "{graph}");
 }
 
 #[test]

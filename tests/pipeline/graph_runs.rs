@@ -131,3 +131,17 @@ fn check_holds_a_run_to_its_distance() {
         json!(["misplayed", "run", "walk"])
     );
 }
+
+#[test]
+fn a_jump_that_a_clip_has_by_itself_is_no_pop() {
+    let project = project(
+        "start = 'a'\nstates.a.clip = 'jab'",
+        "[[asset.runs]]\nname = 'jab'\nseconds = 0.9",
+    );
+    let mut file = animbake_tests::graphs::figure();
+    let places = [0.0, 0.0, 1.0, 1.0].map(|z| [0.0, 1.0, z]);
+    file.linear("jab", 1, "translation", &[0.0, 0.5, 0.5 + 1.0 / 60.0, 1.0], &places);
+    file.save(project.path("a.glb"));
+    project.run(0, "build");
+    project.run(0, "check");
+}

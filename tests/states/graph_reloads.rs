@@ -82,12 +82,12 @@ fn layers_and_modifiers_come_change_and_go() {
     running.save(&format!("{FIRST}{lift}{}", push(1)));
     running.expect(1.0, "b", [0.25, 2.0, 1.0]);
 
-    // What did not change keeps what the game gave it.
+    // It keeps the weight that the game gave it.
     running.game.get::<Modifiers>(running.entity).get_mut::<NodeEdit>("push").unwrap().weight = 0.5;
     running.save(&format!("{FIRST}{arm}{lift}{}", push(1)));
     running.expect(1.0, "b", [4.25, 2.0, 0.5]);
     running.save(&format!("{FIRST}{}{}", arm.replace("0.5", "0.25"), push(3)));
-    running.expect(1.0, "b", [2.25, 1.0, 3.0]);
+    running.expect(1.0, "b", [2.25, 1.0, 1.5]);
     running.save(FIRST);
     running.expect(1.0, "b", [0.25, 1.0, 0.0]);
 }
@@ -153,14 +153,4 @@ fn a_layer_plays_on_when_others_come_or_go_beneath_it_by_a_reload_or_since_a_sav
         *game.get(*entity) = saved.1.load(library).unwrap();
         running.expect(2.0, "b", [0.75, 1.0, 0.0]);
     }
-}
-
-#[test]
-fn a_modifier_that_is_edited_keeps_the_weight_that_the_game_gave_it() {
-    let with =
-        |z| format!("{FIRST}modifiers.push.edit = {{ node = 'hand', translation = [0, 0, {z}] }}");
-    let mut running = Running::new(&with(1));
-    running.game.get::<Modifiers>(running.entity).get_mut::<NodeEdit>("push").unwrap().weight = 0.5;
-    running.save(&with(4));
-    running.expect(1.0, "b", [0.25, 1.0, 2.0]);
 }

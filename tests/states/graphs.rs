@@ -361,6 +361,24 @@ fn a_random_state_is_not_entered_again_for_a_seed_or_for_the_games_own_clip() {
         assert!(game.step(0.01).is_empty());
     }
     game.get::<Player>(entity).play(library.clip("go").unwrap().looped()).unwrap();
-    assert!(game.step(0.25).is_empty());
+    assert!(game.step(0.25).iter().all(|event| matches!(event, Event::Clip(..))));
     assert_near(game.at(entity, "body"), [0.25, 0.0, 0.0], 1e-3);
+}
+
+#[test]
+fn the_heros_knee_is_not_pulled_straight_by_a_locked_foot_that_has_left_the_ground() {
+    let mut game = Game::default();
+    let hero = game.world.spawn(animbake_tests::baked("hero").graph("hero").unwrap().components());
+    // It goes a third faster than its run, so its feet are left behind.
+    game.world.insert_one(hero, Transform::IDENTITY).unwrap();
+    game.get::<Player>(hero).set_number("speed", 3.5).unwrap();
+    game.run(1.0, 60);
+    for _ in 0..120 {
+        game.get::<Transform>(hero).translation[2] += 4.7 / 60.0;
+        game.step(1.0 / 60.0);
+        let [hip, knee, ankle] =
+            ["thigh_l", "shin_l", "foot_l"].map(|node| glam::Vec3::from(game.at(hero, node)));
+        let extension = hip.distance(ankle) / (hip.distance(knee) + knee.distance(ankle));
+        assert!(ankle.y < 0.2 || extension < 0.99, "{extension} at a height of {}", ankle.y);
+    }
 }

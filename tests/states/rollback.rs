@@ -132,7 +132,7 @@ fn a_save_of_a_later_version_or_with_a_lost_clip_is_refused() {
     let load = |text: String| {
         serde_json::from_str::<SavedPlayer>(&text).unwrap().load(&library).unwrap_err().to_string()
     };
-    assert!(load(text.replace(r#""version":5"#, r#""version":99"#)).contains("newer animbake"));
+    assert!(load(text.replace(r#""version":6"#, r#""version":99"#)).contains("newer animbake"));
     assert!(load(text.replace("walk", "walks")).contains(r#"did you mean "walk""#));
 }
 

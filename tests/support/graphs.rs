@@ -25,6 +25,19 @@ pub fn figure() -> Gltf {
     file
 }
 
+/// The bundled humanoid, with no travel in any clip.
+pub fn humanoid_in_place() -> Gltf {
+    let mut file = animbake_fixtures::humanoid();
+    let root = file.json["nodes"].as_array().unwrap().iter().position(|own| own["name"] == "root");
+    for clip in file.json["animations"].as_array_mut().unwrap() {
+        clip["channels"]
+            .as_array_mut()
+            .unwrap()
+            .retain(|own| own["target"]["node"] != root.unwrap());
+    }
+    file
+}
+
 /// The figure's blob, with `graph` as "a".
 pub fn bake(graph: &str) -> Library {
     bake_onto(&figure(), CLIPS, graph)

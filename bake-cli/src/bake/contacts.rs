@@ -86,6 +86,11 @@ fn standing_height(rig: &Rig, foot: usize) -> f64 {
 }
 
 impl Contacts<'_> {
+    /// How fast the ground slides under a gait that was made in place.
+    pub fn speed_in_place(&self) -> Option<f32> {
+        self.strides.then(|| self.slide.length() as f32)
+    }
+
     /// Gives `take` its ground speed, and returns a note if its root motion had to gain that.
     pub fn give_speed(&self, rig: &Rig, take: &mut Take) -> Option<String> {
         let is_discarded = take.root_motion.as_ref().is_some_and(|motion| motion.is_discarded);

@@ -13,10 +13,13 @@ use super::select::Choice;
 use super::settings::Additive;
 use super::take::{Offset, Take, of_clip};
 use super::units::CycleOffset;
-use super::{ClipSettings, contacts, cut, marks, seam, travel};
+use super::{ClipSettings, contacts, cut, figure, marks, seam, travel};
 use crate::Error;
 use crate::error::refuse;
 use crate::import::Clip;
+
+/// A figure whose hips keep within this share of the rig's size goes nowhere.
+const ON_THE_SPOT: f32 = 0.2;
 
 pub struct Editor<'a> {
     rig: &'a Rig,
@@ -51,10 +54,21 @@ impl<'a> Editor<'a> {
             notes.push(format!("{why}, so it starts at its first key, at {first_key:.3}"));
         }
         travel::settle(self.rig, take, settings, &mut notes)?;
-        let walker = walker.filter(|_| !take.looping && take.root_motion.is_none());
+        let mut walker = walker.filter(|_| !take.looping && take.root_motion.is_none());
+        let feet = settings.foot_contacts.as_deref();
+        // A gait that was made in place has no path to follow, and would be matched as standing.
+        let stays = |walker: &Walker| figure::reach(self.rig, take, walker.hips) < ON_THE_SPOT;
+        if walker.is_some_and(stays)
+            && contacts::find(self.rig, take, feet)?.speed_in_place().is_some()
+        {
+            walker = None;
+            take.looping =
+                settings.looping.is_none() && seam::Seam::of(self.rig, take).closes(self.rig);
+            notes.push("it was made in place, so it is matched at the speed of its feet".into());
+        }
         walker.map(|walker| follow_ground(self.rig, walker, take)).transpose()?;
         notes.extend(seam::mend(self.rig, take, settings));
-        let contacts = contacts::find(self.rig, take, settings.foot_contacts.as_deref())?;
+        let contacts = contacts::find(self.rig, take, feet)?;
         if settings.additive.is_none() && walker.is_none() {
             notes.extend(contacts.give_speed(self.rig, take));
         }

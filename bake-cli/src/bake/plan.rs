@@ -151,8 +151,8 @@ impl Plan {
         Ok(Library::from_bytes(self.blob(&clips, warnings)?)?)
     }
 
-    pub fn survey(&self) -> Vec<Survey> {
-        self.takes.iter().map(|take| Survey::of(&self.rig, take)).collect()
+    pub fn survey(&self, feet: &[String]) -> Vec<Survey> {
+        self.takes.iter().map(|take| Survey::of(&self.rig, take, feet)).collect()
     }
 
     /// The loops that jump farther than their budgets allow.

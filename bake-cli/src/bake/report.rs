@@ -186,6 +186,21 @@ impl fmt::Display for Report {
         let (nodes, clips) = (table::count(*nodes, "node"), table::count(clips.len(), "clip"));
         writeln!(f, "{source}: {nodes}, {size:.3} m across, {clips}, {bytes} bytes")?;
         self.matching.iter().try_for_each(|coverage| coverage.fmt(f))?;
-        self.all_notes().try_for_each(|note| writeln!(f, "note: {note}"))
+        folded(self.all_notes()).iter().try_for_each(|note| writeln!(f, "note: {note}"))
     }
+}
+
+/// A folder of takes has the same note for each file, which would push the others off the screen.
+#[cfg(feature = "cli")]
+fn folded<'a>(notes: impl Iterator<Item = &'a str>) -> Vec<String> {
+    const MOST_ALIKE: usize = 3;
+    let notes: Vec<_> =
+        notes.map(|note| (note, note.split_once(": ").map_or(note, |it| it.1))).collect();
+    let mut counts = std::collections::HashMap::<&str, usize>::new();
+    notes.iter().for_each(|(_, remark)| *counts.entry(remark).or_default() += 1);
+    let line = |(note, remark): (&str, &'a str)| match *counts.get(remark)? {
+        ..=MOST_ALIKE => Some(note.to_owned()),
+        _ => Some(format!("{note} (and so for {} more files)", counts.remove(remark)? - 1)),
+    };
+    notes.into_iter().filter_map(line).collect()
 }

@@ -3,6 +3,7 @@
 use animbake::{Matrix, Time};
 
 use super::changes::{Change, changes};
+use super::figure::CYCLE_TRAVEL;
 use super::measure::{FLOAT_TOLERANCE, NOTICEABLE};
 use super::pose::{self, Pose, Value};
 use super::poser::Poser;
@@ -38,6 +39,11 @@ pub fn gap(rig: &Rig, take: &Take) -> Gap {
 }
 
 impl Seam {
+    /// Whether its ends are near enough for it to be a cycle.
+    pub fn closes(&self, rig: &Rig) -> bool {
+        self.gap.distance < CYCLE_TRAVEL * rig.stored.size || self.lacks_a_key()
+    }
+
     pub fn of(rig: &Rig, take: &Take) -> Self {
         let step = take.key_spacing().min(Time::from_ticks(take.length.ticks() / 2));
         let mut poser = Poser::new(rig, take);

@@ -2,6 +2,7 @@
 
 use animbake::Time;
 
+use super::contacts;
 use super::figure::{self, CYCLE_TRAVEL};
 use super::heading::Heading;
 use super::origin::Start;
@@ -25,6 +26,8 @@ pub(crate) struct Survey {
     /// Whether it starts with the motion that it ends with.
     pub flows: bool,
     pub ends_lying: bool,
+    /// What its feet cover, if it is a gait that was made in place.
+    pub speed_in_place: Option<f32>,
 }
 
 /// Where a clip takes its figure.
@@ -46,7 +49,7 @@ pub(crate) struct Journey {
 }
 
 impl Survey {
-    pub(super) fn of(rig: &Rig, take: &Take) -> Self {
+    pub(super) fn of(rig: &Rig, take: &Take, feet: &[String]) -> Self {
         let traveller = figure::traveller(rig, take);
         let with_root = |node, axes| Take {
             root_motion: RootMotion::new(rig, &take.clip, take.start, node, axes).ok(),
@@ -77,6 +80,9 @@ impl Survey {
             seam: seam.gap.distance / rig.stored.size,
             lacks_a_key: seam.lacks_a_key(),
             flows: seam.flows(),
+            speed_in_place: contacts::find(rig, take, Some(feet))
+                .ok()
+                .and_then(|it| it.speed_in_place()),
             ends_lying: figure::ends_lying(rig, take),
         }
     }

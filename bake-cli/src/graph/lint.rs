@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use animbake::stored_graph::{self as stored, Condition};
+use animbake::stored_graph::{self as stored, Condition, Subject};
+use animbake::{Clip, Marker, Time};
 
 use super::logic::implies;
 use super::machines::{Written, passes, yields};
@@ -119,6 +120,11 @@ impl Lint<'_> {
         if transition.when[0].iter().any(is_late) {
             return Err(format!("the state {:?} ends before its `exit-time`", state.name));
         }
+        if let Some(window) =
+            transition.when[0].iter().find_map(|own| self.missed_window(state, own))
+        {
+            return Err(format!("the state {:?} starts after its window {window:?}", state.name));
+        }
         let transitions = &self.machine.transitions;
         let own = self.own[self.index[state.name.as_str()]].iter().take(MOST_RIVALS);
         let any = self.from_any.iter().take(MOST_RIVALS);
@@ -135,6 +141,26 @@ impl Lint<'_> {
         }
         let line = self.scope.text.line(self.written.transitions[rival].span.clone());
         Err(format!("the one at line {line} always wins; move this above it"))
+    }
+
+    /// The window that `condition` waits for, if `state` plays once from beyond it.
+    fn missed_window<'c>(
+        &self,
+        state: &stored::State,
+        condition: &'c Condition,
+    ) -> Option<&'c str> {
+        let (Condition::Window(window), Subject::Clips(clips)) = (condition, &state.play.subject)
+        else {
+            return None;
+        };
+        let (library, start) = (self.scope.library, Time::from_ticks(state.play.start?));
+        let is_past = |clip: Clip| {
+            let windows = clip.events().iter().filter(|own| own.name() == window);
+            windows.filter_map(Marker::end).all(|end| end < start)
+        };
+        let plays_once = state.play.speed > 0.0 && passes(library, &state.play) == Some(1);
+        (plays_once && clips.iter().filter_map(|own| library.find_clip(&own.0)).all(is_past))
+            .then_some(window)
     }
 
     fn reached(&self) -> Vec<bool> {

@@ -154,9 +154,16 @@ impl<'a> Scope<'a> {
         let Some(Words(listed)) = aliases.get(word.as_str()) else {
             return self.error(word, unknown(kind, word, names.chain(sorted(aliases.keys()))));
         };
-        let first = listed.first().unwrap_or(word);
+        // The others are meant for other characters.
+        let names: Vec<&str> = names.collect();
+        let slips = |own: &&Word| {
+            let own: String = own.to_lowercase().chars().take(MOST_LETTERS).collect();
+            nearest(&own, names.iter().copied())
+                .map(|near| strsim::osa_distance(&own, &near.to_lowercase()))
+        };
+        let first = listed.iter().take(16).min_by_key(slips).unwrap_or(word);
         let cause = format!("this character has none of the names for {:?}", word.value);
-        self.error(first, format_args!("{cause}: {}", unknown(kind, first, names)))
+        self.error(first, format_args!("{cause}: {}", unknown(kind, first, names.into_iter())))
     }
 
     /// The states that some states and groups stand for, each once.

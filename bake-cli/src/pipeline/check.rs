@@ -143,6 +143,7 @@ fn compare(
         let difference = Difference::unreadable(&asset.output.to_string_lossy(), why);
         Ok(Diff { differences: vec![difference], ..Diff::default() })
     };
+    let fresh = plan.unquantised(warnings).map_err(|error| manifest.place(asset, error))?;
     let committed = match Library::open(&asset.output) {
         Ok(library) => library,
         Err(animbake::Error::Blob { problem, .. }) => return unreadable(&problem),
@@ -151,7 +152,6 @@ fn compare(
         }
         Err(error) => return Err(error.into()),
     };
-    let fresh = plan.unquantised(warnings).map_err(|error| manifest.place(asset, error))?;
     let mut diff = Diff::of(&committed, &fresh, Tolerance::OfNew);
     let over_budget = over_budget(plan, &diff)?;
     diff.differences.extend(over_budget);

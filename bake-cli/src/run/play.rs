@@ -2,7 +2,9 @@
 
 use animbake::hecs::{Entity, World};
 use animbake::stored_graph::{Graph, ParameterKind, State, Subject};
-use animbake::{Animator, ClipEventKind, Event, Library, Machine, Player, Pose, RootMotion};
+use animbake::{
+    Animator, ClipEventKind, Event, Library, Machine, Player, Playing, Pose, RootMotion,
+};
 use animbake::{StateEventKind, Time, Transform, secs};
 use serde::Serialize;
 
@@ -49,6 +51,8 @@ pub(crate) struct Step {
     pub place: Transform,
     /// The traced nodes, in the world.
     pub nodes: Vec<[f32; 3]>,
+    /// Empty unless nodes are traced.
+    pub playing: Vec<Playing>,
 }
 
 fn misuse(cause: impl std::fmt::Display) -> Error {
@@ -141,12 +145,19 @@ impl<'a> Run<'a> {
     }
 
     fn note(&mut self, time: f64, traced: &[usize]) -> Step {
-        let parts = self.world.query_one_mut::<(&Transform, &Pose)>(self.character);
-        let (place, pose) = parts.expect("it was spawned with them");
+        let parts = self.world.query_one_mut::<(&Transform, &Pose, &Player)>(self.character);
+        let (place, pose, player) = parts.expect("it was spawned with them");
         let to_world = place.to_matrix();
         let nodes = traced.iter().map(|&node| (to_world * pose.matrices()[node]).translation());
         let ahead = glam::Quat::from_array(place.rotation) * glam::Vec3::Z;
-        Step { time, place: *place, yaw: libm::atan2f(ahead.x, ahead.z), nodes: nodes.collect() }
+        let playing = if traced.is_empty() { Vec::new() } else { player.playing() };
+        Step {
+            time,
+            place: *place,
+            yaw: libm::atan2f(ahead.x, ahead.z),
+            nodes: nodes.collect(),
+            playing,
+        }
     }
 }
 

@@ -183,9 +183,10 @@ impl Player {
         for (index, number) in (1..).map_while(|layer| self.machine_layer(layer)).enumerate() {
             let states = &self.mixer.as_ref().expect("it has layers").layers;
             let name = layers.get(index).and_then(Layer::name);
-            if states[number].layer.name() != name {
-                let is_named = |own: &&LayerState| own.is_machines && own.layer.name() == name;
-                let old = states.iter().find(is_named).filter(|_| name.is_some());
+            let is_named = |own: &LayerState| own.is_machines && own.layer.name() == name;
+            let was = states.iter().position(is_named).filter(|_| name.is_some());
+            if was.map_or(!is_named(&states[number]), |was| was != number) {
+                let old = was.map(|was| &states[was]);
                 let new = old.map(|own| &own.layer).or(layers.get(index));
                 let playing = old.and_then(|own| own.current.clone());
                 moves.push((number, new.cloned().unwrap_or_else(Layer::local), playing));

@@ -26,7 +26,7 @@ impl Guesses {
         own_clips: usize,
         feet: &[String],
     ) -> Result<Self, Error> {
-        let surveys = Plan::read(source, settings, &mut Vec::new())?.survey();
+        let surveys = Plan::read(source, settings, &mut Vec::new())?.survey(feet);
         let mut guesses = Self { clips: Vec::new(), empty: Vec::new(), feet: feet.to_vec() };
         for (index, clip) in surveys.iter().enumerate() {
             // Exporters give a character a take of its rest pose. A file of one pose is meant.

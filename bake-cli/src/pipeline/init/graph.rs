@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use super::guess::{Guess, says, words};
+use super::guess::{Guess, says, spaced, words};
 use super::quoting::quoted;
 use crate::graph::{MOST_FLAGS, is_name};
 
@@ -11,7 +11,7 @@ const HEADING: &str = "\
 # What the character plays, and when. It is a guess from the clips' names: try it with `animbake run`.
 start = \"move\"
 ";
-/// Each gait, with the metres a second that it is taken to go if it was made in place.
+/// Each gait, with the metres a second that it is taken to go if those cannot be measured.
 const GAITS: [(&str, f32); 4] =
     [("walk", 1.2), ("jog trot", 2.5), ("run gallop", 3.5), ("sprint", 5.5)];
 const SIDEWAYS: &str = "back bwd left right side straf crouch";
@@ -81,7 +81,14 @@ struct Draft {
 impl Draft {
     /// Its state and its parameter have one name.
     fn add(&mut self, clip: &Guess, has_parameter: bool) {
-        let stem: String = words(&clip.name).join("_").chars().take(40).collect();
+        let stem: String = spaced(&clip.name)
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+            .join("_")
+            .chars()
+            .take(40)
+            .collect();
         let stem = if is_name(&stem) { stem } else { format!("clip_{stem}") };
         let mut names =
             [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));

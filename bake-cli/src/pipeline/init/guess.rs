@@ -32,7 +32,7 @@ pub struct Guess {
     pub loops: bool,
     /// The node to take root motion from.
     pub root: Option<String>,
-    /// How fast that carries it.
+    /// How fast that carries it, or else its feet would.
     pub speed: f32,
     pub turns: bool,
     pub starts_astray: bool,
@@ -68,7 +68,7 @@ impl Guess {
             name: clip.name.clone(),
             loops,
             root: root.map(|it| it.node.clone()),
-            speed: root.map_or(0.0, |it| it.speed),
+            speed: root.map(|it| it.speed).or(clip.speed_in_place).unwrap_or(0.0),
             turns,
             starts_astray: has_feet
                 && (faces_away && !loops || journey.is_some_and(|it| it.astray > far)),
@@ -116,6 +116,15 @@ fn is_among(word: &str, list: &str) -> bool {
 
 /// The words of a name such as "Armature|2H_MeleeAttack", in lower case.
 pub fn words(name: &str) -> Vec<String> {
+    spaced(name)
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|it| !it.is_empty())
+        .map(String::from)
+        .collect()
+}
+
+/// In lower case, with a space before each capital that starts a word.
+pub fn spaced(name: &str) -> String {
     let mut spaced = String::new();
     let mut was_lower = false;
     for letter in name.chars() {
@@ -124,8 +133,4 @@ pub fn words(name: &str) -> Vec<String> {
         was_lower = letter.is_lowercase();
     }
     spaced
-        .split(|c: char| !c.is_alphabetic())
-        .filter(|it| !it.is_empty())
-        .map(String::from)
-        .collect()
 }
