@@ -356,6 +356,14 @@ impl Clip {
         let times = self.stored().steps.iter().flat_map(|steps| steps.times.iter());
         times.map(|&ticks| Time::from_ticks(ticks.into()))
     }
+
+    /// The node that root motion was taken from, and whether x, y, z and yaw were taken.
+    pub fn root_motion_source(&self) -> Option<(usize, [bool; 4])> {
+        let travel = self.travel()?;
+        let node = travel.node.to_native() as usize;
+        let node = self.0.retarget.as_ref().map_or(Some(node), |pair| pair.nodes[node])?;
+        Some((node, travel.axes))
+    }
 }
 
 /// For `animbake-cli` alone, and outside the compatibility promise.
@@ -374,14 +382,6 @@ impl Clip {
     pub fn animates_track(&self, name: &str) -> bool {
         let cells = self.0.rig.track_cells(name).unwrap_or_default();
         cells.into_iter().any(|cell| self.plan().animated.contains(cell))
-    }
-
-    /// The node that root motion was taken from, and whether x, y, z and yaw were taken.
-    pub fn root_motion_source(&self) -> Option<(usize, [bool; 4])> {
-        let travel = self.travel()?;
-        let node = travel.node.to_native() as usize;
-        let node = self.0.retarget.as_ref().map_or(Some(node), |pair| pair.nodes[node])?;
-        Some((node, travel.axes))
     }
 }
 
