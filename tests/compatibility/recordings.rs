@@ -69,6 +69,20 @@ fn the_frozen_recording_has_the_poses_and_reasons_that_arithmetic_gives() {
     assert_recording(&frozen_bytes());
 }
 
+/// The graph gives the ways into `b` a fade of their own, and leaves the others the file's.
+#[test]
+fn a_frozen_recording_has_the_fades_between_pairs_of_states() {
+    let bytes = std::fs::read(fixture(FOLDER).join("fades.animrec")).unwrap();
+    let mut fades = Vec::new();
+    let replayed = Recording::from_bytes(&bytes).unwrap().characters[0].replay(|step| {
+        let outline = step.machines[0].outline;
+        fades.extend([(0, 1), (1, 0)].map(|(from, to)| outline.fade(from, to).unwrap().to_owned()));
+        false
+    });
+    assert!(replayed.is_ok());
+    assert_eq!(fades, ["a fade of 0.1 s", "an inertial fade of 0.25 s"]);
+}
+
 #[test]
 fn a_section_of_a_later_release_is_passed_over() {
     assert_recording(&with_checksum([&frozen_bytes()[..], b"LATE\x02\0\0\0ab"].concat()));
