@@ -82,7 +82,7 @@ fn a_character_has_its_own_bits_whatever_it_is_queued_with() {
         entity.add_bundle((Pose::new(&rig), Skin::new(&rig)));
         let nodes = [row % kinds % 10, row % kinds / 10];
         let edits = nodes.map(|node| NodeEdit::offset(node).translation([0.1, 0.0, 0.0]));
-        if row % 11 > 0 {
+        if !row.is_multiple_of(11) {
             entity.add(edits.into_iter().fold(Modifiers::new(), Modifiers::with));
         }
         if row < 30 {

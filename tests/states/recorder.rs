@@ -95,7 +95,7 @@ fn a_culled_or_slowed_character_shows_its_clips_at_its_own_time() {
 #[test]
 fn a_character_on_the_gpu_is_recorded_with_its_modifiers() {
     let edit = || Modifiers::new().with(NodeEdit::offset(1).translation([0.0, 0.3, 0.0]));
-    let (mut game, _) = recorded(Player::new(clip("walk")), (edit(), OnGpu::default()), secs(0.01));
+    let (mut game, _) = recorded(Player::new(clip("walk")), (edit(), OnGpu), secs(0.01));
     let twin = game.character(Player::new(clip("walk")), (edit(),));
     game.run(2.0, 60);
     assert_eq!(steps(&game, |step| pose_bits(&step.pose)), [game.bits(twin)]);

@@ -20,6 +20,7 @@ pub type AnyWeight = At<OrTable<OrName<Share>, Weight>>;
 pub type Choices = At<OrTable<Vec<Word>, Named<Size>>>;
 pub type AnyMember = OrTable<Place, Member>;
 pub type AnySpan = OrTable<String, Span>;
+pub type Ease = OrTable<OrList<String, [Number; 4]>, Steps>;
 pub type Place = OrList<Number, Vec<Number>>;
 
 tables! {
@@ -187,7 +188,7 @@ tables! {
         #[serde(default)]
         pub sync: bool,
         /// A name such as "in-out-sine", the four numbers of a Bézier curve, or so many steps.
-        pub ease: Option<At<OrTable<OrList<String, [Number; 4]>, Steps>>>,
+        pub ease: Option<At<Ease>>,
     }
 
     pub struct Steps {

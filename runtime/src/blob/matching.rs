@@ -138,7 +138,7 @@ impl ArchivedDatabase {
             && below(&self.frames, frames)
             && !self.gaits.is_empty()
             && below(&self.gaits, frames)
-            && self.frames.len() % 8 == 0
+            && self.frames.len().is_multiple_of(8)
             && self.blocks.len() == self.frames.len() / 8 * (features / 2)
             && (1..=self.frames.len() / 8).contains(&count)
             && count <= Database::MOST_FRAMES / 8;

@@ -4,6 +4,7 @@
 
 use super::flat::{Flat, Movement, wrapped};
 use crate::blob::matching::Database;
+use crate::math::Real;
 use crate::modify::settle;
 
 /// The rates of the springs, a second.
@@ -59,7 +60,7 @@ impl Course {
         self.acceleration = Flat { x: along_x, z: along_z };
 
         let pull = wrapped(self.heading - goal.heading.unwrap_or(0.0));
-        let pull = pull.max(-WIDEST_PULL).min(WIDEST_PULL);
+        let pull = pull.within(-WIDEST_PULL, WIDEST_PULL);
         let (left, turn) = settle(pull, self.turn, TURNING, seconds);
         self.heading += left - pull;
         self.turn = turn;

@@ -46,7 +46,8 @@ pub(crate) fn settle(
         pose.keep();
         return true;
     }
-    if !pose.is_empty() && !(is_step && release_if_due(pose)) {
+    let is_released = pose.is_empty() || is_step && release_if_due(pose);
+    if !is_released {
         return true;
     }
     if let Some(skin) = skin.filter(|skin| !skin.matrices().is_empty()) {

@@ -17,8 +17,10 @@ use crate::sampler::{ChainSampler, Sampler};
 
 pub(super) const DEEPEST: usize = 64;
 
+type FindList = fn(&mut dyn AnyHost, Entity) -> Option<&mut Modifiers>;
+
 /// What may modify an entity's pose, in order: the lock on a matched character's feet, and its own modifiers.
-pub(super) const LISTS: [fn(&mut dyn AnyHost, Entity) -> Option<&mut Modifiers>; 2] =
+pub(super) const LISTS: [FindList; 2] =
     [|host, entity| host.get::<Machine>(entity)?.feet_mut(), |host, entity| host.get(entity)];
 
 /// Both lists are kept only for their room.

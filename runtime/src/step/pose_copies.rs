@@ -26,6 +26,7 @@ struct PoseCopy {
     stage: Stage,
     is_overdue: bool,
     is_empty: bool,
+    is_blank: bool,
     kept_for: u8,
     changed: BlockSet,
     first_block: usize,
@@ -62,6 +63,7 @@ impl PoseCopies {
                 stage: *stage,
                 is_overdue: *is_overdue,
                 is_empty: pose.is_empty(),
+                is_blank: pose.is_blank,
                 kept_for: pose.kept_for,
                 changed: locals.changed,
                 first_block: self.blocks.len(),
@@ -91,6 +93,7 @@ impl PoseCopies {
                 true => pose.release(),
                 false => pose.keep(),
             }
+            pose.is_blank = copy.is_blank;
             pose.kept_for = copy.kept_for;
             pose.locals.rest_all_but(&pose.rig, copy.changed);
             let blocks = copy.changed.within(0..pose.locals.blocks.len());
