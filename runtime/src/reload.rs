@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use crate::asset::{BlobId, Clip, Library};
+use crate::asset::{BlobId, Clip, Library, unique_id};
 use crate::error::Error;
 use crate::machine::{Graph, Machine};
 use crate::player::{BlendSpace, Player, Reloads, Subject};
@@ -103,6 +103,7 @@ impl Reload {
             return new.clone();
         }
         let mut graph = Graph::clone(old);
+        graph.revision = unique_id();
         // The new blob lacks its graph, but a later one may have that again.
         if let Some(origin) = graph.origin.as_mut().filter(|own| self.old.contains(&own.blob)) {
             origin.blob = self.new.blob();

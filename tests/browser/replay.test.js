@@ -152,5 +152,5 @@ test("a change of state is shown with the fade of its pair", async (context) => 
   run(0, "bake", fixture("sources/hero.glb"), "--graph", "pair.graph.toml", "-o", "pair.animblob");
   const [page] = await openRun(context, "pair.animblob", "1:go");
   await page.locator("#scrubber").fill("60");
-  assert.match(await textOf(page.locator(".taken")), /a → b with a fade of 0.125 s/);
+  assert.match(await textOf(page.locator(".card.taken")), /a → b with a fade of 0.125 s/);
 });

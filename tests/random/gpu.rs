@@ -71,7 +71,15 @@ pub fn assert_shows_what_the_cpu_does(troupe: &Troupe, script: &[(Call, u8)]) {
                 "{entity:?}, {turn:?}"
             );
             let Some(expected) = on_cpu.pose(entity) else { continue };
-            assert!(bits(&game.pose(entity).unwrap()) == bits(&expected), "{entity:?}, {turn:?}");
+            let found = game.pose(entity).unwrap();
+            assert!(
+                bits(&found) == bits(&expected),
+                "{entity:?}, {turn:?}: {:?}, {:?}",
+                (0..found.rig().node_count())
+                    .map(|node| (node, found.local(node), expected.local(node)))
+                    .find(|(_, found, expected)| found != expected),
+                [&mut game, &mut on_cpu].map(|own| own.host.find::<Modifiers>(entity).cloned())
+            );
             let node = usize::from(turn.1) % expected.rig().node_count();
             assert_eq!(
                 game.animator.node_matrix(&mut game.host, entity, node),

@@ -154,3 +154,17 @@ fn a_layer_plays_on_when_others_come_or_go_beneath_it_by_a_reload_or_since_a_sav
         running.expect(2.0, "b", [0.75, 1.0, 0.0]);
     }
 }
+
+#[test]
+fn a_character_that_is_spawned_again_from_before_a_reload_is_restored_to_the_new_graph() {
+    let mut running = Running::new(FIRST);
+    let stale = running.library.graph("a").unwrap().components();
+    running.save(&FIRST.replace("a.clip = 'one'", "a.clip = 'four'"));
+    running.game.step(0.1);
+    let snapshot = running.game.capture();
+    running.game.world.insert(running.entity, stale).unwrap();
+    running.game.restore(&snapshot);
+    running.game.get::<Player>(running.entity).set_flag("go", false).unwrap();
+    running.game.get::<Machine>(running.entity).force("a").unwrap();
+    running.expect(0.5, "a", [4.0, 1.0, 0.0]);
+}

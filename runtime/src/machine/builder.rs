@@ -252,6 +252,7 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             from_any,
             baked: None,
             origin: None,
+            revision: 0,
             added_rules: Vec::new(),
         };
         let mut machine = Machine::new(graph, Box::new(self.data));

@@ -61,6 +61,8 @@ pub(crate) struct Graph {
     pub(super) baked: Option<Arc<Baked>>,
     pub(crate) origin: Option<Origin>,
     pub(super) added_rules: Vec<AddedRule>,
+    /// Greater for a graph that a later reload made, and 0 if none did.
+    pub(crate) revision: u64,
 }
 
 /// What a stored graph has that the builder does not.

@@ -221,7 +221,7 @@ impl Machine {
     /// Becomes as `copy` is, but keeps the clips and the graph that have been reloaded since that was made.
     pub(crate) fn go_back_to(&mut self, copy: &Self) {
         self.for_each_layer(|own| own.notes.iter_mut().for_each(|notes| notes.clear()));
-        if self.is_other_bake_of(copy) { self.take_place_of(copy) } else { self.copy_from(copy) }
+        if self.is_later_bake_of(copy) { self.take_place_of(copy) } else { self.copy_from(copy) }
     }
 
     fn copy_from(&mut self, copy: &Self) {
@@ -241,8 +241,8 @@ impl Machine {
             next_layer,
             notes: _,
         } = copy;
-        // Only a reload makes another graph with the same keys.
-        if !Arc::ptr_eq(&self.graph.keys, &graph.keys) {
+        // Only a reload makes another graph with the same keys. One that was spawned again may have missed it.
+        if !Arc::ptr_eq(&self.graph.keys, &graph.keys) || graph.revision > self.graph.revision {
             self.graph = graph.clone();
         }
         self.current = *current;

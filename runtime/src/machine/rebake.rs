@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Machine;
 use super::graph::Origin;
-use crate::asset::{BlobId, Library};
+use crate::asset::{BlobId, Library, unique_id};
 use crate::blob::graph as stored;
 use crate::modify::Modifiers;
 use crate::player::{Fade, Look, Player};
@@ -22,16 +22,18 @@ impl Machine {
             machine.keep_rule(rule.clone());
         }
         let origin = Origin { blob: new.blob(), first_blob: origin.first_blob.clone() };
-        Arc::make_mut(&mut machine.graph).origin = Some(origin);
+        let graph = Arc::make_mut(&mut machine.graph);
+        (graph.origin, graph.revision) = (Some(origin), unique_id());
         Some(machine)
     }
 
-    /// Whether reloads have made one of the two from the other.
-    pub(super) fn is_other_bake_of(&self, other: &Self) -> bool {
+    /// Whether reloads have made it from the other.
+    pub(super) fn is_later_bake_of(&self, other: &Self) -> bool {
         let (Some(own), Some(theirs)) = (&self.graph.origin, &other.graph.origin) else {
             return false;
         };
-        own.blob != theirs.blob
+        self.graph.revision > other.graph.revision
+            && own.blob != theirs.blob
             && own.first_blob == theirs.first_blob
             && self.stored().map(|own| &own.name) == other.stored().map(|theirs| &theirs.name)
     }
