@@ -4,7 +4,8 @@ mod clearing;
 
 use std::any::{Any, TypeId};
 
-use hecs::{Archetype, Entity, World};
+use arrayvec::ArrayVec;
+use hecs::{Archetype, ArchetypeColumnMut, Entity, World};
 
 use crate::machine::Machine;
 use crate::math::Transform;
@@ -14,18 +15,30 @@ use crate::offload::OnGpu;
 use crate::player::{Player, RootMotion, RootWarp};
 use crate::pose::{Pose, Skin};
 use crate::reload::Reload;
-use crate::step::{self, Animator, Attachment, BoundNode, Host, Table, TimeScale};
+use crate::step::{self, Animator, Attachment, BoundNode, Host, Table, Tables, TimeScale};
 
 impl Host for World {
     fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>)) {
+        self.tables_at_once(&mut |tables| tables.for_each(&mut *visit));
+    }
+
+    fn tables_at_once(&mut self, visit: &mut dyn FnMut(Tables<'_, '_>)) {
         let world = &*self;
+        let mut lent = ArrayVec::<_, 8>::new();
         for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
             let ids = archetype.ids();
             #[allow(unsafe_code, reason = "hecs has no safe way from a column's id to its entity")]
             // SAFETY: the ids are an archetype's, so their entities live while the world is borrowed.
-            let entity = |row: usize| unsafe { world.find_entity_from_id(ids[row]) };
-            lend(archetype, &entity, visit);
+            let entity = move |row: usize| unsafe { world.find_entity_from_id(ids[row]) };
+            lent.push(Columns::none(ids.len(), entity));
+            if lent.last_mut().is_some_and(|columns| !columns.borrow(archetype)) {
+                lent.truncate(lent.len() - 1);
+            } else if lent.is_full() {
+                visit(&mut lent.iter_mut().map(Columns::table));
+                lent.clear();
+            }
         }
+        visit(&mut lent.iter_mut().map(Columns::table));
     }
 
     fn contains(&self, entity: Entity) -> bool {
@@ -42,33 +55,53 @@ impl Host for World {
     }
 }
 
-macro_rules! lend {
+macro_rules! columns {
     ($($column:ident: $component:ty,)*) => {
-        /// Lends `visit` the columns of an archetype, if it has any but transforms.
-        #[inline]
-        fn lend(archetype: &Archetype, entity: &(dyn Fn(usize) -> Entity + Sync), visit: &mut dyn FnMut(Table<'_>)) {
-            // One look at each of its few components is much quicker than hecs's search for each of ours.
-            $(let mut $column = None;)*
-            let mut has_transforms = false;
-            for id in archetype.component_types() {
-                $(if id == TypeId::of::<$component>() {
-                    $column = archetype.get::<&mut $component>();
-                } else)* {
-                    has_transforms |= id == TypeId::of::<Transform>();
-                }
+        /// The borrowed columns of one archetype.
+        struct Columns<'a, E> {
+            count: usize,
+            entity: E,
+            transforms: Option<ArchetypeColumnMut<'a, Transform>>,
+            $($column: Option<ArchetypeColumnMut<'a, $component>>,)*
+        }
+
+        impl<'a, E: Fn(usize) -> Entity + Sync> Columns<'a, E> {
+            #[inline(always)]
+            fn none(count: usize, entity: E) -> Self {
+                Self { count, entity, transforms: None, $($column: None,)* }
             }
-            if $($column.is_some())||* {
-                let mut transforms = has_transforms.then(|| archetype.get::<&mut Transform>()).flatten();
-                let mut table = Table::new(archetype.len() as usize, entity);
-                table.transforms = transforms.as_deref_mut().unwrap_or_default();
-                $(table.$column = $column.as_deref_mut().unwrap_or_default();)*
-                visit(table);
+
+            /// It tells whether `archetype` has any but transforms.
+            #[inline(always)]
+            fn borrow(&mut self, archetype: &'a Archetype) -> bool {
+                // One look at each of its few components is much quicker than hecs's search for each of ours.
+                let mut has_transforms = false;
+                for id in archetype.component_types() {
+                    $(if id == TypeId::of::<$component>() {
+                        self.$column = archetype.get::<&mut $component>();
+                    } else)* {
+                        has_transforms |= id == TypeId::of::<Transform>();
+                    }
+                }
+                let is_animated = $(self.$column.is_some())||*;
+                if is_animated && has_transforms {
+                    self.transforms = archetype.get::<&mut Transform>();
+                }
+                is_animated
+            }
+
+            #[inline(always)]
+            fn table(&mut self) -> Table<'_> {
+                let mut table = Table::new(self.count, &self.entity);
+                table.transforms = self.transforms.as_deref_mut().unwrap_or_default();
+                $(table.$column = self.$column.as_deref_mut().unwrap_or_default();)*
+                table
             }
         }
     };
 }
 
-lend! {
+columns! {
     players: Player,
     poses: Pose,
     skins: Skin,

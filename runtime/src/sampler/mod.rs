@@ -12,4 +12,5 @@ mod sampler;
 
 pub(crate) use chain::ChainSampler;
 pub(crate) use job::Character;
+pub(crate) use queue::Queue;
 pub use sampler::Sampler;

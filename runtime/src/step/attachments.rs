@@ -144,7 +144,7 @@ fn modify_riders(host: &mut dyn AnyHost, workers: &mut Workers, until: Stage, al
             is_any_due |= modifiers.is_placed;
         }
         if is_any_due {
-            Pass { tick: None, until }.run(table, workers);
+            Pass { tick: None, until }.run([table].into_iter(), workers);
         }
     });
 }

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::Table;
+use super::{Table, Tables};
 use crate::entity::Entity;
 use crate::motions::{ComponentType, Components};
 use crate::player::{Player, RootMotion};
@@ -55,6 +55,13 @@ pub trait Host: 'static {
     /// Between two calls with no change of entities, the tables must come in the same order. Those
     /// with none of a [`Table`]'s columns but transforms may be left out.
     fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>));
+
+    /// Lends the same tables in the same order, but several at a time if it can.
+    ///
+    /// Their characters then share SIMD batches, which makes a world of small tables quicker.
+    fn tables_at_once(&mut self, visit: &mut dyn FnMut(Tables<'_, '_>)) {
+        self.tables(&mut |table| visit(&mut std::iter::once(table)));
+    }
 
     /// Whether `entity` is there. The motions of one that is not are cancelled.
     fn contains(&self, entity: Entity) -> bool;
@@ -118,12 +125,17 @@ impl<H: Host> Components for H {
 /// A host of any type, so that the step is compiled once and not in each game.
 pub(super) trait AnyHost: Components {
     fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>));
+    fn tables_at_once(&mut self, visit: &mut dyn FnMut(Tables<'_, '_>));
     fn waiting(&mut self, visit: &mut dyn FnMut(Entity, Option<&ComponentType>));
 }
 
 impl<H: Host> AnyHost for H {
     fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>)) {
         Host::tables(self, visit);
+    }
+
+    fn tables_at_once(&mut self, visit: &mut dyn FnMut(Tables<'_, '_>)) {
+        Host::tables_at_once(self, visit);
     }
 
     fn waiting(&mut self, visit: &mut dyn FnMut(Entity, Option<&ComponentType>)) {

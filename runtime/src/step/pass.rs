@@ -1,18 +1,21 @@
-//! One pass over a table: machines, clocks and root motion, and then each pose or prop.
+//! One pass over the tables: machines, clocks and root motion, and then each pose or prop.
 //!
 //! A player writes its program right after it is advanced, so that its memory is fetched once.
+
+use arrayvec::ArrayVec;
 
 use super::table::Table;
 use super::time_scale::TimeScale;
 use super::workers::{LoggedEvent, Worker, Workers};
 use crate::entity::Entity;
+use crate::eval::Evaluator;
 use crate::machine::{Machine, MachineEvent};
 use crate::math::Transform;
 use crate::modify::Modifiers;
 use crate::offload::{self, ChainJob, Chains};
 use crate::player::{Player, RootMotion, RootMotionSum, RootWarp, Warping};
 use crate::pose::{Pose, Stage};
-use crate::sampler::Character;
+use crate::sampler::{Character, Queue};
 use crate::threads::Rows;
 use crate::time::Time;
 
@@ -38,31 +41,71 @@ impl Pass {
     /// For poses that were left unfinished, edited or overdue.
     pub const FINISH: Self = Self { tick: None, until: Stage::Finished };
 
+    /// Tables that are too small for a second thread go together, so that they fill each other's batches.
     #[inline]
-    pub fn run(self, table: Table<'_>, workers: &mut Workers) {
-        if let Some(tick) = self.tick.filter(|_| table.has_props()) {
-            return workers
-                .share(table.count(), table, |worker, chunk| step_props(tick.span, chunk, worker));
+    pub fn run<'a>(self, tables: impl Iterator<Item = Table<'a>>, workers: &mut Workers) {
+        let mut small = ArrayVec::<_, 8>::new();
+        for table in tables {
+            if let Some(tick) = self.tick.filter(|_| table.has_props()) {
+                let step = |worker: &mut _, chunk: Table| step_props(tick.span, chunk, worker);
+                workers.share(table.count(), table, step);
+                continue;
+            }
+            match self.busy_rows(&table) {
+                0 => {}
+                busy if !small.is_full() && workers.is_small(busy, &table) => small.push(table),
+                busy => workers
+                    .share(busy, table, |worker, chunk| self.run_characters(&mut [chunk], worker)),
+            }
         }
+        if !small.is_empty() {
+            self.run_characters(&mut small, workers.first());
+        }
+    }
+
+    #[inline]
+    fn busy_rows(self, table: &Table<'_>) -> usize {
         let has_players = !table.players.is_empty();
         let is_behind = |pose: &&Pose| {
             pose.stage < self.until || has_players && pose.is_overdue && !pose.is_culled
         };
-        let busy = match self.tick.is_some() && has_players {
+        match self.tick.is_some() && has_players {
             true => table.count(),
             false => table.poses.iter().filter(is_behind).count(),
-        };
-        if busy > 0 {
-            workers.share(busy, table, |worker, chunk| self.run_characters(chunk, worker));
         }
     }
 
     #[inline(never)]
-    fn run_characters(self, table: Table<'_>, worker: &mut Worker) {
+    fn run_characters(self, tables: &mut [Table<'_>], worker: &mut Worker) {
         let Worker { sampler, chains, log, has_shortcuts } = worker;
+        let mut has_turned = false;
+        sampler.with_queue(|queue, evaluator| {
+            let chains = &mut Chains::new(chains);
+            for table in &mut *tables {
+                has_turned |= self.decide(table, (queue, chains), evaluator, log, *has_shortcuts);
+            }
+            chains.run(evaluator);
+        });
+        for table in tables.iter_mut().filter(|_| has_turned) {
+            let has_stepped = self.tick.is_some() && !table.players.is_empty();
+            let root_motions = if has_stepped { &mut *table.root_motions } else { &mut [] };
+            turn_back(table.poses, table.transforms, root_motions);
+        }
+    }
+
+    /// Advances each row and queues what is to be computed for it. It tells whether it has turned any transform.
+    #[inline(always)]
+    fn decide<'a>(
+        self,
+        table: &'a mut Table<'_>,
+        (queue, chains): (&mut Queue<'a>, &mut Chains<'a>),
+        evaluator: &mut Evaluator,
+        log: &mut Vec<LoggedEvent>,
+        has_shortcuts: bool,
+    ) -> bool {
         let (entity, count) = (table.entities(), table.count());
         let Table { machines, time_scales, root_motions, root_warps, .. } = table;
-        let is_plain = machines.is_empty() && root_motions.is_empty() && *has_shortcuts;
+        let is_plain = machines.is_empty() && root_motions.is_empty() && has_shortcuts;
         let is_attached = !table.attachments.is_empty();
         let is_on_gpu = !table.on_gpu.is_empty();
         let mut players = table.players.iter_mut();
@@ -72,104 +115,91 @@ impl Pass {
         let mut stacks = table.modifiers.iter_mut();
         let mut machines = machines.iter_mut();
         let mut has_turned = false;
-        sampler.with_queue(|queue, evaluator| {
-            let mut chains = Chains::new(chains);
-            for row in 0..count {
-                if self.tick.is_some() {
-                    prefetch_ahead(row, players.as_slice(), stacks.as_slice());
-                }
-                let mut machine = machines.next();
-                let (mut player, mut place, mut modifiers) =
-                    (players.next(), places.next(), stacks.next());
-                if let (Some(place), [pose, ..]) = (&mut place, poses.as_slice())
-                    && pose.is_turned
-                {
-                    **place = place.turned(true);
-                    has_turned = true;
-                }
-                if let (Some(tick), Some(player)) = (self.tick, &mut player) {
-                    let span = scaled(tick.span, time_scales.get_mut(row));
-                    if !is_plain || player.advance_plain_loop(span).is_none() {
-                        let warp = root_warps.get_mut(row);
-                        let place = place.as_deref_mut();
-                        if let Some(machine) = &mut machine {
-                            let moving = place.as_deref().filter(|_| !root_motions.is_empty());
-                            machine.locate(moving, evaluator.simd);
-                        }
-                        let root =
-                            root_motions.get_mut(row).map(|motion| Root { motion, warp, place });
-                        advance(player, machine.as_deref_mut(), root, span, &|| entity(row), log);
-                    }
-                    if let Some(modifiers) = &mut modifiers {
-                        modifiers.wait(span);
-                        machine.iter_mut().for_each(|own| own.weigh(player, modifiers));
-                    }
-                }
-
-                let (Some(pose), mut skin) = (poses.next(), skins.next()) else { continue };
-                let own_player = player.map(|player| &*player);
-                let feet = machine.and_then(Machine::feet_mut);
-                if is_on_gpu {
-                    if let (Some(_), Some(modifiers)) = (&feet, &mut modifiers) {
-                        modifiers.forget_solved();
-                    }
-                    let (skin, is_step) = (skin.as_deref_mut(), self.tick.is_some());
-                    let lists = [feet.as_deref(), modifiers.as_deref()];
-                    if !offload::settle(pose, skin, own_player, lists, is_step) {
-                        continue;
-                    }
-                } else if pose.is_empty() {
-                    pose.fill();
-                }
-                let player = own_player.filter(|player| {
-                    let is_due = match self.tick {
-                        // A cutscene is never seen to stutter.
-                        Some(_) if player.shows_timeline() => pose.is_due(|| 0),
-                        Some(tick) => pose.is_due(|| tick.turn.wrapping_add(entity(row).id())),
-                        None => pose.is_overdue && !pose.is_culled,
-                    };
-                    is_due && *player.own_rig() == pose.rig
-                });
-                let awaits_place = is_attached
-                    && modifiers.as_mut().is_some_and(|own| !std::mem::take(&mut own.is_placed));
-                let is_held = std::mem::take(&mut pose.is_tweened) | awaits_place;
-                let until = if is_held { Stage::Sampled } else { self.until };
-                pose.is_just_sampled &= self.tick.is_none();
-                if player.is_some() {
-                    pose.note_sampling(Stage::Sampled);
-                } else if pose.stage >= until {
-                    continue;
-                }
-                let place = place.map_or(&Transform::IDENTITY, |place| &*place);
-                let is_modified = pose.stage == Stage::Sampled && until > Stage::Sampled;
-                pose.stage = until;
-                if is_on_gpu && pose.is_empty() {
-                    pose.is_just_sampled = false;
-                    if let (Some(player), Some(modifiers)) = (own_player, feet.or(modifiers)) {
-                        chains.push(
-                            evaluator,
-                            ChainJob { pose, player, modifiers, place },
-                            is_modified,
-                        );
-                    }
-                    continue;
-                }
-                let modifiers =
-                    modifiers.filter(|_| is_modified).map(|modifiers| (modifiers, place));
-                let feet = feet.filter(|_| is_modified);
-                let finishes = until == Stage::Finished;
-                queue.push(evaluator, Character { pose, player, modifiers, feet, finishes, skin });
+        for row in 0..count {
+            if self.tick.is_some() {
+                prefetch_ahead(row, players.as_slice(), stacks.as_slice());
             }
-            chains.run(evaluator);
-        });
-        if has_turned {
-            let has_stepped = self.tick.is_some() && !table.players.is_empty();
-            turn_back(
-                table.poses,
-                table.transforms,
-                if has_stepped { root_motions } else { &mut [] },
-            );
+            let mut machine = machines.next();
+            let (mut player, mut place, mut modifiers) =
+                (players.next(), places.next(), stacks.next());
+            if let (Some(place), [pose, ..]) = (&mut place, poses.as_slice())
+                && pose.is_turned
+            {
+                **place = place.turned(true);
+                has_turned = true;
+            }
+            if let (Some(tick), Some(player)) = (self.tick, &mut player) {
+                let span = scaled(tick.span, time_scales.get_mut(row));
+                if !is_plain || player.advance_plain_loop(span).is_none() {
+                    let warp = root_warps.get_mut(row);
+                    let place = place.as_deref_mut();
+                    if let Some(machine) = &mut machine {
+                        let moving = place.as_deref().filter(|_| !root_motions.is_empty());
+                        machine.locate(moving, evaluator.simd);
+                    }
+                    let root = root_motions.get_mut(row).map(|motion| Root { motion, warp, place });
+                    advance(player, machine.as_deref_mut(), root, span, &|| entity(row), log);
+                }
+                if let Some(modifiers) = &mut modifiers {
+                    modifiers.wait(span);
+                    machine.iter_mut().for_each(|own| own.weigh(player, modifiers));
+                }
+            }
+
+            let (Some(pose), mut skin) = (poses.next(), skins.next()) else { continue };
+            let own_player = player.map(|player| &*player);
+            let feet = machine.and_then(Machine::feet_mut);
+            if is_on_gpu {
+                if let (Some(_), Some(modifiers)) = (&feet, &mut modifiers) {
+                    modifiers.forget_solved();
+                }
+                let (skin, is_step) = (skin.as_deref_mut(), self.tick.is_some());
+                let lists = [feet.as_deref(), modifiers.as_deref()];
+                if !offload::settle(pose, skin, own_player, lists, is_step) {
+                    continue;
+                }
+            } else if pose.is_empty() {
+                pose.fill();
+            }
+            let player = own_player.filter(|player| {
+                let is_due = match self.tick {
+                    // A cutscene is never seen to stutter.
+                    Some(_) if player.shows_timeline() => pose.is_due(|| 0),
+                    Some(tick) => pose.is_due(|| tick.turn.wrapping_add(entity(row).id())),
+                    None => pose.is_overdue && !pose.is_culled,
+                };
+                is_due && *player.own_rig() == pose.rig
+            });
+            let awaits_place = is_attached
+                && modifiers.as_mut().is_some_and(|own| !std::mem::take(&mut own.is_placed));
+            let is_held = std::mem::take(&mut pose.is_tweened) | awaits_place;
+            let until = if is_held { Stage::Sampled } else { self.until };
+            pose.is_just_sampled &= self.tick.is_none();
+            if player.is_some() {
+                pose.note_sampling(Stage::Sampled);
+            } else if pose.stage >= until {
+                continue;
+            }
+            let place = place.map_or(&Transform::IDENTITY, |place| &*place);
+            let is_modified = pose.stage == Stage::Sampled && until > Stage::Sampled;
+            pose.stage = until;
+            if is_on_gpu && pose.is_empty() {
+                pose.is_just_sampled = false;
+                if let (Some(player), Some(modifiers)) = (own_player, feet.or(modifiers)) {
+                    chains.push(
+                        evaluator,
+                        ChainJob { pose, player, modifiers, place },
+                        is_modified,
+                    );
+                }
+                continue;
+            }
+            let modifiers = modifiers.filter(|_| is_modified).map(|modifiers| (modifiers, place));
+            let feet = feet.filter(|_| is_modified);
+            let finishes = until == Stage::Finished;
+            queue.push(evaluator, Character { pose, player, modifiers, feet, finishes, skin });
         }
+        has_turned
     }
 }
 

@@ -54,6 +54,7 @@ struct Census {
     props: usize,
     has_edited_props: bool,
     has_followers: bool,
+    has_gpu: bool,
 }
 
 impl Stages {
@@ -73,11 +74,10 @@ impl Stages {
         let until = if has_edits { Stage::Sampled } else { Stage::Finished };
         let pass = Pass { tick: Some(Tick { span, turn: self.turn }), until };
         let mut census = Census::default();
-        host.tables(&mut |table| {
-            census.count(&table);
-            self.has_used_gpu |= !table.on_gpu.is_empty();
-            pass.run(table, &mut self.workers);
+        host.tables_at_once(&mut |tables| {
+            pass.run(tables.inspect(|table| census.count(table)), &mut self.workers);
         });
+        self.has_used_gpu |= census.has_gpu;
         self.workers.report(&mut events);
         if self.recorder.is_on() {
             self.recorder.keep_decisions(host, &mut self.workers.sampler().evaluator);
@@ -116,7 +116,7 @@ impl Stages {
     }
 
     fn run(&mut self, host: &mut dyn AnyHost, pass: Pass) {
-        host.tables(&mut |table| pass.run(table, &mut self.workers));
+        host.tables_at_once(&mut |tables| pass.run(tables, &mut self.workers));
     }
 
     /// Advances `only` one group, or else those that are not separate.
@@ -206,6 +206,7 @@ impl Stages {
 impl Census {
     fn count(&mut self, table: &Table<'_>) {
         self.has_followers |= table.has_followers();
+        self.has_gpu |= !table.on_gpu.is_empty();
         if table.has_props() {
             self.props += table.count();
             self.has_edited_props |= !table.modifiers.is_empty();

@@ -65,7 +65,15 @@ table! {
     on_gpu: OnGpu,
 }
 
+/// Some tables that are lent at once.
+pub type Tables<'a, 'b> = &'b mut dyn Iterator<Item = Table<'a>>;
+
 impl<'a> Table<'a> {
+    /// Takes its first `count` rows, or as many as it has, as a table of their own.
+    pub fn take_rows(&mut self, count: usize) -> Self {
+        self.cut(count.min(self.count))
+    }
+
     /// Whether the animator uses `transforms`, given the other columns. If not, a host that has to
     /// convert them may leave that column empty.
     pub fn needs_transforms(&self) -> bool {

@@ -55,7 +55,7 @@ impl Stages {
             let is_sampled = posed.binary_search(&touched.entity).is_ok();
             with_row(host, touched.entity, |table| match table.has_props() && is_sampled {
                 true => edit_props(table),
-                false => Pass::FINISH.run(table, &mut self.workers),
+                false => Pass::FINISH.run([table].into_iter(), &mut self.workers),
             });
         }
         self.over_clips = posed;
@@ -78,7 +78,8 @@ impl Stages {
             } else if let Some(pose) = table.poses.first_mut() {
                 is_sampled = !pose.is_culled && pose.rig == *table.players[0].own_rig();
                 pose.is_overdue = true;
-                Pass { tick: None, until: Stage::Sampled }.run(table, &mut self.workers);
+                Pass { tick: None, until: Stage::Sampled }
+                    .run([table].into_iter(), &mut self.workers);
             }
         });
         is_sampled

@@ -46,17 +46,27 @@ impl Workers {
         table: Table<'_>,
         work: impl Fn(&mut Worker, Table<'_>) + Sync,
     ) {
-        let nodes = if table.on_gpu.is_empty() { mean_node_count(table.poses) } else { 4 };
-        let nanoseconds = 8 + nodes * if table.modifiers.is_empty() { 5 } else { 10 };
+        let nanoseconds = nanoseconds_a_row(&table);
         let count = self.pool.worth(busy * nanoseconds);
         self.hire(count);
         self.pool.share(&mut self.each[..count], table, nanoseconds, work);
     }
 
+    /// Whether so many `busy` rows of `table` are best left to the calling thread.
+    #[inline]
+    pub fn is_small(&self, busy: usize, table: &Table<'_>) -> bool {
+        self.pool.worth(busy * nanoseconds_a_row(table)) == 1
+    }
+
     /// For work on the calling thread.
-    pub fn sampler(&mut self) -> &mut Sampler {
+    #[inline]
+    pub fn first(&mut self) -> &mut Worker {
         self.hire(1);
-        &mut self.each[0].sampler
+        &mut self.each[0]
+    }
+
+    pub fn sampler(&mut self) -> &mut Sampler {
+        &mut self.first().sampler
     }
 
     #[inline]
@@ -94,6 +104,12 @@ impl Workers {
         others.iter_mut().for_each(|other| other.chains.match_size(&first.chains));
         self.each.iter_mut().for_each(|worker| worker.log.reserve_exact(self.log.capacity()));
     }
+}
+
+#[inline]
+fn nanoseconds_a_row(table: &Table<'_>) -> usize {
+    let nodes = if table.on_gpu.is_empty() { mean_node_count(table.poses) } else { 4 };
+    8 + nodes * if table.modifiers.is_empty() { 5 } else { 10 }
 }
 
 /// From a few of `poses`. They are spaced by the golden ratio, so that no order of spawning hides a rig.
