@@ -60,19 +60,15 @@ impl Kernel for BatchMatrices<'_, '_> {
             held[block] = QuadSet::ALL;
             let gathered = quads[block * Block::QUADS..][..Block::QUADS].iter_mut().enumerate();
             for (quad, out) in gathered {
-                let values = lanes.gather(
+                *out = lanes.store_quad(lanes.gather(
                     #[inline(always)]
                     |lane| poses[lane][block].0[quad],
-                );
-                *out = lanes.store_quad(values);
-                // Dividing here spares the walk a long wait at each node.
-                if block < count {
-                    factors[block * Block::QUADS + quad] = lanes.store(quat::row_factor(values));
-                }
+                ));
             }
             fetcher.fetch_some();
         }
-        for block in (hierarchy.blocks & in_lanes.blocks).within(0..count) {
+        // Dividing here spares the walk a long wait at each node.
+        for block in hierarchy.blocks.within(0..count) {
             fetcher.fetch_some();
             let factors = &mut factors[block * Block::QUADS..][..Block::QUADS];
             let rotations = &quads[block * Block::QUADS..][..Block::QUADS];

@@ -80,7 +80,7 @@ impl Evaluator {
         let program = Program::<&ClipData, &MaskData> { ops, clips: &[], masks: &[] };
         let offsets = self.offsets(rig, inertia);
         let layers = Layers { simd: self.simd, program, offsets, rig, wanted: BlockSet::ALL };
-        layers.run_from(0, &mut self.layers, pose);
+        layers.run_on(&mut self.layers, pose);
     }
 
     /// A player's offsets, which are measured first if they have to be.

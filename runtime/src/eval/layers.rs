@@ -10,7 +10,7 @@ use crate::asset::{Block, BlockSet, ClipData, Decode, Rig};
 use crate::math::lerp;
 use crate::pose::{Locals, MaskData};
 use crate::program::{Mode, Op, PoseOffset, Program};
-use crate::simd::Simd;
+use crate::simd::{Kernel, Lanes, Simd};
 
 /// A layer's blend of its clips, a clip on its way into that, the layer's first clip, and what mixing needs.
 const SCRATCH_POSES: usize = 4;
@@ -24,6 +24,13 @@ pub(super) struct Layers<'a, C, M> {
     pub wanted: BlockSet,
 }
 
+/// The kernel. The usual ops are all inside it, since going to a SIMD level for each was measured to cost more.
+struct Run<'a, 'b, C, M> {
+    layers: &'a Layers<'b, C, M>,
+    scratch: &'a mut [Block],
+    pose: &'a mut Locals,
+}
+
 /// What a layer's clips take the cells that they do not animate from.
 struct Below<'a> {
     pose: &'a [Block],
@@ -33,80 +40,86 @@ struct Below<'a> {
     ops: usize,
 }
 
-impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
-    /// Makes `pose` the result of the ops before the first modifier.
+impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Kernel for Run<'_, '_, C, M> {
     #[inline(always)]
-    pub fn run(&self, scratch: &mut Vec<Block>, pose: &mut Locals) {
+    fn run<L: Lanes>(self, lanes: L) {
+        let Self { layers, scratch, pose } = self;
         let mut next = 0;
-        match self.program.ops.first() {
-            Some(&Op::Layer { mode: Mode::Whole, samples, .. }) => {
-                next = 1 + samples as usize;
-                self.lowest_layer(&self.program.ops[1..next], scratch, pose);
-            }
-            _ => pose.rest_all_but(self.rig, BlockSet::NONE),
-        }
-        self.run_from(next, scratch, pose);
-    }
-
-    /// The same, on a pose that the ops before the `next` have made.
-    #[inline(always)]
-    pub fn run_from(&self, mut next: usize, scratch: &mut Vec<Block>, pose: &mut Locals) {
-        while let Some(op) = self.program.ops.get(next) {
+        while let Some(op) = layers.program.ops.get(next) {
             match *op {
                 Op::Layer { samples, .. } => {
-                    self.upper_layer(next, scratch, pose);
+                    layers.layer(lanes, next, scratch, pose);
                     next += samples as usize;
                 }
                 Op::Inertia { slot, shares } => {
-                    let offset = &self.offsets[slot as usize];
-                    self.simd.run(AddOffset { layout: self.rig.layout(), offset, shares, pose });
+                    let (layout, offset) = (layers.rig.layout(), &layers.offsets[slot as usize]);
+                    AddOffset { layout, offset, shares, pose }.run(lanes);
                 }
                 Op::Sample { .. } | Op::Modify { .. } => {}
             }
             next += 1;
         }
         // The rest pose's own switches are round already, so this changes no block that was at rest.
-        self.rig.round_switches(Block::quads_mut(&mut pose.blocks));
+        layers.rig.round_switches(Block::quads_mut(&mut pose.blocks));
+    }
+}
+
+impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
+    /// Makes `pose` the result of the ops before the first modifier.
+    #[inline(always)]
+    pub fn run(&self, scratch: &mut Vec<Block>, pose: &mut Locals) {
+        if !matches!(self.program.ops.first(), Some(Op::Layer { mode: Mode::Whole, .. })) {
+            pose.rest_all_but(self.rig, BlockSet::NONE);
+        }
+        self.run_on(scratch, pose);
     }
 
-    /// It is blended where it will stay.
+    /// The same, on a pose that earlier ops have made.
     #[inline(always)]
-    fn lowest_layer(&self, clips: &[Op], scratch: &mut Vec<Block>, pose: &mut Locals) {
-        let changed = self.changed_by(clips);
-        let blocks = changed & self.wanted;
-        pose.rest_all_but(self.rig, blocks);
-        pose.changed = changed;
+    pub fn run_on(&self, scratch: &mut Vec<Block>, pose: &mut Locals) {
         let scratch = sized(scratch, SCRATCH_POSES * pose.blocks.len());
-        self.blend_clips(clips, blocks, None, scratch, &mut pose.blocks);
+        self.simd.run(Run { layers: self, scratch, pose });
     }
 
     /// Blends the clips of the layer at op number `index`, and puts the blend onto `pose`.
-    #[inline(never)]
-    fn upper_layer(&self, index: usize, scratch: &mut Vec<Block>, pose: &mut Locals) {
+    #[inline(always)]
+    fn layer<L: Lanes>(&self, lanes: L, index: usize, scratch: &mut [Block], pose: &mut Locals) {
         let Self { simd, ref program, rig, wanted, .. } = *self;
         let Op::Layer { mode, mask, weight, samples } = program.ops[index] else { return };
         let clips = &program.ops[index + 1..][..samples as usize];
+        let samples = program.with_ops(clips).samples();
+        let changed = samples.clone().fold(BlockSet::NONE, |set, own| set | own.0.plan().changed);
+        let (layout, count) = (rig.layout(), pose.blocks.len());
+        let (layer, scratch) = scratch.split_at_mut(count);
+        if mode == Mode::Whole && index == 0 {
+            // The lowest layer is blended where it will stay.
+            pose.rest_all_but(rig, changed & wanted);
+            pose.changed = changed;
+            return self.blend_clips(
+                lanes,
+                clips,
+                changed & wanted,
+                None,
+                scratch,
+                &mut pose.blocks,
+            );
+        }
+
         let mask = mask.map(|mask| program.masks[mask as usize].borrow());
         let weight = Weight { whole: weight, mask };
-        let layout = rig.layout();
-        let count = pose.blocks.len();
-        let (layer, scratch) = sized(scratch, SCRATCH_POSES * count).split_at_mut(count);
-
         let covered = mask.map_or(wanted, |mask| mask.covered() & wanted);
         let blocks = match mode {
-            Mode::Additive => self.changed_by(clips) & covered,
-            Mode::Whole | Mode::Local => (self.changed_by(clips) | pose.changed) & covered,
+            Mode::Additive => changed & covered,
+            Mode::Whole | Mode::Local => (changed | pose.changed) & covered,
             // A node's model-space rotation depends on ancestors that the mask leaves out.
-            Mode::Model => {
-                (self.changed_by(clips) | pose.changed) & covered | rig.hierarchy().blocks & wanted
-            }
+            Mode::Model => (changed | pose.changed) & covered | rig.hierarchy().blocks & wanted,
         };
         pose.changed |= blocks;
         let pose = &mut pose.blocks[..];
         // A model-space rotation is the clip's own.
         let first_block = if mode == Mode::Model { layout.node_blocks() } else { 0 };
         let below = (mode != Mode::Additive).then_some(Below { pose, first_block, ops: index });
-        self.blend_clips(clips, blocks, below, scratch, layer);
+        self.blend_clips(lanes, clips, blocks, below, scratch, layer);
 
         let rotations = match mode {
             Mode::Additive => return simd.run(Add { layout, blocks, weight, deltas: layer, pose }),
@@ -115,84 +128,54 @@ impl<C: Borrow<ClipData>, M: Borrow<MaskData>> Layers<'_, C, M> {
                 let animated = &|node: usize| {
                     let animates =
                         |clip: &ClipData| f32::from(clip.plan().animated.contains_quad(node));
-                    let samples = program.with_ops(clips).samples();
-                    samples.fold(0.0, |all, (clip, _, share)| lerp(all, animates(clip), share))
+                    samples
+                        .clone()
+                        .fold(0.0, |all, (clip, _, share)| lerp(all, animates(clip), share))
                 };
                 let scratch = scratch.split_at_mut(count).into();
                 simd.run(FaceAs { rig, blocks, weight, animated, layer, scratch, pose });
                 BlockSet::NONE
             }
         };
-        let blocks = [rotations, blocks];
-        simd.run(Mix {
-            layout,
-            blocks,
-            weight,
-            reference: None,
-            other: layer,
-            factors: scratch,
-            pose,
-        });
-    }
-
-    #[inline(always)]
-    fn changed_by(&self, clips: &[Op]) -> BlockSet {
-        let samples = self.program.with_ops(clips).samples();
-        samples.fold(BlockSet::NONE, |set, (clip, ..)| set | clip.plan().changed)
+        let (blocks, other, factors) = ([rotations, blocks], &*layer, scratch);
+        Mix { layout, blocks, weight, reference: None, other, factors, pose }.run(lanes);
     }
 
     /// Makes `blocks` of `out` the blend of `clips`. `scratch` has room for three poses.
     #[inline(always)]
-    fn blend_clips(
+    fn blend_clips<L: Lanes>(
         &self,
+        lanes: L,
         clips: &[Op],
         blocks: BlockSet,
         below: Option<Below>,
         scratch: &mut [Block],
         out: &mut [Block],
     ) {
-        let Some((first, others)) = clips.split_first() else { return };
-        self.sample(first, blocks, below.as_ref(), out);
-        if others.is_empty() {
-            return;
-        }
         let layout = self.rig.layout();
-        let (sampled, scratch) = scratch.split_at_mut(out.len());
-        let (reference, factors) = scratch.split_at_mut(out.len());
-        let reference = (others.len() > 1).then(|| {
-            reference[..layout.node_blocks()].copy_from_slice(&out[..layout.node_blocks()]);
-            &*reference
-        });
-        for op in others {
-            let weight =
-                Weight { whole: self.sample(op, blocks, below.as_ref(), sampled), mask: None };
-            let blocks = [blocks; 2];
-            self.simd.run(Mix {
-                layout,
-                blocks,
-                weight,
-                reference,
-                other: sampled,
-                factors,
-                pose: out,
-            });
-        }
-    }
+        for (number, op) in clips.iter().enumerate() {
+            let Op::Sample { clip, ref at, share } = *op else { continue };
+            let clip = self.program.clips[clip as usize].borrow();
+            let (other, scratch) = scratch.split_at_mut(out.len());
+            let sampled = if number == 0 { &mut *out } else { &mut *other };
+            Decode { clip, at, blocks, out: sampled }.run(lanes);
+            let gaps = blocks & clip.plan().unanimated;
+            if let Some(Below { pose: below, first_block, ops }) = below
+                && gaps != BlockSet::NONE
+                && self.program.with_ops(&self.program.ops[..ops]).shows_through(clip)
+            {
+                let own = &clip.plan().animated;
+                ShowThrough { blocks: gaps, first_block, own, below, pose: sampled }.run(lanes);
+            }
 
-    /// Runs one op that samples a clip, and gives its share.
-    #[inline(always)]
-    fn sample(&self, op: &Op, blocks: BlockSet, below: Option<&Below>, out: &mut [Block]) -> f32 {
-        let Op::Sample { clip, at, share } = op else { return 0.0 };
-        let clip = self.program.clips[*clip as usize].borrow();
-        self.simd.run(Decode { clip, at, blocks, out });
-        let gaps = blocks & clip.plan().unanimated;
-        if let Some(&Below { pose: below, first_block, ops }) = below
-            && gaps != BlockSet::NONE
-            && self.program.with_ops(&self.program.ops[..ops]).shows_through(clip)
-        {
-            let own = &clip.plan().animated;
-            self.simd.run(ShowThrough { blocks: gaps, first_block, own, below, pose: out });
+            let (reference, factors) = scratch.split_at_mut(out.len());
+            if number > 0 {
+                let reference = (clips.len() > 2).then_some(&*reference);
+                let (blocks, weight) = ([blocks; 2], Weight { whole: share, mask: None });
+                Mix { layout, blocks, weight, reference, other, factors, pose: out }.run(lanes);
+            } else if clips.len() > 2 {
+                reference[..layout.node_blocks()].copy_from_slice(&out[..layout.node_blocks()]);
+            }
         }
-        *share
     }
 }
