@@ -156,15 +156,32 @@ pub fn from_axes(x: Vec3, y: Vec3, z: Vec3) -> Quat {
     let (Some(x), Some(y), Some(z)) = (unit(x, y, z), unit(y, z, x), unit(z, x, y)) else {
         return IDENTITY;
     };
+    normalize(from_unit_axes([x, y, z]))
+}
+
+/// The same for axes of unit length. It is not of unit length itself.
+#[inline(always)]
+fn from_unit_axes<R: Real>([x, y, z]: [[R; 3]; 3]) -> [R; 4] {
     // Each row is the quaternion times one of its components; the largest is the most precise.
-    let rows = [
-        [1.0 + x[0] - y[1] - z[2], x[1] + y[0], x[2] + z[0], y[2] - z[1]],
-        [x[1] + y[0], 1.0 - x[0] + y[1] - z[2], y[2] + z[1], z[0] - x[2]],
-        [x[2] + z[0], y[2] + z[1], 1.0 - x[0] - y[1] + z[2], x[1] - y[0]],
-        [y[2] - z[1], z[0] - x[2], x[1] - y[0], 1.0 + x[0] + y[1] + z[2]],
-    ];
-    let best = (0..4).max_by(|&a, &b| rows[a][a].total_cmp(&rows[b][b])).unwrap_or(3);
-    normalize(rows[best])
+    let (more, less) = (x[0] + 1.0, -x[0] + 1.0);
+    let a = [more - y[1] - z[2], x[1] + y[0], x[2] + z[0], y[2] - z[1]];
+    let b = [x[1] + y[0], less + y[1] - z[2], y[2] + z[1], z[0] - x[2]];
+    let c = [x[2] + z[0], y[2] + z[1], less - y[1] + z[2], x[1] - y[0]];
+    let d = [y[2] - z[1], z[0] - x[2], x[1] - y[0], more + y[1] + z[2]];
+    let is_early = a[0].at_least(b[1]) - c[2].at_least(d[3]);
+    select(is_early, select(a[0] - b[1], a, b), select(c[2] - d[3], c, d))
+}
+
+/// The turn that takes two unit vectors at right angles to two others. It is not of unit length.
+#[inline(always)]
+pub fn aligning<R: Real>([a, b]: [[R; 3]; 2], [new_a, new_b]: [[R; 3]; 2]) -> [R; 4] {
+    let (c, new_c) = (vec3::cross(a, b), vec3::cross(new_a, new_b));
+    let mut axes = [a; 3];
+    for (i, axis) in axes.iter_mut().enumerate() {
+        *axis = vec3::add_scaled(vec3::scale(new_a, a[i]), new_b, b[i]);
+        *axis = vec3::add_scaled(*axis, new_c, c[i]);
+    }
+    from_unit_axes(axes)
 }
 
 /// `v` turned by a unit quaternion.

@@ -18,6 +18,12 @@ pub fn mul<R: Real>(a: [R; 3], b: [R; 3]) -> [R; 3] {
     [a[0] * b[0], a[1] * b[1], a[2] * b[2]]
 }
 
+/// Axis by axis.
+#[inline(always)]
+pub fn div<R: Real>(a: [R; 3], b: [R; 3]) -> [R; 3] {
+    [a[0] / b[0], a[1] / b[1], a[2] / b[2]]
+}
+
 #[inline(always)]
 pub fn scale<R: Real>(a: [R; 3], by: R) -> [R; 3] {
     [a[0] * by, a[1] * by, a[2] * by]

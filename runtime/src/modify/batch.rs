@@ -25,9 +25,14 @@ pub(super) fn apply<M: LaneModifier>(
     posed: &mut Posed,
 ) -> BlockSet {
     // One character would only pay for filling the other lanes.
-    let simd = if modifiers.len() == 1 { Simd::SCALAR } else { simd };
+    let is_alone = modifiers.len() == 1;
     let mut written = BlockSet::NONE;
-    simd.run(Apply { modifiers, posed, written: &mut written });
+    let kernel = Apply { modifiers, posed, written: &mut written };
+    if is_alone {
+        simd.run_alone(kernel)
+    } else {
+        simd.run(kernel)
+    }
     written
 }
 

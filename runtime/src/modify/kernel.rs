@@ -4,7 +4,7 @@ use super::lane_pose::LanePose;
 use super::trail::Carry;
 use crate::asset::Rig;
 use crate::math::affine::{self, Affine};
-use crate::math::{Quad, Real, Transform, vec3};
+use crate::math::{Quad, Real, Transform, quat, vec3};
 use crate::simd::{Lanes, MOST_LANES, Values};
 use crate::time::Time;
 
@@ -95,6 +95,7 @@ pub(super) fn of_each_lane<L: Lanes>(lanes: L, values: Values<L>) -> [Quad; MOST
 pub(super) struct Place<R> {
     pub origin: [R; 3],
     pub rotation: [R; 4],
+    scale: [R; 3],
     /// From model space to that space.
     pub axes: Affine<R>,
 }
@@ -105,13 +106,19 @@ impl<R: Real> Place<R> {
         let (origin, _) = gather_vector(lanes, places, |place| (place.translation, 0.0));
         let (scale, _) = gather_vector(lanes, places, |place| (place.scale, 0.0));
         let rotation = gather(lanes, places, |place| place.rotation);
-        Self { origin, rotation, axes: affine::new([lanes.splat(0.0); 3], rotation, scale) }
+        Self { origin, rotation, scale, axes: affine::new([lanes.splat(0.0); 3], rotation, scale) }
     }
 
     /// A point of the world, from the character's origin.
     #[inline(always)]
     pub fn relative(&self, point: [R; 3]) -> [R; 3] {
         vec3::sub(point, self.origin)
+    }
+
+    /// Such a point in model space.
+    #[inline(always)]
+    pub fn in_model(&self, relative: [R; 3]) -> [R; 3] {
+        vec3::div(affine::unturned(quat::to_rows(self.rotation), relative), self.scale)
     }
 }
 

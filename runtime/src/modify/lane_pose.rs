@@ -103,11 +103,50 @@ impl<L: Lanes> LanePose<'_, L> {
     #[inline(always)]
     pub fn local_matrix(&self, node: usize) -> Affine<L::Value> {
         let (turn, at) = (quat::to_rows(self.rotation(node)), self.translation(node));
-        let scale = self.rig.layout().of_node(node)[2];
-        match (self.changed | self.rig.rest_pose().scaled).contains(scale / Block::QUADS) {
+        match self.may_be_scaled(node) {
             true => affine::from_rows(turn, self.scale(node), at),
             false => affine::unscaled(turn, at),
         }
+    }
+
+    #[inline(always)]
+    fn may_be_scaled(&self, node: usize) -> bool {
+        let scale = self.rig.layout().of_node(node)[2];
+        (self.changed | self.rig.rest_pose().scaled).contains(scale / Block::QUADS)
+    }
+
+    /// Takes `points` from the space above `nodes` to that of the last. For two, that is half the work of
+    /// inverting the matrix that [`descend`](Self::descend) gives.
+    #[inline(always)]
+    pub fn points_in<const N: usize>(
+        &self,
+        nodes: &[u32],
+        mut points: [[L::Value; 3]; N],
+    ) -> [[L::Value; 3]; N] {
+        for node in nodes.iter().map(|&node| node as usize) {
+            points = self.before_scale(node, points);
+            if self.may_be_scaled(node) {
+                let scale = self.scale(node);
+                for point in &mut points {
+                    *point = vec3::div(*point, scale);
+                }
+            }
+        }
+        points
+    }
+
+    /// Takes `points` from the space of a node's parent to the node's own, but for its scale.
+    #[inline(always)]
+    pub fn before_scale<const N: usize>(
+        &self,
+        node: usize,
+        mut points: [[L::Value; 3]; N],
+    ) -> [[L::Value; 3]; N] {
+        let (turn, at) = (quat::to_rows(self.rotation(node)), self.translation(node));
+        for point in &mut points {
+            *point = affine::unturned(turn, vec3::sub(*point, at));
+        }
+        points
     }
 
     /// `above`, times the local matrix of each of `nodes` in turn.

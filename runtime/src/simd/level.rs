@@ -88,6 +88,17 @@ impl Simd {
             Level::Wasm(simd) => simd.vectorize(#[inline(always)] || aligned(kernel, Four(simd))),
         }
     }
+
+    /// Runs `kernel` with one lane. AVX2's encoding of that has fewer moves and no branch for a choice.
+    #[rustfmt::skip]
+    #[inline(always)]
+    pub(crate) fn run_alone(self, kernel: impl Kernel) {
+        match self.level {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2(simd) => simd.vectorize(#[inline(always)] || kernel.run(One)),
+            _ => scalar(kernel),
+        }
+    }
 }
 
 /// It is kept out of line, so that choosing a level costs next to nothing.

@@ -271,9 +271,8 @@ impl LaneModifier for IkGoal {
             }
             Some(Solver::TwoBone(limb)) => {
                 let [.., end] = limb.joints();
-                let parent = pose.descend(place.axes, limb.above());
                 let goal = LimbTarget { target, pole, softness };
-                limb.reach_partly(pose, &parent, goal, weight, &mut shares);
+                limb.reach_partly(pose, &place, goal, weight, &mut shares);
                 if let Some(rotation) = rotation {
                     let parent = pose.descend_rotations(place.rotation, limb.above_end());
                     let before = pose.rotation(end);

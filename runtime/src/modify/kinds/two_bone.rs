@@ -5,7 +5,7 @@ use crate::asset::Rig;
 use crate::error::Error;
 use crate::math::affine::{self, Affine};
 use crate::math::{Real, lerp, quat, vec3};
-use crate::modify::kernel::path_to;
+use crate::modify::kernel::{Place, path_to};
 use crate::modify::lane_pose::LanePose;
 use crate::simd::{Lanes, Values};
 
@@ -18,7 +18,7 @@ pub(super) struct Limb {
     middle_at: usize,
 }
 
-/// Where a limb is to go, in the space that the matrix of its parent leads to.
+/// Where a limb is to go.
 #[derive(Clone, Copy)]
 pub(super) struct LimbTarget<R> {
     pub target: [R; 3],
@@ -73,17 +73,20 @@ impl Limb {
 
     /// Takes the end `weight` of the way to its target, and the middle as far round to its pole. It uses the
     /// first two seams of `shares`. A share of each joint's own turn would throw a folded limb about.
+    ///
+    /// The `goal` is in the world's axes, from the character's origin.
     #[inline(always)]
     pub fn reach_partly<L: Lanes>(
         &self,
         pose: &mut LanePose<L>,
-        parent: &Affine<L::Value>,
+        place: &Place<L::Value>,
         mut goal: LimbTarget<L::Value>,
         weight: L::Value,
         shares: &mut Shares,
     ) {
-        if shares.is_needed(0..2, weight) {
-            let [top, middle, end] = self.positions(pose, *parent);
+        let is_partial = shares.is_needed(0..2, weight);
+        if is_partial {
+            let [top, middle, end] = self.positions(pose, pose.descend(place.axes, self.above()));
             let (posed, wanted) = (vec3::sub(end, top), vec3::sub(goal.target, top));
             let way = vec3::unit(posed);
             let swing = quat::between(way, vec3::unit(wanted), vec3::perpendicular(way));
@@ -92,59 +95,55 @@ impl Limb {
             let distance = lerp(vec3::length(posed), vec3::length(wanted).at_most(bones), weight);
             let nearer = vec3::add_scaled(top, quat::rotate(swing, way), distance);
             // At full weight it has the bits that it would have among others of full weight.
-            let is_partial = (-weight + 1.0) + lags;
-            goal.target = vec3::select(is_partial, nearer, goal.target);
+            goal.target = vec3::select((-weight + 1.0) + lags, nearer, goal.target);
             goal.softness = goal.softness * weight;
         }
         let [upper, ..] = self.joints();
-        let untwisted = self.reach(pose, parent, goal);
+        let in_model = [place.in_model(goal.target), place.in_model(goal.pole)];
+        let [target, pole] = pose.points_in(self.above(), in_model);
+        let untwisted = self.reach(pose, LimbTarget { target, pole, ..goal }, is_partial);
         shares.weigh(1, pose, upper, untwisted, weight);
     }
 
-    /// Turns the upper and middle joints, and gives the upper one's rotation as it was before its twist
-    /// towards the pole. `parent` is the matrix of the upper one's parent.
+    /// Turns the upper and middle joints, for a `goal` in the space of the upper one's parent. If it
+    /// `measures_twist`, it gives the rotation that the upper one would have with no pole.
     ///
-    /// It works in each joint's parent's space, where a turn is right under any scale or mirror above.
+    /// It works in the joints' own spaces, where a turn is right under any scale or mirror above.
     #[inline(always)]
     pub fn reach<L: Lanes>(
         &self,
         pose: &mut LanePose<L>,
-        parent: &Affine<L::Value>,
         goal: LimbTarget<L::Value>,
+        measures_twist: bool,
     ) -> Values<L> {
         let [upper, middle, end] = self.joints();
+        let upper_rotation = pose.rotation(upper);
         if !pose.keeps(middle) {
-            return pose.rotation(upper);
+            return upper_rotation;
         }
-        let zero = pose.lanes.splat(0.0);
-        let into_parent = affine::inverse(parent);
-        let target = vec3::sub(affine::point(&into_parent, goal.target), pose.translation(upper));
-        let pole = vec3::sub(affine::point(&into_parent, goal.pole), pose.translation(upper));
-        let upper_rotation = quat::unit(pose.rotation(upper));
+        let [target, pole] = pose.before_scale(upper, [goal.target, goal.pole]);
+        let twist_bones = &self.path[self.upper_at + 1..self.middle_at];
+        let (knee, upper_scale) = (pose.translation(middle), pose.scale(upper));
+        let origin = [pose.lanes.splat(0.0); 3];
 
-        // From the middle joint's parent's space to that of the upper joint before it is turned.
-        let [x, y, z] = pose.scale(upper);
-        let scaled = [[x, zero, zero, zero], [zero, y, zero, zero], [zero, zero, z, zero]];
-        let to_upper = pose.descend(scaled, &self.path[self.upper_at + 1..self.middle_at]);
-        let from_upper = affine::inverse(&to_upper);
-        let knee = affine::point(&to_upper, pose.translation(middle));
-
-        // The lower bone turns in the plane of `along` and `aside`. A straight limb has no such plane,
-        // and takes the one that needs no twist to face the pole.
-        let to_middle = affine::new([zero; 3], pose.rotation(middle), pose.scale(middle));
-        let to_middle = pose.descend(to_middle, &self.above_end()[self.middle_at + 1..]);
-        let lower = affine::point(&to_middle, pose.translation(end));
+        // In the space of the middle joint's parent, the lower bone turns in the plane of `along` and `aside`.
+        // A straight limb has no such plane, and takes the one that needs no twist to face the pole.
+        let mut lower = pose.translation(end);
+        for &node in self.above_end()[self.middle_at + 1..].iter().rev() {
+            lower = affine::point(&pose.local_matrix(node as usize), lower);
+        }
+        let lower = affine::vector(&pose.local_matrix(middle), lower);
         let length = vec3::length(lower);
-        let along = vec3::unit(affine::vector(&from_upper, knee));
+        let [top] = pose.points_in(twist_bones, [origin]);
+        let along = vec3::unit(vec3::sub(knee, top));
         let aside = vec3::side_of(
             lower,
             along,
             #[inline(always)]
             || {
-                let pole =
-                    affine::vector(&from_upper, quat::rotate(quat::inverse(upper_rotation), pole));
+                let [pole] = pose.points_in(twist_bones, [vec3::div(pole, upper_scale)]);
                 vec3::side_of(
-                    vec3::scale(pole, zero - 1.0),
+                    vec3::sub(top, pole),
                     along,
                     #[inline(always)]
                     || vec3::perpendicular(along),
@@ -152,12 +151,17 @@ impl Limb {
             },
         );
 
-        let knee_circle = Circle {
+        // The rest is in the space of the upper joint, but for its scale.
+        let mut circle = Circle {
             centre: knee,
-            along: affine::vector(&to_upper, vec3::scale(along, length)),
-            aside: affine::vector(&to_upper, vec3::scale(aside, length)),
+            along: vec3::scale(along, length),
+            aside: vec3::scale(aside, length),
         };
-        let (cos, sin) = knee_circle.bend_to(vec3::length(target), goal.softness);
+        for &node in twist_bones.iter().rev() {
+            circle = circle.moved_by(&pose.local_matrix(node as usize));
+        }
+        let circle = circle.scaled_by(upper_scale);
+        let (cos, sin) = circle.bend_to(vec3::length(target), goal.softness);
         let cos_before = vec3::dot(lower, along) / length;
         let sin_before = vec3::dot(lower, aside) / length;
         let bend = quat::about(
@@ -166,46 +170,46 @@ impl Limb {
             sin * cos_before - cos * sin_before,
         );
 
-        // Take the end back to the line that it was on, and swing the limb whole from there, so the knee
-        // stays a hinge. Folding a long lower bone takes the end behind the upper joint, and a swing
-        // from there would have no steady axis.
-        let hinge = vec3::unit(vec3::cross(knee_circle.along, knee_circle.aside));
-        let reached = vec3::unit(knee_circle.at(cos, sin));
-        let posed = vec3::unit(knee_circle.at(cos_before, sin_before));
-        // A limb that is folded flat has its end on the upper joint, and so has no line.
-        let posed = vec3::select(vec3::dot(posed, posed) - 0.5, posed, reached);
-        let back = turn_about(hinge, reached, posed);
-        let knee_side = quat::rotate(upper_rotation, vec3::cross(posed, hinge));
+        let hinge = vec3::unit(vec3::cross(circle.along, circle.aside));
+        let reached = vec3::unit(circle.at(cos, sin));
         let line = vec3::unit(target);
-        let swing = quat::between(quat::rotate(upper_rotation, posed), line, knee_side);
-        let untwisted = quat::mul(swing, quat::mul(upper_rotation, back));
-
-        let mut turned = untwisted;
-        let has_pole = vec3::dot(pole, pole);
-        if has_pole.any_positive() {
-            let knee_side = quat::rotate(quat::unit(swing), knee_side);
-            let wanted = vec3::side_of(
-                pole,
-                line,
-                #[inline(always)]
-                || knee_side,
-            );
-            let twist = turn_about(line, knee_side, wanted);
-            turned = quat::select(has_pole, quat::mul(twist, untwisted), untwisted);
-        }
+        let posed = circle.at(cos_before, sin_before);
+        let knee_side = vec3::side_of(
+            pole,
+            line,
+            #[inline(always)]
+            || swung_side(hinge, [posed, reached], line),
+        );
+        let bent = [reached, vec3::cross(reached, hinge)];
+        let turned = quat::mul(upper_rotation, quat::aligning(bent, [line, knee_side]));
 
         // A NaN in the upper joint spoils the middle one's turn too, so that neither is taken.
         let [x, y, z, w] = quat::mul(bend, pose.rotation(middle));
         pose.set_rotation(middle, [x, y, z, w + turned[3] * 0.0]);
         pose.set_rotation(upper, turned);
-        untwisted
+        if !measures_twist {
+            return turned;
+        }
+        let with_no_pole = [line, swung_side(hinge, [posed, reached], line)];
+        quat::mul(upper_rotation, quat::aligning(bent, with_no_pole))
     }
 }
 
-/// The turn about `axis` between two vectors at right angles to it. All three are of unit length.
+/// The side that the knee is on, once the limb has swung the shortest way from its `posed` end to `line`.
+///
+/// So the knee stays a hinge. Folding a long lower bone takes the end behind the upper joint, and a swing
+/// from where that has `reached` would have no steady axis.
 #[inline(always)]
-fn turn_about<R: Real>(axis: [R; 3], from: [R; 3], to: [R; 3]) -> [R; 4] {
-    quat::about(axis, vec3::dot(from, to), vec3::dot(vec3::cross(from, to), axis))
+fn swung_side<R: Real>(hinge: [R; 3], [posed, reached]: [[R; 3]; 2], line: [R; 3]) -> [R; 3] {
+    // A limb that is folded flat has its end on the upper joint, and so has no line.
+    let posed = vec3::unit(posed);
+    let posed = vec3::select(vec3::dot(posed, posed) - 0.5, posed, reached);
+    let side = vec3::cross(posed, hinge);
+    // To what is at right angles to `posed`, the swing is a reflection. A half turn is about `side`.
+    let halfway = vec3::add(posed, line);
+    let square = vec3::dot(halfway, halfway);
+    let reflected = vec3::add_scaled(side, halfway, vec3::dot(side, halfway) * -2.0 / square);
+    vec3::unit(vec3::reject(vec3::select(square - 1e-10, reflected, side), line))
 }
 
 /// How deep `above` is, which must be an ancestor of `below`.
@@ -228,6 +232,24 @@ struct Circle<R> {
 }
 
 impl<R: Real> Circle<R> {
+    #[inline(always)]
+    fn moved_by(&self, matrix: &Affine<R>) -> Self {
+        Self {
+            centre: affine::point(matrix, self.centre),
+            along: affine::vector(matrix, self.along),
+            aside: affine::vector(matrix, self.aside),
+        }
+    }
+
+    #[inline(always)]
+    fn scaled_by(&self, scale: [R; 3]) -> Self {
+        Self {
+            centre: vec3::mul(self.centre, scale),
+            along: vec3::mul(self.along, scale),
+            aside: vec3::mul(self.aside, scale),
+        }
+    }
+
     #[inline(always)]
     fn at(&self, cos: R, sin: R) -> [R; 3] {
         vec3::add_scaled(vec3::add_scaled(self.centre, self.along, cos), self.aside, sin)

@@ -144,12 +144,11 @@ impl Leg {
             let w = half_bend.select(lanes.splat(1.0), lanes.splat(f32::NAN));
             pose.set_rotation(shin, quat::mul([x, y, z, w], pose.rotation(shin)));
         }
-        let pole = [lanes.splat(f32::NAN); 3];
-        let goal = LimbTarget { target, pole, softness: lanes.splat(0.0) };
-        self.limb.reach(pose, &posture.above, goal);
-
         // In the space of the thigh's parent, the turns are right under any mirror above.
         let into_leg = affine::inverse(&posture.above);
+        let (target, pole) = (affine::point(&into_leg, target), [lanes.splat(f32::NAN); 3]);
+        self.limb.reach(pose, LimbTarget { target, pole, softness: lanes.splat(0.0) }, false);
+
         let turn =
             quat::mul(turn_in(&into_leg, foothold.tilt), turn_in(&into_leg, foothold.swivel));
         let [x, y, z, w] =
