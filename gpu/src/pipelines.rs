@@ -14,6 +14,7 @@ const SOURCE: &str = concat!(
     include_str!("shaders/modifiers.wgsl"),
     include_str!("shaders/two_bone.wgsl"),
     include_str!("shaders/look_at.wgsl"),
+    include_str!("shaders/planting.wgsl"),
     include_str!("shaders/pose.wgsl"),
 );
 

@@ -23,10 +23,10 @@ fn blend_clips(op: Op, quad: u32, shows_through: bool, below: vec4f) -> Blend {
     var blend = Blend();
     var first = vec4f();
     for (var at = op.start + 2u; at < op.end; at += 6u) {
-        let ticks = vec2(programs[at + 4u], programs[at + 5u]);
-        let sampled = decode(Moment(programs[at], programs[at + 1u], number(at + 2u), ticks), quad);
+        let ticks = vec2(programs[at + 2u], programs[at + 3u]);
+        let sampled = decode(Moment(programs[at], programs[at + 1u], number(at + 4u), ticks), quad);
         var value = select(sampled.value, select(below, sampled.value, sampled.is_animated), shows_through);
-        var share = number(at + 3u);
+        var share = number(at + 5u);
         blend.animated += (f32(sampled.is_animated.x) - blend.animated) * share;
         if at == op.start + 2u {
             first = value;

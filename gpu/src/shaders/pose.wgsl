@@ -9,7 +9,8 @@ const DETAIL = 2u;
 const SET = 3u;
 const PLACE = 4u;
 const EDIT = 5u;
-const TWO_BONE = 6u;
+const PLANT = 6u;
+const TWO_BONE = 7u;
 
 const HAS_PROGRAM = 0x80000000u;
 const SHARE_BITS = 20u;
@@ -67,6 +68,8 @@ fn modify(code: u32, op: Op) {
         put_in_place(op);
     } else if code == EDIT {
         edit_node(op);
+    } else if code == PLANT {
+        plant(op);
     } else {
         let goal = goal_of(op);
         if code == TWO_BONE {

@@ -4,13 +4,16 @@ struct Limb {
     upper: u32,
     middle: u32,
     end: u32,
-    // The matrix of the upper joint's parent.
-    parent: Affine,
+}
+
+fn limb_at(word: u32) -> Limb {
+    return Limb(programs[word], programs[word + 1u], programs[word + 2u]);
 }
 
 fn two_bone(op: Op, goal: Goal) {
     let at = op.start + GOAL_WORDS;
-    let limb = Limb(programs[at], programs[at + 1u], programs[at + 2u], in_world(parent_of(programs[at])));
+    let limb = limb_at(at);
+    let above = in_world(parent_of(limb.upper));
     let flags = flags_of(op.flags);
     var point = goal.point;
     // Its space is read before the limb moves.
@@ -19,11 +22,12 @@ fn two_bone(op: Op, goal: Goal) {
         wanted = compose(compose(place_rotation, rotation_down(NO_NODE, goal.node)), wanted);
     }
     if goal.weight < 1.0 {
-        point = part_of_the_way(limb, point, goal.weight);
+        point = part_of_the_way(limb, above, point, goal.weight);
     }
     if keeps(limb.middle) {
-        let pole = move_point(goal.space, vector_at(at + 4u));
-        let untwisted = reach(limb, point, flags.x, pole, number(at + 3u) * goal.weight);
+        let into_parent = invert(above);
+        let pole = move_point(into_parent, move_point(goal.space, vector_at(at + 4u)));
+        let untwisted = reach(limb, move_point(into_parent, point), flags.x, pole, number(at + 3u) * goal.weight);
         weigh(limb.upper, untwisted, goal.weight);
     }
     if flags.y {
@@ -34,23 +38,27 @@ fn two_bone(op: Op, goal: Goal) {
     }
 }
 
-fn part_of_the_way(limb: Limb, point: vec3f, weight: f32) -> vec3f {
-    let top = move_point(limb.parent, translation_of(limb.upper));
-    let to_middle = times(limb.parent, matrix_down(parent_of(limb.upper), limb.middle));
+// `above` is the matrix of the upper joint's parent.
+fn part_of_the_way(limb: Limb, above: Affine, point: vec3f, weight: f32) -> vec3f {
+    let top = move_point(above, translation_of(limb.upper));
+    let to_middle = times(above, matrix_down(parent_of(limb.upper), limb.middle));
     let middle = move_point(to_middle, vec3(0.0));
     let end = move_point(times(to_middle, matrix_down(limb.middle, limb.end)), vec3(0.0));
+    if !is_clear(point - top, middle - top) {
+        return point;
+    }
     let way = normalize(end - top);
     let swing = share_of(between(way, normalize(point - top), perpendicular(way)), weight);
     let bones = distance(middle, top) + distance(end, middle);
     return top + rotate(swing, way) * mix(distance(end, top), min(distance(point, top), bones), weight);
 }
 
-// Gives the upper joint's rotation as it was before its twist towards the pole.
-fn reach(limb: Limb, world_point: vec3f, has_pole: bool, world_pole: vec3f, softness: f32) -> vec4f {
-    let into_parent = invert(limb.parent);
+// The points are in the space of the upper joint's parent. It gives the rotation that the upper joint would
+// have with no pole.
+fn reach(limb: Limb, given_point: vec3f, has_pole: bool, given_pole: vec3f, softness: f32) -> vec4f {
     let top = translation_of(limb.upper);
-    let point = move_point(into_parent, world_point) - top;
-    let pole = select(vec3(0.0), move_point(into_parent, world_pole) - top, has_pole);
+    let point = given_point - top;
+    let pole = select(vec3(0.0), given_pole - top, has_pole);
     let upper_rotation = normalize(load(limb.upper));
 
     // From the middle joint's parent's space to that of the upper joint before it is turned.
@@ -86,7 +94,7 @@ fn reach(limb: Limb, world_point: vec3f, has_pole: bool, world_pole: vec3f, soft
         let side = rotate(normalize(swing), knee_side);
         turned = compose(turn_about(line, side, side_of(pole, line, side)), untwisted);
     }
-    if is_finite(turned) && dot(point, point) > 0.0 {
+    if is_finite(turned) && is_clear(point, knee) {
         set_rotation(limb.middle, compose(bend, load(limb.middle)));
         set_rotation(limb.upper, turned);
     }
@@ -104,32 +112,35 @@ fn on_circle(circle: Circle, bend: vec2f) -> vec3f {
     return circle.centre + circle.along * bend.x + circle.aside * bend.y;
 }
 
-fn with_sine(cosine: f32) -> vec2f {
-    return vec2(cosine, sqrt((1.0 + cosine) * (1.0 - cosine)));
+// The cosine and the sine of an angle, from one less the cosine.
+fn from_versine(versine: f32) -> vec2f {
+    return vec2(1.0 - versine, sqrt(versine * (2.0 - versine)));
 }
 
 // The cosine and sine of the bend that puts the end so `far` from the upper joint, or nearest.
 fn bend_to(circle: Circle, far: f32, softness: f32) -> vec2f {
     let upper = length(circle.centre);
     let lower = length(circle.along);
-    let soft = (upper + lower) * softness;
-    let past = far - (upper + lower - soft);
-    let wanted = select(far, far - past * past / (past + soft), past > 0.0);
+    let full = upper + lower;
+    let soft = full * softness;
+    let past = far - (full - soft);
+    let slack = select(full - far, soft * soft / (past + soft), past > 0.0);
 
-    let square = wanted * wanted;
-    var cosine = within((square - upper * upper - lower * lower) / (upper * lower * 2.0), -1.0, 1.0);
-    // A rounding here would bend a straight limb by its square root.
-    if past > 0.0 && soft == 0.0 {
-        return vec2(1.0, 0.0);
-    }
+    let short = full - slack;
+    var versine = within(slack * (full + short) / (upper * lower * 2.0), 0.0, 2.0);
     let stretch = abs(dot(circle.aside, circle.aside) - lower * lower);
-    if stretch + abs(dot(circle.along, circle.aside)) > lower * lower * 5e-5 && upper + lower > wanted {
+    if stretch + abs(dot(circle.along, circle.aside)) > lower * lower * 5e-5 && slack > 0.0 {
         // The law of cosines does not hold on an ellipse.
-        cosine = 0.0;
+        versine = 1.0;
         for (var step = 0.5; step > 2e-7; step *= 0.5) {
-            let end = on_circle(circle, with_sine(cosine));
-            cosine += select(step, -step, dot(end, end) > square);
+            let end = on_circle(circle, from_versine(versine));
+            versine += select(-step, step, dot(end, end) > short * short);
         }
     }
-    return with_sine(cosine);
+    return from_versine(versine);
+}
+
+// Whether a target is far enough from the upper joint to have a direction.
+fn is_clear(point: vec3f, bone: vec3f) -> bool {
+    return dot(point, point) > dot(bone, bone) * 1e-7;
 }

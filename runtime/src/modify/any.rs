@@ -99,6 +99,13 @@ macro_rules! kinds {
                 }
             }
 
+            #[inline]
+            pub(in crate::modify) fn prefetch(&self) {
+                match self {
+                    $(Self::$kind(own) => own.prefetch(),)*
+                }
+            }
+
             pub(in crate::modify) fn weight(&self) -> f32 {
                 match self {
                     $(Self::$kind(own) => own.weight,)*

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use arrayvec::ArrayVec;
 
-use super::kernel::LaneModifier;
+use super::kernel::{Each, LaneModifier};
 use super::lane_pose::LanePose;
 use crate::asset::{Block, BlockSet, Rig};
 use crate::math::Transform;
@@ -45,7 +45,23 @@ struct Apply<'a, 'b, 'c, M> {
 impl<M: LaneModifier> Kernel for Apply<'_, '_, '_, M> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Posed { rig, detail, characters } = self.posed;
+        *self.written = self.posed.in_lanes(
+            lanes,
+            #[inline(always)]
+            |places, pose| M::apply(self.modifiers, places, pose),
+        );
+    }
+}
+
+impl Posed<'_> {
+    /// Lends `change` their places and poses, and gives the blocks that it wrote.
+    #[inline(always)]
+    pub(super) fn in_lanes<L: Lanes>(
+        &mut self,
+        lanes: L,
+        change: impl FnOnce(&Each<Transform>, &mut LanePose<L>),
+    ) -> BlockSet {
+        let Self { rig, detail, characters } = self;
         let mut places = [characters[0].1; MOST_LANES];
         let mut quads: [&[_]; MOST_LANES] = [&[]; MOST_LANES];
         let mut changed = BlockSet::NONE;
@@ -61,9 +77,9 @@ impl<M: LaneModifier> Kernel for Apply<'_, '_, '_, M> {
         }
         let mut pose =
             LanePose { lanes, rig, detail: *detail, quads, changed, written: Edited::NONE };
-        M::apply(self.modifiers, &places, &mut pose);
+        change(&places, &mut pose);
         let written = pose.written;
-        *self.written = written.blocks;
         characters.iter_mut().for_each(|(locals, _)| locals.note_written(written));
+        written.blocks
     }
 }

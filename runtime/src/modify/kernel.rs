@@ -32,6 +32,9 @@ pub(super) trait LaneModifier {
     /// Lets `span` pass, for one that keeps a state. It makes up for that when it next runs.
     fn wait(&mut self, _span: Time) {}
 
+    /// Starts to fetch what it keeps on the heap.
+    fn prefetch(&self) {}
+
     /// Takes along what it remembers of the world, as a platform moves.
     fn carry(&mut self, _carry: &Carry) {}
 }

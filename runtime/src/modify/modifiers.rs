@@ -12,7 +12,7 @@ use crate::asset::{Library, Rig};
 use crate::error::Error;
 use crate::math::{Transform, quat};
 use crate::program::Op;
-use crate::simd::{Simd, prefetch_slice};
+use crate::simd::{Simd, prefetch_lines, prefetch_slice};
 use crate::time::Time;
 
 /// What changes an entity's [`Pose`](crate::Pose) after its clips are blended, in order.
@@ -47,6 +47,8 @@ pub struct Modifiers {
     pub(crate) is_placed: bool,
     /// What the CPU has worked out, for a character that is posed on the GPU.
     pub(super) solved: Option<Box<Solved>>,
+    /// Where such a character's model stood as they were due to run in this step.
+    pub(super) aimed_from: Option<Transform>,
     /// Whether a platform has moved it since the recorder last asked.
     pub(crate) has_ridden: bool,
 }
@@ -190,15 +192,28 @@ impl Modifiers {
         self.names().find(|&(own, _)| own == name).map(|(_, place)| place)
     }
 
+    /// Fetches what is left for the GPU. This reads what `prefetch` fetches.
+    #[inline(always)]
+    pub(crate) fn prefetch_further(&self) {
+        if let Some(plantings) = self.solved.as_ref().and_then(|solved| solved.plantings.as_ref()) {
+            prefetch_lines(&**plantings, 3);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
         prefetch_slice(&self.list);
+        self.solved.iter().for_each(|solved| prefetch_lines(&**solved, 2));
     }
 
-    /// Lets time pass for those that keep a state.
+    /// Lets time pass for those that keep a state, and starts to fetch that.
     #[inline]
     pub(crate) fn wait(&mut self, span: Time) {
-        self.list.iter_mut().for_each(|modifier| modifier.wait(span));
+        self.aimed_from = None;
+        for modifier in &mut self.list {
+            modifier.wait(span);
+            modifier.prefetch();
+        }
     }
 
     /// Appends an op for each that acts on a pose of `rig`, and adds it to the list that the ops name.
@@ -294,6 +309,7 @@ impl Clone for Modifiers {
             is_placed: false,
             has_ridden: false,
             solved: self.solved.clone(),
+            aimed_from: self.aimed_from,
         }
     }
 
@@ -302,5 +318,6 @@ impl Clone for Modifiers {
         self.offsets.clone_from(&other.offsets);
         self.names.clone_from(&other.names);
         self.solved.clone_from(&other.solved);
+        self.aimed_from = other.aimed_from;
     }
 }

@@ -1,13 +1,15 @@
 //! Splits a character's modifiers between the CPU and the GPU.
 //!
 //! The CPU runs the first few, up to the last that remembers anything, on their own chains. The GPU is given
-//! what they wrote, and runs the rest.
+//! what they wrote, and runs the rest. Placed feet that come last of those leave the legs to the GPU too.
 
 use arrayvec::ArrayVec;
 
 use super::batch::Posed;
-use super::kinds::{AnyModifier, Needs};
+use super::kinds::public::FootPlacement;
+use super::kinds::{AnyModifier, Needs, Plantings};
 use super::modifiers::Modifiers;
+use super::solved::Solved;
 use crate::asset::{BlockSet, Rig};
 use crate::math::{Matrix, Quad, Transform, quat};
 use crate::program::{Code, Words};
@@ -30,17 +32,18 @@ impl Modifiers {
         self.all().any(|modifier| acts(modifier, rig))
     }
 
-    /// Chooses those that the CPU is to solve, and tells whether there are any.
+    /// Chooses those that the CPU is to solve for a character at `place`, and tells whether there are any.
     #[inline]
     pub(crate) fn split(&mut self, rig: &Rig, place: &Transform) -> bool {
+        self.aimed_from = Some(*place);
         let is_for_cpu =
             |own: &AnyModifier| acts(own, rig) && own.needs(rig, place) == Needs::Chain;
-        let last = self.all().enumerate().filter(|(_, own)| is_for_cpu(own)).last();
-        let count = last.map_or(0, |(index, _)| index + 1);
+        let mut count = 0;
+        for (index, modifier) in self.all().enumerate() {
+            count = if is_for_cpu(modifier) { index + 1 } else { count };
+        }
         if count > 0 || self.solved.is_some() {
-            let solved = self.solved.get_or_insert_default();
-            solved.count = count;
-            solved.quads.clear();
+            self.solved.get_or_insert_default().start(count);
         }
         count > 0
     }
@@ -48,10 +51,7 @@ impl Modifiers {
     /// For a step that does not split them.
     #[inline]
     pub(crate) fn forget_solved(&mut self) {
-        if let Some(solved) = &mut self.solved {
-            solved.count = 0;
-            solved.quads.clear();
-        }
+        self.solved.iter_mut().for_each(|solved| solved.start(0));
     }
 
     #[inline]
@@ -62,8 +62,19 @@ impl Modifiers {
     /// The quads that the CPU's part wrote. They are of another rig if the pose has just been replaced.
     #[inline]
     fn solved_quads(&self, rig: &Rig) -> impl Iterator<Item = (u32, Quad)> {
-        let quads = self.solved.iter().flat_map(|solved| &solved.quads).copied();
+        let quads = self.solved.as_ref().map_or(&[][..], |solved| &solved.quads).iter().copied();
         quads.filter(|&(quad, _)| (quad as usize) < rig.layout().quads())
+    }
+
+    #[inline]
+    fn plantings(&self) -> Option<&Plantings> {
+        self.solved.as_ref()?.plantings.as_deref()
+    }
+
+    /// Where the GPU aims their goals from: where the step had the model, or else where that is `now`.
+    #[inline]
+    pub(crate) fn aim_from(&self, now: impl FnOnce() -> Transform) -> Transform {
+        self.aimed_from.unwrap_or_else(now)
     }
 
     fn for_cpu(&self, rig: &Rig) -> impl Iterator<Item = &AnyModifier> {
@@ -102,6 +113,7 @@ impl Modifiers {
         let mut lists: ArrayVec<_, MOST_LANES> = ArrayVec::new();
         for own in each.iter_mut() {
             let count = own.solved_count();
+            own.with_last_solved(|feet, solved| feet.leave_legs_to_gpu(solved.plantings.take()));
             lists.push(own.all_mut().take(count).filter(|own| acts(own, rig)));
         }
         loop {
@@ -114,14 +126,30 @@ impl Modifiers {
         }
         drop(lists);
         for (own, (locals, _)) in each.iter_mut().zip(&posed.characters) {
+            let written = |quad: usize| (quad as u32, locals.quads()[quad]);
+            let mut count = own.solved_count();
+            own.with_last_solved(|feet, solved| {
+                let Some((plantings, hips)) = feet.take_plantings() else { return };
+                solved.plantings = Some(plantings);
+                solved.quads.push(written(rig.layout().of_node(hips)[1]));
+                count -= 1;
+            });
             let Some(mut solved) = own.solved.take() else { continue };
-            for modifier in own.all().take(solved.count).filter(|own| acts(own, rig)) {
-                modifier.visit_written(rig, |quad, _| {
-                    solved.quads.push((quad as u32, locals.quads()[quad]));
-                });
+            for modifier in own.all().take(count).filter(|own| acts(own, rig)) {
+                modifier.visit_written(rig, |quad, _| solved.quads.push(written(quad)));
             }
             own.solved = Some(solved);
         }
+    }
+
+    /// Calls `work` if the last of the CPU's part places feet.
+    #[inline]
+    fn with_last_solved(&mut self, work: impl FnOnce(&mut FootPlacement, &mut Solved)) {
+        let Some(mut solved) = self.solved.take() else { return };
+        if let Some(AnyModifier::FootPlacement(feet)) = self.all_mut().take(solved.count).last() {
+            work(feet, &mut solved);
+        }
+        self.solved = Some(solved);
     }
 
     /// Tells each [`FootPlacement`](crate::FootPlacement) of the CPU's part where its feet are.
@@ -136,6 +164,7 @@ impl Modifiers {
         for (quad, values) in self.solved_quads(posed.rig) {
             posed.characters[0].0.quads_mut([quad as usize])[quad as usize] = values;
         }
+        self.plantings().into_iter().for_each(|plantings| plantings.preview(posed));
     }
 
     /// Does to one character what the GPU is to do. A goal that finds itself near a seam remembers that, and
@@ -162,6 +191,7 @@ impl Modifiers {
     pub(crate) fn write_ops(&self, rig: &Rig, place: &Transform, words: &mut Words) {
         if self.solved_count() > 0 {
             words.set(self.solved_quads(rig));
+            self.plantings().into_iter().for_each(|plantings| plantings.write_ops(rig, words));
         }
         let mut needs_place = place.rotation != quat::IDENTITY || place.scale != [1.0; 3];
         for modifier in self.for_gpu(rig) {

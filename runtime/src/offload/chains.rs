@@ -84,7 +84,7 @@ impl<'a> Chains<'a> {
         }
         let mut posed = Posed { rig, detail, characters };
         if *stage > Stage::Sampled {
-            Modifiers::solve(evaluator.simd, &mut each, &mut posed);
+            return Modifiers::solve(evaluator.simd, &mut each, &mut posed);
         }
         drop(posed);
         for (modifiers, sampler) in each.into_iter().zip(samplers) {

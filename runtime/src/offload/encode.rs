@@ -23,7 +23,8 @@ pub(super) fn plain_entry(player: &Player, tables: &mut Tables) -> Option<[u32; 
     if frame >> (32 - SHARE_BITS) != 0 || !clip.plan().stepped.is_empty() {
         return None;
     }
-    let share = ((share * WHOLE as f32 + 0.5) as u32).min(WHOLE);
+    // Above 2^23 the floats are the whole numbers, so this rounds with no conversion.
+    let share = (share.min(1.0) * WHOLE as f32 + (1 << 23) as f32).to_bits() & WHOLE;
     Some([tables.clip(clip.data())?, frame << SHARE_BITS | share])
 }
 
@@ -49,29 +50,19 @@ pub(super) fn player<'a>(
                 };
                 let mask =
                     mask.map_or(Some(0), |mask| tables.mask(programs.masks[mask as usize]))?;
-                words.op(Code::Layer, mode, |words| {
-                    words.push([mask, weight.to_bits()]);
-                    let clips = programs.program(index + 1..index + 1 + samples as usize);
-                    for (clip, at, share) in clips.samples() {
-                        let [low, high] = [at.ticks as u32, (at.ticks >> 32) as u32];
-                        let clip = tables.clip(clip)?;
-                        words.push([
-                            clip,
-                            at.frame,
-                            at.share.to_bits(),
-                            share.to_bits(),
-                            low,
-                            high,
-                        ]);
-                    }
-                    Some(())
-                })?;
+                let first = Words::first(Code::Layer, mode, 3 + 6 * samples as usize);
+                words.push([first, mask, weight.to_bits()]);
+            }
+            Op::Sample { clip, at, share } => {
+                let clip = tables.clip(programs.clips[clip as usize])?;
+                let [low, high] = [at.ticks as u32, (at.ticks >> 32) as u32];
+                words.push([clip, at.frame, low, high, at.share.to_bits(), share.to_bits()]);
             }
             Op::Inertia { slot, shares } => {
                 let inertia = inertia?.get_or_finish(|own| evaluator.serve(player.own_rig(), own));
                 offset(&inertia.offsets[slot as usize], shares, words);
             }
-            Op::Sample { .. } | Op::Modify { .. } => {}
+            Op::Modify { .. } => {}
         }
     }
     Some(())

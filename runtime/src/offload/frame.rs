@@ -3,8 +3,8 @@
 use super::encode::Borrowed;
 use super::group::Group;
 use super::read::Drawn;
+use super::recent::Recent;
 use super::shape::Settings;
-use super::tables::IdMap;
 use crate::asset::Rig;
 use crate::entity::Entity;
 use crate::eval::Evaluator;
@@ -17,7 +17,7 @@ pub struct Frame {
     settings: Settings,
     groups: Vec<Group>,
     /// Their places, by their rigs' fingerprints.
-    places: IdMap<usize>,
+    places: Recent,
     now: u64,
     evaluator: Evaluator,
     /// Empty between calls; only its room is kept.
@@ -30,7 +30,7 @@ impl Frame {
         Self {
             settings,
             groups: Vec::new(),
-            places: IdMap::default(),
+            places: Recent::default(),
             now: 0,
             evaluator: Evaluator::default(),
             programs: Borrowed::default(),
@@ -45,16 +45,12 @@ impl Frame {
     /// Starts the next frame.
     pub(crate) fn clear(&mut self) {
         self.now += 1;
-        for group in &mut self.groups {
-            group.clear();
-            group.tables.now = self.now;
-        }
+        self.groups.iter_mut().for_each(|group| group.start_frame(self.now));
         if self.now.is_multiple_of(UNUSED_FRAMES) {
             self.groups.retain(|group| {
                 group.last_used + UNUSED_FRAMES >= self.now && !group.tables.is_stale(UNUSED_FRAMES)
             });
             self.places.clear();
-            self.places.extend(self.groups.iter().map(|group| group.rig().fingerprint()).zip(0..));
         }
     }
 
@@ -63,19 +59,21 @@ impl Frame {
         let mut programs = std::mem::take(&mut self.programs).recycle();
         for (entity, drawn) in characters {
             let rig = &drawn.pose.rig;
-            let place = self.places.get(&rig.fingerprint()).copied();
-            let place = place.unwrap_or_else(|| self.add_group(rig));
-            self.groups[place].push(entity, drawn, &mut programs, &mut self.evaluator);
+            let place = self.places.get(rig.fingerprint()).unwrap_or_else(|| self.find_group(rig));
+            self.groups[place as usize].push(entity, drawn, &mut programs, &mut self.evaluator);
         }
         self.programs = programs.recycle();
     }
 
     #[cold]
-    fn add_group(&mut self, rig: &Rig) -> usize {
-        let mut group = Group::new(rig, &self.settings);
-        group.tables.now = self.now;
-        self.places.insert(rig.fingerprint(), self.groups.len());
-        self.groups.push(group);
-        self.groups.len() - 1
+    fn find_group(&mut self, rig: &Rig) -> u32 {
+        let place = self.groups.iter().position(|group| group.rig() == rig).unwrap_or_else(|| {
+            let mut group = Group::new(rig, &self.settings);
+            group.start_frame(self.now);
+            self.groups.push(group);
+            self.groups.len() - 1
+        });
+        self.places.put(rig.fingerprint(), place as u32);
+        place as u32
     }
 }

@@ -112,10 +112,12 @@ impl Group {
         self.full.iter().chain([&self.open]).filter(|batch| !batch.entities.is_empty())
     }
 
-    pub(super) fn clear(&mut self) {
+    /// Starts the frame of number `now`.
+    pub(super) fn start_frame(&mut self, now: u64) {
         if !self.open.entities.is_empty() {
-            self.last_used = self.tables.now;
+            self.last_used = now - 1;
         }
+        self.tables.start_frame(now);
         // Each batch gets back the room that it had.
         while let Some(earlier) = self.full.pop() {
             self.spare.push(std::mem::replace(&mut self.open, earlier));
@@ -170,7 +172,8 @@ impl Group {
         {
             encode::detail(pose, words);
             if let Some((modifiers, place)) = modifiers {
-                modifiers.write_ops(&pose.rig, &place.turned(pose.is_turned), words);
+                let place = modifiers.aim_from(|| place.turned(pose.is_turned));
+                modifiers.write_ops(&pose.rig, &place, words);
             }
         } else {
             words.0.truncate(start);

@@ -9,6 +9,7 @@ mod frame;
 mod group;
 mod marker;
 mod read;
+mod recent;
 mod shape;
 mod tables;
 

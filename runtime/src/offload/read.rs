@@ -83,7 +83,7 @@ impl Pose {
 
 impl Pose {
     pub(crate) fn modify_as_gpu(&mut self, modifiers: &Modifiers, place: &Transform) {
-        let place = place.turned(self.is_turned);
+        let place = modifiers.aim_from(|| place.turned(self.is_turned));
         let characters = [(&mut self.locals, &place)].into_iter().collect();
         let posed = &mut Posed { rig: &self.rig, detail: self.detail.as_ref(), characters };
         modifiers.preview_gpu(Default::default(), posed);

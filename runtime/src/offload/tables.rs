@@ -3,34 +3,12 @@
 //! Tables start on quads, and programs name them by that quad. `gpu/src/shaders/tables.wgsl` reads them.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 
+use super::recent::Recent;
 use super::shape::Shape;
 use crate::asset::{Block, ClipData, Column, Rig};
 use crate::pose::MaskData;
 use crate::program::Words;
-
-/// A map whose keys are our own ids. The standard hasher would take as long as all else for a character.
-pub(super) type IdMap<T> = HashMap<u64, T, BuildHasherDefault<IdHasher>>;
-
-#[derive(Default)]
-pub(super) struct IdHasher(u64);
-
-impl Hasher for IdHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(self.0 ^ u64::from(byte)));
-    }
-
-    #[inline(always)]
-    fn write_u64(&mut self, id: u64) {
-        self.0 = id.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-
-    #[inline(always)]
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
 
 /// In place of a mask of bits, for a cell that is an `f32` and for one that steps.
 const RAW: u32 = u32::MAX;
@@ -38,10 +16,12 @@ const STEPS: u32 = 1 << 31;
 
 pub(super) struct Tables {
     pub words: Vec<u32>,
-    known: IdMap<Entry>,
+    known: HashMap<u64, Entry>,
+    /// The quads of those that this frame has used.
+    recent: Recent,
     most_words: usize,
     /// Counts frames.
-    pub now: u64,
+    now: u64,
     /// Something has not fitted.
     is_full: bool,
 }
@@ -56,7 +36,19 @@ struct Entry {
 impl Tables {
     pub fn new(rig: &Rig, shape: &Shape, most_words: usize) -> Self {
         let words = of_rig(rig, shape);
-        Self { words, known: IdMap::default(), most_words, now: 0, is_full: false }
+        Self {
+            words,
+            known: HashMap::new(),
+            recent: Recent::default(),
+            most_words,
+            now: 0,
+            is_full: false,
+        }
+    }
+
+    pub fn start_frame(&mut self, now: u64) {
+        self.now = now;
+        self.recent.clear();
     }
 
     /// `None` if there is no room for it.
@@ -72,12 +64,16 @@ impl Tables {
 
     #[inline(always)]
     fn find(&mut self, id: u64, add: impl Fn(&mut Vec<u32>)) -> Option<u32> {
-        let Some(entry) = self.known.get_mut(&id) else { return self.add(id, &add) };
-        entry.last_used = self.now;
-        entry.quad
+        self.recent.get(id).or_else(|| self.look_up(id, &add))
     }
 
     #[cold]
+    fn look_up(&mut self, id: u64, add: &dyn Fn(&mut Vec<u32>)) -> Option<u32> {
+        let Some(entry) = self.known.get_mut(&id) else { return self.add(id, add) };
+        entry.last_used = self.now;
+        entry.quad.inspect(|&quad| self.recent.put(id, quad))
+    }
+
     fn add(&mut self, id: u64, add: &dyn Fn(&mut Vec<u32>)) -> Option<u32> {
         let start = self.words.len();
         add(&mut self.words);

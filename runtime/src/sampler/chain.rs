@@ -11,6 +11,8 @@ use crate::program::Programs;
 #[derive(Default)]
 pub(crate) struct ChainSampler {
     pub locals: Locals,
+    /// The fingerprint of the rig that those are of.
+    rig: Option<u64>,
     /// These two are empty between calls; only their room is kept.
     programs: Programs<&'static ClipData, &'static MaskData>,
     path: Vec<usize>,
@@ -33,7 +35,9 @@ impl ChainSampler {
         let rig = player.own_rig();
         let mut programs = std::mem::take(&mut self.programs).recycle();
         let inertia = player.push_ops(&mut programs);
-        self.locals.reset(rig);
+        if self.rig.replace(rig.fingerprint()) != self.rig {
+            self.locals.reset(rig);
+        }
         let program = programs.program(0..programs.ops.len());
         evaluator.run(program, inertia, Part { rig, detail, blocks }, &mut self.locals);
         self.programs = programs.recycle();

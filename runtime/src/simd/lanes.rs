@@ -90,7 +90,7 @@ pub(crate) type Values<L> = [<L as Lanes>::Value; 4];
 
 /// One lane, in plain arithmetic.
 #[derive(Clone, Copy)]
-pub(super) struct One;
+pub(crate) struct One;
 
 impl Lanes for One {
     const COUNT: usize = 1;

@@ -78,6 +78,7 @@ fn sample_chain<'a>(
     let place = model_place(host, entity);
     for list in LISTS {
         let Some(modifiers) = list(host, entity) else { continue };
+        let place = if is_culled { place } else { modifiers.aim_from(|| place) };
         let characters = [(&mut chain.locals, &place)].into_iter().collect();
         let posed = &mut Posed { rig, detail, characters };
         if is_culled {

@@ -224,7 +224,8 @@ pub(super) fn prefetch_ahead(row: usize, players: &[Player], modifiers: &[Modifi
     }
     if row.is_multiple_of(AHEAD) {
         ahead(row, players, 2).iter().for_each(Player::prefetch);
-        ahead(row, modifiers, 1).iter().for_each(Modifiers::prefetch);
+        ahead(row, modifiers, 2).iter().for_each(Modifiers::prefetch);
+        ahead(row, modifiers, 1).iter().for_each(Modifiers::prefetch_further);
         ahead(row, players, 1).iter().for_each(Player::prefetch_further);
     }
 }

@@ -144,30 +144,34 @@ impl IkGoal {
     fn write_op(&self, origin: [f32; 3], words: &mut Words) {
         let space = self.middle_and_space()[1];
         let relative = |point| if space.is_some() { point } else { vec3::sub(point, origin) };
-        let [x, y, z] = relative(self.target).map(f32::to_bits);
-        let space = space.map_or(Words::NONE, |node| node as u32);
-        let goal = [space, self.weight.min(1.0).to_bits(), x, y, z];
-        match self.solver() {
-            Solver::TwoBone(limb) => {
-                let pole = self.pole.filter(is_finite).map(relative);
-                let rotation = self.rotation.filter(is_finite);
-                let flags = u32::from(pole.is_some()) | u32::from(rotation.is_some()) << 1;
-                words.op(Code::TwoBone, flags, |words| {
-                    words.push(goal);
-                    words.push(limb.joints().map(|node| node as u32));
-                    let [x, y, z] = pole.unwrap_or_default();
-                    words.numbers(&[clamp_weight(self.softness), x, y, z]);
-                    rotation.iter().for_each(|rotation| words.numbers(rotation));
-                });
+        let pole = self.pole.filter(is_finite);
+        let rotation = self.rotation.filter(is_finite);
+        let (code, flags) = match self.solver() {
+            Solver::TwoBone(_) => {
+                (Code::TwoBone, u32::from(pole.is_some()) | u32::from(rotation.is_some()) << 1)
             }
-            Solver::LookAt(look) => words.op(Code::LookAt, look.limit.is_some().into(), |words| {
-                words.push(goal);
-                words.numbers([look.forward, look.up].as_flattened());
-                words.numbers(&[look.limit.map_or(-1.0, |limit| limit.cos)]);
-                for &(at, share) in &look.turning {
-                    words.push([look.path[at], share.to_bits()]);
+            Solver::LookAt(look) => (Code::LookAt, look.limit.is_some().into()),
+        };
+        words.op(code, flags, |words| {
+            let [x, y, z] = relative(self.target).map(f32::to_bits);
+            let space = space.map_or(Words::NONE, |node| node as u32);
+            words.push([space, self.weight.min(1.0).to_bits(), x, y, z]);
+            match self.solver() {
+                Solver::TwoBone(limb) => {
+                    words.push(limb.joints().map(|node| node as u32));
+                    let [x, y, z] = pole.map(relative).unwrap_or_default();
+                    words.push([clamp_weight(self.softness), x, y, z].map(f32::to_bits));
+                    rotation.iter().for_each(|rotation| words.numbers(rotation));
                 }
-            }),
-        }
+                Solver::LookAt(look) => {
+                    words.numbers(&look.forward);
+                    words.numbers(&look.up);
+                    words.numbers(&[look.limit.map_or(-1.0, |limit| limit.cos)]);
+                    for &(at, share) in &look.turning {
+                        words.push([look.path[at], share.to_bits()]);
+                    }
+                }
+            }
+        });
     }
 }

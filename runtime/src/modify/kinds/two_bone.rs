@@ -89,7 +89,8 @@ impl Limb {
             let [top, middle, end] = self.positions(pose, pose.descend(place.axes, self.above()));
             let (posed, wanted) = (vec3::sub(end, top), vec3::sub(goal.target, top));
             let way = vec3::unit(posed);
-            let swing = quat::between(way, vec3::unit(wanted), vec3::perpendicular(way));
+            let line = line_to(wanted, vec3::sub(middle, top));
+            let swing = quat::between(way, line, vec3::perpendicular(way));
             let (swing, lags) = shares.of(pose.lanes, 0, swing, weight);
             let bones = vec3::length(vec3::sub(middle, top)) + vec3::length(vec3::sub(end, middle));
             let distance = lerp(vec3::length(posed), vec3::length(wanted).at_most(bones), weight);
@@ -172,7 +173,7 @@ impl Limb {
 
         let hinge = vec3::unit(vec3::cross(circle.along, circle.aside));
         let reached = vec3::unit(circle.at(cos, sin));
-        let line = vec3::unit(target);
+        let line = line_to(target, circle.centre);
         let posed = circle.at(cos_before, sin_before);
         let knee_side = vec3::side_of(
             pole,
@@ -259,39 +260,45 @@ impl<R: Real> Circle<R> {
     #[inline(always)]
     fn bend_to(&self, distance: R, softness: R) -> (R, R) {
         let (upper, lower) = (vec3::length(self.centre), vec3::length(self.along));
-        // In the last share of its reach the limb lags ever more, so that it never snaps straight.
+        // How far short of straight it is. In the last share of its reach the limb lags ever more, so that it
+        // never snaps. A bend goes as the root of this, so it is worked out with no difference of large numbers.
         let soft = (upper + lower) * softness;
         let past = distance - (upper + lower - soft);
-        let distance = past.select(distance - past * past / (past + soft), distance);
+        let slack = past.select(soft * soft / (past + soft), upper + lower - distance);
 
-        let square = distance * distance;
-        let mut cos =
-            ((square - upper * upper - lower * lower) / (upper * lower * 2.0)).within(-1.0, 1.0);
+        let (full, short) = (upper + lower, upper + lower - slack);
+        let mut versine = (slack * (full + short) / (upper * lower * 2.0)).within(0.0, 2.0);
         let stretch = (vec3::dot(self.aside, self.aside) - lower * lower).abs();
         let uneven = stretch + vec3::dot(self.along, self.aside).abs() - lower * lower * 5e-5;
         if uneven.any_positive() {
-            let is_short = upper + lower - distance;
-            cos = uneven.select(is_short.select(self.bisect(square), cos), cos);
+            versine = uneven.at_most(slack).select(self.bisect(short * short), versine);
         }
-        // Past its reach it is straight. A rounding of the cosine would bend it by the square root of that.
-        let cos = past.select(soft.select(cos, cos.constant(1.0)), cos);
-        (cos, sine(cos))
+        from_versine(versine)
     }
 
     /// The law of cosines does not hold on an ellipse.
     #[inline(always)]
     fn bisect(&self, square: R) -> R {
-        let (mut cos, mut stride) = (square.constant(0.0), 0.5);
+        let (mut versine, mut stride) = (square.constant(1.0), 0.5);
         for _ in 0..22 {
-            let end = self.at(cos, sine(cos));
-            cos = (vec3::dot(end, end) - square).select(cos - stride, cos + stride);
+            let (cos, sin) = from_versine(versine);
+            let end = self.at(cos, sin);
+            versine = (vec3::dot(end, end) - square).select(versine + stride, versine - stride);
             stride *= 0.5;
         }
-        cos
+        versine
     }
 }
 
+/// The cosine and the sine of an angle, from one less the cosine.
 #[inline(always)]
-fn sine<R: Real>(cos: R) -> R {
-    ((cos + 1.0) * (-cos + 1.0)).sqrt()
+fn from_versine<R: Real>(versine: R) -> (R, R) {
+    (-versine + 1.0, (versine * (-versine + 2.0)).sqrt())
+}
+
+/// The direction of a target from the upper joint. It is NaN so near the joint that roundings would decide it.
+#[inline(always)]
+fn line_to<R: Real>(target: [R; 3], bone: [R; 3]) -> [R; 3] {
+    let is_clear = vec3::dot(target, target) - vec3::dot(bone, bone) * 1e-7;
+    vec3::select(is_clear, vec3::unit(target), [is_clear.constant(f32::NAN); 3])
 }

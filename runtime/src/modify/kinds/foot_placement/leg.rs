@@ -1,11 +1,19 @@
-//! One leg: its build, where the clips have it, and bending it to a foothold.
+//! One leg: its build, where the clips have it, and what takes it to a foothold.
 
-use super::super::two_bone::{Limb, LimbTarget};
+use super::super::two_bone::Limb;
+use super::planting::Planting;
 use crate::asset::Rig;
 use crate::math::affine::{self, Affine};
 use crate::math::{Real, Vec3, quat, vec3};
 use crate::modify::lane_pose::LanePose;
 use crate::simd::Lanes;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Body {
+    /// Where the hips are in the path of every leg.
+    pub hips_at: usize,
+    pub legs: Vec<Leg>,
+}
 
 /// Its lengths are those of the rest pose, in model space.
 #[derive(Debug, PartialEq)]
@@ -116,50 +124,32 @@ impl Leg {
         }
     }
 
-    /// Bends the leg to its foothold. The foot keeps its bearing in the world, but for its swivel and tilt.
+    /// What takes the leg to its foothold. The foot keeps its bearing in the world, but for its swivel and tilt.
     #[inline(always)]
-    pub fn plant<L: Lanes>(
+    pub fn planting<L: Lanes>(
         &self,
-        pose: &mut LanePose<L>,
+        lanes: L,
         posture: &Posture<L::Value>,
         foothold: &Foothold<L::Value>,
-    ) {
-        let lanes = pose.lanes;
-        let [_, shin, foot] = self.limb.joints();
-        let leg = &self.limb.above_end()[self.limb.above().len()..];
-        let bearing = quat::mul(rotation_down(pose, leg), pose.rotation(foot));
-        // No rotation takes a NaN.
+    ) -> Planting<L::Value> {
         let skip = foothold.length * 0.0;
         let shift = vec3::sub(foothold.ankle_shift, foothold.hips_shift);
         let target = vec3::add_scaled(posture.ankle, shift, skip + 1.0);
         let extension = vec3::length(vec3::sub(posture.ankle, posture.hip)) / foothold.length;
         let target = foothold.within_reach(target, posture.hip, extension);
 
-        // A straight leg has no plane to bend in, so its knee is first bent about its hinge.
         let shortening = extension - vec3::length(vec3::sub(target, posture.hip)) / foothold.length;
         let straightness = ((extension - 0.995) * 250.0).within(0.0, 1.0);
         let half_bend = (shortening * 2.0).within(0.0, 1.0).sqrt() * straightness;
-        if half_bend.any_positive() {
-            let [x, y, z] = vec3::scale(lanes.splat_vector(self.hinge), half_bend);
-            let w = half_bend.select(lanes.splat(1.0), lanes.splat(f32::NAN));
-            pose.set_rotation(shin, quat::mul([x, y, z, w], pose.rotation(shin)));
-        }
-        // In the space of the thigh's parent, the turns are right under any mirror above.
+        let [x, y, z] = vec3::scale(lanes.splat_vector(self.hinge), half_bend);
+
         let into_leg = affine::inverse(&posture.above);
-        let (target, pole) = (affine::point(&into_leg, target), [lanes.splat(f32::NAN); 3]);
-        self.limb.reach(pose, LimbTarget { target, pole, softness: lanes.splat(0.0) }, false);
-
-        let turn =
-            quat::mul(turn_in(&into_leg, foothold.tilt), turn_in(&into_leg, foothold.swivel));
-        let [x, y, z, w] =
-            quat::mul(quat::inverse(rotation_down(pose, leg)), quat::mul(turn, bearing));
-        pose.set_rotation(foot, [x, y, z, w + skip]);
+        Planting {
+            target: affine::point(&into_leg, target),
+            bend: [x, y, z, half_bend.select(lanes.splat(1.0), lanes.splat(f32::NAN))],
+            turn: quat::mul(turn_in(&into_leg, foothold.tilt), turn_in(&into_leg, foothold.swivel)),
+        }
     }
-}
-
-#[inline(always)]
-fn rotation_down<L: Lanes>(pose: &LanePose<L>, nodes: &[u32]) -> [L::Value; 4] {
-    pose.descend_rotations(pose.rotation(nodes[0] as usize), &nodes[1..])
 }
 
 #[inline(always)]

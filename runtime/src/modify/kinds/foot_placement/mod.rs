@@ -3,6 +3,9 @@
 mod heights;
 mod leg;
 mod lock;
+mod offload;
+mod planting;
+
 mod solver;
 mod state;
 mod stride;
@@ -12,6 +15,7 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
+pub(in crate::modify) use offload::Plantings;
 pub use state::FootState;
 pub(crate) use treadmill::Treadmill;
 
@@ -22,12 +26,12 @@ use crate::math::{Matrix, Quad, Real, Transform, Vec3, affine, quat, vec3};
 use crate::modify::kernel::{Each, LONGEST_WAIT, LaneModifier};
 use crate::modify::lane_pose::LanePose;
 use crate::modify::trail::{Carry, Trail};
-use crate::pose::Pose;
-use crate::simd::{Lanes, MOST_LANES};
+use crate::pose::{Pose, Stage};
+use crate::simd::{Lanes, MOST_LANES, prefetch_lines};
 use crate::time::Time;
 use heights::STEEPEST;
-use leg::Leg;
-use solver::{Body, Walker};
+use leg::{Body, Leg};
+use solver::Walker;
 use state::{MOST_LEGS, Memory};
 
 const NO_GROUND: Quad = [0.0, 1.0, 0.0, f32::NAN];
@@ -76,8 +80,10 @@ pub struct FootPlacement {
     rig: Rig,
     hips: usize,
     body: Arc<Body>,
-    /// Each foot's matrix in model space, in place of a pose that is on the GPU.
+    /// Each foot's matrix as the clips have it, in place of a pose that is on the GPU.
     shown: Vec<Matrix>,
+    /// It is lent these for a run that leaves the legs to the GPU.
+    for_gpu: Option<Box<Plantings>>,
 }
 
 impl FootPlacement {
@@ -114,6 +120,7 @@ impl FootPlacement {
             hips,
             body: rig.share(Body { hips_at: rig.ancestry(hips).count() - 1, legs }),
             shown: Vec::new(),
+            for_gpu: None,
         })
     }
 
@@ -126,6 +133,7 @@ impl FootPlacement {
     ///
     /// `cast` gives the height and the normal of the ground below or above a point of the world, if
     /// there is any. It is asked twice a foot: where that stands, and just ahead, for a stair to clear.
+    /// Outside a step, it goes by where the last step's clips had the feet.
     pub fn find_ground(
         &mut self,
         pose: &Pose,
@@ -135,14 +143,24 @@ impl FootPlacement {
         if pose.rig != self.rig {
             return;
         }
-        let to_world = place.turned(pose.is_turned).to_matrix();
+        let place = place.turned(pose.is_turned);
         let scale = place.scale[1].abs();
-        let Memory { grounds, origin, feet, .. } = &mut *self.memory;
+        let Memory { grounds, origin, trail, feet, .. } = &mut *self.memory;
+        // A finished pose has its feet where they were put, and not where the clips had them.
+        let last = trail.rotation.filter(|_| pose.stage > Stage::Sampled && self.waited.is_some());
+        let turn = last.map(|last| quat::mul(place.rotation, quat::inverse(last)));
         let mut shown = self.shown.iter().filter(|_| pose.is_empty());
         for ((leg, ground), quads) in self.body.legs.iter().zip(grounds).zip(&*feet) {
-            let foot = to_world * *shown.next().unwrap_or(&pose.matrices()[leg.limb.joints()[2]]);
-            let ankle = foot.translation();
             let (lock, _) = state::unpack_foot(*quads);
+            let [ankle, toe] = match turn {
+                Some(turn) => [lock.ankle, lock.toe]
+                    .map(|point| vec3::add(place.translation, quat::rotate(turn, point))),
+                None => {
+                    let foot = shown.next().unwrap_or(&pose.matrices()[leg.limb.joints()[2]]);
+                    let foot = place.to_matrix() * *foot;
+                    [foot.translation(), affine::point(&foot.rows, leg.toe)]
+                }
+            };
             let mut offset = [0.0; 3];
             let mut sight = [0.0; 3];
             if let Some(waited) = self.waited {
@@ -162,7 +180,7 @@ impl FootPlacement {
                 Some([x, y, z, height + climb])
             };
             let below = ground_at(ankle).unwrap_or(NO_GROUND);
-            let ahead = ground_at(vec3::add(affine::point(&foot.rows, leg.toe), sight));
+            let ahead = ground_at(vec3::add(toe, sight));
             let is_stair = |ahead: &Quad| {
                 (ahead[3] - place.translation[1]).abs() <= self.reach * scale
                     && ahead[3] > below[3] + LOWEST_STAIR * leg.length * scale
@@ -226,6 +244,22 @@ impl FootPlacement {
         (self.hips, self.body.legs.iter().map(|leg| leg.limb.joints()))
     }
 
+    /// Has its next run leave the legs as they are, and note in `plantings` what is to be done to them.
+    pub(in crate::modify) fn leave_legs_to_gpu(&mut self, plantings: Option<Box<Plantings>>) {
+        let new = || Plantings {
+            rig: self.rig.clone(),
+            body: self.body.clone(),
+            each: Default::default(),
+        };
+        let kept = plantings.filter(|own| Arc::ptr_eq(&own.body, &self.body));
+        self.for_gpu.insert(kept.unwrap_or_else(|| Box::new(new()))).clear();
+    }
+
+    /// Gives them back, with the node of its hips, which it has moved itself.
+    pub(in crate::modify) fn take_plantings(&mut self) -> Option<(Box<Plantings>, usize)> {
+        Some((self.for_gpu.take()?, self.hips))
+    }
+
     /// Notes where its feet are, for [`find_ground`](Self::find_ground).
     pub(super) fn note_feet(&mut self, matrix: impl FnMut(usize) -> Matrix) {
         self.shown.clear();
@@ -258,7 +292,7 @@ impl FootPlacement {
         }
         let reach = self.reach.within(0.0, 1e9);
         let settings = [self.weight.min(1.0), reach, self.locks.into(), seconds];
-        (&self.body, Walker { settings, turn, memory })
+        (&self.body, Walker { settings, turn, memory, for_gpu: self.for_gpu.as_deref_mut() })
     }
 }
 
@@ -317,6 +351,11 @@ impl LaneModifier for FootPlacement {
         self.waited = waited.filter(|&waited| waited <= LONGEST_WAIT);
     }
 
+    #[inline]
+    fn prefetch(&self) {
+        prefetch_lines(&*self.memory, 8);
+    }
+
     fn carry(&mut self, carry: &Carry) {
         self.memory.carry(carry);
         self.memory.trail.carry(carry);
@@ -327,12 +366,20 @@ impl Clone for FootPlacement {
     fn clone(&self) -> Self {
         let memory = self.memory.clone();
         let shown = self.shown.clone();
-        Self { memory, shown, rig: self.rig.clone(), body: self.body.clone(), ..*self }
+        Self {
+            memory,
+            shown,
+            for_gpu: None,
+            rig: self.rig.clone(),
+            body: self.body.clone(),
+            ..*self
+        }
     }
 
     /// Keeps its memory's room, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
-        let Self { weight, reach, locks, waited, memory, rig, hips, body, shown } = self;
+        let Self { weight, reach, locks, waited, memory, rig, hips, body, shown, for_gpu: _ } =
+            self;
         (*weight, *reach, *locks) = (other.weight, other.reach, other.locks);
         *waited = other.waited;
         *hips = other.hips;

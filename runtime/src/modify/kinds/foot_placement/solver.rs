@@ -3,8 +3,9 @@
 use arrayvec::ArrayVec;
 
 use super::heights::{FootHeight, Ground};
-use super::leg::{Foothold, Leg, Posture};
+use super::leg::{Body, Foothold, Leg, Posture};
 use super::lock::{Foot, LOW, Lock};
+use super::offload::Plantings;
 use super::state::{self, MOST_LEGS, Memory};
 use super::stride::{Stride, between};
 use crate::math::{Quad, Real, Transform, affine, quat, vec3};
@@ -20,13 +21,6 @@ const DEEPEST_SAG: f32 = 0.08;
 /// A foot may miss its ground by so many times its own lift before it pulls the hips down.
 const LEEWAY: f32 = 2.0;
 
-#[derive(Debug, PartialEq)]
-pub(super) struct Body {
-    /// Where the hips are in the path of every leg.
-    pub hips_at: usize,
-    pub legs: Vec<Leg>,
-}
-
 /// One character's part in a run.
 pub(super) struct Walker<'a> {
     /// Its weight, its reach, 1 if its feet lock, and the seconds since its last run or else -1.
@@ -34,6 +28,8 @@ pub(super) struct Walker<'a> {
     /// How it has turned since then.
     pub turn: Quad,
     pub memory: &'a mut Memory,
+    /// With these it leaves the legs as they are. All of a batch have them, or none.
+    pub for_gpu: Option<&'a mut Plantings>,
 }
 
 struct Placing<R> {
@@ -145,8 +141,12 @@ pub(super) fn apply<L: Lanes>(
     let side = stride.level(affine::column(&place.axes, 0));
     for (index, (leg, foot)) in body.legs.iter().zip(&feet).enumerate() {
         let foothold = foot.foothold(stride, leg, hips_shift, side, weight);
-        if foothold.length.any_positive() {
-            leg.plant(pose, &foot.posture, &foothold);
+        if walkers[0].for_gpu.is_some() {
+            let each = leg.planting(lanes, &foot.posture, &foothold).of_each_lane(lanes);
+            let lists = walkers.iter_mut().filter_map(|own| own.for_gpu.as_mut());
+            lists.zip(each).for_each(|(list, own)| list.each.push(own));
+        } else if foothold.length.any_positive() {
+            leg.planting(lanes, &foot.posture, &foothold).apply(&leg.limb, pose);
         }
         let quads = state::pack_foot(&foot.lock, &foot.height);
         sum = sum + write_all(lanes, walkers, quads, |own| &mut own.feet[index]);
