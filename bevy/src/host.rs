@@ -6,7 +6,7 @@ use std::any::Any;
 use std::mem;
 use std::sync::Arc;
 
-use animbake::host::{ComponentType, Table};
+use animbake::host::{ComponentType, Table, Tables};
 use bevy::prelude::*;
 use bytemuck::TransparentWrapper;
 
@@ -20,6 +20,9 @@ use crate::motion::materials::{Kind, Kinds};
 use crate::motion::{leader, looks};
 use crate::scene::offloaded::Offloaded as OnGpu;
 
+/// So many tables are lent at a time.
+const AT_ONCE: usize = 8;
+
 /// The world as the runtime's calls and callbacks take it. [`Animator::scope`](crate::Animator::scope)
 /// gives you one.
 pub struct Host {
@@ -29,7 +32,7 @@ pub struct Host {
     columns: QueryState<Columns, Or<(With<Player>, With<Pose>, With<TimeScale>)>>,
     disabling: Disabling,
     /// Bevy lays out a `Transform` in another way, so a table gets copies.
-    transforms: Vec<animbake::Transform>,
+    transforms: [Vec<animbake::Transform>; AT_ONCE],
     /// The copy that [`component`](animbake::host::Host::component) last gave out.
     loan: Option<Lent>,
     /// An entity that has its own colours, and not what an ancestor's fade makes of them, until that is taken back.
@@ -55,7 +58,7 @@ impl Host {
             world: World::new(),
             columns,
             disabling,
-            transforms: Vec::new(),
+            transforms: default(),
             loan: None,
             uncovered: None,
             seen_leader: None,
@@ -135,40 +138,35 @@ macro_rules! host {
 
         impl animbake::host::Host for Host {
             fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>)) {
+                self.tables_at_once(&mut |tables| tables.for_each(&mut *visit));
+            }
+
+            fn tables_at_once(&mut self, visit: &mut dyn FnMut(Tables<'_, '_>)) {
                 self.take_back_loan();
                 self.update_disabled();
-                let is_disabled = |entity: &Entity| self.disabling.among_others.contains(entity);
-                let tables = self.columns.contiguous_iter_mut(&mut self.world);
-                for columns in tables.expect("the query names only components that are stored in tables") {
-                    let (all, mut transforms, $(mut $column,)*) = columns;
-                    // Each run of rows that are not disabled is a table to the runtime.
-                    let mut start = 0;
-                    while start < all.len() {
-                        let length = match self.disabling.among_others.is_empty() {
-                            true => all.len(),
-                            false => all[start..].iter().take_while(|own| !is_disabled(own)).count(),
-                        };
-                        let rows = start..start + length;
-                        start = rows.end + 1;
-                        if rows.is_empty() {
-                            continue;
-                        }
-                        let entities = &all[rows.clone()];
-                        let entity = |row: usize| from_bevy(entities[row]);
-                        let mut table = Table::new(entities.len(), &entity);
+                let all = self.columns.contiguous_iter_mut(&mut self.world);
+                let all = all.expect("the query names only components that are stored in tables");
+                let mut all = all.map(|columns| (names(columns.0), columns)).peekable();
+                while all.peek().is_some() {
+                    let mut lent: [_; AT_ONCE] = std::array::from_fn(|_| all.next());
+                    let each = lent.iter_mut().flatten().zip(&mut self.transforms);
+                    visit(&mut each.flat_map(|((name, (entities, transforms, $($column,)*)), copies)| {
+                        let mut table = Table::new(entities.len(), name);
                         $(if let Some(column) = $column.as_deref_mut() {
-                            table.$column = $component::peel_slice_mut(&mut column[rows.clone()]);
+                            table.$column = $component::peel_slice_mut(column);
                         })*
-
-                        self.transforms.clear();
-                        if let (Some(transforms), true) = (&transforms, table.needs_transforms()) {
-                            self.transforms.extend(transforms[rows.clone()].iter().map(runtime_transform));
+                        copies.clear();
+                        if let (Some(transforms), true) = (transforms, table.needs_transforms()) {
+                            copies.extend(transforms.iter().map(runtime_transform));
                         }
-                        table.transforms = &mut self.transforms;
-                        visit(table);
-                        if let Some(transforms) = &mut transforms {
-                            write_back(all, rows.start, &self.transforms, transforms, &mut self.moved);
+                        table.transforms = copies;
+                        self.disabling.runs(table, entities)
+                    }));
+                    for ((_, columns), copies) in lent.iter_mut().flatten().zip(&mut self.transforms) {
+                        if let (entities, Some(transforms), ..) = columns {
+                            write_back(entities, copies, transforms, &mut self.moved);
                         }
+                        copies.clear();
                     }
                 }
             }
@@ -231,16 +229,20 @@ host! {
     on_gpu: OnGpu,
 }
 
+/// What names the entity in a row.
+fn names(entities: &[Entity]) -> impl Fn(usize) -> animbake::host::Entity {
+    |row| from_bevy(entities[row])
+}
+
 /// Only the rows that differ count as changed, so Bevy propagates no others.
 fn write_back(
     entities: &[Entity],
-    first_row: usize,
     copies: &[animbake::Transform],
     transforms: &mut bevy::ecs::change_detection::ContiguousMut<Transform>,
     moved: &mut Option<Vec<(Entity, Transform)>>,
 ) {
     let now = transforms.this_run_tick();
-    for (row, copy) in (first_row..).zip(copies) {
+    for (row, copy) in copies.iter().enumerate() {
         let new = bevy_transform(*copy);
         let before = mem::replace(&mut transforms.bypass_change_detection()[row], new);
         if before != new {

@@ -1,5 +1,6 @@
 //! Which entities are switched off by a disabling component.
 
+use animbake::host::Table;
 use bevy::ecs::archetype::Archetype;
 use bevy::ecs::component::{ComponentId, StorageType};
 use bevy::ecs::entity::EntityHashSet;
@@ -50,6 +51,25 @@ impl Disabling {
         let query = world.query_filtered();
         *world.resource_mut::<DefaultQueryFilters>() = all;
         query
+    }
+
+    /// Cuts `table` into the runs of its `entities` that are not disabled.
+    pub fn runs<'a>(
+        &self,
+        mut table: Table<'a>,
+        mut entities: &[Entity],
+    ) -> impl Iterator<Item = Table<'a>> {
+        let is_on = |entity: &&Entity| !self.among_others.contains(*entity);
+        std::iter::from_fn(move || {
+            let off = entities.iter().take_while(|entity| !is_on(entity)).count();
+            let on = match self.among_others.is_empty() {
+                true => entities.len(),
+                false => entities[off..].iter().take_while(is_on).count(),
+            };
+            entities = &entities[off + on..];
+            table.take_rows(off);
+            (on > 0).then(|| table.take_rows(on))
+        })
     }
 
     /// Those that were disabled at the last update. One may come twice.
