@@ -1,6 +1,6 @@
 //! Times a crowd in a real `App`, through bevy_animation and through the plugin.
 //!
-//! `cargo bench -- FILE CLIP [COUNT...]`. With no arguments it takes the humanoid fixture.
+//! `cargo bench --features gpu -- FILE CLIP [COUNT...]`. With no arguments it takes the humanoid fixture.
 //!
 //! A frame is all of the main schedule and all of extraction, which ends with the skin buffer filled.
 //! Only the render schedule, which feeds the GPU, is left out. Every character is in view and has its
@@ -21,6 +21,7 @@ use bevy::prelude::*;
 use bevy::render::RenderApp;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::TextureFormat;
+use bevy::render::renderer::RenderQueue;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 use bevy::world_serialization::WorldInstanceReady;
@@ -37,10 +38,17 @@ enum Way {
     BevyAnimationFixedBounds,
     JointEntities,
     NoJointEntities,
+    /// Its skins are filled by the render schedule, so only the picture tests compare them.
+    OnGpu,
 }
 
-const WAYS: [Way; 4] =
-    [Way::BevyAnimation, Way::BevyAnimationFixedBounds, Way::JointEntities, Way::NoJointEntities];
+const WAYS: [Way; 5] = [
+    Way::BevyAnimation,
+    Way::BevyAnimationFixedBounds,
+    Way::JointEntities,
+    Way::NoJointEntities,
+    Way::OnGpu,
+];
 
 fn main() -> Result {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
@@ -70,10 +78,15 @@ fn main() -> Result {
         for (way, other) in WAYS.iter().zip(&skins) {
             let agree = |(one, other): (&Mat4, &Mat4)| one.abs_diff_eq(*other, 0.05);
             assert!(
-                other.len() == skins[0].len() && other.iter().zip(&skins[0]).all(agree),
+                other.len() == skins[0].len()
+                    && (*way == Way::OnGpu || other.iter().zip(&skins[0]).all(agree)),
                 "{way:?} differs"
             );
         }
+
+        let [.., on_gpu] = &crowds;
+        let is_empty = |&own: &Entity| on_gpu.app.world().get::<Pose>(own).unwrap().is_empty();
+        assert!(on_gpu.characters.iter().all(is_empty), "this character cannot go to the GPU");
 
         println!("{count} characters, {} skin matrices", skins[0].len());
         println!("  {:26}{:>20}{:>28}", "", "a frame", "the longest while spawning");
@@ -154,6 +167,7 @@ impl Crowd {
                 }
                 Way::JointEntities => character.insert((animated, JointEntities)),
                 Way::NoJointEntities => character.insert(animated),
+                Way::OnGpu => character.insert((animated, OnGpu)),
             };
             self.characters.push(character.id());
         }
@@ -165,7 +179,10 @@ impl Crowd {
     fn frame(&mut self) -> Duration {
         let start = Instant::now();
         self.app.update();
-        start.elapsed()
+        let time = start.elapsed();
+        // Uploads would otherwise pile up.
+        self.app.world().resource::<RenderQueue>().submit([]);
+        time
     }
 
     /// What the skin buffer holds for each character. It panics if one is out of view.

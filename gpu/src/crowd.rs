@@ -1,10 +1,10 @@
 //! Uploads a world's programs, and records the work that runs them.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use animbake::gpu::{Frame, Group, collect};
 use animbake::host::{Entity, Host};
+use rustc_hash::FxHashMap;
 
 use crate::batch::{Batch, Location};
 use crate::buffers::{BatchBuffers, Gpu, GroupBuffers};
@@ -35,7 +35,7 @@ pub struct Crowd {
     /// One for each of the frame's groups.
     groups: Vec<GroupBuffers>,
     /// Filled by the first call of [`locate`](Self::locate) in a frame, and emptied by the next upload.
-    locations: OnceLock<HashMap<Entity, Location>>,
+    locations: OnceLock<FxHashMap<Entity, Location>>,
     uploaded_bytes: usize,
 }
 
@@ -137,7 +137,10 @@ impl Crowd {
                     move |place: u32| Location { batch: number, offset: place * batch.stride() };
                 batch.entities.iter().copied().zip((0..).map(location))
             });
-            each.collect()
+            let mut index = FxHashMap::default();
+            index.reserve(self.batches().map(|batch| batch.entities.len()).sum());
+            index.extend(each);
+            index
         };
         self.locations.get_or_init(index).get(&character).copied()
     }

@@ -64,3 +64,33 @@ fn only_tables_whose_transforms_the_step_uses_need_them() {
     world.tables(&mut |table| needs.push(table.needs_transforms()));
     assert_eq!(needs, [false, true, true, true, true]);
 }
+
+#[test]
+fn characters_of_many_small_tables_have_the_bits_that_each_has_alone() {
+    struct Tag<const BIT: usize>;
+    let hero = baked("hero");
+    let clips: Vec<_> = hero.clips().collect();
+    let parts = |index: usize| {
+        let player = Player::new(clips[index % clips.len()].starting_at(secs(0.01 * index as f64)));
+        (player, Pose::new(&hero.rig()), Skin::new(&hero.rig()))
+    };
+    let mut world = hecs::World::new();
+    let cast: Vec<_> = (0..48).map(|index| world.spawn(parts(index))).collect();
+    for (index, &entity) in cast.iter().enumerate() {
+        let has = |bit: usize| index >> bit & 1 == 1;
+        has(0).then(|| world.insert_one(entity, Tag::<0>));
+        has(1).then(|| world.insert_one(entity, Tag::<1>));
+        has(2).then(|| world.insert_one(entity, Tag::<2>));
+        has(3).then(|| world.insert_one(entity, Tag::<3>));
+        has(4).then(|| world.insert_one(entity, Tag::<4>));
+    }
+    Animator::new().step(&mut world, secs(0.1));
+
+    for (index, entity) in cast.into_iter().enumerate() {
+        let mut alone = hecs::World::new();
+        let twin = alone.spawn(parts(index));
+        Animator::new().with_simd(Simd::SCALAR).step(&mut alone, secs(0.1));
+        let [found, expected] = [world.get::<&Skin>(entity), alone.get::<&Skin>(twin)];
+        assert!(found.unwrap().as_bytes() == expected.unwrap().as_bytes(), "{index}");
+    }
+}

@@ -168,3 +168,27 @@ fn hopeless_goals_leave_a_sound_pose() {
         assert!(game.bits(entity).into_iter().all(|bits| f32::from_bits(bits).is_finite()));
     }
 }
+
+#[test]
+fn a_soft_knee_has_the_bend_of_its_formula_however_far_its_target_is() {
+    for distance in [0.8, 2.0, 10.0, 300.0] {
+        let (player, mut goal) = leg(|blob| blob);
+        goal.softness = 0.02;
+        let (mut game, entity) = solved(player, goal.towards([0.0, -distance, 0.0], 1.0));
+        // It falls short by the soft length, squared, over that plus how far the target is into it.
+        let soft = 0.8 * 0.02f64;
+        let half = (0.8 - soft * soft / (f64::from(distance) - 0.8 + 2.0 * soft)) / 2.0;
+        let [x, _, z] = game.at(entity, "shin");
+        assert_near([x.hypot(z)], [(0.4 * 0.4 - half * half).sqrt() as f32], 2e-6);
+    }
+}
+
+#[test]
+fn a_target_on_the_upper_joint_has_no_direction_and_leaves_the_limb_alone() {
+    for (weight, off) in [(1.0, [0.0; 3]), (1.0, [1e-6, 0.0, -1e-6]), (0.5, [0.0, 1e-6, 1e-6])] {
+        let (player, goal) = leg(|blob| blob.translation(2, |_| [0.0, -0.3, 0.0]));
+        let (mut game, entity) = solved(player, goal.towards(off, weight));
+        let (sin, cos) = 0.1f32.sin_cos();
+        assert_near(game.at(entity, "foot"), [0.0, -0.4 - 0.3 * cos, -0.3 * sin], 1e-4);
+    }
+}

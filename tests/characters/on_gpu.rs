@@ -2,7 +2,7 @@
 
 use animbake::hecs::{Entity, World};
 use animbake::*;
-use animbake_tests::{baked, pose_bits};
+use animbake_tests::{assert_near, baked, pose_bits};
 
 fn slope([x, _, z]: [f32; 3]) -> Option<(f32, [f32; 3])> {
     Some((0.1 * x + 0.05 * z, [-0.1, 1.0, -0.05]))
@@ -91,4 +91,28 @@ fn a_skin_beside_a_pose_that_was_never_filled_is_emptied_too() {
     let entity = world.spawn((player, Pose::empty(&hero.rig()), Skin::new(&hero.rig()), OnGpu));
     Animator::new().step(&mut world, Time::hz(60));
     assert!(world.get::<&Skin>(entity).unwrap().matrices().is_empty());
+}
+
+#[test]
+fn outside_a_step_the_ground_is_sought_under_the_clips_feet_and_not_under_the_placed_ones() {
+    let hero = baked("hero");
+    let legs = [["thigh_l", "shin_l", "foot_l"]];
+    let mut feet = FootPlacement::new(&hero.rig(), "hips", legs).unwrap();
+    feet.set_ground(0, 0.3, [0.0, 1.0, 0.0]);
+    let mut world = World::new();
+    let parts = (Player::at_rest(&hero.rig()), Pose::new(&hero.rig()), Modifiers::new().with(feet));
+    let entity = world.spawn(parts);
+    Animator::new().step(&mut world, Time::hz(60));
+
+    let (modifiers, pose) = world.query_one_mut::<(&mut Modifiers, &Pose)>(entity).unwrap();
+    let moved = Transform::new([2.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [1.0; 3]);
+    let mut asked = Vec::new();
+    modifiers.get_mut::<FootPlacement>(0).unwrap().find_ground(pose, &moved, |point| {
+        asked.push(point);
+        None
+    });
+    let foot = hero.rig().node("foot_l").unwrap();
+    let [x, y, z] = Pose::new(&hero.rig()).matrices()[foot].translation();
+    assert!(pose.matrices()[foot].translation()[1] > y + 0.2);
+    assert_near(asked[0], [2.0 - x, y, -z], 1e-5);
 }

@@ -256,3 +256,35 @@ fn an_edit_after_the_step_does_not_flash_the_rest_pose() {
     let results = gpu.pose(&mut twins.worlds[0]);
     assert!(results[&entity].error(&twins.worlds[1].get::<&Pose>(entity).unwrap()) < TOLERANCE);
 }
+
+#[test]
+fn feet_are_planted_on_a_slope_from_straight_legs_and_from_a_walk() {
+    let hero = baked("hero");
+    let legs = [["thigh_l", "shin_l", "foot_l"], ["thigh_r", "shin_r", "foot_r"]];
+    let mut feet = FootPlacement::new(&hero.rig(), "hips", legs).unwrap().locked();
+    feet.set_ground(0, 0.2, [0.3, 1.0, 0.1]);
+    feet.set_ground(1, -0.1, [0.0, 1.0, -0.4]);
+    let mut twins = Twins::new();
+    let [standing, walking] =
+        [Player::at_rest(&hero.rig()), Player::new(hero.clip("walk").unwrap())]
+            .map(|player| twins.spawn(player, Some(Modifiers::new().with(feet.clone()))));
+    let mut gpu = Gpu::new(Limits::default());
+    (0..20).for_each(|_| twins.step(&mut gpu));
+    assert!(twins.is_empty(standing) && twins.is_empty(walking));
+    assert!(gpu.pose(&mut twins.worlds[0])[&standing].error(&Pose::new(&hero.rig())) > 0.05);
+}
+
+#[test]
+fn goals_aim_from_where_the_step_had_the_character() {
+    let hero = baked("hero");
+    let look = IkGoal::look_at(&hero.rig(), "head", [0.0, 0.0, 1.0]).unwrap();
+    let modifiers = Modifiers::new().with(look.towards([1.0, 1.6, 2.0], 1.0));
+    let mut twins = Twins::new();
+    let entity = twins.spawn(Player::new(hero.clip("walk").unwrap()), Some(modifiers));
+    twins.worlds[0].insert_one(entity, Transform::IDENTITY).unwrap();
+    let mut gpu = Gpu::new(Limits::default());
+    twins.step(&mut gpu);
+    twins.worlds[0].insert_one(entity, Transform::at([2.0, 0.0, 0.0])).unwrap();
+    let results = gpu.pose(&mut twins.worlds[0]);
+    assert!(results[&entity].error(&twins.worlds[1].get::<&Pose>(entity).unwrap()) < TOLERANCE);
+}

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use animbake_gpu::wgpu;
 use bevy::pbr::SkinUniforms;
 use bevy::prelude::*;
+use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::{Render, RenderApp, RenderSystems};
 use bevy_animbake::motion::{Spring, TRANSLATION, tween};
@@ -65,6 +66,22 @@ fn a_character_looks_the_same_and_moves_to_the_gpu_and_back_in_any_frame() {
     studio.world_mut().entity_mut(character).insert((OnGpu, AlwaysPosed));
     studio.advance(0.0);
     assert!(!studio.get::<Pose>(character).is_empty());
+}
+
+#[test]
+fn a_character_is_drawn_again_after_a_lost_device() {
+    let mut studio = Studio::new(default());
+    studio.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
+    let empty = studio.settled("empty");
+    let character = studio.through_us(HUMANOID, Some(0.4), OnGpu);
+    let expected = studio.settled("before-the-loss");
+
+    let lost = studio.world().resource::<RenderDevice>().wgpu_device().clone();
+    lost.destroy();
+    _ = lost.poll(wgpu::PollType::wait_indefinitely());
+    studio.until(|game| *game.world().resource::<RenderDevice>().wgpu_device() != lost);
+    assert!(share(&studio.settled("after-the-loss"), &expected, &empty) < MOST_DIFFERENT);
+    assert!(studio.get::<Pose>(character).is_empty());
 }
 
 #[test]
