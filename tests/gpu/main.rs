@@ -195,7 +195,10 @@ fn spring_bones_are_posed_on_the_cpu_until_they_stop() {
 fn matched_characters_turn_and_stop_with_their_feet_locked() {
     let machine = baked("roam").graph("roam").unwrap();
     let mut twins = Twins::new();
-    let cast: Vec<_> = (0..12).map(|_| twins.spawn(machine.player(), None)).collect();
+    let look = IkGoal::look_at(&machine.player().rig(), "head", [0.0, 0.0, 1.0]).unwrap();
+    let looking = Modifiers::new().with(look.towards([40.0, 1.5, 90.0], 1.0));
+    let modifiers = |index: usize| (index % 3 == 1).then(|| looking.clone());
+    let cast: Vec<_> = (0..12).map(|own| twins.spawn(machine.player(), modifiers(own))).collect();
     for (world, &entity) in cast.iter().flat_map(|entity| [(0, entity), (1, entity)]) {
         let parts = (machine.clone(), RootMotion::applied(), Transform::IDENTITY);
         twins.worlds[world].insert(entity, parts).unwrap();

@@ -19,7 +19,8 @@ pub(crate) struct Offloaded(pub animbake::OnGpu);
 #[derive(Component)]
 pub(crate) struct PoseSource {
     player: animbake::Player,
-    modifiers: Option<(animbake::Modifiers, animbake::Transform)>,
+    modifiers: [Option<animbake::Modifiers>; 2],
+    place: animbake::Transform,
 }
 
 type Spare = Option<animbake::Pose>;
@@ -27,13 +28,13 @@ type Spare = Option<animbake::Pose>;
 impl PoseSource {
     #[cfg(feature = "gpu")]
     pub fn new(player: &Player) -> Self {
-        Self { player: player.0.clone(), modifiers: None }
+        Self { player: player.0.clone(), modifiers: default(), place: default() }
     }
 
     /// `pose` or, if that is empty, `spare` as the GPU shows it.
     pub fn whole<'a>(&self, pose: &'a Pose, spare: &'a mut Spare) -> &'a animbake::Pose {
-        let modifiers = self.modifiers.as_ref().map(|(modifiers, place)| (modifiers, place));
-        computed(pose, spare, |spare| spare.show(pose, &self.player, modifiers))
+        let modifiers = self.modifiers.each_ref().map(Option::as_ref);
+        computed(pose, spare, |spare| spare.show(pose, &self.player, modifiers, &self.place))
     }
 
     /// The same, as its clips leave it.
@@ -62,12 +63,12 @@ fn computed<'a>(
 
 type Modifying = (Option<&'static Machine>, Option<&'static Modifiers>);
 
-/// A matched character is on the GPU only while its feet are all that modify it.
-fn on_gpu<'a>(
+/// The lock on a matched character's feet comes before its own modifiers.
+fn in_order<'a>(
     machine: Option<&'a Machine>,
     own: Option<&'a Modifiers>,
-) -> Option<&'a animbake::Modifiers> {
-    machine.and_then(|machine| machine.feet()).or(own.map(|own| &own.0))
+) -> [Option<&'a animbake::Modifiers>; 2] {
+    [machine.and_then(|machine| machine.feet()), own.map(|own| &own.0)]
 }
 
 pub(crate) fn copy_sources(
@@ -76,13 +77,13 @@ pub(crate) fn copy_sources(
     for (source, player, (machine, modifiers), place) in &mut characters {
         let source = source.into_inner();
         source.player.clone_from(player);
-        let Some(modifiers) = on_gpu(machine, modifiers) else {
-            source.modifiers = None;
-            continue;
-        };
-        let (copy, own_place) = source.modifiers.get_or_insert_default();
-        copy.clone_from(modifiers);
-        *own_place = place.map(runtime_transform).unwrap_or_default();
+        for (copy, modifiers) in source.modifiers.iter_mut().zip(in_order(machine, modifiers)) {
+            match modifiers {
+                Some(modifiers) => copy.get_or_insert_default().clone_from(modifiers),
+                None => *copy = None,
+            }
+        }
+        source.place = place.map(runtime_transform).unwrap_or_default();
     }
 }
 
@@ -91,8 +92,9 @@ pub(crate) fn node_matrix(character: EntityRef, node: usize) -> Option<animbake:
     thread_local!(static SPARE: RefCell<Spare> = RefCell::default());
     let (pose, player) = (character.get::<Pose>()?, character.get::<Player>()?);
     let place = character.get().map(runtime_transform).unwrap_or_default();
-    let modifiers = on_gpu(character.get(), character.get()).map(|own| (own, &place));
+    let modifiers = in_order(character.get(), character.get());
     SPARE.with_borrow_mut(|spare| {
-        computed(pose, spare, |spare| spare.show(pose, player, modifiers)).model_matrix(node)
+        computed(pose, spare, |spare| spare.show(pose, player, modifiers, &place))
+            .model_matrix(node)
     })
 }

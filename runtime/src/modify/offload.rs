@@ -27,31 +27,27 @@ impl Modifiers {
         self.all().any(|modifier| !modifier.goes_to_gpu() && acts(modifier, rig))
     }
 
+    /// How many the CPU would have to solve, for a character at `place`.
     #[inline]
-    pub(crate) fn act_on(&self, rig: &Rig) -> bool {
-        self.all().any(|modifier| acts(modifier, rig))
+    pub(crate) fn count_for_cpu(&self, rig: &Rig, place: &Transform) -> usize {
+        let mut count = 0;
+        for (index, modifier) in self.all().enumerate() {
+            if acts(modifier, rig) && modifier.needs(rig, place) == Needs::Chain {
+                count = index + 1;
+            }
+        }
+        count
     }
 
-    /// Chooses those that the CPU is to solve for a character at `place`, and tells whether there are any.
+    /// Chooses those, and tells whether there are any.
     #[inline]
     pub(crate) fn split(&mut self, rig: &Rig, place: &Transform) -> bool {
         self.aimed_from = Some(*place);
-        let is_for_cpu =
-            |own: &AnyModifier| acts(own, rig) && own.needs(rig, place) == Needs::Chain;
-        let mut count = 0;
-        for (index, modifier) in self.all().enumerate() {
-            count = if is_for_cpu(modifier) { index + 1 } else { count };
-        }
+        let count = self.count_for_cpu(rig, place);
         if count > 0 || self.solved.is_some() {
             self.solved.get_or_insert_default().start(count);
         }
         count > 0
-    }
-
-    /// For a step that does not split them.
-    #[inline]
-    pub(crate) fn forget_solved(&mut self) {
-        self.solved.iter_mut().for_each(|solved| solved.start(0));
     }
 
     #[inline]

@@ -146,9 +146,9 @@ impl Group {
         if !self.is_computed {
             return self.push_matrices(drawn);
         }
-        let Drawn { pose, player, modifiers } = drawn;
+        let Drawn { pose, player, modifiers, .. } = drawn;
         let player = player.filter(|player| pose.lacks_numbers() && *player.own_rig() == pose.rig);
-        let is_plain = modifiers.is_none() && pose.detail.is_none();
+        let is_plain = matches!(modifiers, [None, None]) && pose.detail.is_none();
         let plain =
             player.filter(|_| is_plain).and_then(|own| encode::plain_entry(own, &mut self.tables));
         let entry = plain
@@ -163,7 +163,7 @@ impl Group {
         programs: &mut Borrowed<'a>,
         evaluator: &mut Evaluator,
     ) -> [u32; 2] {
-        let Drawn { pose, player, modifiers } = drawn;
+        let Drawn { pose, player, modifiers, place } = drawn;
         let words = &mut self.open.words;
         let start = words.0.len();
         if player
@@ -171,7 +171,7 @@ impl Group {
             .is_some()
         {
             encode::detail(pose, words);
-            if let Some((modifiers, place)) = modifiers {
+            for modifiers in modifiers.into_iter().flatten() {
                 let place = modifiers.aim_from(|| place.turned(pose.is_turned));
                 modifiers.write_ops(&pose.rig, &place, words);
             }

@@ -1,5 +1,6 @@
 //! The component that moves a character to the GPU, and what a step does about it.
 
+use crate::math::Transform;
 use crate::modify::Modifiers;
 use crate::player::Player;
 use crate::pose::{Pose, Skin, Stage};
@@ -28,20 +29,21 @@ pub struct OnGpu;
 
 /// Empties or fills the pose of a character that has the marker. It tells whether the pass has more to do for it.
 ///
-/// The `feet` of a matched character stand in for its modifiers. One that has both is posed on the CPU.
+/// The CPU solves one list of modifiers at most, so beside a matched character's `feet` the others must remember nothing.
 #[inline(always)]
 pub(crate) fn settle(
     pose: &mut Pose,
     skin: Option<&mut Skin>,
     player: Option<&Player>,
     [feet, modifiers]: [Option<&Modifiers>; 2],
+    place: &Transform,
     is_step: bool,
 ) -> bool {
     let needs_pose = pose.is_tweened
         || player.is_none_or(|player| *player.own_rig() != pose.rig)
         || modifiers.is_some_and(|modifiers| modifiers.need_a_pose(&pose.rig))
-        || feet.is_some() && modifiers.is_some_and(|modifiers| modifiers.act_on(&pose.rig));
-    let modifiers = feet.or(modifiers);
+        || feet.is_some() && modifiers.is_some_and(|own| own.count_for_cpu(&pose.rig, place) > 0);
+    let has_modifiers = feet.or(modifiers).is_some();
     if needs_pose {
         pose.keep();
         return true;
@@ -53,14 +55,14 @@ pub(crate) fn settle(
     if let Some(skin) = skin.filter(|skin| !skin.matrices().is_empty()) {
         skin.release();
     }
-    if modifiers.is_some() {
+    if has_modifiers {
         // The GPU poses it in every frame, so what the CPU solves for it cannot wait for a turn.
         pose.is_overdue |= is_step;
     } else if pose.is_overdue || pose.stage != Stage::Finished {
         pose.is_overdue = false;
         pose.stage = Stage::Finished;
     }
-    modifiers.is_some()
+    has_modifiers
 }
 
 #[inline(never)]

@@ -20,8 +20,10 @@ thread_local! {
 pub(crate) struct Drawn<'a> {
     pub pose: &'a Pose,
     pub player: Option<&'a Player>,
-    /// With its entity's transform.
-    pub modifiers: Option<(&'a Modifiers, &'a Transform)>,
+    /// The lock on a matched character's feet, and its own.
+    pub modifiers: [Option<&'a Modifiers>; 2],
+    /// Its entity's transform.
+    pub place: &'a Transform,
 }
 
 impl Drawn<'_> {
@@ -31,7 +33,7 @@ impl Drawn<'_> {
             return self.pose;
         };
         let spare = spare.get_or_insert_with(|| Pose::new(&self.pose.rig));
-        spare.show(self.pose, player, self.modifiers);
+        spare.show(self.pose, player, self.modifiers, self.place);
         spare
     }
 }
@@ -39,16 +41,17 @@ impl Drawn<'_> {
 /// For `bevy_animbake` alone, and outside the compatibility promise.
 #[doc(hidden)]
 impl Pose {
-    /// Becomes what the GPU shows for the character that has the `empty` pose, `player`, and `modifiers` with
-    /// its entity's transform.
+    /// Becomes what the GPU shows for the character that has the `empty` pose, `player`, `modifiers` in their
+    /// order, and the transform `place`.
     pub fn show(
         &mut self,
         empty: &Self,
         player: &Player,
-        modifiers: Option<(&Modifiers, &Transform)>,
+        modifiers: [Option<&Modifiers>; 2],
+        place: &Transform,
     ) {
         self.sample_like(empty, player);
-        if let Some((modifiers, place)) = modifiers {
+        for modifiers in modifiers.into_iter().flatten() {
             self.modify_as_gpu(modifiers, place);
         }
     }

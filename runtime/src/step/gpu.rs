@@ -31,10 +31,9 @@ fn collect_table(table: &Table<'_>, frame: &mut Frame) {
             players.get(row..).unwrap_or_default(),
             modifiers.get(row..).unwrap_or_default(),
         );
-        let place = || transforms.get(row).unwrap_or(&Transform::IDENTITY);
-        let feet = machines.get(row).and_then(Machine::feet).filter(|_| pose.lacks_numbers());
-        let modifiers = feet.or(modifiers.get(row)).map(|modifiers| (modifiers, place()));
-        (entity(row), Drawn { pose, player: players.get(row), modifiers })
+        let place = transforms.get(row).unwrap_or(&Transform::IDENTITY);
+        let modifiers = [machines.get(row).and_then(Machine::feet), modifiers.get(row)];
+        (entity(row), Drawn { pose, player: players.get(row), modifiers, place })
     }));
 }
 

@@ -149,13 +149,11 @@ impl Pass {
             let (Some(pose), mut skin) = (poses.next(), skins.next()) else { continue };
             let own_player = player.map(|player| &*player);
             let feet = machine.and_then(Machine::feet_mut);
+            let place = place.map_or(&Transform::IDENTITY, |place| &*place);
             if is_on_gpu {
-                if let (Some(_), Some(modifiers)) = (&feet, &mut modifiers) {
-                    modifiers.forget_solved();
-                }
                 let (skin, is_step) = (skin.as_deref_mut(), self.tick.is_some());
                 let lists = [feet.as_deref(), modifiers.as_deref()];
-                if !offload::settle(pose, skin, own_player, lists, is_step) {
+                if !offload::settle(pose, skin, own_player, lists, place, is_step) {
                     continue;
                 }
             } else if pose.is_empty() {
@@ -180,12 +178,12 @@ impl Pass {
             } else if pose.stage >= until {
                 continue;
             }
-            let place = place.map_or(&Transform::IDENTITY, |place| &*place);
             let is_modified = pose.stage == Stage::Sampled && until > Stage::Sampled;
             pose.stage = until;
             if is_on_gpu && pose.is_empty() {
                 pose.is_just_sampled = false;
-                if let (Some(player), Some(modifiers)) = (own_player, feet.or(modifiers)) {
+                let Some(player) = own_player else { continue };
+                for modifiers in [feet, modifiers].into_iter().flatten() {
                     chains.push(
                         evaluator,
                         ChainJob { pose, player, modifiers, place },
