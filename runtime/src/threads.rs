@@ -62,7 +62,7 @@ pub(crate) trait Rows: Send + Sized {
 }
 
 /// The most rows that a thread takes at a time, which bounds its working memory.
-const LARGEST_CHUNK: usize = 16_384;
+pub(crate) const LARGEST_CHUNK: usize = 16_384;
 /// Chunks are a multiple of the widest batch.
 const CHUNK_STEP: usize = 16;
 

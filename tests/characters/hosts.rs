@@ -71,20 +71,24 @@ fn characters_of_many_small_tables_have_the_bits_that_each_has_alone() {
     let hero = baked("hero");
     let clips: Vec<_> = hero.clips().collect();
     let parts = |index: usize| {
-        let player = Player::new(clips[index % clips.len()].starting_at(secs(0.01 * index as f64)));
-        (player, Pose::new(&hero.rig()), Skin::new(&hero.rig()))
+        let player =
+            Player::new(clips[index % clips.len()].looped().starting_at(secs(0.01 * index as f64)));
+        let mut pose = Pose::new(&hero.rig());
+        pose.set_turned(true);
+        (player, pose, Skin::new(&hero.rig()))
     };
     let mut world = hecs::World::new();
     let cast: Vec<_> = (0..48).map(|index| world.spawn(parts(index))).collect();
     for (index, &entity) in cast.iter().enumerate() {
         let has = |bit: usize| index >> bit & 1 == 1;
         has(0).then(|| world.insert_one(entity, Tag::<0>));
-        has(1).then(|| world.insert_one(entity, Tag::<1>));
+        has(1).then(|| world.insert_one(entity, Transform::IDENTITY));
         has(2).then(|| world.insert_one(entity, Tag::<2>));
         has(3).then(|| world.insert_one(entity, Tag::<3>));
         has(4).then(|| world.insert_one(entity, Tag::<4>));
     }
     Animator::new().step(&mut world, secs(0.1));
+    assert!(world.query_mut::<&Transform>().into_iter().all(|own| *own == Transform::IDENTITY));
 
     for (index, entity) in cast.into_iter().enumerate() {
         let mut alone = hecs::World::new();

@@ -115,4 +115,6 @@ fn outside_a_step_the_ground_is_sought_under_the_clips_feet_and_not_under_the_pl
     let [x, y, z] = Pose::new(&hero.rig()).matrices()[foot].translation();
     assert!(pose.matrices()[foot].translation()[1] > y + 0.2);
     assert_near(asked[0], [2.0 - x, y, -z], 1e-5);
+    // The entity has moved along x, which says nothing of where its foot is going.
+    assert_near([asked[1][0]], [2.0 - x], 1e-5);
 }

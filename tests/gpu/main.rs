@@ -278,7 +278,7 @@ fn feet_are_planted_on_a_slope_from_straight_legs_and_from_a_walk() {
 }
 
 #[test]
-fn goals_aim_from_where_the_step_had_the_character() {
+fn goals_aim_from_where_the_step_had_the_character_until_they_get_new_targets() {
     let hero = baked("hero");
     let look = IkGoal::look_at(&hero.rig(), "head", [0.0, 0.0, 1.0]).unwrap();
     let modifiers = Modifiers::new().with(look.towards([1.0, 1.6, 2.0], 1.0));
@@ -287,7 +287,31 @@ fn goals_aim_from_where_the_step_had_the_character() {
     twins.worlds[0].insert_one(entity, Transform::IDENTITY).unwrap();
     let mut gpu = Gpu::new(Limits::default());
     twins.step(&mut gpu);
-    twins.worlds[0].insert_one(entity, Transform::at([2.0, 0.0, 0.0])).unwrap();
-    let results = gpu.pose(&mut twins.worlds[0]);
-    assert!(results[&entity].error(&twins.worlds[1].get::<&Pose>(entity).unwrap()) < TOLERANCE);
+    let [on_gpu, on_cpu] = &mut twins.worlds;
+    let expected = on_cpu.get::<&Pose>(entity).unwrap();
+    on_gpu.insert_one(entity, Transform::at([2.0, 0.0, 0.0])).unwrap();
+    assert!(gpu.pose(on_gpu)[&entity].error(&expected) < TOLERANCE);
+    on_gpu.get::<&mut Modifiers>(entity).unwrap().get_mut::<IkGoal>(0).unwrap().target[0] += 2.0;
+    assert!(gpu.pose(on_gpu)[&entity].error(&expected) < TOLERANCE);
+}
+
+#[test]
+fn a_limb_that_is_folded_flat_or_sent_straight_behind_bends_as_on_the_cpu() {
+    let bone = [0.1, -0.3, 0.2];
+    let rig =
+        Blob::chain(&["thigh", "shin", "foot"], bone).skinned().clip("still", 1.0).load().rig();
+    let leg = IkGoal::two_bone(&rig, "thigh", "shin", "foot").unwrap();
+    let mut twins = Twins::new();
+    for (fold, target) in [(0.6, None), (std::f32::consts::PI, Some([0.3, 0.1, 0.2]))] {
+        let turn = glam::Quat::from_axis_angle(glam::vec3(3.0, 1.0, 0.0).normalize(), fold);
+        let end = glam::Vec3::from(bone) + turn * glam::Vec3::from(bone);
+        let hip = glam::Vec3::from(rig.rest(0).translation);
+        let target = hip + target.map_or(-0.8 * end, glam::Vec3::from);
+        let knee = NodeEdit::replace(1).rotation(turn.to_array());
+        let mut leg = leg.clone().towards(target.to_array(), 1.0);
+        // A flat fold has no plane of its own.
+        leg.pole = (fold > 3.0).then_some([0.0, 0.0, 5.0]);
+        twins.spawn(Player::at_rest(&rig), Some(Modifiers::new().with(knee).with(leg)));
+    }
+    twins.step(&mut Gpu::new(Limits::default()));
 }

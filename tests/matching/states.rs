@@ -208,7 +208,7 @@ fn on_the_gpu_its_feet_are_locked_as_on_the_cpu() {
         }
         assert!(on_gpu.animator.read_pose(&mut on_gpu.world, on_gpu.entity, &mut shown));
         assert!(animbake_tests::pose_bits(&shown) == animbake_tests::pose_bits(on_cpu.get()));
-        assert_eq!(on_gpu.get::<Pose>().is_empty(), !has_modifier);
+        assert!(on_gpu.get::<Pose>().is_empty());
     }
 }
 

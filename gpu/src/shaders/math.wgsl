@@ -90,6 +90,21 @@ fn towards(start: vec3f, end: vec3f) -> vec4f {
     return vec4(cross(start, end), sqrt(dot(start, start) * dot(end, end)) + dot(start, end));
 }
 
+// The turn that takes two unit vectors at right angles to two others.
+fn aligning(a: vec3f, b: vec3f, new_a: vec3f, new_b: vec3f) -> vec4f {
+    let axes = mat3x3(new_a, new_b, cross(new_a, new_b)) * transpose(mat3x3(a, b, cross(a, b)));
+    let x = axes[0];
+    let y = axes[1];
+    let z = axes[2];
+    // Each is the quaternion times one of its components, and the largest is the most precise.
+    let by_x = vec4(1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y);
+    let by_y = vec4(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, z.x - x.z);
+    let by_z = vec4(x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, x.y - y.x);
+    let by_w = vec4(y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z);
+    let is_early = max(by_x.x, by_y.y) > max(by_z.z, by_w.w);
+    return select(select(by_w, by_z, by_z.z > by_w.w), select(by_y, by_x, by_x.x > by_y.y), is_early);
+}
+
 fn affine(at: vec3f, q: vec4f, scale: vec3f) -> Affine {
     let twice = q.xyz * (2.0 / dot(q, q));
     let square = q.xyz * twice;

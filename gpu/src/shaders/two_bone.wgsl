@@ -57,9 +57,9 @@ fn part_of_the_way(limb: Limb, above: Affine, point: vec3f, weight: f32) -> vec3
 // have with no pole.
 fn reach(limb: Limb, given_point: vec3f, has_pole: bool, given_pole: vec3f, softness: f32) -> vec4f {
     let top = translation_of(limb.upper);
-    let point = given_point - top;
-    let pole = select(vec3(0.0), given_pole - top, has_pole);
     let upper_rotation = normalize(load(limb.upper));
+    let point = rotate(undo(upper_rotation), given_point - top);
+    let pole = select(vec3(0.0), rotate(undo(upper_rotation), given_pole - top), has_pole);
 
     // From the middle joint's parent's space to that of the upper joint before it is turned.
     let scaled = affine(vec3(0.0), NO_TURN, scale_of(limb.upper));
@@ -72,8 +72,7 @@ fn reach(limb: Limb, given_point: vec3f, has_pole: bool, given_pole: vec3f, soft
     let lower = move_point(times(to_middle, below_middle), translation_of(limb.end));
     let size = length(lower);
     let along = normalize(move_vector(from_upper, knee));
-    let own_pole = move_vector(from_upper, rotate(undo(upper_rotation), pole));
-    let aside = side_of(lower, along, side_of(-own_pole, along, perpendicular(along)));
+    let aside = side_of(lower, along, side_of(-move_vector(from_upper, pole), along, perpendicular(along)));
 
     let circle = Circle(knee, move_vector(to_upper, along * size), move_vector(to_upper, aside * size));
     let now = bend_to(circle, length(point), softness);
@@ -82,23 +81,26 @@ fn reach(limb: Limb, given_point: vec3f, has_pole: bool, given_pole: vec3f, soft
 
     let hinge = normalize(cross(circle.along, circle.aside));
     let reached = normalize(on_circle(circle, now));
-    let posed_end = on_circle(circle, before);
-    let posed = select(reached, normalize(posed_end), dot(posed_end, posed_end) > 0.0);
-    let knee_side = rotate(upper_rotation, cross(posed, hinge));
+    let posed = on_circle(circle, before);
     let line = normalize(point);
-    let swing = between(rotate(upper_rotation, posed), line, knee_side);
-    let untwisted = compose(swing, compose(upper_rotation, turn_about(hinge, reached, posed)));
+    let swung = swung_side(hinge, select(reached, normalize(posed), is_clear(posed, knee)), line);
+    let side = cross(reached, hinge);
+    let turned = compose(upper_rotation, aligning(reached, side, line, side_of(pole, line, swung)));
+    if !is_finite(turned) || !is_clear(point, knee) {
+        return upper_rotation;
+    }
+    set_rotation(limb.middle, compose(bend, load(limb.middle)));
+    set_rotation(limb.upper, turned);
+    return compose(upper_rotation, aligning(reached, side, line, swung));
+}
 
-    var turned = untwisted;
-    if has_pole {
-        let side = rotate(normalize(swing), knee_side);
-        turned = compose(turn_about(line, side, side_of(pole, line, side)), untwisted);
-    }
-    if is_finite(turned) && is_clear(point, knee) {
-        set_rotation(limb.middle, compose(bend, load(limb.middle)));
-        set_rotation(limb.upper, turned);
-    }
-    return untwisted;
+// The side that the knee is on, once the limb has swung the shortest way from `posed` to `line`.
+fn swung_side(hinge: vec3f, posed: vec3f, line: vec3f) -> vec3f {
+    let side = cross(posed, hinge);
+    let halfway = posed + line;
+    let square = dot(halfway, halfway);
+    let reflected = side - halfway * (2.0 * dot(side, halfway) / square);
+    return normalize(reject(select(side, reflected, square > 1e-10), line));
 }
 
 // Where the end of a limb can go as its middle joint bends: an ellipse, if a scale is uneven.
@@ -140,7 +142,7 @@ fn bend_to(circle: Circle, far: f32, softness: f32) -> vec2f {
     return from_versine(versine);
 }
 
-// Whether a target is far enough from the upper joint to have a direction.
+// Whether a point is far enough from the upper joint to have a direction.
 fn is_clear(point: vec3f, bone: vec3f) -> bool {
-    return dot(point, point) > dot(bone, bone) * 1e-7;
+    return dot(point, point) > dot(bone, bone) * 1e-5;
 }

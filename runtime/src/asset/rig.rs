@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use super::blocks::BlockSet;
 use super::hierarchy::Hierarchy;
 use super::layout::Layout;
 use super::rest_pose::RestPose;
@@ -201,6 +202,11 @@ impl Rig {
     /// `node` and then its ancestors, up to a root.
     pub(crate) fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&node| self.parent(node))
+    }
+
+    /// The blocks that the place of `node` depends on.
+    pub(crate) fn blocks_down_to(&self, node: usize) -> BlockSet {
+        BlockSet::of_quads(self.ancestry(node).flat_map(|node| self.layout().of_node(node)))
     }
 
     fn morphs(&self, node: usize) -> Option<usize> {

@@ -19,7 +19,8 @@ pub(super) struct Measured {
 
 impl Measured {
     fn of(&mut self, rig: &Rig) -> &mut [Locals; 4] {
-        if self.rig.replace(rig.fingerprint()) != self.rig {
+        if self.rig != Some(rig.fingerprint()) {
+            self.rig = Some(rig.fingerprint());
             self.poses.iter_mut().for_each(|pose| pose.reset(rig));
         }
         &mut self.poses

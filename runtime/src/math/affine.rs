@@ -81,7 +81,7 @@ pub fn point<R: Real>(matrix: &Affine<R>, p: [R; 3]) -> [R; 3] {
 
 /// Undoes the `rows` of a rotation.
 #[inline(always)]
-pub fn unturned<R: Real>([a, b, c]: [[R; 3]; 3], [x, y, z]: [R; 3]) -> [R; 3] {
+pub fn inverse_rotate<R: Real>([a, b, c]: [[R; 3]; 3], [x, y, z]: [R; 3]) -> [R; 3] {
     vec3::add_scaled(vec3::add_scaled(vec3::scale(a, x), b, y), c, z)
 }
 

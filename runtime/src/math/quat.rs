@@ -159,7 +159,7 @@ pub fn from_axes(x: Vec3, y: Vec3, z: Vec3) -> Quat {
     normalize(from_unit_axes([x, y, z]))
 }
 
-/// The same for axes of unit length. It is not of unit length itself.
+/// A quaternion of any length for the rotation onto three unit axes.
 #[inline(always)]
 fn from_unit_axes<R: Real>([x, y, z]: [[R; 3]; 3]) -> [R; 4] {
     // Each row is the quaternion times one of its components; the largest is the most precise.

@@ -45,7 +45,7 @@ struct Apply<'a, 'b, 'c, M> {
 impl<M: LaneModifier> Kernel for Apply<'_, '_, '_, M> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        *self.written = self.posed.in_lanes(
+        *self.written = self.posed.with_lanes(
             lanes,
             #[inline(always)]
             |places, pose| M::apply(self.modifiers, places, pose),
@@ -56,7 +56,7 @@ impl<M: LaneModifier> Kernel for Apply<'_, '_, '_, M> {
 impl Posed<'_> {
     /// Lends `change` their places and poses, and gives the blocks that it wrote.
     #[inline(always)]
-    pub(super) fn in_lanes<L: Lanes>(
+    pub(super) fn with_lanes<L: Lanes>(
         &mut self,
         lanes: L,
         change: impl FnOnce(&Each<Transform>, &mut LanePose<L>),

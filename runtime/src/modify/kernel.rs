@@ -121,7 +121,7 @@ impl<R: Real> Place<R> {
     /// Such a point in model space.
     #[inline(always)]
     pub fn in_model(&self, relative: [R; 3]) -> [R; 3] {
-        vec3::div(affine::unturned(quat::to_rows(self.rotation), relative), self.scale)
+        vec3::div(affine::inverse_rotate(quat::to_rows(self.rotation), relative), self.scale)
     }
 }
 

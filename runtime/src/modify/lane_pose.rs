@@ -124,7 +124,7 @@ impl<L: Lanes> LanePose<'_, L> {
         mut points: [[L::Value; 3]; N],
     ) -> [[L::Value; 3]; N] {
         for node in nodes.iter().map(|&node| node as usize) {
-            points = self.before_scale(node, points);
+            points = self.points_in_unscaled(node, points);
             if self.may_be_scaled(node) {
                 let scale = self.scale(node);
                 for point in &mut points {
@@ -137,14 +137,14 @@ impl<L: Lanes> LanePose<'_, L> {
 
     /// Takes `points` from the space of a node's parent to the node's own, but for its scale.
     #[inline(always)]
-    pub fn before_scale<const N: usize>(
+    pub fn points_in_unscaled<const N: usize>(
         &self,
         node: usize,
         mut points: [[L::Value; 3]; N],
     ) -> [[L::Value; 3]; N] {
         let (turn, at) = (quat::to_rows(self.rotation(node)), self.translation(node));
         for point in &mut points {
-            *point = affine::unturned(turn, vec3::sub(*point, at));
+            *point = affine::inverse_rotate(turn, vec3::sub(*point, at));
         }
         points
     }

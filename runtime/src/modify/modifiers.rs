@@ -12,7 +12,7 @@ use crate::asset::{Library, Rig};
 use crate::error::Error;
 use crate::math::{Transform, quat};
 use crate::program::Op;
-use crate::simd::{Simd, prefetch_lines, prefetch_slice};
+use crate::simd::{Simd, prefetch, prefetch_slice};
 use crate::time::Time;
 
 /// What changes an entity's [`Pose`](crate::Pose) after its clips are blended, in order.
@@ -47,7 +47,8 @@ pub struct Modifiers {
     pub(crate) is_placed: bool,
     /// What the CPU has worked out, for a character that is posed on the GPU.
     pub(super) solved: Option<Box<Solved>>,
-    /// Where such a character's model stood as they were due to run in this step.
+    /// Where such a character's model stood as they were due to run in this step. A new target is for a new
+    /// place, so any change by the game clears it.
     pub(super) aimed_from: Option<Transform>,
     /// Whether a platform has moved it since the recorder last asked.
     pub(crate) has_ridden: bool,
@@ -84,6 +85,7 @@ impl Modifiers {
 
     /// The same, in place.
     pub fn push(&mut self, modifier: impl Modifier) {
+        self.aimed_from = None;
         self.list.push(modifier.wrap());
     }
 
@@ -100,6 +102,7 @@ impl Modifiers {
     }
 
     fn put(&mut self, name: &str, modifier: AnyModifier) -> usize {
+        self.aimed_from = None;
         if let Some(place) = self.place_of(name) {
             self.list[place] = modifier;
             return place;
@@ -158,6 +161,7 @@ impl Modifiers {
     /// The same, to change.
     pub fn get_mut<M: Modifier>(&mut self, key: impl ModifierKey<M>) -> Option<&mut M> {
         let place = self.find(key)?;
+        self.aimed_from = None;
         M::peek_mut(self.list.get_mut(place)?)
     }
 
@@ -192,28 +196,23 @@ impl Modifiers {
         self.names().find(|&(own, _)| own == name).map(|(_, place)| place)
     }
 
-    /// Fetches what is left for the GPU. This reads what `prefetch` fetches.
+    /// Fetches what they keep on the heap. This reads what `prefetch` fetches.
     #[inline(always)]
     pub(crate) fn prefetch_further(&self) {
-        if let Some(plantings) = self.solved.as_ref().and_then(|solved| solved.plantings.as_ref()) {
-            prefetch_lines(&**plantings, 3);
-        }
+        self.list.iter().for_each(AnyModifier::prefetch);
     }
 
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
         prefetch_slice(&self.list);
-        self.solved.iter().for_each(|solved| prefetch_lines(&**solved, 2));
+        self.solved.iter().for_each(|solved| prefetch(&**solved));
     }
 
-    /// Lets time pass for those that keep a state, and starts to fetch that.
+    /// Lets time pass for those that keep a state.
     #[inline]
     pub(crate) fn wait(&mut self, span: Time) {
         self.aimed_from = None;
-        for modifier in &mut self.list {
-            modifier.wait(span);
-            modifier.prefetch();
-        }
+        self.list.iter_mut().for_each(|modifier| modifier.wait(span));
     }
 
     /// Appends an op for each that acts on a pose of `rig`, and adds it to the list that the ops name.

@@ -1,15 +1,14 @@
 //! Splits a character's modifiers between the CPU and the GPU.
 //!
 //! The CPU runs the first few, up to the last that remembers anything, on their own chains. The GPU is given
-//! what they wrote, and runs the rest. Placed feet that come last of those leave the legs to the GPU too.
+//! what they wrote, and runs the rest. Placed feet that come last of those only find their footholds.
 
 use arrayvec::ArrayVec;
 
 use super::batch::Posed;
 use super::kinds::public::FootPlacement;
-use super::kinds::{AnyModifier, Needs, Plantings};
+use super::kinds::{AnyModifier, Needs, Sealed};
 use super::modifiers::Modifiers;
-use super::solved::Solved;
 use crate::asset::{BlockSet, Rig};
 use crate::math::{Matrix, Quad, Transform, quat};
 use crate::program::{Code, Words};
@@ -45,7 +44,9 @@ impl Modifiers {
         self.aimed_from = Some(*place);
         let count = self.count_for_cpu(rig, place);
         if count > 0 || self.solved.is_some() {
-            self.solved.get_or_insert_default().start(count);
+            let solved = self.solved.get_or_insert_default();
+            solved.count = count;
+            solved.quads.clear();
         }
         count > 0
     }
@@ -62,12 +63,15 @@ impl Modifiers {
         quads.filter(|&(quad, _)| (quad as usize) < rig.layout().quads())
     }
 
+    /// The last of the CPU's part, if that places feet.
     #[inline]
-    fn plantings(&self) -> Option<&Plantings> {
-        self.solved.as_ref()?.plantings.as_deref()
+    fn last_feet(&self, rig: &Rig) -> Option<&FootPlacement> {
+        let last = self.all().nth(self.solved_count().checked_sub(1)?)?;
+        FootPlacement::peek(last).filter(|_| acts(last, rig))
     }
 
-    /// Where the GPU aims their goals from: where the step had the model, or else where that is `now`.
+    /// Where the GPU aims their goals from: where the step had the model or, if the game has since changed
+    /// them, where that is `now`.
     #[inline]
     pub(crate) fn aim_from(&self, now: impl FnOnce() -> Transform) -> Transform {
         self.aimed_from.unwrap_or_else(now)
@@ -92,10 +96,7 @@ impl Modifiers {
     /// The blocks that the CPU's part reads.
     pub(crate) fn blocks_to_solve(&self, rig: &Rig) -> BlockSet {
         let mut blocks = BlockSet::NONE;
-        let mut add = |node| {
-            blocks |=
-                BlockSet::of_quads(rig.ancestry(node).flat_map(|own| rig.layout().of_node(own)));
-        };
+        let mut add = |node| blocks |= rig.blocks_down_to(node);
         for modifier in self.for_cpu(rig) {
             modifier.visit_written(rig, |_, node| add(node));
             modifier.space().into_iter().for_each(&mut add);
@@ -109,7 +110,9 @@ impl Modifiers {
         let mut lists: ArrayVec<_, MOST_LANES> = ArrayVec::new();
         for own in each.iter_mut() {
             let count = own.solved_count();
-            own.with_last_solved(|feet, solved| feet.leave_legs_to_gpu(solved.plantings.take()));
+            if let Some(AnyModifier::FootPlacement(feet)) = own.all_mut().take(count).last() {
+                feet.leave_pose_to_gpu();
+            }
             lists.push(own.all_mut().take(count).filter(|own| acts(own, rig)));
         }
         loop {
@@ -122,30 +125,15 @@ impl Modifiers {
         }
         drop(lists);
         for (own, (locals, _)) in each.iter_mut().zip(&posed.characters) {
-            let written = |quad: usize| (quad as u32, locals.quads()[quad]);
-            let mut count = own.solved_count();
-            own.with_last_solved(|feet, solved| {
-                let Some((plantings, hips)) = feet.take_plantings() else { return };
-                solved.plantings = Some(plantings);
-                solved.quads.push(written(rig.layout().of_node(hips)[1]));
-                count -= 1;
-            });
+            let count = own.solved_count() - usize::from(own.last_feet(rig).is_some());
             let Some(mut solved) = own.solved.take() else { continue };
             for modifier in own.all().take(count).filter(|own| acts(own, rig)) {
-                modifier.visit_written(rig, |quad, _| solved.quads.push(written(quad)));
+                modifier.visit_written(rig, |quad, _| {
+                    solved.quads.push((quad as u32, locals.quads()[quad]));
+                });
             }
             own.solved = Some(solved);
         }
-    }
-
-    /// Calls `work` if the last of the CPU's part places feet.
-    #[inline]
-    fn with_last_solved(&mut self, work: impl FnOnce(&mut FootPlacement, &mut Solved)) {
-        let Some(mut solved) = self.solved.take() else { return };
-        if let Some(AnyModifier::FootPlacement(feet)) = self.all_mut().take(solved.count).last() {
-            work(feet, &mut solved);
-        }
-        self.solved = Some(solved);
     }
 
     /// Tells each [`FootPlacement`](crate::FootPlacement) of the CPU's part where its feet are.
@@ -160,7 +148,7 @@ impl Modifiers {
         for (quad, values) in self.solved_quads(posed.rig) {
             posed.characters[0].0.quads_mut([quad as usize])[quad as usize] = values;
         }
-        self.plantings().into_iter().for_each(|plantings| plantings.preview(posed));
+        self.last_feet(posed.rig).into_iter().for_each(|feet| feet.finish_as_gpu(posed));
     }
 
     /// Does to one character what the GPU is to do. A goal that finds itself near a seam remembers that, and
@@ -187,7 +175,7 @@ impl Modifiers {
     pub(crate) fn write_ops(&self, rig: &Rig, place: &Transform, words: &mut Words) {
         if self.solved_count() > 0 {
             words.set(self.solved_quads(rig));
-            self.plantings().into_iter().for_each(|plantings| plantings.write_ops(rig, words));
+            self.last_feet(rig).into_iter().for_each(|feet| feet.write_ops(words));
         }
         let mut needs_place = place.rotation != quat::IDENTITY || place.scale != [1.0; 3];
         for modifier in self.for_gpu(rig) {

@@ -1,8 +1,5 @@
 //! What the CPU works out of the modifiers of a character that is posed on the GPU.
 
-use smallvec::SmallVec;
-
-use super::kinds::Plantings;
 use crate::math::Quad;
 
 /// The result of its first few modifiers: all up to the last that remembers anything.
@@ -10,30 +7,17 @@ use crate::math::Quad;
 pub(super) struct Solved {
     pub count: usize,
     /// The quads that they wrote, each with its number.
-    pub quads: SmallVec<[(u32, Quad); 2]>,
-    /// What is left to do to the legs, if the last of them places feet.
-    pub plantings: Option<Box<Plantings>>,
-}
-
-impl Solved {
-    /// Keeps its room.
-    #[inline]
-    pub fn start(&mut self, count: usize) {
-        self.count = count;
-        self.quads.clear();
-        self.plantings.iter_mut().for_each(|plantings| plantings.clear());
-    }
+    pub quads: Vec<(u32, Quad)>,
 }
 
 impl Clone for Solved {
     fn clone(&self) -> Self {
-        Self { count: self.count, quads: self.quads.clone(), plantings: self.plantings.clone() }
+        Self { count: self.count, quads: self.quads.clone() }
     }
 
-    /// Keeps its lists' room, so that a reused snapshot allocates nothing.
+    /// Keeps its list's room, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
         self.count = other.count;
         self.quads.clone_from(&other.quads);
-        self.plantings.clone_from(&other.plantings);
     }
 }

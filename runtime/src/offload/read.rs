@@ -1,19 +1,11 @@
 //! Computes on the CPU what the GPU shows of one character.
 
-use std::cell::RefCell;
-
 use crate::asset::BlockSet;
-use crate::eval::Evaluator;
 use crate::math::Transform;
 use crate::modify::{Modifiers, Posed};
 use crate::player::Player;
 use crate::pose::{Pose, Stage};
-use crate::sampler::ChainSampler;
-
-thread_local! {
-    /// The calls that come here take no sampler, and may be made in every frame.
-    static SCRATCH: RefCell<(Evaluator, ChainSampler)> = RefCell::default();
-}
+use crate::sampler::SCRATCH;
 
 /// All that a character's picture follows from.
 #[derive(Clone, Copy)]

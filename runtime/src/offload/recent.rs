@@ -1,8 +1,10 @@
 //! A cache in front of a map whose keys are our own ids.
 
-const SLOTS: usize = 512;
+const SLOTS: usize = 256;
 
 /// Each id has one slot, by its low bits. A look in a hash map would take as long as all else for a character.
+///
+/// Its owner fills it from the map, and empties it whenever a value may change or a use must be noted again.
 pub(super) struct Recent(Box<[Option<(u64, u32)>; SLOTS]>);
 
 impl Recent {

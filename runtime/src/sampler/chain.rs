@@ -1,11 +1,18 @@
 //! Computes a few nodes of a player alone, with no `Pose` to put them in.
 
+use std::cell::RefCell;
+
 use crate::asset::{BlockSet, ClipData, Rig};
 use crate::eval::{Evaluator, Part};
 use crate::math::Matrix;
 use crate::player::Player;
 use crate::pose::{Detail, Locals, MaskData};
 use crate::program::Programs;
+
+thread_local! {
+    /// For calls that take no sampler. They may be made in every frame, so their working memory is kept.
+    pub(crate) static SCRATCH: RefCell<(Evaluator, ChainSampler)> = RefCell::default();
+}
 
 /// What it computes has the bits that the whole pose would.
 #[derive(Default)]
@@ -19,11 +26,6 @@ pub(crate) struct ChainSampler {
 }
 
 impl ChainSampler {
-    /// The blocks that the place of `node` depends on.
-    pub fn blocks_down_to(rig: &Rig, node: usize) -> BlockSet {
-        BlockSet::of_quads(rig.ancestry(node).flat_map(|node| rig.layout().of_node(node)))
-    }
-
     /// Makes `blocks` of its local pose show `player`.
     pub fn sample(
         &mut self,
@@ -35,7 +37,8 @@ impl ChainSampler {
         let rig = player.own_rig();
         let mut programs = std::mem::take(&mut self.programs).recycle();
         let inertia = player.push_ops(&mut programs);
-        if self.rig.replace(rig.fingerprint()) != self.rig {
+        if self.rig != Some(rig.fingerprint()) {
+            self.rig = Some(rig.fingerprint());
             self.locals.reset(rig);
         }
         let program = programs.program(0..programs.ops.len());

@@ -10,7 +10,7 @@ mod queue;
 #[allow(clippy::module_inception, reason = "a file is named after its main type")]
 mod sampler;
 
-pub(crate) use chain::ChainSampler;
+pub(crate) use chain::{ChainSampler, SCRATCH};
 pub(crate) use job::Character;
 pub(crate) use queue::Queue;
 pub use sampler::Sampler;

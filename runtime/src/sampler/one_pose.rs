@@ -1,20 +1,13 @@
 //! The calls that compute one pose or one track, outside a step.
 
-use std::cell::RefCell;
-
-use super::chain::ChainSampler;
+use super::chain::SCRATCH;
 use crate::asset::{BlockSet, Clip};
 use crate::error::Error;
-use crate::eval::{Evaluator, Part};
+use crate::eval::Part;
 use crate::player::Player;
 use crate::pose::{Edited, MaskData, Pose, Stage};
 use crate::program::{Mode, Op, Program};
 use crate::time::Time;
-
-thread_local! {
-    /// These calls take no sampler, and may be made in every frame, so their working memory is kept.
-    static SCRATCH: RefCell<(Evaluator, ChainSampler)> = RefCell::default();
-}
 
 impl Pose {
     /// Becomes `clip` at `time`, which is clamped to the clip. An additive clip goes on the rest pose.

@@ -78,7 +78,7 @@ fn push<'a>(
         queue.push(clip, ticks, row, transforms, |_| 0);
     } else if let Some(node) = player.prop_node() {
         let rig = player.own_rig();
-        chain.sample(evaluator, player, None, ChainSampler::blocks_down_to(rig, node));
+        chain.sample(evaluator, player, None, rig.blocks_down_to(node));
         transforms[row] = rig.layout().transform(chain.locals.quads(), node);
     }
 }

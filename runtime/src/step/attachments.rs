@@ -52,7 +52,7 @@ pub(super) fn node_matrix(
         return Some(shown);
     }
     let (rig, detail) = (&pose.rig.clone(), pose.detail.clone());
-    match sample_chain(host, sampler, entity, ChainSampler::blocks_down_to(rig, node)) {
+    match sample_chain(host, sampler, entity, rig.blocks_down_to(node)) {
         Some(chain) => chain.model_matrix(rig, detail.as_ref(), node),
         None => Some(shown),
     }

@@ -86,7 +86,7 @@ impl Pass {
             }
             chains.run(evaluator);
         });
-        for table in tables.iter_mut().filter(|_| has_turned) {
+        for table in tables.iter_mut().filter(|table| has_turned && !table.transforms.is_empty()) {
             let has_stepped = self.tick.is_some() && !table.players.is_empty();
             let root_motions = if has_stepped { &mut *table.root_motions } else { &mut [] };
             turn_back(table.poses, table.transforms, root_motions);

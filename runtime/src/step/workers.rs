@@ -8,7 +8,7 @@ use crate::offload::ChainMemory;
 use crate::pose::Pose;
 use crate::sampler::Sampler;
 use crate::simd::Simd;
-use crate::threads::Pool;
+use crate::threads::{LARGEST_CHUNK, Pool, Rows};
 
 #[derive(Default)]
 pub(super) struct Workers {
@@ -55,7 +55,7 @@ impl Workers {
     /// Whether so many `busy` rows of `table` are best left to the calling thread.
     #[inline]
     pub fn is_small(&self, busy: usize, table: &Table<'_>) -> bool {
-        self.pool.worth(busy * nanoseconds_a_row(table)) == 1
+        table.count() <= LARGEST_CHUNK && self.pool.worth(busy * nanoseconds_a_row(table)) == 1
     }
 
     /// For work on the calling thread.

@@ -12,7 +12,6 @@ mod turn_share;
 mod two_bone;
 
 pub use foot_placement::FootState;
-pub(super) use foot_placement::Plantings;
 pub(crate) use foot_placement::Treadmill;
 pub use ik_chain::IkChainState;
 pub(super) use offload::Needs;

@@ -97,7 +97,8 @@ fn is_finite<const N: usize>(numbers: &[f32; N]) -> bool {
 }
 
 impl NodeEdit {
-    fn write_op(&self, words: &mut Words) {
+    #[inline]
+    pub(super) fn write_op(&self, words: &mut Words) {
         let translation = self.translation.filter(is_finite);
         let rotation = self.rotation.filter(|&own| quat::dot(own, own).is_normal());
         let scale = self.scale.filter(is_finite);

@@ -122,7 +122,7 @@ impl Limb {
         if !pose.keeps(middle) {
             return upper_rotation;
         }
-        let [target, pole] = pose.before_scale(upper, [goal.target, goal.pole]);
+        let [target, pole] = pose.points_in_unscaled(upper, [goal.target, goal.pole]);
         let twist_bones = &self.path[self.upper_at + 1..self.middle_at];
         let (knee, upper_scale) = (pose.translation(middle), pose.scale(upper));
         let origin = [pose.lanes.splat(0.0); 3];
@@ -179,7 +179,7 @@ impl Limb {
             pole,
             line,
             #[inline(always)]
-            || swung_side(hinge, [posed, reached], line),
+            || swung_side(hinge, [line_to(posed, circle.centre), reached], line),
         );
         let bent = [reached, vec3::cross(reached, hinge)];
         let turned = quat::mul(upper_rotation, quat::aligning(bent, [line, knee_side]));
@@ -191,7 +191,8 @@ impl Limb {
         if !measures_twist {
             return turned;
         }
-        let with_no_pole = [line, swung_side(hinge, [posed, reached], line)];
+        let with_no_pole =
+            [line, swung_side(hinge, [line_to(posed, circle.centre), reached], line)];
         quat::mul(upper_rotation, quat::aligning(bent, with_no_pole))
     }
 }
@@ -203,7 +204,6 @@ impl Limb {
 #[inline(always)]
 fn swung_side<R: Real>(hinge: [R; 3], [posed, reached]: [[R; 3]; 2], line: [R; 3]) -> [R; 3] {
     // A limb that is folded flat has its end on the upper joint, and so has no line.
-    let posed = vec3::unit(posed);
     let posed = vec3::select(vec3::dot(posed, posed) - 0.5, posed, reached);
     let side = vec3::cross(posed, hinge);
     // To what is at right angles to `posed`, the swing is a reflection. A half turn is about `side`.
@@ -296,9 +296,9 @@ fn from_versine<R: Real>(versine: R) -> (R, R) {
     (-versine + 1.0, (versine * (-versine + 2.0)).sqrt())
 }
 
-/// The direction of a target from the upper joint. It is NaN so near the joint that roundings would decide it.
+/// The direction of a point from the upper joint. It is NaN so near the joint that roundings would decide it.
 #[inline(always)]
-fn line_to<R: Real>(target: [R; 3], bone: [R; 3]) -> [R; 3] {
-    let is_clear = vec3::dot(target, target) - vec3::dot(bone, bone) * 1e-7;
-    vec3::select(is_clear, vec3::unit(target), [is_clear.constant(f32::NAN); 3])
+fn line_to<R: Real>(point: [R; 3], bone: [R; 3]) -> [R; 3] {
+    let is_clear = vec3::dot(point, point) - vec3::dot(bone, bone) * 1e-5;
+    vec3::select(is_clear, vec3::unit(point), [is_clear.constant(f32::NAN); 3])
 }

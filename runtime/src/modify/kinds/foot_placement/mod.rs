@@ -5,7 +5,6 @@ mod leg;
 mod lock;
 mod offload;
 mod planting;
-
 mod solver;
 mod state;
 mod stride;
@@ -15,7 +14,6 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-pub(in crate::modify) use offload::Plantings;
 pub use state::FootState;
 pub(crate) use treadmill::Treadmill;
 
@@ -27,7 +25,7 @@ use crate::modify::kernel::{Each, LONGEST_WAIT, LaneModifier};
 use crate::modify::lane_pose::LanePose;
 use crate::modify::trail::{Carry, Trail};
 use crate::pose::{Pose, Stage};
-use crate::simd::{Lanes, MOST_LANES, prefetch_lines};
+use crate::simd::{Lanes, MOST_LANES, prefetch_slice};
 use crate::time::Time;
 use heights::STEEPEST;
 use leg::{Body, Leg};
@@ -82,8 +80,6 @@ pub struct FootPlacement {
     body: Arc<Body>,
     /// Each foot's matrix as the clips have it, in place of a pose that is on the GPU.
     shown: Vec<Matrix>,
-    /// It is lent these for a run that leaves the legs to the GPU.
-    for_gpu: Option<Box<Plantings>>,
 }
 
 impl FootPlacement {
@@ -120,7 +116,6 @@ impl FootPlacement {
             hips,
             body: rig.share(Body { hips_at: rig.ancestry(hips).count() - 1, legs }),
             shown: Vec::new(),
-            for_gpu: None,
         })
     }
 
@@ -133,7 +128,7 @@ impl FootPlacement {
     ///
     /// `cast` gives the height and the normal of the ground below or above a point of the world, if
     /// there is any. It is asked twice a foot: where that stands, and just ahead, for a stair to clear.
-    /// Outside a step, it goes by where the last step's clips had the feet.
+    /// Once the modifiers have run it goes by where the clips had the feet, and sees no further than the toes.
     pub fn find_ground(
         &mut self,
         pose: &Pose,
@@ -164,10 +159,12 @@ impl FootPlacement {
             let mut offset = [0.0; 3];
             let mut sight = [0.0; 3];
             if let Some(waited) = self.waited {
+                offset = lock.offset;
                 let moved = vec3::sub(ankle, vec3::add(*origin, lock.ankle));
                 let most = FURTHEST_SIGHT * leg.length * scale / vec3::length(moved);
-                let times = (FORESIGHT / waited.as_secs() as f32).min(most).min(f32::MAX);
-                offset = lock.offset;
+                // With no time since its last run, a foot has no speed.
+                let seconds = waited.as_secs() as f32;
+                let times = if seconds > 0.0 { (FORESIGHT / seconds).min(most) } else { 0.0 };
                 // A foot that its lock holds goes nowhere.
                 sight = vec3::scale(moved, times * lock.looseness);
             }
@@ -244,22 +241,6 @@ impl FootPlacement {
         (self.hips, self.body.legs.iter().map(|leg| leg.limb.joints()))
     }
 
-    /// Has its next run leave the legs as they are, and note in `plantings` what is to be done to them.
-    pub(in crate::modify) fn leave_legs_to_gpu(&mut self, plantings: Option<Box<Plantings>>) {
-        let new = || Plantings {
-            rig: self.rig.clone(),
-            body: self.body.clone(),
-            each: Default::default(),
-        };
-        let kept = plantings.filter(|own| Arc::ptr_eq(&own.body, &self.body));
-        self.for_gpu.insert(kept.unwrap_or_else(|| Box::new(new()))).clear();
-    }
-
-    /// Gives them back, with the node of its hips, which it has moved itself.
-    pub(in crate::modify) fn take_plantings(&mut self) -> Option<(Box<Plantings>, usize)> {
-        Some((self.for_gpu.take()?, self.hips))
-    }
-
     /// Notes where its feet are, for [`find_ground`](Self::find_ground).
     pub(super) fn note_feet(&mut self, matrix: impl FnMut(usize) -> Matrix) {
         self.shown.clear();
@@ -292,7 +273,7 @@ impl FootPlacement {
         }
         let reach = self.reach.within(0.0, 1e9);
         let settings = [self.weight.min(1.0), reach, self.locks.into(), seconds];
-        (&self.body, Walker { settings, turn, memory, for_gpu: self.for_gpu.as_deref_mut() })
+        (&self.body, Walker { settings, turn, memory })
     }
 }
 
@@ -353,7 +334,7 @@ impl LaneModifier for FootPlacement {
 
     #[inline]
     fn prefetch(&self) {
-        prefetch_lines(&*self.memory, 8);
+        prefetch_slice(std::slice::from_ref(&*self.memory));
     }
 
     fn carry(&mut self, carry: &Carry) {
@@ -366,20 +347,12 @@ impl Clone for FootPlacement {
     fn clone(&self) -> Self {
         let memory = self.memory.clone();
         let shown = self.shown.clone();
-        Self {
-            memory,
-            shown,
-            for_gpu: None,
-            rig: self.rig.clone(),
-            body: self.body.clone(),
-            ..*self
-        }
+        Self { memory, shown, rig: self.rig.clone(), body: self.body.clone(), ..*self }
     }
 
     /// Keeps its memory's room, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
-        let Self { weight, reach, locks, waited, memory, rig, hips, body, shown, for_gpu: _ } =
-            self;
+        let Self { weight, reach, locks, waited, memory, rig, hips, body, shown } = self;
         (*weight, *reach, *locks) = (other.weight, other.reach, other.locks);
         *waited = other.waited;
         *hips = other.hips;

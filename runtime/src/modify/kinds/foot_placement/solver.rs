@@ -5,11 +5,10 @@ use arrayvec::ArrayVec;
 use super::heights::{FootHeight, Ground};
 use super::leg::{Body, Foothold, Leg, Posture};
 use super::lock::{Foot, LOW, Lock};
-use super::offload::Plantings;
 use super::state::{self, MOST_LEGS, Memory};
 use super::stride::{Stride, between};
 use crate::math::{Quad, Real, Transform, affine, quat, vec3};
-use crate::modify::kernel::{Each, Place};
+use crate::modify::kernel::{Each, Place, of_each_lane};
 use crate::modify::lane_pose::LanePose;
 use crate::simd::{Lanes, MOST_LANES, Values};
 
@@ -28,8 +27,6 @@ pub(super) struct Walker<'a> {
     /// How it has turned since then.
     pub turn: Quad,
     pub memory: &'a mut Memory,
-    /// With these it leaves the legs as they are. All of a batch have them, or none.
-    pub for_gpu: Option<&'a mut Plantings>,
 }
 
 struct Placing<R> {
@@ -136,15 +133,27 @@ pub(super) fn apply<L: Lanes>(
     let hips_shift = vec3::scale(stride.up, hips.rise * weight);
     let node = below_hips[0] as usize;
     let local_shift = affine::vector(&affine::inverse(&hips_parent), hips_shift);
-    pose.set_translation(node, vec3::add(pose.translation(node), local_shift));
+    let translation = vec3::add(pose.translation(node), local_shift);
+    let is_for_gpu = walkers[0].memory.left.is_wanted;
+    let each = of_each_lane(lanes, vec3::padded(translation));
+    for (walker, own) in walkers.iter_mut().zip(each) {
+        let left = &mut walker.memory.left;
+        left.hips = std::mem::take(&mut left.is_wanted).then_some(vec3::xyz(own));
+        left.legs.clear();
+    }
+    if !is_for_gpu {
+        pose.set_translation(node, translation);
+    }
     let mut sum = write_all(lanes, walkers, state::pack_hips(&hips), |own| &mut own.hips);
     let side = stride.level(affine::column(&place.axes, 0));
     for (index, (leg, foot)) in body.legs.iter().zip(&feet).enumerate() {
         let foothold = foot.foothold(stride, leg, hips_shift, side, weight);
-        if walkers[0].for_gpu.is_some() {
+        if is_for_gpu {
             let each = leg.planting(lanes, &foot.posture, &foothold).of_each_lane(lanes);
-            let lists = walkers.iter_mut().filter_map(|own| own.for_gpu.as_mut());
-            lists.zip(each).for_each(|(list, own)| list.each.push(own));
+            walkers
+                .iter_mut()
+                .zip(each)
+                .for_each(|(walker, own)| walker.memory.left.legs.push(own));
         } else if foothold.length.any_positive() {
             leg.planting(lanes, &foot.posture, &foothold).apply(&leg.limb, pose);
         }

@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::heights::{FootHeight, Hips};
 use super::lock::Lock;
+use super::planting::Planting;
 use super::treadmill::Treadmill;
 use crate::math::{Quad, Real, Vec3, vec3};
 use crate::modify::trail::{Carry, Trail};
@@ -27,6 +28,17 @@ pub(super) struct Memory {
     pub treadmill: Option<Treadmill>,
     pub hips: HipsQuads,
     pub feet: ArrayVec<FootQuads, MOST_LEGS>,
+    pub left: LeftToGpu,
+}
+
+/// What the last run has left for the GPU to do, if anything.
+#[derive(Clone, Debug, Default)]
+pub(super) struct LeftToGpu {
+    /// Whether the next run is to leave it. That holds for all of a batch, or for none.
+    pub is_wanted: bool,
+    /// The translation to give the hips.
+    pub hips: Option<Vec3>,
+    pub legs: ArrayVec<Planting<f32>, MOST_LEGS>,
 }
 
 impl Memory {
