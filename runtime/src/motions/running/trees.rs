@@ -11,9 +11,7 @@ use super::reports::News;
 use crate::entity::Entity;
 use crate::motions::memory::{Memory, Saved};
 use crate::motions::property::{Components, Driven, Source, Target, Value};
-use crate::motions::tree::{
-    ActiveTween, Neighbours, Node, Placed, Playing, Purpose, RoundTrips, Stops,
-};
+use crate::motions::tree::{ActiveTween, Neighbours, Node, Playing, Purpose, RoundTrips, Stops};
 use crate::motions::tween::value_of_tree;
 use crate::panics;
 use crate::time::{Ease, Time};
@@ -220,7 +218,7 @@ impl Pool for Trees {
             |RunningTree { clock, active, named, playing, .. }| {
                 let memory = saved.store(&playing.memory);
                 let first_place = saved.next_place();
-                playing.node.visit_leaves(clock.entity, &mut |leaf, Placed { entity, .. }| {
+                playing.node.visit_leaves(clock.entity, &mut |leaf, entity| {
                     leaf.save(&mut Target { source: Source::World(world), entity }, saved)
                 });
                 FrozenTree {
@@ -281,7 +279,7 @@ impl Frozen for FrozenTrees {
     fn put_back_values(&self, world: &mut dyn Components, saved: &Saved, left_out: &[MotionGroup]) {
         for tree in self.0.iter().filter(|tree| !left_out.contains(&tree.clock.group)) {
             let mut place = tree.first_place;
-            tree.node.visit_leaves(tree.clock.entity, &mut |leaf, Placed { entity, .. }| {
+            tree.node.visit_leaves(tree.clock.entity, &mut |leaf, entity| {
                 leaf.load(
                     &mut Target { source: Source::World(world), entity },
                     saved,

@@ -100,7 +100,7 @@ impl Branch for Group {
 
     fn only_child_at(&self, tick: i64) -> Option<ChildAt<'_>> {
         let schedule = Some(self.schedule()).filter(|schedule| schedule.tracks.is_empty())?;
-        let mut running = schedule.all.children.touched(2 * tick, 2 * tick + 1).ordered(true);
+        let mut running = schedule.all.children.touched(2 * tick, 2 * tick + 1, true);
         let Child { part, slot, .. } = running.next().filter(|_| running.next().is_none())?;
         Some(ChildAt {
             node: &part.inner,

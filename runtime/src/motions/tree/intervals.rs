@@ -17,13 +17,6 @@ pub(super) struct Intervals<T> {
     ends: Box<[i64]>,
 }
 
-/// Those of a range of the items that end after `low`.
-pub(super) struct Touched<'a, T> {
-    all: &'a Intervals<T>,
-    range: Range<usize>,
-    low: i64,
-}
-
 impl<T: Interval> Intervals<T> {
     pub fn new(items: Vec<T>) -> Self {
         let width = if items.len() > FEW { items.len().next_power_of_two() } else { 0 };
@@ -43,10 +36,24 @@ impl<T: Interval> Intervals<T> {
         }
     }
 
-    /// Those that a move between two positions has anything to do with.
+    /// Those that a move between two positions has anything to do with, from the first or else from the last.
     #[inline(always)]
-    pub fn touched(&self, from: i64, to: i64) -> Touched<'_, T> {
-        Touched { all: self, range: 0..self.begun(from.max(to)), low: from.min(to) }
+    pub fn touched(&self, from: i64, to: i64, in_order: bool) -> impl Iterator<Item = &T> {
+        let low = from.min(to);
+        let mut range = 0..self.begun(from.max(to));
+        std::iter::from_fn(
+            #[inline(always)]
+            move || loop {
+                let index = if in_order { range.next() } else { range.next_back() }?;
+                let item = &self.items[index];
+                if item.bounds().end > low {
+                    return Some(item);
+                }
+                if range.len() > FEW {
+                    range = self.narrowed(range.clone(), low, in_order);
+                }
+            },
+        )
     }
 
     /// What is left of `range` from its first item that ends after `low`, or else up to its last.
@@ -78,31 +85,5 @@ impl<T> std::ops::Deref for Intervals<T> {
 
     fn deref(&self) -> &[T] {
         &self.items
-    }
-}
-
-impl<'a, T: Interval> Touched<'a, T> {
-    /// The first or the last of them.
-    #[inline(always)]
-    fn take_next(&mut self, in_order: bool) -> Option<&'a T> {
-        loop {
-            let index = if in_order { self.range.next() } else { self.range.next_back() }?;
-            let item = &self.all.items[index];
-            if item.bounds().end > self.low {
-                return Some(item);
-            }
-            if self.range.len() > FEW {
-                self.range = self.all.narrowed(self.range.clone(), self.low, in_order);
-            }
-        }
-    }
-
-    /// From the first, or else from the last.
-    #[inline(always)]
-    pub fn ordered(mut self, in_order: bool) -> impl Iterator<Item = &'a T> {
-        std::iter::from_fn(
-            #[inline(always)]
-            move || self.take_next(in_order),
-        )
     }
 }

@@ -1,25 +1,25 @@
 //! A motion as a tree of groups, repeats and time warps, and the sweep that moves a playhead over it.
 
-pub(super) mod active_tween;
+mod active_tween;
 mod clips;
-pub(super) mod group;
+mod group;
 mod intervals;
-pub(super) mod node;
+mod node;
 mod overlap;
-pub(super) mod part;
-pub(super) mod playing;
-pub(super) mod repeat;
-pub(super) mod reverse;
-pub(super) mod round_trips;
+mod part;
+mod playing;
+mod repeat;
+mod reverse;
+mod round_trips;
 mod schedule;
-pub(super) mod sweep;
-pub(super) mod time_warp;
+mod sweep;
+mod time_warp;
 mod track;
 
 pub(super) use active_tween::ActiveTween;
 pub(super) use clips::{ClipMoment, Clips};
 pub(super) use group::{Group, check_offset};
-pub(super) use node::{AnyLine, Built, ErasedLine, Kind, Leaf, Node, Placed, Size};
+pub(super) use node::{AnyLine, Built, ErasedLine, Kind, Leaf, Node, Size};
 pub(super) use part::Delayed;
 pub(super) use playing::{Neighbours, Playing, advanced, position_at};
 pub(super) use repeat::{LoopMode, Passes, count_passes};

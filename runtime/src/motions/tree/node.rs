@@ -166,13 +166,6 @@ pub(crate) struct ChildAt<'a> {
     pub mirrored: bool,
 }
 
-/// A node, with the entity that it is on.
-#[derive(Clone, Copy)]
-pub(crate) struct Placed<'a> {
-    pub node: &'a Node,
-    pub entity: Option<Entity>,
-}
-
 impl Node {
     pub fn build(kind: Kind, duration: Time, size: Size) -> Built {
         if size.depth >= MOST_DEPTH {
@@ -207,9 +200,9 @@ impl Node {
         self.size.effects.has(effects)
     }
 
-    /// Gives `visit` every node, in order of starting.
-    fn walk(&self, entity: Option<Entity>, visit: &mut dyn FnMut(Placed<'_>)) {
-        visit(Placed { node: self, entity });
+    /// Gives `visit` every node, in order of starting, with the entity that it is on.
+    fn walk(&self, entity: Option<Entity>, visit: &mut dyn FnMut(&Self, Option<Entity>)) {
+        visit(self, entity);
         match &self.kind {
             Kind::Leaf(_) | Kind::Signal(_) => {}
             Kind::Branch(branch) => (0..branch.child_count())
@@ -243,11 +236,11 @@ impl Node {
     pub fn visit_leaves(
         &self,
         entity: Option<Entity>,
-        visit: &mut dyn FnMut(&dyn Leaf, Placed<'_>),
+        visit: &mut dyn FnMut(&dyn Leaf, Option<Entity>),
     ) {
-        self.walk(entity, &mut |placed| {
-            if let Kind::Leaf(leaf) = &placed.node.kind {
-                visit(&**leaf, placed);
+        self.walk(entity, &mut |node, entity| {
+            if let Kind::Leaf(leaf) = &node.kind {
+                visit(&**leaf, entity);
             }
         });
     }
@@ -255,8 +248,8 @@ impl Node {
     /// Gives `visit` the entity that each of its clips names, if any.
     pub fn visit_actors(&self, visit: &mut dyn FnMut(Option<Entity>)) {
         if self.has(Effects::CLIPS) {
-            self.visit_leaves(None, &mut |_, Placed { node, entity, .. }| {
-                node.has(Effects::CLIPS).then(|| visit(entity));
+            self.visit_leaves(None, &mut |leaf, entity| {
+                leaf.effects().has(Effects::CLIPS).then(|| visit(entity));
             });
         }
     }
@@ -288,8 +281,8 @@ impl Node {
         entity: Option<Entity>,
         visit: &mut dyn FnMut(Option<Entity>, Driven),
     ) {
-        self.visit_leaves(entity, &mut |leaf, placed| {
-            leaf.driven(&mut |driven| visit(placed.entity, driven))
+        self.visit_leaves(entity, &mut |leaf, entity| {
+            leaf.driven(&mut |driven| visit(entity, driven))
         });
     }
 
@@ -297,7 +290,7 @@ impl Node {
     pub fn named_entities(&self) -> Vec<Entity> {
         let mut named = Vec::new();
         if self.has(Effects::NAMES_ENTITIES) {
-            self.walk(None, &mut |placed| named.extend(placed.entity));
+            self.walk(None, &mut |_, entity| named.extend(entity));
         }
         named.sort_unstable();
         named.dedup();
@@ -305,7 +298,7 @@ impl Node {
     }
 }
 
-impl Part for Node {
+impl Part for Arc<Node> {
     #[inline]
     fn duration(&self) -> Time {
         self.duration

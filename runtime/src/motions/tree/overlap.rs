@@ -24,7 +24,7 @@ pub(super) struct Overlap<'a> {
 impl Overlap<'_> {
     /// Whether a clip and anything else both run during `crossing`.
     pub fn is_in(&self, Crossing { from, to, .. }: Crossing) -> bool {
-        let touched = || self.children.touched(from, to).ordered(true);
+        let touched = || self.children.touched(from, to, true);
         from.abs_diff(to) > 1 && touched().nth(1).is_some() && touched().any(has_clips)
     }
 
@@ -37,7 +37,7 @@ impl Overlap<'_> {
                 continue;
             }
             let mut clips = Clips::of(entity);
-            let running = self.children.touched(middle, middle).ordered(true);
+            let running = self.children.touched(middle, middle, true);
             for later in running.skip_while(|other| !std::ptr::eq(*other, child)).skip(1) {
                 let cursor = Cursor::new(middle - later.bounds().start, sweep.target.entity);
                 later.part.inner.find_clips(cursor, &mut clips);
@@ -71,7 +71,7 @@ impl Part for Overlap<'_> {
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
         let Crossing { from, to, .. } = crossing;
         let middle = from.midpoint(to);
-        let touched = || self.children.touched(from, to).ordered(from < to);
+        let touched = || self.children.touched(from, to, from < to);
         for child in touched().filter(|child| !has_clips(child)) {
             child.cross(sweep, slot, Crossing { to: middle, ..crossing });
         }

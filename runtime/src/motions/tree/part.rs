@@ -1,4 +1,4 @@
-//! The plainest parts that a sweep moves over: a shared one, a delayed one, and a group's child.
+//! The plainest parts that a sweep moves over: a delayed one, and a group's child.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,28 +7,6 @@ use super::intervals::Interval;
 use super::node::Node;
 use super::sweep::{Crossing, Part, Stops, Sweep, end};
 use crate::time::Time;
-
-impl<P: Part> Part for Arc<P> {
-    #[inline]
-    fn duration(&self) -> Time {
-        P::duration(self)
-    }
-
-    #[inline]
-    fn weight(&self) -> u64 {
-        P::weight(self)
-    }
-
-    #[inline]
-    fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
-        P::stop(self, from, to, stops)
-    }
-
-    #[inline]
-    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
-        P::cross(self, sweep, slot, crossing);
-    }
-}
 
 /// A part that starts some time in.
 #[derive(Clone)]
@@ -46,14 +24,8 @@ impl<P: Part> Delayed<P> {
     }
 
     #[inline]
-    pub fn local(&self, position: i64) -> i64 {
+    fn local(&self, position: i64) -> i64 {
         position.max(self.start).min(self.end) - self.start
-    }
-
-    /// Whether a move between two positions, the lower first, has anything to do with it.
-    #[inline]
-    pub fn is_touched(&self, low: i64, high: i64) -> bool {
-        self.start < high && self.end > low
     }
 }
 
@@ -78,12 +50,9 @@ impl<P: Part> Part for Delayed<P> {
 
     #[inline]
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, Crossing { from, to, manner }: Crossing) {
-        if self.is_touched(from.min(to), from.max(to)) {
-            sweep.cross(
-                &self.inner,
-                slot,
-                Crossing { from: self.local(from), to: self.local(to), manner },
-            );
+        if self.start < from.max(to) && self.end > from.min(to) {
+            let local = Crossing { from: self.local(from), to: self.local(to), manner };
+            sweep.cross(&self.inner, slot, local);
         }
     }
 }

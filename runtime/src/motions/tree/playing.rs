@@ -99,10 +99,10 @@ impl Playing {
         let listener = &mut |_, _, _| {};
         let mut sweep = Sweep::new(target, memory, surroundings, listener);
         if purpose.is_for_round_trips() && node.size.has_from_tweens {
-            sweep.rewrite_ahead(&**node);
+            sweep.rewrite_ahead(node);
         }
         // Over a clip, relative tweens make their whole change again.
-        sweep.rewrite(&**node, if node.size.is_relative { 0 } else { *previous.min(position) });
+        sweep.rewrite(node, if node.size.is_relative { 0 } else { *previous.min(position) });
     }
 
     /// Moves the playhead. The error names a component that was missing.
@@ -131,7 +131,7 @@ impl Playing {
         if from == 0 && to > 0 {
             [false, true].into_iter().for_each(|shows| self.node.prime(&mut sweep, 0, shows));
         }
-        sweep.run(&*self.node, Crossing { from, to, manner });
+        sweep.run(&self.node, Crossing { from, to, manner });
         self.position = to;
         self.has_moved = true;
         if from != to {

@@ -58,8 +58,8 @@ impl Schedule {
     }
 
     pub fn cross_tracks(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
-        let touched = self.tracks.touched(crossing.from, crossing.to);
-        for track in touched.ordered(sweep.goes_in_order(crossing)) {
+        let in_order = sweep.goes_in_order(crossing);
+        for track in self.tracks.touched(crossing.from, crossing.to, in_order) {
             sweep.sweep_apart(track, slot, crossing);
         }
     }
@@ -88,7 +88,7 @@ impl Schedule {
             ([own, ..], []) | ([], [own, ..]) => &self.tracks[own.track],
             _ => &self.all,
         };
-        track.children.touched(cursor.position, cursor.position).ordered(true).for_each(search);
+        track.children.touched(cursor.position, cursor.position, true).for_each(search);
     }
 }
 

@@ -65,10 +65,10 @@ impl Track {
         };
         let cross = |child: &Child| child.cross(sweep, slot, crossing);
         if from > to {
-            let first = self.children.touched(from, to).ordered(true).find(writes);
+            let first = self.children.touched(from, to, true).find(writes);
             return first.into_iter().for_each(cross);
         }
-        let last = self.children.touched(from, from).ordered(false).find(writes);
+        let last = self.children.touched(from, from, false).find(writes);
         let starting = &self.children[self.children.begun(from)..self.children.begun(to)];
         last.into_iter().chain(starting).for_each(cross);
     }
@@ -117,7 +117,7 @@ impl Part for Track {
         if self.are_rivals {
             return to;
         }
-        for child in self.children.touched(from, to).ordered(forwards) {
+        for child in self.children.touched(from, to, forwards) {
             if forwards && child.part.start >= to {
                 break;
             }
@@ -137,8 +137,8 @@ impl Part for Track {
         if !self.actors.is_empty() && moves && !crossing.manner.priming && overlap.is_in(crossing) {
             return sweep.sweep_apart(&overlap, slot, crossing);
         }
-        let touched = self.children.touched(crossing.from, crossing.to);
-        for child in touched.ordered(sweep.goes_in_order(crossing)) {
+        let in_order = sweep.goes_in_order(crossing);
+        for child in self.children.touched(crossing.from, crossing.to, in_order) {
             child.cross(sweep, slot, crossing);
         }
     }
