@@ -78,17 +78,15 @@ impl<A: Action> Leaf for Custom<A> {
             _ => progress(to / 2, duration.ticks()),
         };
         let Some(target) = sweep.target.get() else {
-            return sweep.missing = sweep.missing.or(Some(type_name::<A::Target>()));
+            return sweep.note_missing(type_name::<A::Target>());
         };
         let Surroundings { purpose, goal, .. } = sweep.surroundings;
         if purpose == Purpose::OverClips {
-            let state = sweep
-                .memory
-                .get::<ActionState<A::Start>>(slot)
-                .filter(|state| state.written_at == goal);
-            return state
-                .into_iter()
-                .for_each(|state| self.0.update(target, &state.start, state.progress));
+            let state = sweep.memory.get::<ActionState<A::Start>>(slot);
+            if let Some(state) = state.filter(|state| state.written_at == goal) {
+                self.0.update(target, &state.start, state.progress);
+            }
+            return;
         }
         let first = || ActionState { start: self.0.start(target), progress, written_at: 0 };
         let state = sweep.memory.slot(slot).get_or_insert_with(first);

@@ -199,11 +199,11 @@ impl ClipLeaf {
 impl Leaf for ClipLeaf {
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, _: Time, crossing: Crossing) {
         let Crossing { from, to, manner } = crossing;
-        let fits =
-            sweep.target.get::<Player>().map(|player| player.own_rig() == self.part.clip.own_rig());
-        if fits != Some(true) {
-            return sweep.missing =
-                sweep.missing.or(Some(fits.map_or(type_name::<Player>(), |_| WRONG_PLAYER)));
+        let Some(player) = sweep.target.get::<Player>() else {
+            return sweep.note_missing(type_name::<Player>());
+        };
+        if player.own_rig() != self.part.clip.own_rig() {
+            return sweep.note_missing(WRONG_PLAYER);
         }
         if !manner.priming {
             self.move_root(sweep, slot, [from / 2, to / 2], manner.passes);

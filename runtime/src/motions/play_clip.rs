@@ -44,15 +44,15 @@ impl Leaf for PlayClip {
         }
         let (playback, fade) = &*self.0;
         let is_on_timeline = matches!(sweep.target.source, Source::One(_));
-        let missing = match sweep.target.get::<Player>() {
-            None => Some(type_name::<Player>()),
-            Some(player) if is_on_timeline => {
-                player.start(0, Some(playback), *fade).err().map(|_| WRONG_PLAYER)
-            }
-            // Only the step knows how much of its time is left.
-            Some(_) => return sweep.report(Signal::PlayClip(self.0.clone()), crossing.manner),
+        let Some(player) = sweep.target.get::<Player>() else {
+            return sweep.note_missing(type_name::<Player>());
         };
-        sweep.missing = sweep.missing.or(missing);
+        if !is_on_timeline {
+            // Only the step knows how much of its time is left.
+            sweep.report(Signal::PlayClip(self.0.clone()), crossing.manner);
+        } else if player.start(0, Some(playback), *fade).is_err() {
+            sweep.note_missing(WRONG_PLAYER);
+        }
     }
 
     fn driven(&self, visit: &mut dyn FnMut(Driven)) {

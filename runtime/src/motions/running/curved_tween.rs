@@ -223,7 +223,7 @@ impl<V: Value> TweenKind<V> for Curved<V> {
                 is_lifted: !context.is_in_pool,
                 ..Surroundings::new(Purpose::Move, to)
             };
-            let manner = Manner { silent, keep_start: to == 0, ..Manner::default() };
+            let manner = Manner { silent, ..Manner::default() };
             context.reports.sweep(&tween.clock, made, |listener| {
                 self.sweep(
                     tween.clock.entity,

@@ -120,7 +120,7 @@ impl Playing {
             self.clear_until = 0;
         }
         let direct = 0 < from && from <= to && to <= self.next_stop();
-        let manner = Manner { silent, direct, keep_start: to == 0, ..Manner::default() };
+        let manner = Manner { silent, direct, ..Manner::default() };
         let surroundings =
             Surroundings { ease: self.ease, round_trips, ..Surroundings::new(Purpose::Move, to) };
         let mut sweep = Sweep::new(target, &mut self.memory, surroundings, listener);

@@ -146,20 +146,13 @@ impl<P: Part> Passes<P> {
         }
         match self.mode {
             LoopMode::Restart => {
+                let mut play = |crossing| sweep.sweep(&self.inner, slot, crossing);
                 if enters {
-                    sweep.sweep(
-                        &self.inner,
-                        slot,
-                        Crossing { from: end, to: 0, manner: manner.unseen() },
-                    );
+                    play(Crossing { from: end, to: 0, manner: manner.unseen() });
                 }
-                sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
+                play(Crossing { from, to, manner });
                 if leaves {
-                    sweep.sweep(
-                        &self.inner,
-                        slot,
-                        Crossing { from: 0, to: end, manner: manner.unseen() },
-                    );
+                    play(Crossing { from: 0, to: end, manner: manner.unseen() });
                 }
             }
             LoopMode::Incremental => {
@@ -245,12 +238,8 @@ impl<P: Part> Part for Passes<P> {
         let mut pass = first;
         loop {
             let local = |position: i64| (position - pass * stride).clamp(0, stride + 1);
-            self.cross_pass(
-                sweep,
-                slot,
-                pass,
-                Crossing { from: local(from), to: local(to), manner },
-            );
+            let in_pass = Crossing { from: local(from), to: local(to), manner };
+            self.cross_pass(sweep, slot, pass, in_pass);
             if pass == last {
                 return;
             }

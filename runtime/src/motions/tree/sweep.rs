@@ -217,17 +217,11 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Sweeps a whole motion.
+    /// Sweeps a whole motion. If that takes it back to its start, its tweens stay at theirs.
     #[inline]
     pub fn run(&mut self, root: &impl Part, crossing: Crossing) {
         self.stops_left = 64 * allowance(root);
-        let as_it_is = |position| Some(position);
-        if crossing.manner.keep_start && crossing.from > 1 {
-            let manner = Manner { keep_start: false, ..crossing.manner };
-            self.stop_by_stop(root, 0, Crossing { to: 1, manner, ..crossing }, as_it_is);
-            return self.stop_by_stop(root, 0, Crossing { from: 1, ..crossing }, as_it_is);
-        }
-        self.stop_by_stop(root, 0, crossing, as_it_is);
+        self.stop_by_stop_keeping_start(root, 0, crossing, Some);
     }
 
     /// Has the leaves of a whole motion that stands at its goal write again, for any purpose but a move.
@@ -260,12 +254,12 @@ impl<'a> Sweep<'a> {
             && !matches!(self.surroundings.purpose, Purpose::LiftWobbles | Purpose::RewindWobbles)
     }
 
-    pub(crate) fn sweep(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
+    pub fn sweep(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
         self.stop_by_stop(part, slot, crossing, |_| None);
     }
 
     /// Sweeps a part whose stops the whole motion does not make, so their times are worked out here.
-    pub(crate) fn sweep_apart(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
+    pub fn sweep_apart(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
         let outer @ [start, end] = self.positions;
         let from = crossing.from;
         let length = i128::from(crossing.to - crossing.from);
@@ -280,25 +274,28 @@ impl<'a> Sweep<'a> {
     }
 
     /// Sweeps a node that is played backwards, so that reaching its start is a way of ending.
-    pub(crate) fn sweep_keeping_start(
+    pub fn sweep_keeping_start(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
+        self.stop_by_stop_keeping_start(part, slot, crossing, |_| None);
+    }
+
+    /// Only the last half tick of a way back to the start keeps it.
+    #[inline]
+    fn stop_by_stop_keeping_start(
         &mut self,
-        node: &impl Part,
+        part: &impl Part,
         slot: usize,
-        crossing: Crossing,
+        Crossing { from, to, manner }: Crossing,
+        in_whole: impl Fn(i64) -> Option<i64>,
     ) {
-        let Crossing { from, to, manner } = crossing;
         let plain = Manner { keep_start: false, ..manner };
         if to > 0 || from == 0 {
-            return self.sweep(node, slot, Crossing { from, to, manner: plain });
+            return self.stop_by_stop(part, slot, Crossing { from, to, manner: plain }, in_whole);
         }
         if from > 1 {
-            self.sweep(node, slot, Crossing { from, to: 1, manner: plain });
+            self.stop_by_stop(part, slot, Crossing { from, to: 1, manner: plain }, &in_whole);
         }
-        self.sweep(
-            node,
-            slot,
-            Crossing { from: 1, to: 0, manner: Manner { keep_start: true, ..manner } },
-        );
+        let manner = Manner { keep_start: true, ..manner };
+        self.stop_by_stop(part, slot, Crossing { from: 1, to: 0, manner }, in_whole);
     }
 
     /// `in_whole` gives the whole motion's position for one of the part's, if that is to be kept up.
@@ -325,11 +322,8 @@ impl<'a> Sweep<'a> {
             if let (Some(from), Some(stop)) = (in_whole(from), in_whole(stop)) {
                 self.positions = [from, stop];
             }
-            self.cross(
-                part,
-                slot,
-                Crossing { from, to: stop, manner: Manner { direct, ..manner } },
-            );
+            let manner = Manner { direct, ..manner };
+            self.cross(part, slot, Crossing { from, to: stop, manner });
             if stop == to || self.missing.is_some() {
                 return;
             }
@@ -339,21 +333,26 @@ impl<'a> Sweep<'a> {
 
     /// Crosses `part`, unless the playhead only stands at one of its ends.
     #[inline]
-    pub(crate) fn cross(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
+    pub fn cross(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
         let Crossing { from, to, .. } = crossing;
         if from != to || (to != 0 && to != end(part.duration())) {
             part.cross(self, slot, crossing);
         }
     }
 
-    pub(crate) fn report(&mut self, signal: Signal, manner: Manner) {
+    /// Notes that a leaf did not find a component of this type.
+    pub fn note_missing(&mut self, component: &'static str) {
+        self.missing.get_or_insert(component);
+    }
+
+    pub fn report(&mut self, signal: Signal, manner: Manner) {
         if !manner.silent {
             (self.listener)(signal, self.target.entity, self.positions[1]);
         }
     }
 
     /// The same, for what happens a `share` of the way through the crossing.
-    pub(crate) fn report_at(&mut self, signal: Signal, manner: Manner, share: f64) {
+    pub fn report_at(&mut self, signal: Signal, manner: Manner, share: f64) {
         let [start, end] = self.positions;
         self.positions[1] = start + ((end - start) as f64 * share).round() as i64;
         self.report(signal, manner);

@@ -34,18 +34,16 @@ impl<C: Send + Sync + 'static, V: Value> Tween<C, V> {
         duration: Time,
         write: impl FnOnce(Writer<'_, C, V>, &mut Option<State<V>>, &mut Surroundings<'_>),
     ) {
-        let Sweep { memory, target, missing, surroundings, .. } = sweep;
+        let Sweep { memory, target, surroundings, .. } = sweep;
         let entity = target.entity;
         let writer = |place| Writer { curve: &self.curve, duration, entity, place };
         match &self.binding {
-            Binding::Property(property) => match target.get::<C>() {
-                Some(component) => write(
-                    writer(Place::Bound(component, *property)),
-                    memory.slot(slot),
-                    surroundings,
-                ),
-                None => *missing = missing.or(Some(type_name::<C>())),
-            },
+            Binding::Property(property) => {
+                let Some(component) = target.get::<C>() else {
+                    return sweep.note_missing(type_name::<C>());
+                };
+                write(writer(Place::Bound(component, *property)), memory.slot(slot), surroundings);
+            }
             Binding::Unbound(first) => {
                 let mut value = memory.slot(0).clone().unwrap_or_else(|| Unbound(first.clone()));
                 write(writer(Place::Unbound(&mut value.0)), memory.slot(slot), surroundings);
