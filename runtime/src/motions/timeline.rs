@@ -8,7 +8,7 @@ use super::convert::Takes;
 use super::motion::Motion;
 use super::property::{Effects, Target, Value};
 use super::running::play::refusal;
-use super::tree::{Covers, Neighbours, Playing, Purpose, Signal, advanced, position_at};
+use super::tree::{Covers, Playing, Purpose, Signal, advanced, position_at};
 use super::tween::value_of_tree;
 use crate::error::Error;
 use crate::panics;
@@ -45,7 +45,7 @@ impl Timeline {
         let node = motion.into().into_node().map_err(refusal)?;
         // Every part is on the one value, whichever entity it names.
         let is_aliased = node.has(Effects::NAMES_ENTITIES);
-        let playing = Playing::new(node, is_aliased, Default::default(), Ease::Linear, 0);
+        let playing = Playing::new(node, is_aliased, Ease::Linear);
         Ok(Self { playing, markers: Vec::new() })
     }
 
@@ -100,8 +100,8 @@ impl Timeline {
             }
         };
         playing.rewrite(Purpose::LiftWobbles, Target::one(target), None);
-        let alone = Neighbours { round_trips: None, covers: &mut Covers::new() };
-        let outcome = playing.go(to, silent, Target::one(target), alone, listener);
+        let outcome =
+            playing.go(to, silent, Target::one(target), None, &mut Covers::new(), listener);
         playing.rewrite(Purpose::AddWobbles, Target::one(target), None);
         if let Some(player) =
             target.downcast_mut::<Player>().filter(|_| playing.node.has(Effects::CLIPS))

@@ -18,7 +18,7 @@ use crate::entity::Entity;
 use crate::error::Error;
 use crate::motions::property::{Effects, Value};
 use crate::motions::segment::Segment;
-use crate::motions::tree::{Node, Size};
+use crate::motions::tree::{Node, Playing, Size};
 use crate::motions::tween::{Binding, Curve, Line, Shape, Space, Timing, Tween};
 use crate::time::{Ease, NamedEase, Time};
 
@@ -205,7 +205,7 @@ impl Motions {
             Entry { entity, named: &named, effects, pool: number, index: pool.len() },
         );
         let named = (!named.is_empty()).then(|| named.into());
-        pool.push(clock, node, named, is_aliased, self.state.default_ease);
+        pool.push(clock, named, Playing::new(node, is_aliased, self.state.default_ease));
         Ok(handle)
     }
 }

@@ -11,10 +11,10 @@ use super::reports::News;
 use crate::entity::Entity;
 use crate::motions::memory::{Memory, Saved};
 use crate::motions::property::{Components, Driven, Source, Target, Value};
-use crate::motions::tree::{ActiveTween, Neighbours, Node, Playing, Purpose, RoundTrips, Stops};
+use crate::motions::tree::{ActiveTween, Playing, Purpose, RoundTrips};
 use crate::motions::tween::value_of_tree;
 use crate::panics;
-use crate::time::{Ease, Time};
+use crate::time::Time;
 
 /// The memory of a motion with more slots is not reused, or in time every spare would be as large.
 const MOST_SPARE_SLOTS: usize = 256;
@@ -54,19 +54,10 @@ impl Trees {
         PoolKey { property: [0; 3], pool: TypeId::of::<Self>() }
     }
 
-    pub fn push(
-        &mut self,
-        clock: Clock,
-        node: Arc<Node>,
-        named: NamedEntities,
-        is_aliased: bool,
-        ease: Ease,
-    ) -> &mut RunningTree {
-        let memory = self.spare.pop().unwrap_or_default();
-        let playing = Playing::new(node, is_aliased, memory, ease, clock.position);
-        let index = self.running.len();
+    /// `playing` has an empty memory, and gets a spare one.
+    pub fn push(&mut self, clock: Clock, named: NamedEntities, mut playing: Playing) {
+        playing.memory = self.spare.pop().unwrap_or_default();
         self.running.push(RunningTree { clock, active: None, named, playing, last_move: None });
-        &mut self.running[index]
     }
 
     fn recycle(&mut self, Playing { node, mut memory, .. }: Playing) {
@@ -117,13 +108,10 @@ impl RunningTree {
         }
         let made = context.reports.begin(clock, command, playing.node.duration);
         let target = Target { source: Source::World(world), entity: clock.entity };
-        let neighbours = Neighbours {
-            round_trips: context.meets_round_trips.then_some(&mut context.round_trips),
-            covers: &mut context.covers,
-        };
+        let round_trips = context.meets_round_trips.then_some(&mut context.round_trips);
         *last_move = Some(made);
         context.reports.sweep(clock, made, |listener| {
-            playing.go(made.to, made.silent, target, neighbours, listener)
+            playing.go(made.to, made.silent, target, round_trips, &mut context.covers, listener)
         });
         if !context.caches_off && !clock.in_turn && clock.is_running() && made.from <= made.to {
             *active = ActiveTween::find(playing, clock.entity);
@@ -214,26 +202,20 @@ impl Pool for Trees {
     ) {
         let FrozenTrees(frozen) = reuse(frozen, FrozenTrees::default);
         frozen.clear();
-        frozen.extend(self.running.iter().map(
-            |RunningTree { clock, active, named, playing, .. }| {
-                let memory = saved.store(&playing.memory);
-                let first_place = saved.next_place();
-                playing.node.visit_leaves(clock.entity, &mut |leaf, entity| {
-                    leaf.save(&mut Target { source: Source::World(world), entity }, saved)
-                });
-                FrozenTree {
-                    clock: *clock,
-                    node: playing.node.clone(),
-                    named: named.clone(),
-                    is_aliased: playing.stops == Stops::All,
-                    has_active: active.is_some(),
-                    has_moved: playing.has_moved,
-                    ease: playing.ease,
-                    memory,
-                    first_place,
-                }
-            },
-        ));
+        frozen.reserve(self.running.len());
+        for RunningTree { clock, active, named, playing, .. } in &self.running {
+            frozen.push(FrozenTree {
+                clock: *clock,
+                has_active: active.is_some(),
+                named: named.clone(),
+                playing: playing.without_memory(clock.position),
+                memory: saved.store(&playing.memory),
+                first_place: saved.next_place(),
+            });
+            playing.node.visit_leaves(clock.entity, &mut |leaf, entity| {
+                leaf.save(&mut Target { source: Source::World(world), entity }, saved)
+            });
+        }
     }
 }
 
@@ -242,12 +224,10 @@ struct FrozenTrees(Vec<FrozenTree>);
 
 struct FrozenTree {
     clock: Clock,
-    node: Arc<Node>,
-    named: NamedEntities,
-    is_aliased: bool,
     has_active: bool,
-    has_moved: bool,
-    ease: Ease,
+    named: NamedEntities,
+    playing: Playing,
+    /// Where its memory and the values that it drives are saved.
     memory: Range<usize>,
     first_place: usize,
 }
@@ -260,15 +240,10 @@ impl Frozen for FrozenTrees {
     fn restore(&self, pool: &mut dyn Pool, saved: &Saved) {
         let pool = concrete::<Trees>(pool);
         for tree in &self.0 {
-            let running = pool.push(
-                tree.clock,
-                tree.node.clone(),
-                tree.named.clone(),
-                tree.is_aliased,
-                tree.ease,
-            );
+            let index = pool.len();
+            pool.push(tree.clock, tree.named.clone(), tree.playing.clone());
+            let running = &mut pool.running[index];
             saved.load(tree.memory.clone(), &mut running.playing.memory);
-            running.playing.has_moved = tree.has_moved;
             // Its memory lacks the value that it last wrote as its active tween.
             if tree.has_active {
                 running.active = ActiveTween::find(&mut running.playing, tree.clock.entity);
@@ -279,13 +254,9 @@ impl Frozen for FrozenTrees {
     fn put_back_values(&self, world: &mut dyn Components, saved: &Saved, left_out: &[MotionGroup]) {
         for tree in self.0.iter().filter(|tree| !left_out.contains(&tree.clock.group)) {
             let mut place = tree.first_place;
-            tree.node.visit_leaves(tree.clock.entity, &mut |leaf, entity| {
-                leaf.load(
-                    &mut Target { source: Source::World(world), entity },
-                    saved,
-                    place,
-                    extent(left_out),
-                );
+            tree.playing.node.visit_leaves(tree.clock.entity, &mut |leaf, entity| {
+                let mut target = Target { source: Source::World(world), entity };
+                leaf.load(&mut target, saved, place, extent(left_out));
                 place += 1;
             });
         }

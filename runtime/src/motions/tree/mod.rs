@@ -21,7 +21,7 @@ pub(super) use clips::{ClipMoment, Clips};
 pub(super) use group::{Group, check_offset};
 pub(super) use node::{AnyLine, Built, ErasedLine, Kind, Leaf, Node, Size};
 pub(super) use part::Delayed;
-pub(super) use playing::{Neighbours, Playing, advanced, position_at};
+pub(super) use playing::{Playing, advanced, position_at};
 pub(super) use repeat::{LoopMode, Passes, count_passes};
 pub(super) use reverse::Reverse;
 pub(super) use round_trips::RoundTrips;

@@ -19,7 +19,7 @@ pub(crate) struct Playing {
     pub memory: Memory,
     /// For tweens that have none.
     pub ease: Ease,
-    pub stops: Stops,
+    stops: Stops,
     pub position: i64,
     pub has_moved: bool,
     /// Where it stood before it last moved, or anywhere earlier.
@@ -27,13 +27,6 @@ pub(crate) struct Playing {
     /// A cache: the playhead meets no stop from `position` to here, if this is ahead of it. A step that
     /// gets here fills it, and going backwards empties it.
     clear_until: i64,
-}
-
-/// What the other motions on its entities mean for one that moves.
-pub(crate) struct Neighbours<'a> {
-    /// Only if it and another both make round trips.
-    pub round_trips: Option<&'a mut RoundTrips>,
-    pub covers: &'a mut Covers,
 }
 
 /// Where a playhead at `position` is after `span`, and whether that is an end for it.
@@ -53,16 +46,26 @@ pub(crate) fn position_at(time: Time, duration: Time) -> i64 {
 }
 
 impl Playing {
-    /// It `is_aliased` if parts that seem to be on different entities may be on one.
-    pub fn new(
-        node: Arc<Node>,
-        is_aliased: bool,
-        memory: Memory,
-        ease: Ease,
-        position: i64,
-    ) -> Self {
+    /// At its start. It `is_aliased` if parts that seem to be on different entities may be on one.
+    pub fn new(node: Arc<Node>, is_aliased: bool, ease: Ease) -> Self {
         let stops = if is_aliased || node.size.is_aliased { Stops::All } else { Stops::Outer };
-        Self { node, memory, ease, stops, position, has_moved: false, previous: 0, clear_until: 0 }
+        let memory = Memory::default();
+        Self {
+            node,
+            memory,
+            ease,
+            stops,
+            position: 0,
+            has_moved: false,
+            previous: 0,
+            clear_until: 0,
+        }
+    }
+
+    /// A copy that stands at `position`, with an empty memory, and so allocates nothing.
+    pub fn without_memory(&self, position: i64) -> Self {
+        let node = self.node.clone();
+        Self { node, memory: Memory::default(), position, previous: 0, clear_until: 0, ..*self }
     }
 
     /// The next stop ahead. Most steps meet none, and remembering it saves the search.
@@ -106,13 +109,16 @@ impl Playing {
     }
 
     /// Moves the playhead. The error names a component that was missing.
+    ///
+    /// It has `round_trips` only if it and another motion on its entities both make them.
     #[inline]
     pub fn go(
         &mut self,
         to: i64,
         silent: bool,
         target: Target<'_>,
-        Neighbours { round_trips, covers }: Neighbours<'_>,
+        round_trips: Option<&mut RoundTrips>,
+        covers: &mut Covers,
         listener: Listener<'_>,
     ) -> Result<(), &'static str> {
         let from = self.position;
