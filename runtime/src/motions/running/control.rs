@@ -83,13 +83,14 @@ impl Motions {
     /// Those that it ends are no longer selected.
     pub(crate) fn command(&mut self, world: &mut dyn Components, command: Command) {
         let mut events = std::mem::take(&mut self.state.events);
-        self.beneath_their_wobbles(world, |this, world| {
-            (0..this.selected.len())
-                .for_each(|place| this.command_one(this.selected[place], command, world));
-            this.settle(world, &|_| None, &mut |this, handle, event| {
-                events.push((this.group_of(handle), event))
-            });
+        self.lift_selected_wobbles(world);
+        for place in 0..self.selected.len() {
+            self.command_one(self.selected[place], command, world);
+        }
+        self.settle(world, &|_| None, &mut |this, handle, event| {
+            events.push((this.group_of(handle), event))
         });
+        self.add_wobbles(world);
         self.state.events = events;
         self.just_moved.clone_from(&self.selected);
         self.selected.retain(|&handle| self.state.registry.is_live(handle));

@@ -41,23 +41,23 @@ impl Motions {
 
     /// Cancels the motions that are not selected and write what a selected one does.
     pub(crate) fn replace_others(&mut self, world: &mut dyn Components) {
-        self.beneath_their_wobbles(world, |this, world| {
-            let (mut written, mut rivals) = std::mem::take(&mut this.replacing);
-            this.list_rivals(&mut written, &mut rivals);
-            let registry = &this.state.registry;
-            let makes_round_trip =
-                this.selected.iter().any(|own| registry[own.slot].effects.has(Effects::ROUND_TRIP));
-            for &rival in rivals.iter().rev() {
-                this.touch(rival);
-                // Left half way, a flash would have the new one end there.
-                if makes_round_trip {
-                    this.rewrite(rival, Purpose::EndRoundTrips, world);
-                }
+        self.lift_selected_wobbles(world);
+        let (mut written, mut rivals) = std::mem::take(&mut self.replacing);
+        self.list_rivals(&mut written, &mut rivals);
+        let registry = &self.state.registry;
+        let makes_round_trip =
+            self.selected.iter().any(|own| registry[own.slot].effects.has(Effects::ROUND_TRIP));
+        for &rival in rivals.iter().rev() {
+            self.touch(rival);
+            // Left half way, a flash would have the new one end there.
+            if makes_round_trip {
+                self.rewrite(rival, Purpose::EndRoundTrips, world);
             }
-            rivals.drain(..).for_each(|rival| this.end(rival, Cancellation::Replaced));
-            written.clear();
-            this.replacing = (written, rivals);
-        });
+        }
+        rivals.drain(..).for_each(|rival| self.end(rival, Cancellation::Replaced));
+        written.clear();
+        self.replacing = (written, rivals);
+        self.add_wobbles(world);
     }
 
     fn list_rivals(&self, written: &mut Vec<(Entity, Driven)>, rivals: &mut Vec<MotionHandle>) {
@@ -90,20 +90,20 @@ impl Motions {
     }
 
     pub(crate) fn revert_selected(&mut self, world: &mut dyn Components) {
-        self.beneath_their_wobbles(world, |this, world| {
-            // From the newest, so that each finds what it wrote.
-            for place in (0..this.selected.len()).rev() {
-                let handle = this.selected[place];
-                // One that has finished gets no second ending.
-                let life = this.state.registry[handle.slot].life;
-                this.command_one(handle, Command::Restart, world);
-                this.state.registry[handle.slot].life = life;
-                this.withdraw_clips(handle, world);
-            }
-            // All that they can have reported is a missing component, which no longer matters.
-            this.context.reports.clear();
-            this.cancel_selected();
-        });
+        self.lift_selected_wobbles(world);
+        // From the newest, so that each finds what it wrote.
+        for place in (0..self.selected.len()).rev() {
+            let handle = self.selected[place];
+            // One that has finished gets no second ending.
+            let life = self.state.registry[handle.slot].life;
+            self.command_one(handle, Command::Restart, world);
+            self.state.registry[handle.slot].life = life;
+            self.withdraw_clips(handle, world);
+        }
+        // All that they can have reported is a missing component, which no longer matters.
+        self.context.reports.clear();
+        self.cancel_selected();
+        self.add_wobbles(world);
     }
 
     pub(crate) fn cancel_selected(&mut self) {

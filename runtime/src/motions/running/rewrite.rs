@@ -51,25 +51,17 @@ impl Motions {
         }
     }
 
-    /// Does `work` while every punch and shake is lifted off its value, but for those that are alone in their pools.
+    /// Lifts every punch and shake off its value until `add_wobbles`, but for those that are alone in their pools.
     #[inline]
-    pub(super) fn beneath_all_wobbles(
-        &mut self,
-        world: &mut dyn Components,
-        work: impl FnOnce(&mut Self, &mut dyn Components),
-    ) {
+    pub(super) fn lift_all_wobbles(&mut self, world: &mut dyn Components) {
         if self.state.registry.wobbling > 0 {
             self.writers.extend(self.state.with_effect(Effects::WOBBLES));
+            self.lift_writers(world);
         }
-        self.beneath_writers(world, work);
     }
 
     /// The same, for those on the entities of the selected motions.
-    pub(super) fn beneath_their_wobbles(
-        &mut self,
-        world: &mut dyn Components,
-        work: impl FnOnce(&mut Self, &mut dyn Components),
-    ) {
+    pub(super) fn lift_selected_wobbles(&mut self, world: &mut dyn Components) {
         let registry = &self.state.registry;
         if registry.wobbling > 0 {
             let entities = self.selected.iter().flat_map(|handle| registry.entities(handle.slot));
@@ -79,20 +71,19 @@ impl Motions {
             );
             self.writers.sort_unstable();
             self.writers.dedup();
+            self.lift_writers(world);
         }
-        self.beneath_writers(world, work);
     }
 
-    #[inline]
-    fn beneath_writers(
-        &mut self,
-        world: &mut dyn Components,
-        work: impl FnOnce(&mut Self, &mut dyn Components),
-    ) {
+    fn lift_writers(&mut self, world: &mut dyn Components) {
         for place in (0..self.writers.len()).rev() {
             self.rewrite(self.writers[place], Purpose::LiftWobbles, world);
         }
-        work(self, world);
+    }
+
+    /// Adds those that were lifted to their values again.
+    #[inline]
+    pub(super) fn add_wobbles(&mut self, world: &mut dyn Components) {
         for place in 0..self.writers.len() {
             self.rewrite(self.writers[place], Purpose::AddWobbles, world);
         }

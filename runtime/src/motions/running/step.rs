@@ -66,20 +66,20 @@ impl Motions {
             self.touch_group(group);
         }
         self.take_out_of_pools(scales);
-        self.beneath_all_wobbles(world, |this, world| {
-            this.sight_leaders(world, spans, scales);
-            this.context.is_in_pool = true;
-            for (_, pool) in this.pools.0.iter_mut().filter(|(_, pool)| pool.len() > 0) {
-                pool.step(spans, world, &mut this.context);
-            }
-            this.context.is_in_pool = false;
-            this.step_in_turn(world, spans, scales, only.is_none());
-            let advance_of = |entity| {
-                let scale = scale_in(scales, entity).unwrap_or(Speed::NORMAL);
-                (only.is_none() && span > Time::ZERO).then(|| scale.scale(span, &mut 0))
-            };
-            this.settle(world, &advance_of, &mut |_, _, event| emit(event));
-        });
+        self.lift_all_wobbles(world);
+        self.sight_leaders(world, spans, scales);
+        self.context.is_in_pool = true;
+        for (_, pool) in self.pools.0.iter_mut().filter(|(_, pool)| pool.len() > 0) {
+            pool.step(spans, world, &mut self.context);
+        }
+        self.context.is_in_pool = false;
+        self.step_in_turn(world, spans, scales, only.is_none());
+        let advance_of = |entity| {
+            let scale = scale_in(scales, entity).unwrap_or(Speed::NORMAL);
+            (only.is_none() && span > Time::ZERO).then(|| scale.scale(span, &mut 0))
+        };
+        self.settle(world, &advance_of, &mut |_, _, event| emit(event));
+        self.add_wobbles(world);
         self.just_moved.sort_unstable();
         self.queue_watchers(spans);
         let SharedState { registry, retired, .. } = &mut self.state;
@@ -97,18 +97,18 @@ impl Motions {
         if self.state.with_effect(Effects::FOLLOWS).next().is_none() {
             return;
         }
-        self.beneath_all_wobbles(world, |Self { state, pools, .. }, world| {
-            for record in
-                state.with_effect(Effects::FOLLOWS).map(|handle| &state.registry[handle.slot])
-            {
-                let (pool, index) = pools.of(record);
-                let clock = pool.clock(index);
-                let has_moved = clock.is_running() && is_stepped(&state.groups, clock.group, None);
-                if has_moved && scale_of(pool, index, scales).0 != 0 {
-                    pool.follow_leader(index, world);
-                }
+        self.lift_all_wobbles(world);
+        let Self { state, pools, .. } = self;
+        for record in state.with_effect(Effects::FOLLOWS).map(|handle| &state.registry[handle.slot])
+        {
+            let (pool, index) = pools.of(record);
+            let clock = pool.clock(index);
+            let has_moved = clock.is_running() && is_stepped(&state.groups, clock.group, None);
+            if has_moved && scale_of(pool, index, scales).0 != 0 {
+                pool.follow_leader(index, world);
             }
-        });
+        }
+        self.add_wobbles(world);
     }
 
     /// Has each follower that is new, or has stood still, see where its leader is before that moves.
