@@ -19,6 +19,12 @@ impl Segment {
         Some(self.own(tick)).filter(|&local| 0 < local && local < self.length)
     }
 
+    /// The same, unless the tween only waits there.
+    #[inline]
+    pub fn playing(&self, tick: i64) -> Option<i64> {
+        self.local(tick).filter(|_| !self.waits)
+    }
+
     /// The tween's own ticks, wherever `tick` is.
     #[inline(always)]
     pub fn own(&self, tick: i64) -> i64 {
@@ -26,7 +32,7 @@ impl Segment {
         if self.mirrored { local.wrapping_neg() } else { local }
     }
 
-    /// The same, as the tween's progress.
+    /// The tween's progress, if `tick` is inside and at neither end.
     #[inline(always)]
     pub fn progress(&self, tick: i64) -> Option<f32> {
         Some(progress(self.local(tick)?, self.length))

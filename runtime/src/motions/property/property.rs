@@ -92,11 +92,11 @@ impl<C, V> Property<C, V> {
 impl<C: 'static, V: Value> Property<C, V> {
     /// Notes the value, for a snapshot.
     pub(crate) fn save(self, component: Option<&mut C>, saved: &mut Saved) {
+        let Some(component) = component else { return saved.skip() };
         // A transform is kept whole, since an angle does not go back into it bit for bit.
-        match component.map(|component| ((component as &dyn Any).downcast_ref(), &*component)) {
-            Some((Some::<&Transform>(transform), _)) => saved.push(*transform),
-            Some((None, component)) => saved.push(self.get(component)),
-            None => saved.skip(),
+        match (component as &dyn Any).downcast_ref::<Transform>() {
+            Some(transform) => saved.push(*transform),
+            None => saved.push(self.get(component)),
         }
     }
 

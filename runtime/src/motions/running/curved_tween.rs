@@ -54,7 +54,6 @@ impl<V: Value> Curved<V> {
         listener: Listener<'_>,
     ) -> Result<(), &'static str> {
         let Self { curve, timing, state, .. } = self;
-        let is_from = curve.is_from;
         let mut writer =
             place.map(|place| Writer { curve, duration: timing.length, entity, place });
         let Surroundings { purpose, goal, .. } = surroundings;
@@ -72,7 +71,7 @@ impl<V: Value> Curved<V> {
         let mut sweep = Sweep::new(target, memory, Surroundings::new(purpose, goal), listener);
         match purpose {
             Purpose::Move => sweep.run(&timing.part(&mut write), crossing),
-            _ if purpose.is_for_round_trips() && is_from => {
+            _ if purpose.is_for_round_trips() && curve.is_from => {
                 sweep.rewrite_ahead(&timing.part(&mut write))
             }
             _ => sweep.rewrite(&timing.part(&mut write), 0),
@@ -106,28 +105,19 @@ impl<V: Value> Curved<V> {
         segment: Segment,
         context: &mut Context,
     ) -> Option<()> {
-        let inside = |segment: Segment, position: i64| {
-            segment.local(position >> 1).filter(|_| !segment.waits)
-        };
-        let to = inside(segment, made.to)?;
-        let from = inside(segment, made.from).or_else(|| {
+        let to = segment.playing(made.to >> 1)?;
+        let from = segment.playing(made.from >> 1).or_else(|| {
             let (pass, start) = self.timing.next_pass(made.from >> 1);
             let comes_round = !made.silent && self.timing.next_pass(made.to >> 1).0 == pass + 1;
-            inside(tween.segment, made.from).filter(|_| comes_round && tween.is_line)?;
+            tween.segment.playing(made.from >> 1).filter(|_| comes_round && tween.is_line)?;
             let share = made.share(2 * start);
-            context.reports.push(
-                &tween.clock,
-                News::Signal(Signal::Looped(pass as u64), share),
-                share,
-            );
+            let looped = News::Signal(Signal::Looped(pass as u64), share);
+            context.reports.push(&tween.clock, looped, share);
             Some(to)
         })?;
         let is_lifted = !context.is_in_pool;
-        self.cross(
-            place,
-            Surroundings { is_lifted, ..Surroundings::new(Purpose::Move, made.to) },
-            [from, to],
-        );
+        let surroundings = Surroundings { is_lifted, ..Surroundings::new(Purpose::Move, made.to) };
+        self.cross(place, surroundings, [from, to]);
         Some(())
     }
 }
@@ -224,14 +214,9 @@ impl<V: Value> TweenKind<V> for Curved<V> {
                 ..Surroundings::new(Purpose::Move, to)
             };
             let manner = Manner { silent, ..Manner::default() };
+            let crossing = Crossing { from, to, manner };
             context.reports.sweep(&tween.clock, made, |listener| {
-                self.sweep(
-                    tween.clock.entity,
-                    place,
-                    surroundings,
-                    Crossing { from, to, manner },
-                    listener,
-                )
+                self.sweep(tween.clock.entity, place, surroundings, crossing, listener)
             });
         }
 
@@ -261,9 +246,10 @@ impl<V: Value> TweenKind<V> for Curved<V> {
         let at = tween.clock.position;
         let surroundings =
             Surroundings { round_trips: Some(round_trips), ..Surroundings::new(purpose, at) };
-        let inside = |segment: Segment| segment.local(at >> 1).filter(|_| !segment.waits);
-        match (purpose, inside(self.timing.segment(at >> 1))) {
-            (Purpose::OverClips, _) if tween.is_line && inside(tween.segment).is_some() => {
+        match (purpose, self.timing.segment(at >> 1).playing(at >> 1)) {
+            (Purpose::OverClips, _)
+                if tween.is_line && tween.segment.playing(at >> 1).is_some() =>
+            {
                 place.set(tween.value.clone())
             }
             (Purpose::LiftWobbles | Purpose::AddWobbles, Some(tick)) => {
@@ -271,13 +257,8 @@ impl<V: Value> TweenKind<V> for Curved<V> {
             }
             _ => {
                 let crossing = Crossing { from: at, to: at, manner: Manner::default() };
-                _ = self.sweep(
-                    tween.clock.entity,
-                    Some(place),
-                    surroundings,
-                    crossing,
-                    &mut |_, _, _| {},
-                );
+                let listener = &mut |_, _, _| {};
+                _ = self.sweep(tween.clock.entity, Some(place), surroundings, crossing, listener);
             }
         }
         if let Some(state) = self.state.as_ref().filter(|_| purpose == Purpose::AddWobbles) {

@@ -3,7 +3,6 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use super::clock::Clock;
 use super::curved_tween::Curved;
 use super::handle::{MotionHandle, MotionStatus};
 use super::motions::Motions;
@@ -11,7 +10,6 @@ use super::pool::Pool;
 use super::registry::Entry;
 use super::single_tween::{SingleTween, Straight, TweenKind};
 use super::spring::{Follower, Springing};
-use super::state::SharedState;
 use super::trees::Trees;
 use super::tweens::Tweens;
 use crate::entity::Entity;
@@ -113,22 +111,16 @@ impl Motions {
         else {
             return self.start_curved(tween, Timing::once(duration), entity);
         };
-        let line = resting_at(&tween.curve.to);
+        let Tween { binding, curve: Curve { to, .. }, .. } = tween;
+        let line = resting_at(&to);
         let follows_angle = leader.is_some()
-            && matches!(tween.binding, Binding::Property(property) if property.is_angle());
-        let springing = Springing::new(spring, zero(), space == Space::Angle || follows_angle);
+            && matches!(binding, Binding::Property(property) if property.is_angle());
+        let kind = Springing::new(spring, zero(), space == Space::Angle || follows_angle);
         let Some(leader) = leader else {
-            return self.start_single(
-                entity,
-                tween.binding,
-                Effects::default(),
-                duration,
-                line,
-                springing,
-            );
+            return self.start_single(entity, binding, Effects::default(), duration, line, kind);
         };
-        let follower = Follower::new(springing, leader, tween.curve.to, space == Space::Leader);
-        self.start_single(entity, tween.binding, Effects::FOLLOWS, duration, line, follower)
+        let kind = Follower::new(kind, leader, to, space == Space::Leader);
+        self.start_single(entity, binding, Effects::FOLLOWS, duration, line, kind)
     }
 
     #[inline]
@@ -141,14 +133,8 @@ impl Motions {
         curve.ease.get_or_insert(self.state.default_ease);
         let effects = curve.effects().and(Effects::ROUND_TRIP.when(timing.returns()));
         let line = resting_at(&curve.to);
-        self.start_single(
-            entity,
-            binding,
-            effects,
-            Time::ZERO,
-            line,
-            Curved::new(curve, timing, speed),
-        )
+        let kind = Curved::new(curve, timing, speed);
+        self.start_single(entity, binding, effects, Time::ZERO, line, kind)
     }
 
     /// It plays `line` in a first segment of this `length`.
@@ -170,10 +156,8 @@ impl Motions {
         let (pool, number) =
             self.pools.with_key(Tweens::<C, V, K>::key(property), || Tweens::new(property));
         let effects = effects.and(Effects::of_writing(TypeId::of::<C>()));
-        let (handle, clock) = enrol(
-            &mut self.state,
-            Entry { entity, named: &[], effects, pool: number, index: pool.len() },
-        );
+        let entry = Entry { entity, named: &[], effects, pool: number, index: pool.len() };
+        let (handle, clock) = self.state.register(entry);
         let tween = SingleTween {
             clock,
             segment: Segment { length: length.ticks(), ..Segment::NONE },
@@ -200,22 +184,10 @@ impl Motions {
             named.insert(place, entity);
         }
         let (pool, number) = self.pools.with_key(Trees::key(), Trees::default);
-        let (handle, clock) = enrol(
-            &mut self.state,
-            Entry { entity, named: &named, effects, pool: number, index: pool.len() },
-        );
+        let entry = Entry { entity, named: &named, effects, pool: number, index: pool.len() };
+        let (handle, clock) = self.state.register(entry);
         let named = (!named.is_empty()).then(|| named.into());
         pool.push(clock, named, Playing::new(node, is_aliased, self.state.default_ease));
         Ok(handle)
     }
-}
-
-#[inline(always)]
-fn enrol(state: &mut SharedState, entry: Entry<'_>) -> (MotionHandle, Clock) {
-    let entity = entry.entity;
-    let (handle, in_turn) = state.registry.add(entry);
-    if in_turn {
-        state.in_turn.push(handle);
-    }
-    (handle, Clock::new(entity, handle.slot, in_turn))
 }

@@ -180,7 +180,12 @@ impl Registry {
         self.lists.entities(self[slot].link)
     }
 
-    /// The other motions on those, if both they and it make round trips.
+    /// Each entity of each motion.
+    pub fn all_entities(&self) -> impl Iterator<Item = Entity> {
+        self.handles().flat_map(|handle| self.entities(handle.slot))
+    }
+
+    /// The other motions on the entities of that in `slot`, if both they and it make round trips.
     pub fn other_round_trips(&self, slot: u32) -> impl Iterator<Item = u32> {
         let makes_one = |slot: u32| self[slot].effects.has(Effects::ROUND_TRIP);
         let entities = self.entities(slot).take_while(move |_| makes_one(slot));

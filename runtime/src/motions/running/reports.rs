@@ -3,7 +3,7 @@
 use super::clock::{Clock, Command, Move};
 use super::handle::MotionHandle;
 use crate::entity::Entity;
-use crate::motions::tree::Signal;
+use crate::motions::tree::{Listener, Signal};
 use crate::time::Time;
 
 #[derive(Default)]
@@ -108,7 +108,7 @@ impl Reports {
         &mut self,
         clock: &Clock,
         made: Move,
-        run: impl FnOnce(&mut dyn FnMut(Signal, Option<Entity>, i64)) -> Result<(), &'static str>,
+        run: impl FnOnce(Listener<'_>) -> Result<(), &'static str>,
     ) {
         let mut signals = std::mem::take(&mut self.signals);
         let outcome = run(&mut |signal, entity, position| {

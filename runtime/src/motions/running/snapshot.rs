@@ -26,8 +26,7 @@ pub(crate) struct MotionsSnapshot {
 impl MotionsSnapshot {
     /// Each entity of each motion.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        let registry = &self.state.registry;
-        registry.handles().flat_map(|handle| registry.entities(handle.slot))
+        self.state.registry.all_entities()
     }
 }
 

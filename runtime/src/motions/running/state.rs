@@ -6,9 +6,10 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::clock::Clock;
 use super::event::{Happening, MotionEvent};
 use super::handle::{MotionGroup, MotionHandle};
-use super::registry::{OnEvent, Registry};
+use super::registry::{Entry, OnEvent, Registry};
 use crate::entity::Entity;
 use crate::motions::property::Effects;
 use crate::motions::tree::Cue;
@@ -87,6 +88,17 @@ impl Due {
 }
 
 impl SharedState {
+    /// Enters a motion that is starting, and gives its handle and its clock.
+    #[inline(always)]
+    pub fn register(&mut self, entry: Entry<'_>) -> (MotionHandle, Clock) {
+        let entity = entry.entity;
+        let (handle, in_turn) = self.registry.add(entry);
+        if in_turn {
+            self.in_turn.push(handle);
+        }
+        (handle, Clock::new(entity, handle.slot, in_turn))
+    }
+
     #[inline]
     pub fn group(&mut self, group: MotionGroup) -> &mut GroupClock {
         let number = usize::from(group.0);

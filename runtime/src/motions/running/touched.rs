@@ -4,8 +4,7 @@ use std::any::TypeId;
 
 use super::handle::{MotionGroup, MotionHandle};
 use super::motions::{Motions, Touched};
-use super::registry::Life;
-use super::registry::Registry;
+use super::registry::{Life, Registry};
 use super::state::SharedState;
 use crate::entity::Entity;
 use crate::motions::property::Effects;
@@ -38,8 +37,7 @@ impl Motions {
 
     /// Gives `visit` each entity of each motion.
     pub(crate) fn visit_entities(&self, visit: impl FnMut(Entity)) {
-        let registry = &self.state.registry;
-        registry.handles().flat_map(|handle| registry.entities(handle.slot)).for_each(visit);
+        self.state.registry.all_entities().for_each(visit);
     }
 
     /// The same, for the motions that write to a pose.
