@@ -63,8 +63,7 @@ impl ClipPart {
     where
         Time: Takes<D, E>,
     {
-        let duration = Time::take(duration);
-        Self { duration: Some(duration), ..self }
+        Self { duration: Some(Time::take(duration)), ..self }
     }
 
     /// Fades in from the clips before it on the timeline or, with none, from what the player plays.

@@ -108,8 +108,7 @@ impl Motion {
     where
         Time: Takes<D, E>,
     {
-        let at = Time::take(at);
-        Self::group([(Time::ZERO, self), (at, part.into())])
+        Self::group([(Time::ZERO, self), (Time::take(at), part.into())])
     }
 
     /// Waits for `time` first.

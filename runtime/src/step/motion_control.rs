@@ -75,8 +75,7 @@ impl<'a, H: Host> MotionControl<'a, H> {
     where
         Time: Takes<D, E>,
     {
-        let time = Time::take(time);
-        self.command(world, Command::Seek(time))
+        self.command(world, Command::Seek(Time::take(time)))
     }
 
     /// Goes back to the start and plays forwards from there, even if they were paused.

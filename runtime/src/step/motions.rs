@@ -43,8 +43,7 @@ impl<H: Host> Animator<H> {
     where
         Ease: Takes<T, E>,
     {
-        let ease = Ease::take(ease);
-        self.stages.motions.set_default_ease(ease);
+        self.stages.motions.set_default_ease(Ease::take(ease));
     }
 
     /// How far a motion has got. One that has finished answers until the next step of its group.

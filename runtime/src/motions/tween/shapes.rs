@@ -20,10 +20,8 @@ impl<C, V: Value + Default> TweenBuilder<C, V> {
         V: Takes<T, TE>,
         Time: Takes<D, DE>,
     {
-        let strength = V::take(strength);
-        let duration = Time::take(duration);
         let settings = Settings { count: swings, ..Settings::default() };
-        self.wobble(strength, Shape::Wobble(punch, settings), duration)
+        self.wobble(V::take(strength), Shape::Wobble(punch, settings), Time::take(duration))
             .require(swings > 0, "a punch needs at least one swing")
     }
 
@@ -42,10 +40,8 @@ impl<C, V: Value + Default> TweenBuilder<C, V> {
         V: Takes<T, TE>,
         Time: Takes<D, DE>,
     {
-        let strength = V::take(strength);
-        let duration = Time::take(duration);
         let settings = Settings { vector: [swings as f32; 3], count: seed, ..Settings::default() };
-        self.wobble(strength, Shape::Wobble(shake, settings), duration)
+        self.wobble(V::take(strength), Shape::Wobble(shake, settings), Time::take(duration))
             .require(swings > 0, "a shake needs at least one swing")
     }
 
@@ -103,12 +99,9 @@ impl<C, const N: usize> TweenBuilder<C, [f32; N]> {
     where
         [f32; N]: Takes<T, E>,
     {
-        let end = <[f32; N]>::take(end);
-        let mut tween = self.towards(end, pace.into());
-        tween.curve.shape = Shape::Formula(
-            jump,
-            Settings { vector: [height; 3], count: hops, ..Settings::default() },
-        );
+        let mut tween = self.to(end, pace);
+        let settings = Settings { vector: [height; 3], count: hops, ..Settings::default() };
+        tween.curve.shape = Shape::Formula(jump, settings);
         tween
             .require(N >= 2, "a jump needs a value with a y axis")
             .require(height.is_finite(), "a jump's height is not finite")
@@ -205,8 +198,7 @@ impl<C> TweenBuilder<C, f32> {
     where
         Entity: Takes<L, E>,
     {
-        let leader = Entity::take(leader);
-        self.following(leader, offset, spring, Space::Angle)
+        self.following(Entity::take(leader), offset, spring, Space::Angle)
     }
 
     fn angle(
@@ -232,8 +224,7 @@ impl TweenBuilder<Transform, [f32; 3]> {
     where
         Entity: Takes<L, E>,
     {
-        let leader = Entity::take(leader);
-        self.following(leader, offset.into(), spring, Space::Leader)
+        self.following(Entity::take(leader), offset.into(), spring, Space::Leader)
     }
 }
 
@@ -245,8 +236,7 @@ impl<C, V: SpringValue> TweenBuilder<C, V> {
     where
         V: Takes<T, E>,
     {
-        let target = V::take(target);
-        self.spring(target, spring, None, Space::Plain)
+        self.spring(V::take(target), spring, None, Space::Plain)
     }
 
     /// Springs for ever after the same property of `leader`, plus `offset`. It can only be played alone.
@@ -257,9 +247,7 @@ impl<C, V: SpringValue> TweenBuilder<C, V> {
         Entity: Takes<L, LE>,
         V: Takes<T, TE>,
     {
-        let leader = Entity::take(leader);
-        let offset = V::take(offset);
-        self.following(leader, offset, spring, Space::Plain)
+        self.following(Entity::take(leader), V::take(offset), spring, Space::Plain)
     }
 
     fn following(self, leader: Entity, offset: V, spring: Spring, space: Space) -> Tween<C, V> {

@@ -46,8 +46,7 @@ impl Spring {
     where
         Time: Takes<D, E>,
     {
-        let duration = Time::take(duration);
-        let frequency = TAU / duration.as_secs() as f32;
+        let frequency = TAU / Time::take(duration).as_secs() as f32;
         Self::damped(frequency, if bounce < 0.0 { 1.0 / (1.0 + bounce) } else { 1.0 - bounce })
     }
 

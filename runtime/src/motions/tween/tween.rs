@@ -92,16 +92,12 @@ impl<C, V: Value> TweenBuilder<C, V> {
     where
         V: Takes<T, E>,
     {
-        self.towards(V::take(end), pace.into())
-    }
-
-    #[inline]
-    pub(super) fn towards(self, end: V, pace: Pace) -> Tween<C, V> {
+        let end = V::take(end);
         let start = match &self.binding {
             Binding::Property(_) => None,
             Binding::Unbound(start) => Some(start.clone()),
         };
-        self.build(start, end, Shape::Line, pace, V::distance)
+        self.build(start, end, Shape::Line, pace.into(), V::distance)
     }
 
     /// From `start` to `end`.
@@ -111,9 +107,7 @@ impl<C, V: Value> TweenBuilder<C, V> {
         V: Takes<S, SE>,
         V: Takes<T, TE>,
     {
-        let start = V::take(start);
-        let end = V::take(end);
-        self.build(Some(start), end, Shape::Line, pace.into(), V::distance)
+        self.build(Some(V::take(start)), V::take(end), Shape::Line, pace.into(), V::distance)
     }
 
     /// From `start` to the value that it finds as the whole motion starts.
@@ -123,7 +117,7 @@ impl<C, V: Value> TweenBuilder<C, V> {
     where
         V: Takes<T, E>,
     {
-        let mut tween = self.towards(V::take(start), pace.into());
+        let mut tween = self.to(start, pace);
         tween.curve.is_from = true;
         tween
     }
@@ -175,8 +169,7 @@ impl<C, V: Value> Tween<C, V> {
     where
         Ease: Takes<T, E>,
     {
-        let ease = Ease::take(ease);
-        self.curve.ease = Some(ease);
+        self.curve.ease = Some(Ease::take(ease));
         self
     }
 
