@@ -6,7 +6,7 @@ use super::convert::Takes;
 use super::motion::Motion;
 use super::property::Driven;
 use super::segment::progress;
-use super::tree::{Crossing, Leaf, Purpose, Surroundings, Sweep, end};
+use super::tree::{Crossing, Leaf, Purpose, Sweep, SweepParams, end};
 use crate::time::Time;
 
 /// An action of your own, which [`action`] turns into a motion.
@@ -80,7 +80,7 @@ impl<A: Action> Leaf for Custom<A> {
         let Some(target) = sweep.target.get() else {
             return sweep.note_missing(type_name::<A::Target>());
         };
-        let Surroundings { purpose, goal, .. } = sweep.surroundings;
+        let SweepParams { purpose, goal, .. } = sweep.params;
         if purpose == Purpose::OverClips {
             let state = sweep.memory.get::<ActionState<A::Start>>(slot);
             if let Some(state) = state.filter(|state| state.written_at == goal) {

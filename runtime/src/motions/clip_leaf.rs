@@ -153,7 +153,7 @@ impl ClipLeaf {
         *own = place.unturned(is_turned);
     }
 
-    fn report_events(&self, sweep: &mut Sweep<'_>, Crossing { from, to, manner }: Crossing) {
+    fn report_events(&self, sweep: &mut Sweep<'_>, Crossing { from, to, flags }: Crossing) {
         let clip = &self.part.clip;
         let ends = [0, end(Time::from_ticks(self.duration))];
         let moved = Move {
@@ -171,7 +171,7 @@ impl ClipLeaf {
                 let weight = self.weight(tick).min(sweep.room());
                 let event = ClipEvent::on_timeline(kind, clip, marker, leg.pass, weight);
                 let share = (2 * tick + 1 - from) as f64 / (to - from) as f64;
-                sweep.report_at(Signal::Clip(event), manner, share.clamp(0.0, 1.0));
+                sweep.report_at(Signal::Clip(event), flags, share.clamp(0.0, 1.0));
             };
             let rises = leg.rising == (self.part.speed > 0.0);
             let edges = &clip.markers().edges;
@@ -198,17 +198,17 @@ impl ClipLeaf {
 
 impl Leaf for ClipLeaf {
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, _: Time, crossing: Crossing) {
-        let Crossing { from, to, manner } = crossing;
+        let Crossing { from, to, flags } = crossing;
         let Some(player) = sweep.target.get::<Player>() else {
             return sweep.note_missing(type_name::<Player>());
         };
         if player.own_rig() != self.part.clip.own_rig() {
             return sweep.note_missing(WRONG_PLAYER);
         }
-        if !manner.priming {
-            self.move_root(sweep, slot, [from / 2, to / 2], manner.passes);
+        if !flags.priming {
+            self.move_root(sweep, slot, [from / 2, to / 2], flags.passes);
         }
-        if !manner.silent && from != to && !self.part.clip.events().is_empty() {
+        if !flags.silent && from != to && !self.part.clip.events().is_empty() {
             self.report_events(sweep, crossing);
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::convert::Takes;
 use super::motion::Motion;
 use super::property::{Effects, Property, Value, Visible};
-use super::tree::{Cue, Group, Kind, LoopMode, Node, Passes, Reverse, Signal, Size, TimeWarp};
+use super::tree::{Cue, Group, Kind, LoopMode, Node, Passes, Reverse, Signal, TimeWarp, Totals};
 use super::tween::{Tween, tween};
 use crate::entity::Entity;
 use crate::time::{Ease, Repeat, Time};
@@ -79,7 +79,7 @@ impl Motion {
     }
 
     fn signal(signal: Signal) -> Self {
-        Self::new(Node::build(Kind::Signal(signal), Time::ZERO, Size::default()))
+        Self::new(Node::build(Kind::Signal(signal), Time::ZERO, Totals::default()))
     }
 
     fn group(parts: impl IntoIterator<Item = (Time, Self)>) -> Self {
@@ -153,12 +153,12 @@ impl Motion {
     {
         let entity = Entity::take(entity);
         self.and_then(|inner| {
-            let Node { duration, size, .. } = *inner;
-            let is_aliased =
-                size.is_aliased || size.needs_entity && inner.named_entities().contains(&entity);
-            let effects = size.effects.and(Effects::NAMES_ENTITIES);
-            let size = Size { effects, needs_entity: false, is_aliased, ..size };
-            Node::build(Kind::On(entity, inner), duration, size)
+            let Node { duration, totals, .. } = *inner;
+            let is_aliased = totals.is_aliased
+                || totals.needs_entity && inner.named_entities().contains(&entity);
+            let effects = totals.effects.and(Effects::NAMES_ENTITIES);
+            let totals = Totals { effects, needs_entity: false, is_aliased, ..totals };
+            Node::build(Kind::On(entity, inner), duration, totals)
         })
     }
 

@@ -39,7 +39,7 @@ struct PlayClip(Arc<(Playback, Fade)>);
 
 impl Leaf for PlayClip {
     fn cross(&self, sweep: &mut Sweep<'_>, _: usize, _: Time, crossing: Crossing) {
-        if crossing.manner.silent {
+        if crossing.flags.silent {
             return;
         }
         let (playback, fade) = &*self.0;
@@ -49,7 +49,7 @@ impl Leaf for PlayClip {
         };
         if !is_on_timeline {
             // Only the step knows how much of its time is left.
-            sweep.report(Signal::PlayClip(self.0.clone()), crossing.manner);
+            sweep.report(Signal::PlayClip(self.0.clone()), crossing.flags);
         } else if player.start(0, Some(playback), *fade).is_err() {
             sweep.note_missing(WRONG_PLAYER);
         }

@@ -22,7 +22,7 @@ impl Stages {
         self.move_motions(host, |this, host| {
             this.step_motions(host, Some(group), span, &mut events)
         });
-        self.motions.visit_travellers(group, |entity| {
+        self.motions.visit_moved_roots(group, |entity| {
             if let Some(root) = host.get::<RootMotion>(entity) {
                 root.take(ExactRootDelta::default(), None);
             }

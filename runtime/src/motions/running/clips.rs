@@ -75,8 +75,8 @@ impl Pools {
                 let mut clock = tree.clock;
                 let span = spans.and_then(|spans| spans.of(clock.group));
                 let span = span.filter(|_| clock.is_running()).unwrap_or(Time::ZERO);
-                let made = clock.begin(Command::Step(span), tree.playing.node.duration);
-                let weight = panics::guard(|| tree.mean_weight(entity, made)).unwrap_or(0.0);
+                let moved = clock.begin(Command::Step(span), tree.playing.node.duration);
+                let weight = panics::guard(|| tree.mean_weight(entity, moved)).unwrap_or(0.0);
                 covers.extend((weight > 0.0).then_some((Some(entity), weight)));
             }
         }
@@ -93,13 +93,14 @@ impl RunningTree {
         let has_root_motion = world.get::<RootMotion>(entity).is_some();
         let Some(player) = world.get::<Player>(entity) else { return };
         let clips = self.clips(entity, self.clock.position);
-        let ends_at = self.last_move.filter(|made| made.finishes).map(|made| made.share(made.to));
+        let ends_at =
+            self.last_move.filter(|moved| moved.finishes).map(|moved| moved.share(moved.to));
         let mean_weight = is_step.then(|| {
             // A kept motion holds its last frame for the rest of the step.
             let held = ends_at.filter(|_| !is_retired).map_or(0.0, |share| 1.0 - share as f32);
-            let made = self.last_move.filter(|_| has_root_motion);
-            made.map_or(clips.weight(), |made| {
-                self.mean_weight(entity, made) + held * clips.weight()
+            let moved = self.last_move.filter(|_| has_root_motion);
+            moved.map_or(clips.weight(), |moved| {
+                self.mean_weight(entity, moved) + held * clips.weight()
             })
         });
         if player.has_timeline() || clips.weight() + mean_weight.unwrap_or(0.0) > 0.0 {
@@ -115,14 +116,14 @@ impl RunningTree {
     }
 
     /// The weight of its clips on average over the step that makes this move. It counts as none after its end.
-    fn mean_weight(&self, entity: Entity, made: Move) -> f32 {
+    fn mean_weight(&self, entity: Entity, moved: Move) -> f32 {
         let weight_at = |position: i64| self.clips(entity, position).weight();
-        let share = if made.finishes { made.share(made.to) as f32 } else { 1.0 };
-        if made.from / 2 == made.to / 2 {
-            return share * weight_at(made.to);
+        let share = if moved.finishes { moved.share(moved.to) as f32 } else { 1.0 };
+        if moved.from / 2 == moved.to / 2 {
+            return share * weight_at(moved.to);
         }
         // What happens in the very first and last half ticks takes no time.
-        let ends = [made.from.min(made.to) | 1, made.from.max(made.to) & !1];
+        let ends = [moved.from.min(moved.to) | 1, moved.from.max(moved.to) & !1];
         let longest = LONGEST_PIECE.max((ends[1] - ends[0]) / 256);
         share * mean(&weight_at, ends, ends.map(weight_at), longest)
     }

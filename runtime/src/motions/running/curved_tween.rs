@@ -4,14 +4,14 @@ use std::any::type_name;
 
 use super::clock::Move;
 use super::pool::Context;
-use super::reports::News;
+use super::reports::ReportKind;
 use super::single_tween::{SingleTween, TweenKind};
 use crate::entity::Entity;
 use crate::motions::memory::Memory;
 use crate::motions::property::{Place, Source, Target, Value};
 use crate::motions::segment::Segment;
 use crate::motions::tree::{
-    Crossing, Listener, Manner, Purpose, RoundTrips, Signal, Surroundings, Sweep, end,
+    Crossing, Flags, Listener, Purpose, RoundTrips, Signal, Sweep, SweepParams, end,
 };
 use crate::motions::tween::{Curve, Shape, State, Timing, Writer, time_at_speed};
 use crate::panics;
@@ -49,26 +49,26 @@ impl<V: Value> Curved<V> {
         &mut self,
         entity: Option<Entity>,
         place: Option<Place<'_, C, V>>,
-        mut surroundings: Surroundings<'_>,
+        mut params: SweepParams<'_>,
         crossing: Crossing,
         listener: Listener<'_>,
     ) -> Result<(), &'static str> {
         let Self { curve, timing, state, .. } = self;
         let mut writer =
             place.map(|place| Writer { curve, duration: timing.length, entity, place });
-        let Surroundings { purpose, goal, .. } = surroundings;
+        let SweepParams { purpose, goal, .. } = params;
         if let Some(writer) =
             writer.as_mut().filter(|_| curve.is_from && crossing.from == 0 && goal > 0)
         {
-            panics::guard(|| writer.prime(state, &mut surroundings, true));
+            panics::guard(|| writer.prime(state, &mut params, true));
         }
         let mut write = |sweep: &mut Sweep<'_>, crossing| match &mut writer {
-            Some(writer) => _ = panics::guard(|| writer.cross(state, &mut surroundings, crossing)),
+            Some(writer) => _ = panics::guard(|| writer.cross(state, &mut params, crossing)),
             None => sweep.missing = Some(type_name::<C>()),
         };
         let target = Target { source: Source::One(&mut ()), entity };
         let memory = &mut Memory::default();
-        let mut sweep = Sweep::new(target, memory, Surroundings::new(purpose, goal), listener);
+        let mut sweep = Sweep::new(target, memory, SweepParams::new(purpose, goal), listener);
         match purpose {
             Purpose::Move => sweep.run(&timing.part(&mut write), crossing),
             _ if purpose.is_for_round_trips() && curve.is_from => {
@@ -84,14 +84,14 @@ impl<V: Value> Curved<V> {
     fn cross<C: 'static>(
         &mut self,
         place: Place<'_, C, V>,
-        mut surroundings: Surroundings<'_>,
+        mut params: SweepParams<'_>,
         ticks: [i64; 2],
     ) {
         let mut writer =
             Writer { curve: &self.curve, duration: self.timing.length, entity: None, place };
         let [from, to] = ticks.map(|tick| 2 * tick + 1);
-        let crossing = Crossing { from, to, manner: Manner::default() };
-        panics::guard(|| writer.cross(&mut self.state, &mut surroundings, crossing));
+        let crossing = Crossing { from, to, flags: Flags::default() };
+        panics::guard(|| writer.cross(&mut self.state, &mut params, crossing));
     }
 
     /// Takes a move with no sweep, if it stays inside one pass, or goes from inside one pass of a straight tween
@@ -101,23 +101,23 @@ impl<V: Value> Curved<V> {
         &mut self,
         tween: &SingleTween<V>,
         place: Place<'_, C, V>,
-        made: Move,
+        moved: Move,
         segment: Segment,
         context: &mut Context,
     ) -> Option<()> {
-        let to = segment.playing(made.to >> 1)?;
-        let from = segment.playing(made.from >> 1).or_else(|| {
-            let (pass, start) = self.timing.next_pass(made.from >> 1);
-            let comes_round = !made.silent && self.timing.next_pass(made.to >> 1).0 == pass + 1;
-            tween.segment.playing(made.from >> 1).filter(|_| comes_round && tween.is_line)?;
-            let share = made.share(2 * start);
-            let looped = News::Signal(Signal::Looped(pass as u64), share);
+        let to = segment.playing(moved.to >> 1)?;
+        let from = segment.playing(moved.from >> 1).or_else(|| {
+            let (pass, start) = self.timing.next_pass(moved.from >> 1);
+            let comes_round = !moved.silent && self.timing.next_pass(moved.to >> 1).0 == pass + 1;
+            tween.segment.playing(moved.from >> 1).filter(|_| comes_round && tween.is_line)?;
+            let share = moved.share(2 * start);
+            let looped = ReportKind::Signal(Signal::Looped(pass as u64), share);
             context.reports.push(&tween.clock, looped, share);
             Some(to)
         })?;
         let is_lifted = !context.is_in_pool;
-        let surroundings = Surroundings { is_lifted, ..Surroundings::new(Purpose::Move, made.to) };
-        self.cross(place, surroundings, [from, to]);
+        let params = SweepParams { is_lifted, ..SweepParams::new(Purpose::Move, moved.to) };
+        self.cross(place, params, [from, to]);
         Some(())
     }
 }
@@ -157,7 +157,7 @@ impl<V: Value> TweenKind<V> for Curved<V> {
         let [from, to] = [from, position >> 1].map(|tick| 2 * tween.segment.own(tick) + 1);
         let mut writer = Writer { curve, duration: timing.length, entity: None, place };
         let ease = curve.ease.unwrap_or(Ease::Linear);
-        writer.write(state, ease, Crossing { from, to, manner: Manner::default() });
+        writer.write(state, ease, Crossing { from, to, flags: Flags::default() });
         state.written_at = position;
         tween.value.clone_from(&state.written);
     }
@@ -194,10 +194,10 @@ impl<V: Value> TweenKind<V> for Curved<V> {
         &mut self,
         tween: &mut SingleTween<V>,
         mut place: Option<Place<'_, C, V>>,
-        made: Move,
+        moved: Move,
         context: &mut Context,
     ) {
-        let Move { from, to, silent, .. } = made;
+        let Move { from, to, silent, .. } = moved;
         let is_bound = matches!(place, Some(Place::Bound(..)));
         let segment = self.timing.segment(to >> 1);
         let direct = place
@@ -205,18 +205,18 @@ impl<V: Value> TweenKind<V> for Curved<V> {
             .filter(|_| !context.caches_off && !context.meets_round_trips)
             .map(Place::reborrow);
         if direct
-            .and_then(|place| self.move_directly(tween, place, made, segment, context))
+            .and_then(|place| self.move_directly(tween, place, moved, segment, context))
             .is_none()
         {
-            let surroundings = Surroundings {
+            let params = SweepParams {
                 round_trips: context.meets_round_trips.then_some(&mut context.round_trips),
                 is_lifted: !context.is_in_pool,
-                ..Surroundings::new(Purpose::Move, to)
+                ..SweepParams::new(Purpose::Move, to)
             };
-            let manner = Manner { silent, ..Manner::default() };
-            let crossing = Crossing { from, to, manner };
-            context.reports.sweep(&tween.clock, made, |listener| {
-                self.sweep(tween.clock.entity, place, surroundings, crossing, listener)
+            let flags = Flags { silent, ..Flags::default() };
+            let crossing = Crossing { from, to, flags };
+            context.reports.sweep(&tween.clock, moved, |listener| {
+                self.sweep(tween.clock.entity, place, params, crossing, listener)
             });
         }
 
@@ -244,8 +244,8 @@ impl<V: Value> TweenKind<V> for Curved<V> {
         round_trips: &mut RoundTrips,
     ) {
         let at = tween.clock.position;
-        let surroundings =
-            Surroundings { round_trips: Some(round_trips), ..Surroundings::new(purpose, at) };
+        let params =
+            SweepParams { round_trips: Some(round_trips), ..SweepParams::new(purpose, at) };
         match (purpose, self.timing.segment(at >> 1).playing(at >> 1)) {
             (Purpose::OverClips, _)
                 if tween.is_line && tween.segment.playing(at >> 1).is_some() =>
@@ -253,12 +253,12 @@ impl<V: Value> TweenKind<V> for Curved<V> {
                 place.set(tween.value.clone())
             }
             (Purpose::LiftWobbles | Purpose::AddWobbles, Some(tick)) => {
-                self.cross(place, surroundings, [tick; 2])
+                self.cross(place, params, [tick; 2])
             }
             _ => {
-                let crossing = Crossing { from: at, to: at, manner: Manner::default() };
+                let crossing = Crossing { from: at, to: at, flags: Flags::default() };
                 let listener = &mut |_, _, _| {};
-                _ = self.sweep(tween.clock.entity, Some(place), surroundings, crossing, listener);
+                _ = self.sweep(tween.clock.entity, Some(place), params, crossing, listener);
             }
         }
         if let Some(state) = self.state.as_ref().filter(|_| purpose == Purpose::AddWobbles) {

@@ -27,8 +27,9 @@ pub struct Motions {
     pub(super) just_moved: Vec<MotionHandle>,
     /// Those that control acts on, in order.
     pub(super) selected: Vec<MotionHandle>,
-    /// Scratch, for a rewrite, a replacement and a restore.
+    /// Scratch. While punches and shakes are lifted, it holds their motions.
     pub(super) writers: Vec<MotionHandle>,
+    /// Scratch, for a replacement and a restore.
     pub(super) replacing: (Vec<(Entity, Driven)>, Vec<MotionHandle>),
     pub(super) before_restore: SharedState,
     pub(super) survivors: Vec<Survivor>,

@@ -9,14 +9,14 @@ use super::motions::Motions;
 use super::pool::Pool;
 use super::registry::Entry;
 use super::single_tween::{SingleTween, Straight, TweenKind};
-use super::spring::{Follower, Springing};
+use super::spring::{Follower, SpringTween};
 use super::trees::Trees;
 use super::tweens::Tweens;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::motions::property::{Effects, Value};
 use crate::motions::segment::Segment;
-use crate::motions::tree::{Node, Playing, Size};
+use crate::motions::tree::{Node, Playing, Totals};
 use crate::motions::tween::{Binding, Curve, Line, Shape, Space, Timing, Tween};
 use crate::time::{Ease, NamedEase, Time};
 
@@ -115,7 +115,7 @@ impl Motions {
         let line = resting_at(&to);
         let follows_angle = leader.is_some()
             && matches!(binding, Binding::Property(property) if property.is_angle());
-        let kind = Springing::new(spring, zero(), space == Space::Angle || follows_angle);
+        let kind = SpringTween::new(spring, zero(), space == Space::Angle || follows_angle);
         let Some(leader) = leader else {
             return self.start_single(entity, binding, Effects::default(), duration, line, kind);
         };
@@ -173,7 +173,7 @@ impl Motions {
     }
 
     pub(crate) fn start_tree(&mut self, node: Arc<Node>, entity: Option<Entity>) -> Started {
-        let Size { effects, needs_entity, .. } = node.size;
+        let Totals { effects, needs_entity, .. } = node.totals;
         if needs_entity && entity.is_none() {
             return Err(NO_ENTITY);
         }

@@ -106,17 +106,17 @@ pub(super) trait Pool: Any + Send + Sync {
 
     fn clear(&mut self);
 
-    /// Copies itself into `frozen`, and the values that it drives into `saved`.
+    /// Copies itself into `copy`, and the values that it drives into `saved`.
     fn capture(
         &self,
-        frozen: &mut Option<Box<dyn Frozen>>,
+        copy: &mut Option<Box<dyn PoolSnapshot>>,
         world: &mut dyn Components,
         saved: &mut Saved,
     );
 }
 
 /// A pool in a snapshot.
-pub(super) trait Frozen: Any + Send + Sync {
+pub(super) trait PoolSnapshot: Any + Send + Sync {
     /// A pool for it to be restored into.
     fn empty_pool(&self) -> Box<dyn Pool>;
 
@@ -138,12 +138,12 @@ pub(super) fn concrete<P: Pool>(pool: &mut dyn Pool) -> &mut P {
     (pool as &mut dyn Any).downcast_mut().expect("a pool's key holds its type")
 }
 
-/// What `frozen` holds, which is made anew unless it is an `F`.
-pub(super) fn reuse<F: Frozen>(
-    frozen: &mut Option<Box<dyn Frozen>>,
-    new: impl FnOnce() -> F,
-) -> &mut F {
-    frozen.take_if(|frozen| !(&**frozen as &dyn Any).is::<F>());
-    let frozen = frozen.get_or_insert_with(|| Box::new(new()));
-    (&mut **frozen as &mut dyn Any).downcast_mut().expect("it was just made an `F`")
+/// What `copy` holds, which is made anew unless it is an `S`.
+pub(super) fn reuse<S: PoolSnapshot>(
+    copy: &mut Option<Box<dyn PoolSnapshot>>,
+    new: impl FnOnce() -> S,
+) -> &mut S {
+    copy.take_if(|copy| !(&**copy as &dyn Any).is::<S>());
+    let copy = copy.get_or_insert_with(|| Box::new(new()));
+    (&mut **copy as &mut dyn Any).downcast_mut().expect("it was just made an `S`")
 }

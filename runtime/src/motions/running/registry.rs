@@ -175,17 +175,17 @@ impl Registry {
         slots.map(|slot| self.handle(slot)).filter(|handle| handle.serial != 0)
     }
 
-    /// The entities of the motion in `slot`.
-    pub fn entities(&self, slot: u32) -> impl Iterator<Item = Entity> {
-        self.lists.entities(self[slot].link)
-    }
-
     /// Each entity of each motion.
     pub fn all_entities(&self) -> impl Iterator<Item = Entity> {
         self.handles().flat_map(|handle| self.entities(handle.slot))
     }
 
-    /// The other motions on the entities of that in `slot`, if both they and it make round trips.
+    /// The entities of the motion in `slot`.
+    pub fn entities(&self, slot: u32) -> impl Iterator<Item = Entity> {
+        self.lists.entities(self[slot].link)
+    }
+
+    /// The other motions on those, if both they and it make round trips.
     pub fn other_round_trips(&self, slot: u32) -> impl Iterator<Item = u32> {
         let makes_one = |slot: u32| self[slot].effects.has(Effects::ROUND_TRIP);
         let entities = self.entities(slot).take_while(move |_| makes_one(slot));

@@ -10,7 +10,7 @@ use crate::time::Time;
 pub(super) struct Reports {
     pub list: Vec<Report>,
     /// What does not fit in a report, which most have no need of.
-    details: Vec<Option<News>>,
+    details: Vec<Option<ReportKind>>,
     /// One motion's signals, each with its position and its place here, until they are sorted.
     signals: Vec<((i64, usize), Signal, Option<Entity>)>,
 }
@@ -25,7 +25,7 @@ pub(super) struct Report {
     pub entity: Option<Entity>,
     place: u32,
     /// One of the constants, or else an index of the details.
-    news: u32,
+    kind: u32,
 }
 
 const STARTED: u32 = u32::MAX;
@@ -46,11 +46,11 @@ impl Report {
     /// Whether it is the start of a motion with no callbacks.
     #[inline(always)]
     pub fn is_plain_start(&self) -> bool {
-        self.news == PLAIN_START
+        self.kind == PLAIN_START
     }
 }
 
-pub(super) enum News {
+pub(super) enum ReportKind {
     Started,
     Finished,
     /// With how far through the step it came, to the tick.
@@ -61,15 +61,15 @@ pub(super) enum News {
 
 impl Reports {
     #[inline]
-    pub fn push(&mut self, clock: &Clock, news: News, share: f64) {
-        self.push_on(clock.entity, clock.slot, news, share);
+    pub fn push(&mut self, clock: &Clock, kind: ReportKind, share: f64) {
+        self.push_on(clock.entity, clock.slot, kind, share);
     }
 
     #[inline]
-    fn push_on(&mut self, entity: Option<Entity>, slot: u32, news: News, share: f64) {
-        let news = match news {
-            News::Started => STARTED,
-            News::Finished => FINISHED,
+    fn push_on(&mut self, entity: Option<Entity>, slot: u32, kind: ReportKind, share: f64) {
+        let kind = match kind {
+            ReportKind::Started => STARTED,
+            ReportKind::Finished => FINISHED,
             detailed => {
                 self.details.push(Some(detailed));
                 self.details.len() as u32 - 1
@@ -81,24 +81,24 @@ impl Reports {
             serial: 0,
             entity,
             place: self.list.len() as u32,
-            news,
+            kind,
         });
     }
 
     /// Moves a clock, and reports a start. The caller writes the values, and then calls `conclude`.
     #[inline]
     pub fn begin(&mut self, clock: &mut Clock, command: Command, duration: Time) -> Move {
-        let made = clock.begin(command, duration);
-        if made.starts {
-            self.push(clock, News::Started, 0.0);
+        let moved = clock.begin(command, duration);
+        if moved.starts {
+            self.push(clock, ReportKind::Started, 0.0);
         }
-        made
+        moved
     }
 
     #[inline]
-    pub fn conclude(&mut self, clock: &Clock, made: Move) {
-        if made.finishes {
-            self.push(clock, News::Finished, made.share(made.to));
+    pub fn conclude(&mut self, clock: &Clock, moved: Move) {
+        if moved.finishes {
+            self.push(clock, ReportKind::Finished, moved.share(moved.to));
         }
     }
 
@@ -107,7 +107,7 @@ impl Reports {
     pub fn sweep(
         &mut self,
         clock: &Clock,
-        made: Move,
+        moved: Move,
         run: impl FnOnce(Listener<'_>) -> Result<(), &'static str>,
     ) {
         let mut signals = std::mem::take(&mut self.signals);
@@ -115,16 +115,17 @@ impl Reports {
             signals.push(((position, signals.len()), signal, entity))
         });
         let mut share = 0.0;
-        signals
-            .sort_unstable_by_key(|&((position, place), ..)| (position.abs_diff(made.from), place));
+        signals.sort_unstable_by_key(|&((position, place), ..)| {
+            (position.abs_diff(moved.from), place)
+        });
         for ((position, _), signal, entity) in signals.drain(..) {
-            share = made.share(position);
-            self.push_on(entity, clock.slot, News::Signal(signal, share), share);
+            share = moved.share(position);
+            self.push_on(entity, clock.slot, ReportKind::Signal(signal, share), share);
         }
         self.signals = signals;
         match outcome {
-            Ok(()) => self.conclude(clock, made),
-            Err(missing) => self.push(clock, News::Lost(missing), share),
+            Ok(()) => self.conclude(clock, moved),
+            Err(missing) => self.push(clock, ReportKind::Lost(missing), share),
         }
     }
 
@@ -137,8 +138,8 @@ impl Reports {
         for report in &mut self.list {
             let (serial, has_callbacks) = look_up(report.slot);
             report.serial = serial;
-            if report.news == STARTED && !has_callbacks {
-                report.news = PLAIN_START;
+            if report.kind == STARTED && !has_callbacks {
+                report.kind = PLAIN_START;
             }
             is_sorted &= std::mem::replace(&mut last, report.order()) <= report.order();
         }
@@ -148,10 +149,10 @@ impl Reports {
     }
 
     #[inline]
-    pub fn take_news(&mut self, report: &Report) -> Option<News> {
-        match report.news {
-            STARTED | PLAIN_START => Some(News::Started),
-            FINISHED => Some(News::Finished),
+    pub fn take_kind(&mut self, report: &Report) -> Option<ReportKind> {
+        match report.kind {
+            STARTED | PLAIN_START => Some(ReportKind::Started),
+            FINISHED => Some(ReportKind::Finished),
             index => self.details[index as usize].take(),
         }
     }

@@ -4,8 +4,8 @@ use super::event::{Cancellation, Happening, MotionEvent, MotionEventKind};
 use super::handle::{MotionGroup, MotionHandle};
 use super::motions::Motions;
 use super::registry::Life;
-use super::reports::News;
-use super::state::{Due, is_stepped};
+use super::reports::ReportKind;
+use super::state::{PendingCall, is_stepped};
 use crate::entity::Entity;
 use crate::motions::clip_part::WRONG_PLAYER;
 use crate::motions::property::Components;
@@ -37,8 +37,8 @@ impl Motions {
                 let event =
                     MotionEvent { handle, entity: report.entity, kind: MotionEventKind::Started };
                 emit(self, handle, Happening::Motion(event));
-            } else if let Some(news) = self.context.reports.take_news(&report)
-                && let Some(happening) = self.act_on(handle, report.entity, news, world, advance_of)
+            } else if let Some(kind) = self.context.reports.take_kind(&report)
+                && let Some(happening) = self.act_on(handle, report.entity, kind, world, advance_of)
             {
                 emit(self, handle, happening);
             }
@@ -51,30 +51,30 @@ impl Motions {
         &mut self,
         handle: MotionHandle,
         entity: Option<Entity>,
-        news: News,
+        kind: ReportKind,
         world: &mut dyn Components,
         advance_of: AdvanceOf<'_>,
     ) -> Option<Happening> {
         // An earlier report may have cancelled it.
         self.state.registry.get(handle)?;
-        let kind = match news {
-            News::Started => MotionEventKind::Started,
-            News::Finished => {
+        let kind = match kind {
+            ReportKind::Started => MotionEventKind::Started,
+            ReportKind::Finished => {
                 self.finish(handle);
                 MotionEventKind::Finished
             }
-            News::Signal(Signal::Looped(pass), _) => MotionEventKind::Looped(pass),
-            News::Signal(Signal::Marker(name), _) => MotionEventKind::Marker(name),
-            News::Signal(Signal::Clip(mut event), _) => {
+            ReportKind::Signal(Signal::Looped(pass), _) => MotionEventKind::Looped(pass),
+            ReportKind::Signal(Signal::Marker(name), _) => MotionEventKind::Marker(name),
+            ReportKind::Signal(Signal::Clip(mut event), _) => {
                 let is_heard = world.get::<Player>(entity?)?.hear_timeline(&mut event);
                 return is_heard.then_some(Happening::Clip(entity?, event));
             }
-            News::Signal(Signal::Cue(cue), _) => {
+            ReportKind::Signal(Signal::Cue(cue), _) => {
                 let group = self.group_of(handle);
-                self.state.due.push((group, Due::Cue(cue, entity)));
+                self.state.due.push((group, PendingCall::Cue(cue, entity)));
                 return None;
             }
-            News::Signal(Signal::PlayClip(cue), share) => {
+            ReportKind::Signal(Signal::PlayClip(cue), share) => {
                 let (playback, fade) = &*cue;
                 let player = world.get::<Player>(entity?)?;
                 let outcome = match advance_of(entity?) {
@@ -88,7 +88,7 @@ impl Motions {
                 outcome.err()?;
                 return self.cancel(handle, Cancellation::MissingComponent(WRONG_PLAYER));
             }
-            News::Lost(component) => {
+            ReportKind::Lost(component) => {
                 let (pool, index) = self.find(handle)?;
                 let leader = pool.leader(index);
                 let mut entities = pool.named_entities(index).iter().chain(&entity).chain(&leader);
@@ -107,7 +107,9 @@ impl Motions {
         if let Some(callbacks) = &self.state.registry[event.handle.slot].callbacks {
             let group = self.group_of(event.handle);
             self.state.due.extend(
-                callbacks.iter().map(|call| (group, Due::Event(call.clone(), event.clone()))),
+                callbacks
+                    .iter()
+                    .map(|call| (group, PendingCall::Event(call.clone(), event.clone()))),
             );
         }
         Happening::Motion(event)
@@ -148,7 +150,7 @@ impl Motions {
         !self.state.due.is_empty()
     }
 
-    pub(crate) fn take_due(&mut self) -> Vec<(MotionGroup, Due)> {
+    pub(crate) fn take_due(&mut self) -> Vec<(MotionGroup, PendingCall)> {
         std::mem::take(&mut self.state.due)
     }
 
@@ -158,7 +160,7 @@ impl Motions {
     }
 
     /// Takes back what is left of the list. What has come due meanwhile follows that.
-    pub(crate) fn give_back(&mut self, mut due: Vec<(MotionGroup, Due)>) {
+    pub(crate) fn give_back(&mut self, mut due: Vec<(MotionGroup, PendingCall)>) {
         due.append(&mut self.state.due);
         self.state.due = due;
     }

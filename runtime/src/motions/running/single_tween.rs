@@ -2,7 +2,7 @@
 
 use super::clock::{Clock, Command, Move, Spans, Stage};
 use super::pool::Context;
-use super::reports::{News, Reports};
+use super::reports::{ReportKind, Reports};
 use crate::entity::Entity;
 use crate::motions::property::{Place, Property, Value};
 use crate::motions::segment::{Segment, progress};
@@ -98,10 +98,10 @@ pub(super) trait TweenKind<V: Value>: Clone + Send + Sync + 'static {
         &mut self,
         tween: &mut SingleTween<V>,
         place: Option<Place<'_, C, V>>,
-        made: Move,
+        moved: Move,
         context: &mut Context,
     ) {
-        tween.write_segment(self, place, made, context);
+        tween.write_segment(self, place, moved, context);
     }
 
     /// Writes again where it stands.
@@ -169,7 +169,7 @@ impl<V: Value> SingleTween<V> {
         {
             self.enter(kind, found);
             self.clock.stage = Stage::Playing;
-            reports.push(&self.clock, News::Started, 0.0);
+            reports.push(&self.clock, ReportKind::Started, 0.0);
         }
     }
 
@@ -204,16 +204,16 @@ impl<V: Value> SingleTween<V> {
         &mut self,
         kind: &impl TweenKind<V>,
         place: Option<Place<'_, C, V>>,
-        made: Move,
+        moved: Move,
         context: &mut Context,
     ) {
-        if let Some(mut place) = place.filter(|_| made.from > 0 || made.to > 0) {
+        if let Some(mut place) = place.filter(|_| moved.from > 0 || moved.to > 0) {
             panics::guard(|| {
                 self.value = kind.value_in_segment(self, self.progress());
                 place.set(self.value.clone());
             });
         }
-        context.reports.conclude(&self.clock, made);
+        context.reports.conclude(&self.clock, moved);
     }
 
     #[inline(never)]
@@ -250,8 +250,8 @@ impl<V: Value> SingleTween<V> {
             panics::guard(|| kind.rewind(self));
         }
         let duration = kind.duration(self);
-        let made = context.reports.begin(&mut self.clock, command, duration);
-        kind.write(self, place, made, context);
+        let moved = context.reports.begin(&mut self.clock, command, duration);
+        kind.write(self, place, moved, context);
     }
 }
 

@@ -6,7 +6,7 @@
 use super::clock::Clock;
 use super::handle::MotionGroup;
 use super::motions::{Motions, Survivor};
-use super::pool::{Frozen, PoolKey};
+use super::pool::{PoolKey, PoolSnapshot};
 use super::registry::{Entry, Life, Record};
 use super::state::SharedState;
 use crate::entity::Entity;
@@ -19,7 +19,7 @@ pub(crate) struct MotionsSnapshot {
     state: SharedState,
     keys: Vec<PoolKey>,
     /// One for each key.
-    pools: Vec<Option<Box<dyn Frozen>>>,
+    pools: Vec<Option<Box<dyn PoolSnapshot>>>,
     saved: Saved,
 }
 
@@ -46,9 +46,9 @@ impl Motions {
         keys.clear();
         saved.clear();
         pools.resize_with(self.pools.0.len(), || None);
-        for ((key, pool), frozen) in self.pools.0.iter().zip(pools) {
+        for ((key, pool), copy) in self.pools.0.iter().zip(pools) {
             keys.push(*key);
-            pool.capture(frozen, world, saved);
+            pool.capture(copy, world, saved);
         }
     }
 
@@ -64,20 +64,20 @@ impl Motions {
         self.state.copy_from(&snapshot.state);
         self.just_moved.clear();
         let pools = &mut self.pools.0;
-        for (number, (key, frozen)) in
+        for (number, (key, copy)) in
             snapshot.keys.iter().zip(snapshot.pools.iter().flatten()).enumerate()
         {
             // Another animator's pools may be in another order.
             if pools.get(number).is_none_or(|(known, _)| known != key) {
                 pools.truncate(number);
-                pools.push((*key, frozen.empty_pool()));
+                pools.push((*key, copy.empty_pool()));
             }
-            frozen.put_back_values(world, &snapshot.saved, &self.left_out);
+            copy.put_back_values(world, &snapshot.saved, &self.left_out);
         }
         self.list_survivors(&present);
-        for ((_, pool), frozen) in self.pools.0.iter_mut().zip(snapshot.pools.iter().flatten()) {
+        for ((_, pool), copy) in self.pools.0.iter_mut().zip(snapshot.pools.iter().flatten()) {
             let survivors = pool.len();
-            frozen.restore(&mut **pool, &snapshot.saved);
+            copy.restore(&mut **pool, &snapshot.saved);
             for index in (survivors..pool.len()).filter(|_| survivors > 0) {
                 self.state.registry[pool.clock(index).slot].index = index as u32;
             }

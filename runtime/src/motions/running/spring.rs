@@ -18,7 +18,7 @@ const KICK: f32 = 1.0 / 16.0;
 
 /// Its line goes from where it was when it last got a target, to that target. Its segment starts then.
 #[derive(Clone)]
-pub(super) struct Springing<V> {
+pub(super) struct SpringTween<V> {
     spring: Spring,
     zero: V,
     /// How far from its target it was then, and how fast it moved. Both are changes from `zero`.
@@ -29,7 +29,7 @@ pub(super) struct Springing<V> {
     is_angle: bool,
 }
 
-impl<V: Value> Springing<V> {
+impl<V: Value> SpringTween<V> {
     #[inline]
     pub fn new(spring: Spring, zero: V, is_angle: bool) -> Self {
         Self { spring, offset: zero.clone(), kick: zero.clone(), zero, first_start: None, is_angle }
@@ -66,7 +66,7 @@ impl<V: Value> Springing<V> {
     }
 }
 
-impl<V: Value> TweenKind<V> for Springing<V> {
+impl<V: Value> TweenKind<V> for SpringTween<V> {
     fn enter(&mut self, tween: &mut SingleTween<V>) {
         tween.line.from = tween.value.clone();
         panics::guard(|| self.offset = self.offset_from(&tween.line.to, &tween.value));
@@ -105,7 +105,7 @@ impl<V: Value> TweenKind<V> for Springing<V> {
 /// It takes that to have moved evenly through each step, so its gap does not depend on their size.
 #[derive(Clone)]
 pub(super) struct Follower<V> {
-    springing: Springing<V>,
+    springing: SpringTween<V>,
     leader: Entity,
     /// What is added to the leader's value.
     offset: V,
@@ -117,7 +117,7 @@ pub(super) struct Follower<V> {
 }
 
 impl<V: Value> Follower<V> {
-    pub fn new(springing: Springing<V>, leader: Entity, offset: V, is_local: bool) -> Self {
+    pub fn new(springing: SpringTween<V>, leader: Entity, offset: V, is_local: bool) -> Self {
         Self { springing, leader, offset, is_local, seconds: 0.0, has_seen_leader: false }
     }
 }
@@ -154,15 +154,15 @@ impl<V: Value> TweenKind<V> for Follower<V> {
         &mut self,
         tween: &mut SingleTween<V>,
         place: Option<Place<'_, C, V>>,
-        made: Move,
+        moved: Move,
         context: &mut Context,
     ) {
-        self.seconds = Time::from_ticks((made.to / 2 - made.from / 2).max(0)).as_secs() as f32;
+        self.seconds = Time::from_ticks((moved.to / 2 - moved.from / 2).max(0)).as_secs() as f32;
         // It cannot retrace its leader's way, so going back it stays where it is.
-        if made.to > 0 {
-            tween.segment.origin -= (made.from / 2 - made.to / 2).max(0);
+        if moved.to > 0 {
+            tween.segment.origin -= (moved.from / 2 - moved.to / 2).max(0);
         }
-        tween.write_segment(self, place, made, context);
+        tween.write_segment(self, place, moved, context);
     }
 
     fn follow<C: 'static>(
@@ -178,7 +178,7 @@ impl<V: Value> TweenKind<V> for Follower<V> {
         {
             *offset = quat::rotate(place.rotation, *offset);
         }
-        let Springing { spring, ref zero, is_angle, .. } = self.springing;
+        let SpringTween { spring, ref zero, is_angle, .. } = self.springing;
         let value = property.get(leader).shifted(zero, &offset);
         let is_finite = value.eq(&value) && value.distance(&value).is_none_or(f32::is_finite);
         if !is_finite || self.seconds == 0.0 && self.has_seen_leader {

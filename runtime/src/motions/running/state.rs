@@ -27,11 +27,11 @@ pub(super) struct SharedState {
     pub retired: Vec<MotionHandle>,
     /// What has happened since the last step, for the next of its group to report.
     pub events: Vec<(MotionGroup, Happening)>,
-    pub due: Vec<(MotionGroup, Due)>,
+    pub due: Vec<(MotionGroup, PendingCall)>,
     pub watchers: Vec<Watcher>,
     /// The entities that a group's clips have moved since the last plain step, each with whether a step of that
     /// group has reported it.
-    pub travellers: Vec<(MotionGroup, Entity, bool)>,
+    pub moved_roots: Vec<(MotionGroup, Entity, bool)>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,13 +71,13 @@ pub(super) struct Watcher {
 
 /// A call to be made at the end of a step.
 #[derive(Clone)]
-pub(crate) enum Due {
+pub(crate) enum PendingCall {
     Moved(OnMove, MotionHandle),
     Event(OnEvent, MotionEvent),
     Cue(Cue, Option<Entity>),
 }
 
-impl Due {
+impl PendingCall {
     pub fn call(&self, animator: &mut dyn Any, world: &mut dyn Any) {
         match self {
             Self::Moved(callback, handle) => callback(animator, world, *handle),
@@ -127,7 +127,7 @@ impl SharedState {
             events,
             due,
             watchers,
-            travellers,
+            moved_roots,
         } = other;
         self.registry.copy_from(registry);
         self.default_ease = *default_ease;
@@ -137,6 +137,6 @@ impl SharedState {
         self.events.clone_from(events);
         self.due.clone_from(due);
         self.watchers.clone_from(watchers);
-        self.travellers.clone_from(travellers);
+        self.moved_roots.clone_from(moved_roots);
     }
 }

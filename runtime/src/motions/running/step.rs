@@ -6,7 +6,7 @@ use super::handle::MotionGroup;
 use super::motions::Motions;
 use super::pool::Pool;
 use super::registry::{ALWAYS_IN_TURN, Life};
-use super::state::{Due, SharedState, is_stepped};
+use super::state::{PendingCall, SharedState, is_stepped};
 use crate::entity::Entity;
 use crate::motions::property::{Components, Effects};
 use crate::time::{Speed, Time};
@@ -45,11 +45,11 @@ impl Motions {
         self.touched.clear();
         self.state.group(MotionGroup(0));
         let is_idle = self.is_idle();
-        let SharedState { events, groups, travellers, .. } = &mut self.state;
+        let SharedState { events, groups, moved_roots, .. } = &mut self.state;
         let events = events.extract_if(.., |(group, _)| is_stepped(groups, *group, only));
         events.for_each(|(_, event)| emit(event));
         if only.is_none() {
-            travellers.clear();
+            moved_roots.clear();
         }
         let spans = (0..=u8::MAX).zip(groups).map(|(number, group)| {
             let stepped = only.map_or(!group.separate, |only| only.0 == number);
@@ -227,7 +227,7 @@ impl Motions {
             if spans.of(group).is_some()
                 && std::mem::replace(&mut watcher.position, position) != position
             {
-                due.push((group, Due::Moved(watcher.callback.clone(), watcher.handle)));
+                due.push((group, PendingCall::Moved(watcher.callback.clone(), watcher.handle)));
             }
             true
         });

@@ -56,31 +56,31 @@ impl Motions {
     }
 
     pub(super) fn touch_group(&mut self, group: MotionGroup) {
-        let SharedState { registry, travellers, .. } = &mut self.state;
+        let SharedState { registry, moved_roots, .. } = &mut self.state;
         for clock in self.pools.clocks().filter(|clock| clock.group == group && clock.is_running())
         {
             self.touched.extend(touched_by(registry, clock.slot));
-            travellers.extend(actors(registry, clock.slot).map(|entity| (group, entity, false)));
+            moved_roots.extend(actors(registry, clock.slot).map(|entity| (group, entity, false)));
         }
     }
 
     pub(super) fn touch(&mut self, handle: MotionHandle) {
         let group = self.group_of(handle);
-        let SharedState { registry, travellers, .. } = &mut self.state;
+        let SharedState { registry, moved_roots, .. } = &mut self.state;
         self.touched.extend(touched_by(registry, handle.slot));
         // A game may scrub for long between steps.
-        if travellers.len() == travellers.capacity() {
-            tidy(travellers);
-            travellers.reserve(travellers.len());
+        if moved_roots.len() == moved_roots.capacity() {
+            sort_and_dedup(moved_roots);
+            moved_roots.reserve(moved_roots.len());
         }
-        travellers.extend(actors(registry, handle.slot).map(|entity| (group, entity, false)));
+        moved_roots.extend(actors(registry, handle.slot).map(|entity| (group, entity, false)));
     }
 
     /// After a step of `group` alone, gives `report` each entity whose root motion that step must report: those
     /// that its clips have moved, and those that would otherwise still show its last step's.
-    pub(crate) fn visit_travellers(&mut self, group: MotionGroup, mut report: impl FnMut(Entity)) {
-        tidy(&mut self.state.travellers);
-        self.state.travellers.retain_mut(|(own, entity, is_reported)| {
+    pub(crate) fn visit_moved_roots(&mut self, group: MotionGroup, mut report: impl FnMut(Entity)) {
+        sort_and_dedup(&mut self.state.moved_roots);
+        self.state.moved_roots.retain_mut(|(own, entity, is_reported)| {
             if *own == group {
                 report(*entity);
             }
@@ -89,9 +89,10 @@ impl Motions {
     }
 }
 
-fn tidy(travellers: &mut Vec<(MotionGroup, Entity, bool)>) {
-    travellers.sort_unstable_by_key(|&(group, entity, is_reported)| (group.0, entity, is_reported));
-    travellers.dedup_by_key(|&mut (group, entity, _)| (group, entity));
+fn sort_and_dedup(moved_roots: &mut Vec<(MotionGroup, Entity, bool)>) {
+    moved_roots
+        .sort_unstable_by_key(|&(group, entity, is_reported)| (group.0, entity, is_reported));
+    moved_roots.dedup_by_key(|&mut (group, entity, _)| (group, entity));
 }
 
 /// The entities of a motion, if it has clips.

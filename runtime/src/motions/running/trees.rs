@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::clock::{Clock, Command, Move, Spans};
 use super::handle::MotionGroup;
-use super::pool::{Context, Frozen, Pool, PoolKey, concrete, extent, reuse};
-use super::reports::News;
+use super::pool::{Context, Pool, PoolKey, PoolSnapshot, concrete, extent, reuse};
+use super::reports::ReportKind;
 use crate::entity::Entity;
 use crate::motions::memory::{Memory, Saved};
 use crate::motions::property::{Components, Driven, Source, Target, Value};
@@ -61,7 +61,7 @@ impl Trees {
     }
 
     fn recycle(&mut self, Playing { node, mut memory, .. }: Playing) {
-        if node.size.slots <= MOST_SPARE_SLOTS {
+        if node.totals.slots <= MOST_SPARE_SLOTS {
             memory.clear();
             self.spare.push(memory);
         }
@@ -98,7 +98,7 @@ impl RunningTree {
         let Self { clock, active, named, playing, last_move } = self;
         let entities = named.as_deref().unwrap_or(clock.entity.as_slice());
         if entities.iter().any(|&entity| !world.contains(entity)) {
-            return context.reports.push(clock, News::Lost("entity"), 0.0);
+            return context.reports.push(clock, ReportKind::Lost("entity"), 0.0);
         }
         if clock.ignores(command) {
             return;
@@ -106,14 +106,14 @@ impl RunningTree {
         if let Some(active) = active.take() {
             active.catch_up(playing, clock.position);
         }
-        let made = context.reports.begin(clock, command, playing.node.duration);
+        let moved = context.reports.begin(clock, command, playing.node.duration);
         let target = Target { source: Source::World(world), entity: clock.entity };
         let round_trips = context.meets_round_trips.then_some(&mut context.round_trips);
-        *last_move = Some(made);
-        context.reports.sweep(clock, made, |listener| {
-            playing.go(made.to, made.silent, target, round_trips, &mut context.covers, listener)
+        *last_move = Some(moved);
+        context.reports.sweep(clock, moved, |listener| {
+            playing.go(moved.to, moved.silent, target, round_trips, &mut context.covers, listener)
         });
-        if !context.caches_off && !clock.in_turn && clock.is_running() && made.from <= made.to {
+        if !context.caches_off && !clock.in_turn && clock.is_running() && moved.from <= moved.to {
             *active = ActiveTween::find(playing, clock.entity);
         }
     }
@@ -196,15 +196,15 @@ impl Pool for Trees {
 
     fn capture(
         &self,
-        frozen: &mut Option<Box<dyn Frozen>>,
+        copy: &mut Option<Box<dyn PoolSnapshot>>,
         world: &mut dyn Components,
         saved: &mut Saved,
     ) {
-        let FrozenTrees(frozen) = reuse(frozen, FrozenTrees::default);
-        frozen.clear();
-        frozen.reserve(self.running.len());
+        let TreesSnapshot(copy) = reuse(copy, TreesSnapshot::default);
+        copy.clear();
+        copy.reserve(self.running.len());
         for RunningTree { clock, active, named, playing, .. } in &self.running {
-            frozen.push(FrozenTree {
+            copy.push(TreeSnapshot {
                 clock: *clock,
                 has_active: active.is_some(),
                 named: named.clone(),
@@ -220,9 +220,9 @@ impl Pool for Trees {
 }
 
 #[derive(Default)]
-struct FrozenTrees(Vec<FrozenTree>);
+struct TreesSnapshot(Vec<TreeSnapshot>);
 
-struct FrozenTree {
+struct TreeSnapshot {
     clock: Clock,
     has_active: bool,
     named: NamedEntities,
@@ -232,7 +232,7 @@ struct FrozenTree {
     first_place: usize,
 }
 
-impl Frozen for FrozenTrees {
+impl PoolSnapshot for TreesSnapshot {
     fn empty_pool(&self) -> Box<dyn Pool> {
         Box::new(Trees::default())
     }

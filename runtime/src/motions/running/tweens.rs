@@ -4,8 +4,8 @@ use std::any::{Any, TypeId, type_name};
 
 use super::clock::{Clock, Command, Spans, Stage};
 use super::handle::MotionGroup;
-use super::pool::{Context, Frozen, Pool, PoolKey, concrete, extent, reuse};
-use super::reports::News;
+use super::pool::{Context, Pool, PoolKey, PoolSnapshot, concrete, extent, reuse};
+use super::reports::ReportKind;
 use super::single_tween::{SingleTween, TweenKind};
 use super::view::ViewCache;
 use crate::entity::Entity;
@@ -133,7 +133,9 @@ impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Pool for Tweens<C, V, 
             Some(place) if is_there && (place.is_some() || !kind.starts_at_once()) => {
                 tween.command(kind, place, command, context)
             }
-            _ => return context.reports.push(&tween.clock, News::Lost(type_name::<C>()), 0.0),
+            _ => {
+                return context.reports.push(&tween.clock, ReportKind::Lost(type_name::<C>()), 0.0);
+            }
         }
         if moves {
             self.follow_leader(index, world);
@@ -233,11 +235,11 @@ impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Pool for Tweens<C, V, 
 
     fn capture(
         &self,
-        frozen: &mut Option<Box<dyn Frozen>>,
+        copy: &mut Option<Box<dyn PoolSnapshot>>,
         world: &mut dyn Components,
         saved: &mut Saved,
     ) {
-        let copy = reuse(frozen, || Self::new(None));
+        let copy = reuse(copy, || Self::new(None));
         copy.property = self.property;
         copy.first_place = saved.next_place();
         copy.running.clone_from(&self.running);
@@ -248,7 +250,7 @@ impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Pool for Tweens<C, V, 
     }
 }
 
-impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> Frozen for Tweens<C, V, K> {
+impl<C: Send + Sync + 'static, V: Value, K: TweenKind<V>> PoolSnapshot for Tweens<C, V, K> {
     fn empty_pool(&self) -> Box<dyn Pool> {
         Box::new(Self::new(self.property))
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use super::clips::{Clips, Cursor};
-use super::node::{Branch, Built, ChildAt, Kind, Node, Size};
+use super::node::{Branch, Built, ChildAt, Kind, Node, Totals};
 use super::part::{Child, Delayed};
 use super::schedule::Schedule;
 use super::sweep::{Crossing, Part, Stops, Sweep};
@@ -21,20 +21,20 @@ pub(crate) struct Group {
 
 impl Group {
     pub fn wait(time: Time) -> Built {
-        Node::branch(Self::default(), time, Size::default())
+        Node::branch(Self::default(), time, Totals::default())
     }
 
     pub fn build(parts: impl IntoIterator<Item = (Time, Built)>) -> Built {
         let mut children = Vec::new();
         let mut duration = Time::ZERO;
-        let mut size = Size::default();
+        let mut totals = Totals::default();
         for (offset, node) in parts {
             let mut node = node?;
             check_offset(offset)?;
             duration = duration.max(offset + node.duration);
-            let slot = size.slots;
-            let inner = node.size;
-            size = size.beside(inner).check()?;
+            let slot = totals.slots;
+            let inner = node.totals;
+            totals = totals.beside(inner).check()?;
             // Taking over the first part's list makes a run of `insert` calls linear.
             let may_take = children.is_empty() && offset == Time::ZERO;
             if let Some(Node { kind: Kind::Branch(first), .. }) =
@@ -44,17 +44,17 @@ impl Group {
                 children = std::mem::take(&mut first.children);
             }
             let Some(nested) = Self::of(&node) else {
-                size.depth = size.depth.max(inner.depth);
+                totals.depth = totals.depth.max(inner.depth);
                 children.push(Child::new(Delayed::new(offset, node), slot));
                 continue;
             };
-            size.depth = size.depth.max(inner.depth - 1);
+            totals.depth = totals.depth.max(inner.depth - 1);
             children.extend(nested.children.iter().map(|child| {
                 let offset = offset + Time::from_ticks(child.part.start / 2);
                 Child::new(Delayed::new(offset, child.part.inner.clone()), slot + child.slot)
             }));
         }
-        Node::branch(Self { children, schedule: OnceLock::new() }, duration, size)
+        Node::branch(Self { children, schedule: OnceLock::new() }, duration, totals)
     }
 
     fn of(node: &Node) -> Option<&Self> {

@@ -19,14 +19,14 @@ mod track;
 pub(super) use active_tween::ActiveTween;
 pub(super) use clips::{ClipMoment, Clips};
 pub(super) use group::{Group, check_offset};
-pub(super) use node::{AnyLine, Built, ErasedLine, Kind, Leaf, Node, Size};
+pub(super) use node::{AnyLine, Built, ErasedLine, Kind, Leaf, Node, Totals};
 pub(super) use part::Delayed;
 pub(super) use playing::{Playing, advanced, position_at};
 pub(super) use repeat::{LoopMode, Passes, count_passes};
 pub(super) use reverse::Reverse;
 pub(super) use round_trips::RoundTrips;
 pub(super) use sweep::{
-    Covers, Crossing, Cue, Listener, Manner, Part, Purpose, Signal, Stops, Surroundings, Sweep,
-    end, leaf_stop,
+    Covers, Crossing, Cue, Flags, Listener, Part, Purpose, Signal, Stops, Sweep, SweepParams, end,
+    leaf_stop,
 };
 pub(super) use time_warp::TimeWarp;

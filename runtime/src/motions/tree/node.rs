@@ -25,7 +25,7 @@ pub(crate) struct Node {
     pub kind: Kind,
     /// [`Time::MAX`] if it is endless.
     pub duration: Time,
-    pub size: Size,
+    pub totals: Totals,
 }
 
 pub(crate) enum Kind {
@@ -39,7 +39,7 @@ pub(crate) enum Kind {
 
 /// What a node adds up to, with all that is under it.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Size {
+pub(crate) struct Totals {
     /// Slots of memory.
     pub slots: usize,
     pub depth: u32,
@@ -56,7 +56,7 @@ pub(crate) struct Size {
     pub is_relative: bool,
 }
 
-impl Size {
+impl Totals {
     pub fn check(self) -> Result<Self, &'static str> {
         if self.weight > MOST_WEIGHT {
             return Err(
@@ -167,28 +167,29 @@ pub(crate) struct ChildAt<'a> {
 }
 
 impl Node {
-    pub fn build(kind: Kind, duration: Time, size: Size) -> Built {
-        if size.depth >= MOST_DEPTH {
+    pub fn build(kind: Kind, duration: Time, totals: Totals) -> Built {
+        if totals.depth >= MOST_DEPTH {
             return Err("a motion is nested more than 100 deep");
         }
-        let size = Size { depth: size.depth + 1, weight: size.weight.max(1), ..size.check()? };
-        Ok(Arc::new(Self { kind, duration, size }))
+        let totals =
+            Totals { depth: totals.depth + 1, weight: totals.weight.max(1), ..totals.check()? };
+        Ok(Arc::new(Self { kind, duration, totals }))
     }
 
     pub fn leaf(duration: Time, leaf: Box<dyn Leaf>) -> Built {
         let effects = leaf.effects();
         let has_from_tweens = effects.has(Effects::ROUND_TRIP);
-        let mut size = Size { slots: 1, effects, has_from_tweens, ..Size::default() };
+        let mut totals = Totals { slots: 1, effects, has_from_tweens, ..Totals::default() };
         leaf.driven(&mut |driven| {
-            size.needs_entity |= driven.is_bound;
-            size.is_relative |= driven.writes == Writes::Relative;
-            size.effects = size.effects.and(Effects::of_writing(driven.component));
+            totals.needs_entity |= driven.is_bound;
+            totals.is_relative |= driven.writes == Writes::Relative;
+            totals.effects = totals.effects.and(Effects::of_writing(driven.component));
         });
-        Self::build(Kind::Leaf(leaf), duration, size)
+        Self::build(Kind::Leaf(leaf), duration, totals)
     }
 
-    pub fn branch(branch: impl Branch, duration: Time, size: Size) -> Built {
-        Self::build(Kind::Branch(Box::new(branch)), duration, size)
+    pub fn branch(branch: impl Branch, duration: Time, totals: Totals) -> Built {
+        Self::build(Kind::Branch(Box::new(branch)), duration, totals)
     }
 
     pub fn is_endless(&self) -> bool {
@@ -197,7 +198,7 @@ impl Node {
 
     #[inline]
     pub fn has(&self, effects: Effects) -> bool {
-        self.size.effects.has(effects)
+        self.totals.effects.has(effects)
     }
 
     /// Gives `visit` every node, in order of starting, with the entity that it is on.
@@ -214,7 +215,7 @@ impl Node {
     /// Primes its tweens `from` a value. When they show their starts it goes from the last, so that the first wins.
     pub fn prime(&self, sweep: &mut Sweep<'_>, slot: usize, shows: bool) {
         match &self.kind {
-            _ if !self.size.has_from_tweens => {}
+            _ if !self.totals.has_from_tweens => {}
             Kind::Leaf(leaf) => _ = panics::guard(|| leaf.prime(sweep, slot, shows)),
             Kind::Signal(_) => {}
             Kind::Branch(branch) => {
@@ -306,7 +307,7 @@ impl Part for Arc<Node> {
 
     #[inline]
     fn weight(&self) -> u64 {
-        self.size.weight
+        self.totals.weight
     }
 
     fn stop(&self, from: i64, to: i64, stops: Stops) -> i64 {
@@ -319,13 +320,13 @@ impl Part for Arc<Node> {
     }
 
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
-        let purpose = sweep.surroundings.purpose;
+        let purpose = sweep.params.purpose;
         match &self.kind {
             Kind::Leaf(leaf) if purpose != Purpose::Move && !leaf.serves(purpose) => {}
             Kind::Leaf(leaf) => {
                 _ = panics::guard(|| leaf.cross(sweep, slot, self.duration, crossing))
             }
-            Kind::Signal(signal) => sweep.report(signal.clone(), crossing.manner),
+            Kind::Signal(signal) => sweep.report(signal.clone(), crossing.flags),
             Kind::Branch(branch) => branch.cross(sweep, slot, crossing),
             Kind::On(entity, inner) => {
                 let outer = sweep.target.entity.replace(*entity);

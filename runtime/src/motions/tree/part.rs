@@ -49,9 +49,9 @@ impl<P: Part> Part for Delayed<P> {
     }
 
     #[inline]
-    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, Crossing { from, to, manner }: Crossing) {
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, Crossing { from, to, flags }: Crossing) {
         if self.start < from.max(to) && self.end > from.min(to) {
-            let local = Crossing { from: self.local(from), to: self.local(to), manner };
+            let local = Crossing { from: self.local(from), to: self.local(to), flags };
             sweep.cross(&self.inner, slot, local);
         }
     }

@@ -6,7 +6,7 @@ use super::clips::{Clips, Cursor};
 use super::node::Node;
 use super::round_trips::RoundTrips;
 use super::sweep::{
-    Covers, Crossing, Listener, Manner, Part, Purpose, Stops, Surroundings, Sweep, end,
+    Covers, Crossing, Flags, Listener, Part, Purpose, Stops, Sweep, SweepParams, end,
 };
 use crate::entity::Entity;
 use crate::motions::memory::Memory;
@@ -48,7 +48,7 @@ pub(crate) fn position_at(time: Time, duration: Time) -> i64 {
 impl Playing {
     /// At its start. It `is_aliased` if parts that seem to be on different entities may be on one.
     pub fn new(node: Arc<Node>, is_aliased: bool, ease: Ease) -> Self {
-        let stops = if is_aliased || node.size.is_aliased { Stops::All } else { Stops::Outer };
+        let stops = if is_aliased || node.totals.is_aliased { Stops::All } else { Stops::Outer };
         let memory = Memory::default();
         Self {
             node,
@@ -94,18 +94,18 @@ impl Playing {
         round_trips: Option<&mut RoundTrips>,
     ) {
         let Self { node, memory, ease, position, previous, .. } = self;
-        if !purpose.concerns(node.size.effects) {
+        if !purpose.concerns(node.totals.effects) {
             return;
         }
-        let surroundings =
-            Surroundings { ease: *ease, round_trips, ..Surroundings::new(purpose, *position) };
+        let params =
+            SweepParams { ease: *ease, round_trips, ..SweepParams::new(purpose, *position) };
         let listener = &mut |_, _, _| {};
-        let mut sweep = Sweep::new(target, memory, surroundings, listener);
-        if purpose.is_for_round_trips() && node.size.has_from_tweens {
+        let mut sweep = Sweep::new(target, memory, params, listener);
+        if purpose.is_for_round_trips() && node.totals.has_from_tweens {
             sweep.rewrite_ahead(node);
         }
         // Over a clip, relative tweens make their whole change again.
-        sweep.rewrite(node, if node.size.is_relative { 0 } else { *previous.min(position) });
+        sweep.rewrite(node, if node.totals.is_relative { 0 } else { *previous.min(position) });
     }
 
     /// Moves the playhead. The error names a component that was missing.
@@ -126,10 +126,10 @@ impl Playing {
             self.clear_until = 0;
         }
         let direct = 0 < from && from <= to && to <= self.next_stop();
-        let manner = Manner { silent, direct, ..Manner::default() };
-        let surroundings =
-            Surroundings { ease: self.ease, round_trips, ..Surroundings::new(Purpose::Move, to) };
-        let mut sweep = Sweep::new(target, &mut self.memory, surroundings, listener);
+        let flags = Flags { silent, direct, ..Flags::default() };
+        let params =
+            SweepParams { ease: self.ease, round_trips, ..SweepParams::new(Purpose::Move, to) };
+        let mut sweep = Sweep::new(target, &mut self.memory, params, listener);
         sweep.stops = self.stops;
         if !covers.is_empty() {
             sweep.covers = std::mem::take(covers);
@@ -137,7 +137,7 @@ impl Playing {
         if from == 0 && to > 0 {
             [false, true].into_iter().for_each(|shows| self.node.prime(&mut sweep, 0, shows));
         }
-        sweep.run(&self.node, Crossing { from, to, manner });
+        sweep.run(&self.node, Crossing { from, to, flags });
         self.position = to;
         self.has_moved = true;
         if from != to {

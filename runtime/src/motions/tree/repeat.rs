@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::clips::{Clips, Cursor};
 use super::group::Group;
-use super::node::{Branch, Built, ChildAt, Node, Size};
-use super::sweep::{Crossing, Manner, Part, Signal, Stops, Sweep, end};
+use super::node::{Branch, Built, ChildAt, Node, Totals};
+use super::sweep::{Crossing, Flags, Part, Signal, Stops, Sweep, end};
 use crate::motions::property::Effects;
 use crate::time::{Repeat, Time};
 
@@ -51,12 +51,13 @@ impl Passes<Arc<Node>> {
         if count == 0 {
             return Group::wait(Time::ZERO);
         }
-        let effects = inner.size.effects.and(Effects::ROUND_TRIP.when(mode.returns_after(count)));
+        let effects = inner.totals.effects.and(Effects::ROUND_TRIP.when(mode.returns_after(count)));
         let passes = Self::new(inner, count, mode);
         let duration = passes.duration();
-        let is_relative = passes.inner.size.is_relative || mode == LoopMode::Incremental;
-        let size = Size { weight: passes.weight(), effects, is_relative, ..passes.inner.size };
-        Node::branch(passes, duration, size)
+        let is_relative = passes.inner.totals.is_relative || mode == LoopMode::Incremental;
+        let totals =
+            Totals { weight: passes.weight(), effects, is_relative, ..passes.inner.totals };
+        Node::branch(passes, duration, totals)
     }
 }
 
@@ -120,66 +121,66 @@ impl<P: Part> Passes<P> {
     }
 
     /// Has the effect of so many whole passes, which only incremental ones have.
-    fn skip(&self, sweep: &mut Sweep<'_>, slot: usize, count: u64, forwards: bool, manner: Manner) {
+    fn skip(&self, sweep: &mut Sweep<'_>, slot: usize, count: u64, forwards: bool, flags: Flags) {
         if self.mode == LoopMode::Incremental {
-            let passes = count.saturating_mul(manner.passes.max(1));
-            let manner = Manner { incremented: true, passes, ..manner.unseen() };
+            let passes = count.saturating_mul(flags.passes.max(1));
+            let flags = Flags { incremented: true, passes, ..flags.unseen() };
             let end = end(self.inner.duration());
             let (from, to) = if forwards { (0, end) } else { (end, 0) };
-            sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
+            sweep.sweep(&self.inner, slot, Crossing { from, to, flags });
         }
     }
 
     fn cross_pass(&self, sweep: &mut Sweep<'_>, slot: usize, pass: i64, crossing: Crossing) {
-        let Crossing { from, to, manner: outer } = crossing;
-        let manner = Manner { repeated: true, returns: outer.returns || self.returns(), ..outer };
+        let Crossing { from, to, flags: outer } = crossing;
+        let flags = Flags { repeated: true, returns: outer.returns || self.returns(), ..outer };
         if pass == 0 {
-            return sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
+            return sweep.sweep(&self.inner, slot, Crossing { from, to, flags });
         }
         let enters = from == 0 && to > 0;
         let leaves = to == 0 && from > 0;
         let end = end(self.inner.duration());
-        let manner = Manner { keep_start: false, ..manner };
+        let flags = Flags { keep_start: false, ..flags };
 
         if enters && !outer.repeated {
-            sweep.report(Signal::Looped(pass as u64), manner);
+            sweep.report(Signal::Looped(pass as u64), flags);
         }
         match self.mode {
             LoopMode::Restart => {
                 let mut play = |crossing| sweep.sweep(&self.inner, slot, crossing);
                 if enters {
-                    play(Crossing { from: end, to: 0, manner: manner.unseen() });
+                    play(Crossing { from: end, to: 0, flags: flags.unseen() });
                 }
-                play(Crossing { from, to, manner });
+                play(Crossing { from, to, flags });
                 if leaves {
-                    play(Crossing { from: 0, to: end, manner: manner.unseen() });
+                    play(Crossing { from: 0, to: end, flags: flags.unseen() });
                 }
             }
             LoopMode::Incremental => {
-                let manner = Manner { incremented: true, ..manner };
-                sweep.sweep(&self.inner, slot, Crossing { from, to, manner });
+                let flags = Flags { incremented: true, ..flags };
+                sweep.sweep(&self.inner, slot, Crossing { from, to, flags });
             }
             LoopMode::Yoyo => {
                 let inner =
                     |position| if self.is_mirrored(pass) { end - position } else { position };
-                let mut play = |from, to, manner| {
-                    let crossing = Crossing { from: inner(from), to: inner(to), manner };
+                let mut play = |from, to, flags| {
+                    let crossing = Crossing { from: inner(from), to: inner(to), flags };
                     sweep.sweep_keeping_start(&self.inner, slot, crossing);
                 };
                 // What stands at the turn is reported by the pass before, and only by that.
                 if enters {
-                    play(0, 1, manner.unseen());
+                    play(0, 1, flags.unseen());
                 }
                 if from.max(to) > 1 || from == to {
-                    play(from.max(1), to.max(1), manner);
+                    play(from.max(1), to.max(1), flags);
                 }
                 if leaves {
-                    play(1, 0, manner.unseen());
+                    play(1, 0, flags.unseen());
                 }
             }
         }
         if leaves && !outer.repeated {
-            sweep.report(Signal::Looped(pass as u64 - 1), manner);
+            sweep.report(Signal::Looped(pass as u64 - 1), flags);
         }
     }
 }
@@ -218,11 +219,11 @@ impl<P: Part> Part for Passes<P> {
     }
 
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
-        let Crossing { from, to, manner } = crossing;
-        if self.returns() && !manner.returns && sweep.surroundings.purpose.is_for_round_trips() {
+        let Crossing { from, to, flags } = crossing;
+        if self.returns() && !flags.returns && sweep.params.purpose.is_for_round_trips() {
             // If it is under way, every stage so far goes back, so the first has the last word.
-            let manner = Manner { returns: true, ..manner };
-            let back = (from == to).then(|| Crossing { from: self.locate(to).1, to: 0, manner });
+            let flags = Flags { returns: true, ..flags };
+            let back = (from == to).then(|| Crossing { from: self.locate(to).1, to: 0, flags });
             return back.into_iter().for_each(|back| sweep.cross(&self.inner, slot, back));
         }
         let stride = self.stride();
@@ -238,7 +239,7 @@ impl<P: Part> Part for Passes<P> {
         let mut pass = first;
         loop {
             let local = |position: i64| (position - pass * stride).clamp(0, stride + 1);
-            let in_pass = Crossing { from: local(from), to: local(to), manner };
+            let in_pass = Crossing { from: local(from), to: local(to), flags };
             self.cross_pass(sweep, slot, pass, in_pass);
             if pass == last {
                 return;
@@ -246,7 +247,7 @@ impl<P: Part> Part for Passes<P> {
             // An even number, so that a yoyo comes out facing the same way.
             let skipped = ((last - pass).abs() - 2) & !1;
             if stride > 0 && (last - pass).abs() >= MOST_PLAYED {
-                self.skip(sweep, slot, skipped as u64, forwards, manner);
+                self.skip(sweep, slot, skipped as u64, forwards, flags);
                 pass += skipped * direction;
             }
             pass += direction;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::clips::{Clips, Cursor};
-use super::node::{Branch, Built, Node, Size};
-use super::sweep::{Crossing, Manner, Part, Stops, Sweep, end};
+use super::node::{Branch, Built, Node, Totals};
+use super::sweep::{Crossing, Flags, Part, Stops, Sweep, end};
 
 pub(crate) struct Reverse(Arc<Node>);
 
@@ -15,8 +15,9 @@ impl Reverse {
         }
         let duration = inner.duration;
         // Played backwards, a tween `from` a value starts at the value that it finds.
-        let size = Size { weight: inner.size.weight * 2, has_from_tweens: false, ..inner.size };
-        Node::branch(Self(inner), duration, size)
+        let totals =
+            Totals { weight: inner.totals.weight * 2, has_from_tweens: false, ..inner.totals };
+        Node::branch(Self(inner), duration, totals)
     }
 }
 
@@ -26,17 +27,17 @@ impl Branch for Reverse {
         end - self.0.stop(end - from, end - to, stops)
     }
 
-    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, Crossing { from, to, manner }: Crossing) {
+    fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, Crossing { from, to, flags }: Crossing) {
         let Self(inner) = self;
         let end = end(inner.duration);
         // Absolute tweens learn their starts by going forwards first.
-        let priming = Manner { priming: true, ..manner.unseen() };
-        if from == 0 && !manner.incremented {
-            sweep.sweep(inner, slot, Crossing { from: 0, to: end, manner: priming });
+        let priming = Flags { priming: true, ..flags.unseen() };
+        if from == 0 && !flags.incremented {
+            sweep.sweep(inner, slot, Crossing { from: 0, to: end, flags: priming });
         }
-        sweep.sweep_keeping_start(inner, slot, Crossing { from: end - from, to: end - to, manner });
-        if to == 0 && !manner.incremented && (!manner.keep_start || end == 1) {
-            sweep.sweep(inner, slot, Crossing { from: end, to: 0, manner: priming });
+        sweep.sweep_keeping_start(inner, slot, Crossing { from: end - from, to: end - to, flags });
+        if to == 0 && !flags.incremented && (!flags.keep_start || end == 1) {
+            sweep.sweep(inner, slot, Crossing { from: end, to: 0, flags: priming });
         }
     }
 

@@ -38,7 +38,7 @@ impl Schedule {
     pub fn new(children: &[Child]) -> Self {
         let mut children = children.to_vec();
         children.sort_by_key(|child| child.part.start);
-        let leaves: usize = children.iter().map(|child| child.part.inner.size.slots.max(1)).sum();
+        let leaves: usize = children.iter().map(|child| child.part.inner.totals.slots.max(1)).sum();
         let all = Track::new(children);
         let is_large = leaves > LARGE;
         let is_divided = is_large || !all.actors.is_empty();

@@ -19,7 +19,7 @@ use crate::motions::property::{Effects, Target};
 use crate::player::{ClipEvent, Fade, Playback};
 use crate::time::{Ease, Time};
 
-/// The stops that a sweep makes, beyond those that its node's size accounts for, before it leaps
+/// The stops that a sweep makes, beyond those that its node's weight accounts for, before it leaps
 /// the rest of the way. It bounds the work of a step over very many passes.
 const SPARE_STOPS: u64 = 1 << 14;
 
@@ -44,12 +44,12 @@ pub(crate) fn leaf_stop(duration: Time, from: i64, to: i64) -> i64 {
 pub(crate) struct Crossing {
     pub from: i64,
     pub to: i64,
-    pub manner: Manner,
+    pub flags: Flags,
 }
 
 /// What the nodes above ask of a crossing.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Manner {
+pub(crate) struct Flags {
     /// Values are written, but nothing is reported.
     pub silent: bool,
     /// A reversed node is being taken to its end, where relative tweens will find their own base.
@@ -68,7 +68,7 @@ pub(crate) struct Manner {
     pub passes: u64,
 }
 
-impl Manner {
+impl Flags {
     /// For moves that the tree makes on its own, such as a rewind.
     pub fn unseen(self) -> Self {
         Self { silent: true, keep_start: false, direct: false, ..self }
@@ -139,7 +139,7 @@ impl Purpose {
 }
 
 /// What all the leaves of one sweep share.
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct SweepParams<'a> {
     pub purpose: Purpose,
     /// For tweens that have none.
     pub ease: Ease,
@@ -151,7 +151,7 @@ pub(crate) struct Surroundings<'a> {
     pub is_lifted: bool,
 }
 
-impl Surroundings<'_> {
+impl SweepParams<'_> {
     #[inline]
     pub fn new(purpose: Purpose, goal: i64) -> Self {
         Self { purpose, ease: Ease::Linear, goal, round_trips: None, is_lifted: true }
@@ -183,7 +183,7 @@ pub(crate) type Covers = SmallVec<[(Option<Entity>, f32); 4]>;
 pub(crate) struct Sweep<'a> {
     pub target: Target<'a>,
     pub memory: &'a mut Memory,
-    pub surroundings: Surroundings<'a>,
+    pub params: SweepParams<'a>,
     pub stops: Stops,
     pub listener: Listener<'a>,
     pub covers: Covers,
@@ -200,14 +200,14 @@ impl<'a> Sweep<'a> {
     pub fn new(
         target: Target<'a>,
         memory: &'a mut Memory,
-        surroundings: Surroundings<'a>,
+        params: SweepParams<'a>,
         listener: Listener<'a>,
     ) -> Self {
         let stops = Stops::Outer;
         Self {
             target,
             memory,
-            surroundings,
+            params,
             stops,
             listener,
             covers: Covers::new(),
@@ -228,17 +228,17 @@ impl<'a> Sweep<'a> {
     ///
     /// Over a clip, that is all those since the position `from`. Otherwise only those under way matter.
     pub fn rewrite(&mut self, root: &impl Part, from: i64) {
-        let Surroundings { purpose, goal: to, .. } = self.surroundings;
+        let SweepParams { purpose, goal: to, .. } = self.params;
         let from = if purpose == Purpose::OverClips { from } else { to };
-        let manner = Manner::default().unseen();
-        self.cross(root, 0, Crossing { from, to, manner });
+        let flags = Flags::default().unseen();
+        self.cross(root, 0, Crossing { from, to, flags });
     }
 
     /// The same for the tweens `from` a value that are yet to end, since they all show already.
     pub fn rewrite_ahead(&mut self, root: &impl Part) {
-        let from = self.surroundings.goal;
-        let manner = Manner::default().unseen();
-        self.cross(root, 0, Crossing { from, to: end(root.duration()), manner });
+        let from = self.params.goal;
+        let flags = Flags::default().unseen();
+        self.cross(root, 0, Crossing { from, to: end(root.duration()), flags });
     }
 
     /// The most weight that a clip on the target can have.
@@ -251,7 +251,7 @@ impl<'a> Sweep<'a> {
     #[inline]
     pub fn goes_in_order(&self, crossing: Crossing) -> bool {
         crossing.from <= crossing.to
-            && !matches!(self.surroundings.purpose, Purpose::LiftWobbles | Purpose::RewindWobbles)
+            && !matches!(self.params.purpose, Purpose::LiftWobbles | Purpose::RewindWobbles)
     }
 
     pub fn sweep(&mut self, part: &impl Part, slot: usize, crossing: Crossing) {
@@ -268,8 +268,8 @@ impl<'a> Sweep<'a> {
                 (i128::from(position - from) * i128::from(end - start)).checked_div(length)?;
             Some(start + done as i64)
         };
-        let manner = Manner { direct: false, ..crossing.manner };
-        self.stop_by_stop(part, slot, Crossing { manner, ..crossing }, in_whole);
+        let flags = Flags { direct: false, ..crossing.flags };
+        self.stop_by_stop(part, slot, Crossing { flags, ..crossing }, in_whole);
         self.positions = outer;
     }
 
@@ -284,18 +284,18 @@ impl<'a> Sweep<'a> {
         &mut self,
         part: &impl Part,
         slot: usize,
-        Crossing { from, to, manner }: Crossing,
+        Crossing { from, to, flags }: Crossing,
         in_whole: impl Fn(i64) -> Option<i64>,
     ) {
-        let plain = Manner { keep_start: false, ..manner };
+        let plain = Flags { keep_start: false, ..flags };
         if to > 0 || from == 0 {
-            return self.stop_by_stop(part, slot, Crossing { from, to, manner: plain }, in_whole);
+            return self.stop_by_stop(part, slot, Crossing { from, to, flags: plain }, in_whole);
         }
         if from > 1 {
-            self.stop_by_stop(part, slot, Crossing { from, to: 1, manner: plain }, &in_whole);
+            self.stop_by_stop(part, slot, Crossing { from, to: 1, flags: plain }, &in_whole);
         }
-        let manner = Manner { keep_start: true, ..manner };
-        self.stop_by_stop(part, slot, Crossing { from: 1, to: 0, manner }, in_whole);
+        let flags = Flags { keep_start: true, ..flags };
+        self.stop_by_stop(part, slot, Crossing { from: 1, to: 0, flags }, in_whole);
     }
 
     /// `in_whole` gives the whole motion's position for one of the part's, if that is to be kept up.
@@ -307,11 +307,11 @@ impl<'a> Sweep<'a> {
         crossing: Crossing,
         in_whole: impl Fn(i64) -> Option<i64>,
     ) {
-        let Crossing { mut from, to, manner } = crossing;
-        let mut allowed = if manner.direct { 0 } else { allowance(part) };
+        let Crossing { mut from, to, flags } = crossing;
+        let mut allowed = if flags.direct { 0 } else { allowance(part) };
         loop {
             let mut stop = to;
-            let mut direct = manner.direct;
+            let mut direct = flags.direct;
             if allowed > 0 && self.stops_left > 0 && from.abs_diff(to) > 1 {
                 allowed -= 1;
                 self.stops_left -= 1;
@@ -322,8 +322,8 @@ impl<'a> Sweep<'a> {
             if let (Some(from), Some(stop)) = (in_whole(from), in_whole(stop)) {
                 self.positions = [from, stop];
             }
-            let manner = Manner { direct, ..manner };
-            self.cross(part, slot, Crossing { from, to: stop, manner });
+            let flags = Flags { direct, ..flags };
+            self.cross(part, slot, Crossing { from, to: stop, flags });
             if stop == to || self.missing.is_some() {
                 return;
             }
@@ -345,17 +345,17 @@ impl<'a> Sweep<'a> {
         self.missing.get_or_insert(component);
     }
 
-    pub fn report(&mut self, signal: Signal, manner: Manner) {
-        if !manner.silent {
+    pub fn report(&mut self, signal: Signal, flags: Flags) {
+        if !flags.silent {
             (self.listener)(signal, self.target.entity, self.positions[1]);
         }
     }
 
     /// The same, for what happens a `share` of the way through the crossing.
-    pub fn report_at(&mut self, signal: Signal, manner: Manner, share: f64) {
+    pub fn report_at(&mut self, signal: Signal, flags: Flags, share: f64) {
         let [start, end] = self.positions;
         self.positions[1] = start + ((end - start) as f64 * share).round() as i64;
-        self.report(signal, manner);
+        self.report(signal, flags);
         self.positions[1] = end;
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::clips::{Clips, Cursor};
-use super::node::{Branch, Built, Node, Size};
-use super::sweep::{Crossing, Manner, Part, Purpose, Stops, Sweep, end};
+use super::node::{Branch, Built, Node, Totals};
+use super::sweep::{Crossing, Flags, Part, Purpose, Stops, Sweep, end};
 use crate::motions::segment::progress;
 use crate::time::{Ease, Speed, Time};
 
@@ -47,8 +47,8 @@ impl TimeWarp {
                 (duration, Map::Ratio(ticks, duration.ticks()))
             }
         };
-        let size = inner.size;
-        Node::branch(Self { inner, duration, map }, duration, size)
+        let totals = inner.totals;
+        Node::branch(Self { inner, duration, map }, duration, totals)
     }
 
     pub fn ease(inner: Arc<Node>, ease: Ease) -> Built {
@@ -59,9 +59,9 @@ impl TimeWarp {
             Time::ZERO => return Ok(inner),
             duration => duration,
         };
-        let size = Size { slots: inner.size.slots + 1, ..inner.size };
+        let totals = Totals { slots: inner.totals.slots + 1, ..inner.totals };
         let map = Map::Ease(ease, turns(ease, duration.ticks()));
-        Node::branch(Self { inner, duration, map }, duration, size)
+        Node::branch(Self { inner, duration, map }, duration, totals)
     }
 
     /// The inner node's position.
@@ -140,25 +140,25 @@ impl Branch for TimeWarp {
 
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, outer: Crossing) {
         let crossing = Crossing { from: self.map(outer.from), to: self.map(outer.to), ..outer };
-        let moves = outer.from != outer.to && sweep.surroundings.purpose == Purpose::Move;
+        let moves = outer.from != outer.to && sweep.params.purpose == Purpose::Move;
         if matches!(self.map, Map::Ratio(..)) || !moves {
             return sweep.sweep(&self.inner, slot, crossing);
         }
 
         let forwards = outer.from < outer.to;
         let fresh = outer.from == 0 || outer.from == end(self.duration);
-        let reached = sweep.memory.slot::<Reached>(slot + self.inner.size.slots);
+        let reached = sweep.memory.slot::<Reached>(slot + self.inner.totals.slots);
         let old = reached.filter(|old| !fresh && old.forwards == forwards);
         let old = old.map_or(crossing.from, |old| old.position);
         let position = if forwards { old.max(crossing.to) } else { old.min(crossing.to) };
         *reached = Some(Reached { position, forwards });
 
-        let silent = Manner { silent: true, ..outer.manner };
+        let silent = Flags { silent: true, ..outer.flags };
         if position == old {
-            return sweep.sweep(&self.inner, slot, Crossing { manner: silent, ..crossing });
+            return sweep.sweep(&self.inner, slot, Crossing { flags: silent, ..crossing });
         }
         if crossing.from != old {
-            sweep.sweep(&self.inner, slot, Crossing { to: old, manner: silent, ..crossing });
+            sweep.sweep(&self.inner, slot, Crossing { to: old, flags: silent, ..crossing });
         }
         sweep.sweep(&self.inner, slot, Crossing { from: old, ..crossing });
     }

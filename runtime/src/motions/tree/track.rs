@@ -128,13 +128,13 @@ impl Part for Track {
 
     #[inline]
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, crossing: Crossing) {
-        let moves = sweep.surroundings.purpose == Purpose::Move;
+        let moves = sweep.params.purpose == Purpose::Move;
         // In an incremental pass every tween is relative, so none hides another.
-        if self.are_rivals && !crossing.manner.incremented {
+        if self.are_rivals && !crossing.flags.incremented {
             return self.cross_rivals(sweep, slot, crossing);
         }
         let overlap = Overlap { children: &self.children, actors: &self.actors };
-        if !self.actors.is_empty() && moves && !crossing.manner.priming && overlap.is_in(crossing) {
+        if !self.actors.is_empty() && moves && !crossing.flags.priming && overlap.is_in(crossing) {
             return sweep.sweep_apart(&overlap, slot, crossing);
         }
         let in_order = sweep.goes_in_order(crossing);

@@ -6,7 +6,7 @@ use super::spring::Spring;
 use crate::entity::Entity;
 use crate::motions::property::{Effects, Place, Value, nearest};
 use crate::motions::segment::progress;
-use crate::motions::tree::{Crossing, Manner, Purpose, Surroundings, end};
+use crate::motions::tree::{Crossing, Flags, Purpose, SweepParams, end};
 use crate::time::{Ease, NamedEase, Time};
 
 /// Applies to its first argument the change from its second to its third.
@@ -183,13 +183,13 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
     pub fn prime(
         &mut self,
         state: &mut Option<State<V>>,
-        surroundings: &mut Surroundings<'_>,
+        params: &mut SweepParams<'_>,
         shows: bool,
     ) {
         // It leaves the note for its motion's other tweens `from` a value, which end there too.
-        let trips = surroundings.round_trips.as_mut();
+        let trips = params.round_trips.as_mut();
         let start = trips.and_then(|trips| trips.start_beneath(self.entity, &self.place, shows));
-        let state = self.enter(state, start, surroundings.goal);
+        let state = self.enter(state, start, params.goal);
         if shows {
             state.written = self.curve.to.clone();
             self.place.set(self.curve.to.clone());
@@ -201,27 +201,27 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
     pub fn cross(
         &mut self,
         state: &mut Option<State<V>>,
-        surroundings: &mut Surroundings<'_>,
+        params: &mut SweepParams<'_>,
         crossing: Crossing,
     ) {
-        let Crossing { from, to, manner } = crossing;
+        let Crossing { from, to, flags } = crossing;
         let is_relative = self.curve.relative.is_some();
         // The last half tick changes nothing, and belongs to whatever comes next.
         let end = end(self.duration);
         let resting = end > 1 && from.max(to) == end && from.min(to) >= end - 1;
-        if resting && !surroundings.purpose.is_for_round_trips() || manner.priming && is_relative {
+        if resting && !params.purpose.is_for_round_trips() || flags.priming && is_relative {
             return;
         }
-        let ease = self.curve.ease.unwrap_or(surroundings.ease);
-        let returns = manner.returns || self.curve.is_from;
+        let ease = self.curve.ease.unwrap_or(params.ease);
+        let returns = flags.returns || self.curve.is_from;
         let is_bound = matches!(self.place, Place::Bound(..));
-        let lies_on_top = self.curve.is_wobble() && is_bound && surroundings.is_lifted;
-        match (surroundings.purpose, state) {
+        let lies_on_top = self.curve.is_wobble() && is_bound && params.is_lifted;
+        match (params.purpose, state) {
             (Purpose::Move, state) => {
-                let trips = surroundings.round_trips.as_mut().filter(|_| !is_relative);
+                let trips = params.round_trips.as_mut().filter(|_| !is_relative);
                 let start =
                     trips.and_then(|trips| trips.start_beneath(self.entity, &self.place, true));
-                let state = self.enter(state, start.filter(|_| returns), surroundings.goal);
+                let state = self.enter(state, start.filter(|_| returns), params.goal);
                 match lies_on_top {
                     true => {
                         state.written = self.place.get();
@@ -231,17 +231,15 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
                 }
             }
             (Purpose::AddWobbles, Some(state)) if lies_on_top => {
-                self.write(state, ease, Crossing { from: 0, to, manner: Manner::default() });
+                self.write(state, ease, Crossing { from: 0, to, flags: Flags::default() });
             }
             (Purpose::RewindWobbles, Some(state)) if self.place.get() != state.written => {}
             // From the tick at which it was added, this gives back the very value that was beneath.
             (Purpose::LiftWobbles | Purpose::RewindWobbles, Some(state)) if lies_on_top => {
-                self.write(state, ease, Crossing { from: to, to: 0, manner: Manner::default() });
+                self.write(state, ease, Crossing { from: to, to: 0, flags: Flags::default() });
             }
             _ if lies_on_top => {}
-            (Purpose::OverClips, Some(state))
-                if is_relative || state.written_at == surroundings.goal =>
-            {
+            (Purpose::OverClips, Some(state)) if is_relative || state.written_at == params.goal => {
                 self.write(&mut State { anchored: -1, ..state.clone() }, ease, crossing);
             }
             (Purpose::EndRoundTrips, Some(state)) if returns => match is_relative {
@@ -249,7 +247,7 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
                 false => self.place.set(state.before.clone()),
             },
             (Purpose::NoteRoundTrips, Some(state)) if returns && !is_relative => {
-                if let Some(round_trips) = &mut surroundings.round_trips {
+                if let Some(round_trips) = &mut params.round_trips {
                     round_trips.note(self.entity, &self.place, &state.before);
                 }
             }
@@ -281,23 +279,23 @@ impl<C: 'static, V: Value> Writer<'_, C, V> {
 
     #[inline(always)]
     pub fn write(&mut self, state: &mut State<V>, ease: Ease, crossing: Crossing) {
-        let Crossing { from, to, manner } = crossing;
+        let Crossing { from, to, flags } = crossing;
         let Self { curve, duration, place, .. } = self;
         let instant = *duration == Time::ZERO;
         let [from_tick, to_tick] = if instant { [from, to] } else { [from / 2, to / 2] };
         let start = curve.from.as_ref().unwrap_or(&state.before);
         let at = |tick| curve.at(start, ease.apply(progress(tick, duration.ticks().max(1))));
 
-        let Some(shift) = curve.relative.or(manner.incremented.then_some(V::shifted)) else {
-            let undone = to == 0 && (instant || !manner.keep_start) && !curve.is_from;
+        let Some(shift) = curve.relative.or(flags.incremented.then_some(V::shifted)) else {
+            let undone = to == 0 && (instant || !flags.keep_start) && !curve.is_from;
             state.written = if undone { state.before.clone() } else { at(to_tick) };
             state.anchored = -1;
             return place.set(state.written.clone());
         };
         let found = place.get();
-        if manner.passes > 1 {
+        if flags.passes > 1 {
             state.anchored = -1;
-            return place.set(shift_often(shift, found, at(from_tick), at(to_tick), manner.passes));
+            return place.set(shift_often(shift, found, at(from_tick), at(to_tick), flags.passes));
         }
         // Adding to a fixed base rounds once, not once a step. Another writer moves the base.
         if state.anchored != from_tick || found != state.written {

@@ -11,7 +11,7 @@ use crate::motions::memory::{Memory, Saved};
 use crate::motions::property::{
     Components, Driven, Effects, Extent, Place, Property, Target, Value, Writes,
 };
-use crate::motions::tree::{AnyLine, Crossing, ErasedLine, Leaf, Purpose, Surroundings, Sweep};
+use crate::motions::tree::{AnyLine, Crossing, ErasedLine, Leaf, Purpose, Sweep, SweepParams};
 use crate::time::{Ease, Time};
 
 /// The value that a motion's unbound tweens of one type share.
@@ -32,9 +32,9 @@ impl<C: Send + Sync + 'static, V: Value> Tween<C, V> {
         sweep: &mut Sweep<'_>,
         slot: usize,
         duration: Time,
-        write: impl FnOnce(Writer<'_, C, V>, &mut Option<State<V>>, &mut Surroundings<'_>),
+        write: impl FnOnce(Writer<'_, C, V>, &mut Option<State<V>>, &mut SweepParams<'_>),
     ) {
-        let Sweep { memory, target, surroundings, .. } = sweep;
+        let Sweep { memory, target, params, .. } = sweep;
         let entity = target.entity;
         let writer = |place| Writer { curve: &self.curve, duration, entity, place };
         match &self.binding {
@@ -42,11 +42,11 @@ impl<C: Send + Sync + 'static, V: Value> Tween<C, V> {
                 let Some(component) = target.get::<C>() else {
                     return sweep.note_missing(type_name::<C>());
                 };
-                write(writer(Place::Bound(component, *property)), memory.slot(slot), surroundings);
+                write(writer(Place::Bound(component, *property)), memory.slot(slot), params);
             }
             Binding::Unbound(first) => {
                 let mut value = memory.slot(0).clone().unwrap_or_else(|| Unbound(first.clone()));
-                write(writer(Place::Unbound(&mut value.0)), memory.slot(slot), surroundings);
+                write(writer(Place::Unbound(&mut value.0)), memory.slot(slot), params);
                 *memory.slot(0) = Some(value);
             }
         }
@@ -55,8 +55,8 @@ impl<C: Send + Sync + 'static, V: Value> Tween<C, V> {
 
 impl<C: Send + Sync + 'static, V: Value> Leaf for Tween<C, V> {
     fn cross(&self, sweep: &mut Sweep<'_>, slot: usize, duration: Time, crossing: Crossing) {
-        self.with_writer(sweep, slot, duration, |mut writer, state, surroundings| {
-            writer.cross(state, surroundings, crossing)
+        self.with_writer(sweep, slot, duration, |mut writer, state, params| {
+            writer.cross(state, params, crossing)
         });
     }
 
@@ -74,8 +74,8 @@ impl<C: Send + Sync + 'static, V: Value> Leaf for Tween<C, V> {
     }
 
     fn prime(&self, sweep: &mut Sweep<'_>, slot: usize, shows: bool) {
-        self.with_writer(sweep, slot, Time::ZERO, |mut writer, state, surroundings| {
-            writer.prime(state, surroundings, shows)
+        self.with_writer(sweep, slot, Time::ZERO, |mut writer, state, params| {
+            writer.prime(state, params, shows)
         });
     }
 

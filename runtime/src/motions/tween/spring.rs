@@ -73,15 +73,15 @@ impl Spring {
     pub(crate) fn response(&self, seconds: f32) -> [f32; 2] {
         let Self { frequency, decay, wave, .. } = *self;
         let (even, odd) = if wave > 0.0 {
-            let fade = fade(decay * seconds);
+            let envelope = exp_minus(decay * seconds);
             let (sin, cos) = sin_cos(wave * seconds);
-            (fade * cos, fade * sin / wave)
+            (envelope * cos, envelope * sin / wave)
         } else if wave == 0.0 {
-            let fade = fade(decay * seconds);
-            (fade, fade * seconds)
+            let envelope = exp_minus(decay * seconds);
+            (envelope, envelope * seconds)
         } else {
-            let slow = fade(frequency * frequency / (decay - wave) * seconds);
-            let fast = fade((decay - wave) * seconds);
+            let slow = exp_minus(frequency * frequency / (decay - wave) * seconds);
+            let fast = exp_minus((decay - wave) * seconds);
             (0.5 * (slow + fast), 0.5 * (fast - slow) / wave)
         };
         [even + decay * odd, odd]
@@ -122,7 +122,7 @@ const ROUND: f32 = 1.5 * (1 << 23) as f32;
 
 /// e to the power of minus `x`, which is not negative.
 #[inline(always)]
-fn fade(x: f32) -> f32 {
+fn exp_minus(x: f32) -> f32 {
     let power = (-x * LOG2_E).max(-120.0);
     let whole = power + ROUND;
     let r = (power - (whole - ROUND)) * LN_2;
@@ -157,7 +157,7 @@ mod tests {
     fn the_series_agree_with_libm() {
         for x in (0..4000).map(|step| step as f32 / 200.0) {
             let (sin, cos) = sin_cos(x);
-            assert!((fade(x) - libm::expf(-x)).abs() < 1e-6, "{x}");
+            assert!((exp_minus(x) - libm::expf(-x)).abs() < 1e-6, "{x}");
             assert!((sin - libm::sinf(x)).abs() + (cos - libm::cosf(x)).abs() < 5e-6, "{x}");
         }
     }
