@@ -6,6 +6,12 @@ use crate::asset::Clip;
 use crate::pose::Mask;
 use crate::program::Mode;
 
+/// Weights that are meant to fill a layer may miss by a rounding.
+#[inline(always)]
+pub(super) fn whole_if_near(weight: f32) -> f32 {
+    if weight > 0.99999 { 1.0 } else { weight }
+}
+
 /// How much `source`, at full weight on the `upper` layer, hides of `clip` on the `lower`.
 pub(super) fn hiding_share(source: &Source, upper: &Layer, clip: &Clip, lower: &Layer) -> f32 {
     let masks = [upper, lower].map(|layer| layer.mask.as_ref());

@@ -67,3 +67,9 @@ impl From<Time> for Fade {
         Self::new(duration, Ease::Linear)
     }
 }
+
+/// The area under a cubic from 1 to 0 that is level at both ends, as far as the share `done`.
+#[inline]
+pub(super) fn area_under_fade_out(done: f64) -> f64 {
+    done + done * done * done * (done / 2.0 - 1.0)
+}

@@ -1,6 +1,6 @@
 //! What plays on one layer of a player.
 
-use super::cover::hiding_share;
+use super::cover::{hiding_share, whole_if_near};
 use super::crossfade::Crossfade;
 use super::source::Source;
 use super::timeline::Timeline;
@@ -55,9 +55,7 @@ impl Above<'_> {
         for state in self.layers {
             let weighted = state.weighted(if state.fading { at() } else { Time::ZERO });
             let hidden = |(own, weight)| weight * hiding_share(own, &state.layer, clip, lower);
-            let hidden = state.layer.weight * weighted.map(hidden).sum::<f32>();
-            // Weights that are meant to fill a layer may miss by a rounding.
-            shown *= if hidden > 0.99999 { 0.0 } else { 1.0 - hidden };
+            shown *= 1.0 - whole_if_near(state.layer.weight * weighted.map(hidden).sum::<f32>());
         }
         shown
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::cover::carrying_share;
+use super::cover::{carrying_share, whole_if_near};
 use super::cues::Cue;
 use super::key::Key;
 use super::layer_state::{Above, LayerState};
@@ -98,9 +98,7 @@ impl Mixer {
         }
         let lower = base.current.as_ref().or(base.outgoing().last()).map(|own| own.subject.clip());
         let shares = state.weighted(span).map(|(own, weight)| weight * carrying_share(own, lower));
-        let cover = state.layer.weight * state.layer.body * shares.sum::<f32>();
-        // Weights that are meant to fill a layer may miss by a rounding.
-        if cover > 0.99999 { 1.0 } else { cover }
+        whole_if_near(state.layer.weight * state.layer.body * shares.sum::<f32>())
     }
 
     /// Refuses what [`fade`](Self::fade) cannot do, and adds the parameters that `playback` names.

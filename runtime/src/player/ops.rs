@@ -51,7 +51,7 @@ impl Mixer {
         for (number, layer) in self.layers.iter().enumerate() {
             let is_last = slot_of(number) == last_slot;
             let has_timeline = number == 0 && !self.timeline.is_empty() && !is_last;
-            if !has_timeline || self.timeline_weight() < 1.0 {
+            if !has_timeline || self.timeline.weight() < 1.0 {
                 layer.push_ops(programs, programs.ops.len() == start, shift(Some(number)));
                 push_inertia(&mut programs.ops, slot_of(number));
             }

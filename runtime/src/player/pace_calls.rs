@@ -46,11 +46,10 @@ impl Player {
         Pace { velocity: [x as f32, z as f32], turn: yaw as f32, ..Pace::default() }
     }
 
-    /// How much of the base layer's travel the layers above let through.
+    /// How much of the base layer's travel the timeline and the layers above let through.
     #[inline]
     pub(crate) fn base_share(&self) -> f32 {
-        let Some(mixer) = self.mixing() else { return 1.0 };
-        let shares = (1..mixer.layers.len()).map(|layer| 1.0 - mixer.cover(layer, Time::ZERO));
-        shares.product::<f32>() * (1.0 - mixer.timeline.mean_weight)
+        let hidden = self.mixing().map_or(0.0, |mixer| mixer.timeline.mean_weight);
+        self.timeline_share_of_travel() * (1.0 - hidden)
     }
 }

@@ -395,7 +395,7 @@ impl Player {
             if let Some(mixer) =
                 self.mixing().filter(|mixer| layer == 0 && !mixer.timeline.is_empty())
             {
-                playing.iter_mut().for_each(|own| own.weight *= 1.0 - mixer.timeline_weight());
+                playing.iter_mut().for_each(|own| own.weight *= 1.0 - mixer.timeline.weight());
                 playing.retain(|own| own.weight > 0.0);
                 playing.extend(mixer.timeline.iter().map(|own| Playing {
                     layer,

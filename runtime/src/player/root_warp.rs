@@ -142,7 +142,7 @@ impl Warping<'_> {
     ) -> Option<(Time, Option<OpenWindow<'s>>)> {
         let mut shown = 1.0;
         for (number, state) in mixer.carriers().rev() {
-            let hidden = if number == 0 { mixer.timeline_weight() } else { 0.0 };
+            let hidden = if number == 0 { mixer.timeline.weight() } else { 0.0 };
             let is_shown = shown * state.layer.weight * (1.0 - hidden) > 0.0;
             let source = state.current.as_ref().filter(|_| is_shown);
             if let Some(piece) = source.and_then(|source| self.next_piece_of(source, done)) {

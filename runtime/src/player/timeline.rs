@@ -1,6 +1,8 @@
 //! What motions show over a player's base layer, and how that fades back once they have ended.
 
+use super::cover::whole_if_near;
 use super::event::{ClipEvent, ClipEventKind};
+use super::fade::area_under_fade_out;
 use crate::asset::Clip;
 use crate::time::Time;
 
@@ -95,7 +97,8 @@ impl Timeline {
             };
             let before = since_end.unwrap_or(Time::ZERO);
             let after = *since_end.insert((before + left).min(FADE_BACK));
-            let ticks = (faded_area(after) - faded_area(before)) * FADE_BACK.ticks() as f64;
+            let area = |since_end| area_under_fade_out(share_faded(since_end));
+            let ticks = (area(after) - area(before)) * FADE_BACK.ticks() as f64;
             mean_weight += clip.weight * (ticks / span.ticks().max(1) as f64) as f32;
             after < FADE_BACK
         });
@@ -171,14 +174,4 @@ impl Part {
 
 fn share_faded(since_end: Time) -> f64 {
     since_end.ticks() as f64 / FADE_BACK.ticks() as f64
-}
-
-/// The area under the weight of a clip that fades back.
-fn faded_area(since_end: Time) -> f64 {
-    let done = share_faded(since_end);
-    done + done * done * done * (done / 2.0 - 1.0)
-}
-
-fn whole_if_near(weight: f32) -> f32 {
-    if weight > 0.99999 { 1.0 } else { weight }
 }

@@ -27,10 +27,10 @@ impl Player {
         clips: impl Iterator<Item = TimelineClip>,
     ) {
         let mixer = self.mixer();
-        let was_hidden = mixer.timeline_weight() == 1.0;
+        let was_hidden = mixer.timeline.weight() == 1.0;
         mixer.timeline.show(showing, clips.filter(|own| *own.clip.own_rig() == mixer.rig));
         // A fade from a pose lies over every layer, and was measured against clips that are now hidden.
-        if !was_hidden && mixer.timeline_weight() == 1.0 {
+        if !was_hidden && mixer.timeline.weight() == 1.0 {
             mixer.end_transition(WHOLE_PLAYER);
         }
         self.simplify();
@@ -57,12 +57,5 @@ impl Player {
         let Some(mixer) = self.mixing() else { return 1.0 };
         let above = mixer.carriers().filter(|&(number, _)| number > 0);
         above.map(|(number, _)| 1.0 - mixer.cover(number, Time::ZERO)).product()
-    }
-}
-
-impl Mixer {
-    /// How much of the base layer the timeline hides.
-    pub(super) fn timeline_weight(&self) -> f32 {
-        self.timeline.weight()
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::fade::Fade;
+use super::fade::{Fade, area_under_fade_out};
 use crate::asset::{ExactRootDelta, Layout};
 use crate::lazy::Lazy;
 use crate::math::clamp_weight;
@@ -108,11 +108,7 @@ impl Transition {
     ///
     /// The old velocity gives way to the new one, whatever that comes to be, so it never leads backwards.
     pub fn blend(&self, new: Travel, [from, to]: [Time; 2]) -> Travel {
-        // The area under a cubic from 1 to 0 that is level at both ends.
-        let area = |time: Time| {
-            let done = self.share_done(self.elapsed + time);
-            done + done * done * done * (done / 2.0 - 1.0)
-        };
+        let area = |time: Time| area_under_fade_out(self.share_done(self.elapsed + time));
         let seconds = (to - from).as_secs();
         let old = match to > from {
             true => (area(to) - area(from)) * self.fade.duration.as_secs() / seconds,
