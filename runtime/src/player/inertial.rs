@@ -37,20 +37,17 @@ impl Player {
 }
 
 impl Mixer {
-    /// The fade of [`Player::fade_from`], if no time has passed since.
-    pub(super) fn unstarted_fade_from_pose(&self) -> Option<Fade> {
-        self.transition(WHOLE_PLAYER).filter(|own| own.elapsed == Time::ZERO).map(|own| own.fade)
+    /// The fade of the transition in `slot`, if no time has passed in it.
+    #[inline]
+    pub(super) fn unstarted_fade(&self, slot: usize) -> Option<Fade> {
+        self.transition(slot).filter(|own| own.elapsed == Time::ZERO).map(|own| own.fade)
     }
 
     /// Changes what `layer` is playing. A transition that no time has passed in still sets off from where it did.
     #[inline]
     pub(super) fn amend(&mut self, layer: usize, change: impl FnOnce(&mut Source)) {
-        let is_unstarted = |slot| {
-            self.transition(slot)
-                .filter(|own| own.elapsed == Time::ZERO)
-                .map(|own| (slot, own.fade))
-        };
-        let unstarted = is_unstarted(WHOLE_PLAYER).or(is_unstarted(slot_of(layer)));
+        let slots = [WHOLE_PLAYER, slot_of(layer)];
+        let unstarted = slots.into_iter().find_map(|slot| Some((slot, self.unstarted_fade(slot)?)));
         let change = |mixer: &mut Self| {
             if let Some(source) = &mut mixer.layers[layer].current {
                 change(source);
@@ -85,12 +82,16 @@ impl Mixer {
         };
         let travel = layer.map(|layer| self.travel_per_second(layer, look));
         // Until the new request is there, ending the last transition must not forget those programs.
-        let inertia = std::mem::take(self.transitions.get_or_insert_default().inertia());
+        let inertia = std::mem::take(self.inertia());
         cut(self);
         self.end_transition(slot);
-        *self.transitions.get_or_insert_default().inertia() = inertia;
+        *self.inertia() = inertia;
         self.begin_transition(slot, fade, old, travel.unwrap_or_default());
         swap_below(self);
+    }
+
+    fn inertia(&mut self) -> &mut Inertia {
+        self.transitions.get_or_insert_default().inertia()
     }
 
     fn room_for_request(&mut self) -> &mut Inertia {
@@ -124,8 +125,7 @@ impl Mixer {
     /// Keeps the program that ends at `slot`, with that one's layer after its `own` shift, and all the `rest`
     /// so far ahead.
     fn keep_program(&mut self, slot: usize, own: Shift, rest: Time) -> Range<usize> {
-        let mut programs =
-            std::mem::take(&mut self.transitions.get_or_insert_default().inertia().programs);
+        let mut programs = std::mem::take(&mut self.inertia().programs);
         let start = programs.ops.len();
         let own_layer = Some(slot.saturating_sub(slot_of(0)));
         let rest = Shift { look: Look::Ahead, span: rest };
@@ -133,16 +133,13 @@ impl Mixer {
             Some(if layer == own_layer { own } else { rest })
         });
         let end = programs.ops.len();
-        self.transitions.get_or_insert_default().inertia().programs = programs;
+        self.inertia().programs = programs;
         start..end
     }
 
     pub(super) fn travel_per_second(&self, layer: usize, look: Look) -> Travel {
-        let travel = self.travel(layer, [Time::ZERO, moment(look)], ExactRootDelta::default());
-        Travel { delta: travel.delta.times(1.0 / moment(look).as_secs()), ..travel }
+        let moment = if look == Look::Ahead { Inertia::MOMENT } else { -Inertia::MOMENT };
+        let travel = self.travel(layer, [Time::ZERO, moment], ExactRootDelta::default());
+        Travel { delta: travel.delta.times(1.0 / moment.as_secs()), ..travel }
     }
-}
-
-fn moment(look: Look) -> Time {
-    if look == Look::Ahead { Inertia::MOMENT } else { -Inertia::MOMENT }
 }

@@ -73,6 +73,11 @@ impl Mixer {
         self.transitions()?.slots.get(slot)?.as_ref()
     }
 
+    #[inline]
+    pub fn transition_mut(&mut self, slot: usize) -> Option<&mut Transition> {
+        self.transitions.as_mut().filter(|_| self.has_transitions)?.slots.get_mut(slot)?.as_mut()
+    }
+
     pub fn end_transition(&mut self, slot: usize) {
         if let Some(transitions) = self.transitions.as_mut().filter(|_| self.has_transitions) {
             transitions.slots.get_mut(slot).map(Option::take);

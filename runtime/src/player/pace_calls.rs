@@ -30,8 +30,7 @@ impl Player {
         source.pace = Some(pace);
         source.clock.set_speed(rate);
         // A transition leaves a pace alone, but may outlast it.
-        let slots = mixer.transitions.as_mut().filter(|_| mixer.has_transitions);
-        if let Some(Some(transition)) = slots.and_then(|own| own.slots.get_mut(slot_of(0))) {
+        if let Some(transition) = mixer.transition_mut(slot_of(0)) {
             let [x, z] = pace.velocity.map(f64::from);
             transition.travel.delta = ExactRootDelta { offset: [x, 0.0, z], yaw: pace.turn.into() };
         }

@@ -285,7 +285,7 @@ impl Player {
             let cut = |mixer: &mut Mixer| {
                 mixer.fade(layer, playback, Fade { duration: Time::ZERO, ..fade })
             };
-            match mixer.unstarted_fade_from_pose() {
+            match mixer.unstarted_fade(WHOLE_PLAYER) {
                 Some(from_pose) if layer == 0 || is_inertial => {
                     mixer.cut_inertially(WHOLE_PLAYER, from_pose, look, cut)
                 }
@@ -369,8 +369,7 @@ impl Player {
         if is_there && !weight.is_nan() && weight != before {
             let mixer = self.mixer();
             mixer.layers[layer].layer.weight = clamp_weight(weight);
-            let slots = mixer.transitions.as_mut().map(|own| &mut own.slots);
-            if let Some(Some(transition)) = slots.and_then(|slots| slots.get_mut(slot_of(layer))) {
+            if let Some(transition) = mixer.transition_mut(slot_of(layer)) {
                 transition.weaken(if weight < before { weight / before } else { 1.0 });
             }
             self.simplify();
