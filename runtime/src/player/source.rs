@@ -288,34 +288,27 @@ impl Source {
     /// The root motion of `moved`. A space blends its members' paths, not their steps, so that the
     /// result does not depend on how time is cut up.
     fn root_motion(&self, moved: Move) -> ExactRootDelta {
-        let of_cycle =
-            travel::of_move(&self.clock, self.length, moved, |ticks| match &self.subject {
-                Subject::Clip(clip) => clip.root_motion_at(ticks),
-                Subject::Space(space) => {
-                    let knots = knots(space, &self.clock);
-                    let phase = knots.phase(&self.mix, self.length.time.ticks(), ticks);
-                    let members = self
-                        .mix
-                        .weights
-                        .iter()
-                        .filter(|&&(member, _)| space.member(member).is_in_cycle);
-                    members.fold(ExactRootDelta::default(), |sum, &(member, weight)| {
-                        let ends = [knots.member_start(member), knots.member_ticks(member, phase)];
-                        let ([from, to], clip) = (ends.map(Time::from_ticks), space.clip(member));
-                        let path = travel::of_clip(clip, &LOOPED, Move { from, to, ..moved });
-                        sum.plus(path, weight.into())
-                    })
-                }
-            });
-        let Subject::Space(space) = &self.subject else { return of_cycle };
-        let members =
-            self.mix.weights.iter().map(|&(member, weight)| (space.member(member), weight));
-        members.filter(|(member, _)| !member.is_in_cycle).fold(of_cycle, |sum, (member, weight)| {
-            let [from, to] = [moved.from, moved.to].map(|position| self.own_pace(member, position));
-            sum.plus(
-                travel::of_clip(&member.clip, &LOOPED, Move { from, to, ..moved }),
-                weight.into(),
-            )
+        let space = match &self.subject {
+            Subject::Clip(clip) => return travel::of_clip(clip, &self.clock, moved),
+            Subject::Space(space) => space,
+        };
+        let members = |in_cycle: bool| {
+            self.mix.weights.iter().filter(move |own| space.member(own.0).is_in_cycle == in_cycle)
+        };
+        let path = |member: u8, [from, to]: [Time; 2]| {
+            travel::of_clip(space.clip(member), &LOOPED, Move { from, to, ..moved })
+        };
+        let knots = knots(space, &self.clock);
+        let of_cycle = travel::of_move(&self.clock, self.length, moved, |ticks| {
+            let phase = knots.phase(&self.mix, self.length.time.ticks(), ticks);
+            members(true).fold(ExactRootDelta::default(), |sum, &(member, weight)| {
+                let ends = [knots.member_start(member), knots.member_ticks(member, phase)];
+                sum.plus(path(member, ends.map(Time::from_ticks)), weight.into())
+            })
+        });
+        members(false).fold(of_cycle, |sum, &(member, weight)| {
+            let ends = [moved.from, moved.to].map(|at| self.own_pace(space.member(member), at));
+            sum.plus(path(member, ends), weight.into())
         })
     }
 
