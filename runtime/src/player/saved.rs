@@ -196,13 +196,6 @@ impl Player {
     }
 }
 
-/// What later versions say of one source.
-#[derive(Clone, Copy)]
-struct Additions<'a> {
-    space: Option<&'a SavedSpace>,
-    details: Option<&'a SourceDetails>,
-}
-
 type Clips<'a> = &'a mut dyn FnMut(&str) -> Result<Clip, Error>;
 
 impl SavedPlayer {
@@ -250,26 +243,14 @@ impl SavedPlayer {
         mixer.parameters.names = self.extras.names.clone().map(with_eases);
         mixer.parameters.flags.on = self.extras.flags;
         self.details.load_parameters(&mut mixer);
-        let mut additions = (0..).map(|place| Additions {
-            space: self.extras.spaces.iter().find(|own| own.0 == place).map(|(_, space)| space),
-            details: self.details.sources.get(place),
-        });
+        let mut place = 0;
         for (layer, saved) in self.layers.iter().enumerate() {
-            let additions: Vec<_> = additions
-                .by_ref()
-                .take(saved.outgoing.len() + usize::from(saved.current.is_some()))
-                .collect();
-            let mut state = saved.load(layer, &mut mixer, clips, &additions)?;
+            let mut state = saved.load(layer, &mut mixer, clips, self, place)?;
             state.layer.name = self.details.layer_names.get(layer).cloned().flatten().map(Arc::new);
+            state.is_machines = layer > 0 && !self.extras.game_layers.contains(&layer);
             mixer.layers.truncate(layer);
-            mixer.layers.push(LayerState { is_machines: layer > 0, ..state });
-        }
-        for &layer in &self.extras.game_layers {
-            mixer.layers.get_mut(layer).into_iter().for_each(|state| state.is_machines = false);
-        }
-        for (place, source) in mixer.sources_mut().enumerate() {
-            let saved = self.paces.iter().find(|own| own.0 == place);
-            source.pace = saved.map(|(_, pace)| *pace).filter(Pace::is_sound);
+            mixer.layers.push(state);
+            place += saved.outgoing.len() + usize::from(saved.current.is_some());
         }
         mixer.is_gradual = mixer.has_gradual_change();
         if let Some(saved) = &self.extras.inertial {
@@ -331,13 +312,14 @@ impl SavedLayer {
         }
     }
 
-    /// `additions` has an entry for each outgoing source, and then for the current one.
+    /// Among all that play in `player`, its outgoing sources come from place `first` on, and then its current one.
     fn load(
         &self,
         index: usize,
         mixer: &mut Mixer,
         clips: Clips,
-        additions: &[Additions],
+        player: &SavedPlayer,
+        first: usize,
     ) -> Result<LayerState, Error> {
         let layer = match self.mode {
             SavedMode::Local => Layer::local(),
@@ -350,7 +332,7 @@ impl SavedLayer {
         let elapsed = self.faded_for.clamp(Time::ZERO, fade.duration);
         let mut crossfade = Crossfade { fade, elapsed, ..Crossfade::default() };
         let mut source = |saved: &SavedSource, place: usize| {
-            let source = saved.load(mixer, clips, additions[place])?;
+            let source = saved.load(mixer, clips, player, first + place)?;
             state.layer.admit(source.subject.clip()).map(|()| source)
         };
         state.current =
@@ -432,12 +414,17 @@ impl SavedSource {
         }
     }
 
+    /// What later versions say of it is elsewhere in `player`, by its `place` among all that play.
     fn load(
         &self,
         mixer: &mut Mixer,
         clips: Clips,
-        Additions { space: options, details }: Additions,
+        player: &SavedPlayer,
+        place: usize,
     ) -> Result<Source, Error> {
+        let options = player.extras.spaces.iter().find(|own| own.0 == place).map(|own| &own.1);
+        let pace = player.paces.iter().find(|own| own.0 == place).map(|own| own.1);
+        let details = player.details.sources.get(place);
         let subject = match &self.subject {
             SavedSubject::Clip(name) => Subject::Clip(clips(name)?),
             SavedSubject::Space { x, y, clips: members } => {
@@ -478,6 +465,7 @@ impl SavedSource {
         let heard = self.heard.filter(|_| source.length.time == length);
         let mut source = Source {
             share: clamp_weight(self.share),
+            pace: pace.filter(Pace::is_sound),
             heard,
             drift: options.map_or(Time::ZERO, |options| options.drift),
             axes,
