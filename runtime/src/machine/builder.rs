@@ -232,12 +232,12 @@ impl<K: StateKey, D: Clone + Send + Sync + 'static> MachineBuilder<K, D> {
             nodes[index(state)? as usize].add_rule(entering, rule);
         }
         let mut from_any = Vec::new();
-        for (order, (from, to, when)) in self.transitions.into_iter().enumerate() {
+        for (order, (from, to, when)) in (0..).zip(self.transitions) {
             let list = match from {
                 Some(from) => &mut nodes[index(from)? as usize].transitions,
                 None => &mut from_any,
             };
-            list.push(Transition { to: index(to)?, when, order });
+            list.push(Transition { to: index(to)?, when, order, is_from_any: from.is_none() });
         }
         let keys = Arc::new(Keys { list: Box::new(keys), names, default });
         let names =

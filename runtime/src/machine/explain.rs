@@ -74,15 +74,11 @@ impl Machine {
             let played = clock.playhead.position - clock.after(0.0, length);
             played.ticks().abs() as f32 / length.time.ticks().max(1) as f32
         });
-        let own = &self.node().transitions;
+        let (own, any) = (&self.node().transitions, &self.graph.from_any);
         notes.verdicts.clear();
-        notes.verdicts.resize((own.len() + self.graph.from_any.len()).div_ceil(4), [0; 4]);
-        let (of_own, of_any) = notes.verdicts.as_flattened_mut().split_at_mut(own.len());
-        for (transition, word) in own.iter().zip(of_own) {
-            *word = self.verdict(transition, player, progress.as_ref(), Self::rules_allow);
-        }
-        for (transition, word) in self.graph.from_any.iter().zip(of_any) {
-            *word = self.verdict(transition, player, progress.as_ref(), Self::allows);
+        notes.verdicts.resize((own.len() + any.len()).div_ceil(4), [0; 4]);
+        for (transition, word) in own.iter().chain(any).zip(notes.verdicts.as_flattened_mut()) {
+            *word = self.verdict(transition, player, progress.as_ref());
         }
         self.notes = Some(notes);
     }
@@ -90,20 +86,19 @@ impl Machine {
     #[inline(always)]
     fn verdict(
         &self,
-        Transition { to, when, .. }: &Transition,
+        transition: &Transition,
         player: &Player,
         progress: Option<&Progress>,
-        allows: fn(&Self, u32) -> Result<(), Refusal>,
     ) -> u32 {
         let mut failed = 0;
-        for (index, condition) in when.conditions.iter().enumerate() {
+        for (index, condition) in transition.when.conditions.iter().enumerate() {
             let holds = condition.parameter_allows(player, self.graph.bit())
                 && condition.time_allows(progress);
             failed |= if holds { 0 } else { Verdict::bit(index) };
         }
         // As in a step, the game's rules are asked only about a transition that is due.
-        let refusal =
-            (failed == 0).then(|| panics::guard(|| allows(self, *to).err())).flatten().flatten();
+        let ask = || panics::guard(|| self.may_take(transition).err()).flatten();
+        let refusal = if failed == 0 { ask() } else { None };
         failed | refusal.map_or(0, Refusal::code) << Verdict::CONDITIONS
     }
 

@@ -155,7 +155,9 @@ pub(super) struct Transition {
     pub to: u32,
     pub when: When,
     /// Its place among all of the machine's, as they were given.
-    pub order: usize,
+    pub order: u32,
+    /// If so it obeys priorities, and not only rules.
+    pub is_from_any: bool,
 }
 
 /// The states' keys. It is apart from the graph so that an event keeps no clip alive.

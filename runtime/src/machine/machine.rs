@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 
 use super::StateKey;
-use super::graph::{Data, Graph, Node, Rule};
+use super::graph::{Data, Graph, Node, Rule, Transition};
 use super::notes::{Cause, Note, Notes};
 use super::state::scramble;
 use crate::blob::graph as stored;
@@ -296,6 +296,12 @@ impl Machine {
         }
     }
 
+    #[inline]
+    pub(super) fn may_take(&self, transition: &Transition) -> Result<(), Refusal> {
+        let next = transition.to;
+        if transition.is_from_any { self.allows(next) } else { self.rules_allow(next) }
+    }
+
     pub(super) fn allows(&self, next: u32) -> Result<(), Refusal> {
         let from = &self.node().state;
         let to = &self.graph.node(next).state;
@@ -306,7 +312,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn rules_allow(&self, next: u32) -> Result<(), Refusal> {
+    fn rules_allow(&self, next: u32) -> Result<(), Refusal> {
         if !self.all_hold(&self.node().can_exit, next) {
             return Err(Refusal::ExitRule);
         }

@@ -130,9 +130,9 @@ impl Graph {
     }
 }
 
-fn transition(Transition { to, when, order }: &Transition) -> TransitionOutline {
+fn transition(Transition { to, when, order, .. }: &Transition) -> TransitionOutline {
     let conditions = when.conditions.iter().map(condition).collect();
-    TransitionOutline { to: *to, order: *order as u32, conditions, fade: when.fade.map(fade) }
+    TransitionOutline { to: *to, order: *order, conditions, fade: when.fade.map(fade) }
 }
 
 fn fade(fade: Fade) -> String {

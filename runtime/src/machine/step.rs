@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::graph::Transition;
 use super::notes::Cause;
 use super::when::Progress;
-use super::{Machine, MachineEvent, State, StateEvent, StateEventKind, When};
+use super::{Machine, MachineEvent, State, StateEvent, StateEventKind};
 use crate::asset::RootDelta;
 use crate::panics;
 use crate::player::{ClipEvent, ClipEventKind, Fade, Look, Player, RootMotionSum, Subject};
@@ -138,19 +138,15 @@ impl Machine {
             let is_played = clock.is_endless() || (Time::ZERO..=clock.end(length)).contains(&goal);
             is_played && !clock.has_reached(goal) && clock.playhead.span_to(goal).is_some()
         };
-        let own = self
-            .node()
-            .transitions
-            .iter()
-            .filter(|own| own.when.flags(true) != 0 && self.rules_allow(own.to).is_ok());
-        let any = self
-            .transitions_from_any()
-            .filter(|any| any.when.flags(true) != 0 && self.allows(any.to).is_ok());
         let mut awaited = 0;
-        for Transition { when, .. } in own.chain(any) {
-            if when.parameters_allow(player, self.graph.bit()) {
+        for transition @ Transition { when, .. } in self.transitions() {
+            let triggers = when.flags(true);
+            if triggers != 0
+                && self.may_take(transition).is_ok()
+                && when.parameters_allow(player, self.graph.bit())
+            {
                 when.moments(player, self.graph.bit(), &progress, |goal| {
-                    awaited |= if will_come(goal) { when.flags(true) } else { 0 };
+                    awaited |= if will_come(goal) { triggers } else { 0 };
                 });
             }
         }
@@ -159,8 +155,7 @@ impl Machine {
 
     /// How long until a parameter that is easing meets a condition, if that is within `span`.
     fn next_entry(&self, player: &Player, span: Time) -> Option<Time> {
-        let transitions = self.node().transitions.iter().chain(self.transitions_from_any());
-        transitions.filter_map(|transition| transition.when.next_entry(player, span)).min()
+        self.transitions().filter_map(|transition| transition.when.next_entry(player, span)).min()
     }
 
     /// A state that is about to be left at the very end of a pass must not start the next one, so what
@@ -252,7 +247,7 @@ impl Machine {
         {
             consider(finish);
         }
-        for transition in self.node().transitions.iter().chain(self.transitions_from_any()) {
+        for transition in self.transitions() {
             transition.when.moments(player, self.graph.bit(), &progress, |goal| {
                 if !clock.has_reached(goal) {
                     consider(goal);
@@ -329,7 +324,7 @@ impl Machine {
                         break;
                     };
                     transition.when.take_triggers(player, self.graph.bit());
-                    let cause = Cause::Transition(transition.order as u32);
+                    let cause = Cause::Transition(transition.order);
                     (transition.to, transition.when.fade, transition.when.flags(true) != 0, cause)
                 }
             };
@@ -351,18 +346,20 @@ impl Machine {
         player: &Player,
         progress: impl Fn() -> Option<Progress<'a>>,
     ) -> Option<&Transition> {
-        let holds = |when: &When| {
-            when.parameters_allow(player, self.graph.bit()) && when.time_allows(progress().as_ref())
+        let is_due = |transition: &&Transition| {
+            transition.when.parameters_allow(player, self.graph.bit())
+                && transition.when.time_allows(progress().as_ref())
+                && self.may_take(transition).is_ok()
         };
-        let own = self
-            .node()
-            .transitions
-            .iter()
-            .find(|own| holds(&own.when) && self.rules_allow(own.to).is_ok());
-        let mut earlier = self
-            .transitions_from_any()
-            .take_while(|any| own.is_none_or(|own| any.order < own.order));
-        earlier.find(|any| holds(&any.when) && self.allows(any.to).is_ok()).or(own)
+        let own = self.node().transitions.iter().find(is_due);
+        let is_earlier = |any: &&Transition| own.is_none_or(|own| any.order < own.order);
+        self.transitions_from_any().take_while(is_earlier).find(is_due).or(own)
+    }
+
+    /// Those that leave the current state.
+    #[inline(always)]
+    fn transitions(&self) -> impl Iterator<Item = &Transition> {
+        self.node().transitions.iter().chain(self.transitions_from_any())
     }
 
     #[inline(always)]
