@@ -74,11 +74,6 @@ impl Machine {
         }
     }
 
-    /// Whether the base layer is still matching motion for `state`, as it does beneath another layer.
-    pub(super) fn is_matching(&self, state: u32, player: &Player) -> bool {
-        self.matched == Some(state) && player.is_paced()
-    }
-
     /// A matching state has no clip to count passes of, so its passes are seconds.
     #[inline]
     pub(super) fn matched_clock(&self) -> Option<(Clock, Length)> {

@@ -17,7 +17,7 @@ impl Machine {
     /// A new machine of its graph as `new` has that, with the same rules, if it is from an `old` blob.
     pub(crate) fn rebaked(&self, old: &[BlobId], new: &Library) -> Option<Self> {
         let origin = self.graph.origin.as_ref().filter(|origin| old.contains(&origin.blob))?;
-        let mut machine = new.graph(&self.stored()?.name).ok()?;
+        let mut machine = new.graph(self.graph_name()?).ok()?;
         for rule in &self.graph.added_rules {
             machine.keep_rule(rule.clone());
         }
@@ -35,7 +35,7 @@ impl Machine {
         self.graph.revision > other.graph.revision
             && own.blob != theirs.blob
             && own.first_blob == theirs.first_blob
-            && self.stored().map(|own| &own.name) == other.stored().map(|theirs| &theirs.name)
+            && self.graph_name() == other.graph_name()
     }
 
     /// Stands where `other` does, as far as it has the same states.

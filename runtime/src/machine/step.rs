@@ -95,7 +95,8 @@ impl Machine {
             }
             self.let_triggers_wait(player, part);
             let before = root_motion.as_ref().map(|sum| sum.total);
-            self.advance_player(player, part, timed, root_motion.as_deref_mut(), emit);
+            let emit_clip = &mut |event| emit(MachineEvent::Clip(event));
+            self.advance_player(player, part, timed, root_motion.as_deref_mut(), emit_clip);
             if let (Some(before), Some(sum)) = (before, &root_motion) {
                 self.follow_motion(player, part, [before, sum.total]);
             }
@@ -167,22 +168,19 @@ impl Machine {
         span: Time,
         stopping: u64,
         mut root_motion: Option<&mut RootMotionSum>,
-        emit: Emit,
+        emit: &mut dyn FnMut(ClipEvent),
     ) {
         let mut stopping =
             self.layers().enumerate().filter(|&(index, _)| stopping & bit(index) != 0);
         let Some((layer, pass)) =
             stopping.find_map(|(_, machine)| machine.pass_not_to_start(player, span))
         else {
-            return player
-                .advance_part(span, root_motion, &mut |event| emit(MachineEvent::Clip(event)));
+            return player.advance_part(span, root_motion, emit);
         };
-        player.advance_part(span - TICK, root_motion.as_deref_mut(), &mut |event| {
-            emit(MachineEvent::Clip(event))
-        });
+        player.advance_part(span - TICK, root_motion.as_deref_mut(), emit);
         player.advance_part(TICK, root_motion, &mut |event: ClipEvent| {
             if (event.layer, event.pass) != (layer, pass) || event.kind == ClipEventKind::Finished {
-                emit(MachineEvent::Clip(event));
+                emit(event);
             }
         });
         player.forget_windows(layer, pass);
@@ -417,7 +415,8 @@ impl Machine {
             let was_beneath = previous.is_some_and(|previous| previous.layer != 0);
             // A new character has nothing to fade from.
             let fade = if previous.is_some() { fade } else { Time::ZERO.into() };
-            if !(was_beneath && self.is_matching(next, player)) {
+            let goes_on = was_beneath && self.matched == Some(next) && player.is_paced();
+            if !goes_on {
                 self.start_matching(next, player, layer.map(|_| fade), look);
             }
             return;
