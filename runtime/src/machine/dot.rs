@@ -2,7 +2,6 @@
 
 use super::graph::{Node, Transition};
 use super::{Machine, When, outline};
-use crate::player::Subject;
 
 impl Machine {
     /// The machine as a Graphviz graph. The default state has a double border, and the current one
@@ -19,41 +18,26 @@ impl Machine {
     /// `prefix` keeps its nodes apart from those of other layers' machines.
     fn draw(&self, prefix: &str, lines: &mut Vec<String>) {
         let graph = &self.graph;
-        let default = graph.keys.default;
-        let arrow = |Transition { to, when, .. }: &Transition| {
-            format!("-> {prefix}s{to} [label={}];", quoted(&conditions(when)))
+        let arrow = |from: &str, Transition { to, when, .. }: &Transition| {
+            format!("{from} -> {prefix}s{to} [label={}];", quoted(&conditions(when)))
         };
         for (index, node) in (0..).zip(&graph.nodes) {
             let label = quoted(&describe(graph.keys.name(index), node, graph.base_layer));
-            let border = if index == default { ", peripheries=2" } else { "" };
+            let border = if index == graph.keys.default { ", peripheries=2" } else { "" };
             let fill = if index == self.current { ", style=\"rounded,filled\"" } else { "" };
-            lines.push(format!("{prefix}s{index} [label={label}{border}{fill}];"));
-            let ends = node.state.playback.as_ref().is_some_and(|playback| !playback.is_endless());
-            let next = node.successor.or((index != default).then_some(default));
-            if let Some(next) = next.filter(|_| ends && !node.state.holds) {
-                lines.push(format!(
-                    "{prefix}s{index} -> {prefix}s{next} [label=\"ends\", style=dashed];"
-                ));
+            let id = format!("{prefix}s{index}");
+            lines.push(format!("{id} [label={label}{border}{fill}];"));
+            if let Some(next) = graph.ends_in(index) {
+                lines.push(format!("{id} -> {prefix}s{next} [label=\"ends\", style=dashed];"));
             }
-            lines.extend(
-                node.transitions
-                    .iter()
-                    .map(|transition| format!("{prefix}s{index} {}", arrow(transition))),
-            );
+            lines.extend(node.transitions.iter().map(|own| arrow(&id, own)));
         }
-        lines.extend(
-            graph.from_any.iter().map(|transition| format!("{prefix}any {}", arrow(transition))),
-        );
+        lines.extend(graph.from_any.iter().map(|own| arrow(&format!("{prefix}any"), own)));
     }
 }
 
 fn describe(name: &str, Node { state, .. }: &Node, base_layer: usize) -> String {
-    let choices = state.playbacks().map(|playback| match &playback.subject {
-        Subject::Clip(clip) => clip.name().to_owned(),
-        Subject::Space(space) => {
-            space.clips().map(|clip| clip.name()).collect::<Vec<_>>().join(", ")
-        }
-    });
+    let choices = state.playbacks().map(|playback| playback.subject.clip_names().join(", "));
     let clips = choices.reduce(|a, b| format!("{a} or {b}")).unwrap_or("nothing".into());
     let clips = state.database.as_ref().map_or(clips, |own| format!("matches {}", own.name()));
     format!("{name}\n{clips}\nlayer {}, priority {}", base_layer + state.layer, state.priority)

@@ -244,6 +244,13 @@ impl Graph {
         self.nodes.iter().flat_map(|node| node.state.playbacks()).map(|own| &own.subject)
     }
 
+    /// Where `state` leads when its clip ends, if it is a one-shot.
+    pub(super) fn ends_in(&self, state: u32) -> Option<u32> {
+        let (node, default) = (self.node(state), self.keys.default);
+        let ends = !node.state.playback.as_ref()?.is_endless() && !node.state.holds;
+        node.successor.or((state != default).then_some(default)).filter(|_| ends)
+    }
+
     /// Every fade that it may start.
     pub(super) fn fades(&self) -> impl Iterator<Item = Fade> {
         let pairs = self.nodes.iter().flat_map(|node| &node.fades).map(|(_, fade)| *fade);

@@ -6,7 +6,7 @@ use rkyv::{Archive, Deserialize, Serialize};
 
 use super::graph::{Graph, Transition};
 use super::when::Condition;
-use crate::player::{Fade, Subject};
+use crate::player::Fade;
 
 /// One layer's machine.
 #[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq)]
@@ -99,20 +99,14 @@ impl Outline {
 
 impl Graph {
     pub(crate) fn outline(&self) -> Outline {
-        let default = self.keys.default;
         let states = (0..).zip(&self.nodes).map(|(index, node)| {
-            let playback = node.state.playback.as_ref();
-            let clips = node.state.playbacks().flat_map(|playback| match &playback.subject {
-                Subject::Clip(clip) => vec![clip.name().into()],
-                Subject::Space(space) => space.clips().map(|clip| clip.name().into()).collect(),
-            });
-            let ends = playback.is_some_and(|playback| !playback.is_endless()) && !node.state.holds;
+            let clips = node.state.playbacks().flat_map(|playback| playback.subject.clip_names());
             StateOutline {
                 name: self.keys.plain_name(index).into(),
-                clips: clips.collect(),
+                clips: clips.map(String::from).collect(),
                 priority: node.state.priority,
                 fade: fade(node.state.fade),
-                ends_in: node.successor.or((index != default).then_some(default)).filter(|_| ends),
+                ends_in: self.ends_in(index),
                 transitions: node.transitions.iter().map(transition).collect(),
             }
         });
@@ -124,7 +118,7 @@ impl Graph {
             fades: fades.collect(),
             layer: layer.map(String::from),
             states: states.collect(),
-            default,
+            default: self.keys.default,
             from_any: self.from_any.iter().map(transition).collect(),
         }
     }

@@ -43,6 +43,13 @@ impl Subject {
         }
     }
 
+    pub fn clip_names(&self) -> Vec<&str> {
+        match self {
+            Self::Clip(clip) => vec![clip.name()],
+            Self::Space(space) => space.clips().map(Clip::name).collect(),
+        }
+    }
+
     /// The parameters that it reads.
     pub fn parameters(&self) -> &[Key] {
         if let Self::Space(space) = self { &space.0.axes } else { &[] }
