@@ -83,7 +83,8 @@ pub(crate) struct Origin {
 
 /// A weight that follows parameters or states.
 pub(super) struct Driver {
-    pub weighed: Weighed,
+    /// Among the machine's layers, from 1. With none, it is the weight of a modifier.
+    pub layer: Option<usize>,
     pub name: String,
     pub value: f32,
     pub number: Option<usize>,
@@ -94,21 +95,10 @@ pub(super) struct Driver {
     pub fade: Time,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Weighed {
-    /// Among the machine's layers, from 1.
-    Layer(usize),
-    Modifier,
-}
-
 impl Driver {
-    pub fn is_for_layer(&self) -> bool {
-        self.weighed != Weighed::Modifier
-    }
-
-    /// Whether they weigh the same thing, in two bakes of a graph.
-    pub fn is_like(&self, other: &Self) -> bool {
-        (self.is_for_layer(), &self.name) == (other.is_for_layer(), &other.name)
+    /// What finds it in a save, or in another bake of its graph: its name, and whether it is a layer's.
+    pub fn key(&self) -> (&str, bool) {
+        (&self.name, self.layer.is_some())
     }
 }
 

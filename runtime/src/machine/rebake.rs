@@ -54,7 +54,7 @@ impl Machine {
             let own = &self.drivers()[index];
             let mut theirs = other.drivers().iter().zip(&other.switches);
             self.switches[index] =
-                theirs.find(|(driver, _)| own.is_like(driver)).and_then(|own| *own.1);
+                theirs.find(|(driver, _)| own.key() == driver.key()).and_then(|own| *own.1);
         }
         let outdated = |given: &Option<Arc<stored::Graph>>| {
             Some(given.as_ref().unwrap_or(earlier)).filter(|given| **given != stored).cloned()

@@ -65,11 +65,8 @@ impl Machine {
     fn save_one(&self) -> SavedMachine {
         let name = |state: u32| self.graph.keys.name(state).to_owned();
         let switches = self.drivers().iter().zip(&self.switches).filter_map(|(driver, gone)| {
-            Some(Switch {
-                name: driver.name.clone(),
-                is_layer: driver.is_for_layer(),
-                gone: (*gone)?,
-            })
+            let (name, is_layer) = driver.key();
+            Some(Switch { name: name.into(), is_layer, gone: (*gone)? })
         });
         SavedMachine {
             details: Some(Details { dice: self.dice, switches: switches.collect() }),
@@ -140,9 +137,7 @@ impl SavedMachine {
         }
         if let Some(Details { dice, switches }) = &self.details {
             let gone = |driver: &Driver| {
-                let is_own = |own: &&Switch| {
-                    (&own.name, own.is_layer) == (&driver.name, driver.is_for_layer())
-                };
+                let is_own = |own: &&Switch| (own.name.as_str(), own.is_layer) == driver.key();
                 switches.iter().find(is_own).map(|own| own.gone.clamp(Time::ZERO, driver.fade))
             };
             machine.switches = machine.drivers().iter().map(gone).collect();

@@ -1,7 +1,7 @@
 //! The weights of layers and modifiers that follow a graph's parameters and states.
 
 use super::Machine;
-use super::graph::{Driver, Weighed};
+use super::graph::Driver;
 use crate::math::clamp_weight;
 use crate::modify::Modifiers;
 use crate::player::Player;
@@ -37,7 +37,7 @@ impl Machine {
             self.update_modifiers(modifiers);
         }
         for (driver, switch) in self.drivers().iter().zip(&self.switches) {
-            if driver.weighed == Weighed::Modifier {
+            if driver.layer.is_none() {
                 modifiers.set_weight(&driver.name, self.weight(driver, *switch, player));
             }
         }
@@ -46,9 +46,7 @@ impl Machine {
     #[inline]
     pub(super) fn weigh_layers(&self, player: &mut Player) {
         for (driver, switch) in self.drivers().iter().zip(&self.switches) {
-            if let Weighed::Layer(layer) = driver.weighed
-                && let Some(layer) = player.machine_layer(layer)
-            {
+            if let Some(layer) = driver.layer.and_then(|layer| player.machine_layer(layer)) {
                 player.set_layer_weight(layer, self.weight(driver, *switch, player));
             }
         }

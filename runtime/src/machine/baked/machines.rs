@@ -7,7 +7,7 @@ use super::{modifiers, parts};
 use crate::asset::Library;
 use crate::blob::graph::{self as stored, ParameterKind};
 use crate::error::{self, Error};
-use crate::machine::graph::{Baked, Driver, Origin, Weighed};
+use crate::machine::graph::{Baked, Driver, Origin};
 use crate::machine::{Machine, MachineBuilder};
 use crate::modify::Modifiers;
 use crate::player::ParameterNames;
@@ -146,9 +146,9 @@ fn drivers(graph: &stored::Graph, names: &ParameterNames) -> Result<Vec<Driver>,
         };
         graph.machines.iter().filter(|_| !listed.is_empty()).map(of_machine).collect()
     };
-    let driver = |(weighed, name, weight): (Weighed, &String, &stored::Weight)| {
+    let driver = |(layer, name, weight): (Option<usize>, &String, &stored::Weight)| {
         Ok(Driver {
-            weighed,
+            layer,
             name: name.clone(),
             value: weight.value,
             number: weight.number.as_ref().map(|name| names.number(name)).transpose()?,
@@ -159,7 +159,7 @@ fn drivers(graph: &stored::Graph, names: &ParameterNames) -> Result<Vec<Driver>,
         })
     };
     let layers = (1..).zip(&graph.layers);
-    let layers = layers.map(|(number, own)| (Weighed::Layer(number), &own.name, &own.weight));
-    let modifiers = graph.modifiers.iter().map(|own| (Weighed::Modifier, &own.name, &own.weight));
+    let layers = layers.map(|(number, own)| (Some(number), &own.name, &own.weight));
+    let modifiers = graph.modifiers.iter().map(|own| (None, &own.name, &own.weight));
     layers.chain(modifiers).filter(|(.., weight)| !weight.is_fixed()).map(driver).collect()
 }
