@@ -12,7 +12,7 @@ use super::notes::{Cause, Note, Notes};
 use super::state::scramble;
 use crate::blob::graph as stored;
 use crate::matching::Matcher;
-use crate::player::{Pace, Player};
+use crate::player::{Player, RootVelocity};
 use crate::time::Time;
 
 /// Chooses what an entity's [`Player`] plays. Make one with [`builder`](Self::builder).
@@ -127,9 +127,9 @@ impl Machine {
         let default = self.graph.node(self.graph.keys.default).state.chosen(self.dice).cloned();
         let mut player = Player::new(default.expect("the builder refuses an empty default state"));
         player.add_machine_layers(&self.graph.layers);
-        // Matching that is under way leaves a clip alone unless it has a pace.
+        // Matching that is under way leaves a clip alone unless that has a root velocity: it takes it for the game's own.
         if self.matched.is_some() && self.shown.is_some() {
-            player.set_pace(Pace::default(), 1.0);
+            player.set_root_velocity(RootVelocity::default(), 1.0);
         }
         if let Some(names) = &self.graph.names {
             player.take_names(names);

@@ -100,7 +100,7 @@ impl Machine {
         [before, after]: [ExactRootDelta; 2],
     ) {
         if let Some(matcher) = &mut self.matcher {
-            let is_matched = self.matched.is_some() && player.is_paced();
+            let is_matched = self.matched.is_some() && player.matched_clip().is_some();
             matcher.pass(span, before.inverse().then(after), is_matched);
         }
     }

@@ -415,7 +415,8 @@ impl Machine {
             let was_beneath = previous.is_some_and(|previous| previous.layer != 0);
             // A new character has nothing to fade from.
             let fade = if previous.is_some() { fade } else { Time::ZERO.into() };
-            let goes_on = was_beneath && self.matched == Some(next) && player.is_paced();
+            let goes_on =
+                was_beneath && self.matched == Some(next) && player.matched_clip().is_some();
             if !goes_on {
                 self.start_matching(next, player, layer.map(|_| fade), look);
             }
@@ -428,9 +429,9 @@ impl Machine {
         let goes_on = playback.is_some_and(|playback| {
             let may_go_on =
                 previous.is_none_or(|previous| previous.layer != 0 && playback.is_endless());
-            let is_paced =
-                player.clock(layer).is_some_and(|(clock, _)| playback.is_paced_as(&clock));
-            may_go_on && state.layer == 0 && is_paced && player.is_playing_exactly(layer, playback)
+            let has_speed =
+                player.clock(layer).is_some_and(|(clock, _)| playback.has_speed_of(&clock));
+            may_go_on && state.layer == 0 && has_speed && player.is_playing_exactly(layer, playback)
         });
         if !goes_on {
             let _ = player.start_looking(look, layer, playback, fade);

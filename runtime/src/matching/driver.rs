@@ -1,4 +1,4 @@
-//! Turns a game's steering into what to search for, and into the pace of each beat.
+//! Turns a game's steering into what to search for, and into the root velocity of each beat.
 
 use super::bend::{Aim, Bend};
 use super::course::{Course, Goal};
@@ -8,7 +8,7 @@ use super::gait::Gait;
 use super::steering::{Bearings, Steering};
 use crate::blob::matching::{ArchivedDatabase, Database};
 use crate::math::{Quad, lerp};
-use crate::player::{Pace, Player};
+use crate::player::{Player, RootVelocity};
 use crate::time::Time;
 
 pub(super) const BEAT: Time = Database::INTERVAL;
@@ -60,9 +60,12 @@ pub(super) struct Driver {
     pub turned: f32,
 }
 
-pub(super) fn pace_of(database: &ArchivedDatabase, Movement { velocity, turn }: Movement) -> Pace {
+pub(super) fn in_model_space(
+    database: &ArchivedDatabase,
+    Movement { velocity, turn }: Movement,
+) -> RootVelocity {
     let Flat { x, z } = velocity.out_of(database.front());
-    Pace { velocity: [x, z], turn, ..Pace::default() }
+    RootVelocity { velocity: [x, z], turn, ..RootVelocity::default() }
 }
 
 impl Driver {
@@ -152,9 +155,9 @@ impl Driver {
         self.goal(stored)
     }
 
-    /// Goes on by a beat, in which the take plays on from `spot`, and gives the pace for that.
+    /// Goes on by a beat, in which the take plays on from `spot`, and gives the root velocity for that.
     #[inline]
-    pub fn drive(&mut self, database: &ArchivedDatabase, spot: Spot, goal: Goal) -> Pace {
+    pub fn drive(&mut self, database: &ArchivedDatabase, spot: Spot, goal: Goal) -> RootVelocity {
         let (leg, seconds) = (database.leg(), BEAT.as_secs() as f32);
         self.course.advance(goal, leg, seconds);
         self.factor = lerp(self.factor, self.gait.factor, 0.15);
@@ -173,15 +176,15 @@ impl Driver {
         let aim = Aim { course: &self.course, goal, haste, rate, leg, front };
         self.bend = self.bend.next(self.taken, aim);
 
-        let mut pace = pace_of(database, self.bend.movement);
+        let mut root = in_model_space(database, self.bend.movement);
         if let Some(gap) = gap {
             let gaining = self.seen(database, self.steering.velocity) - self.bend.movement.velocity;
             let later = gap + gaining * seconds;
             let excess = later - later.at_most(LEASH * leg);
             let Flat { x, z } = (excess * seconds.recip()).out_of(front);
-            pace.tug = [x, z];
+            root.tug = [x, z];
         }
-        pace
+        root
     }
 }
 

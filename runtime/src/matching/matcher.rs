@@ -6,7 +6,7 @@
 use super::bend::stands;
 use super::course::{Course, Goal};
 use super::database::{MotionDatabase, Spot};
-use super::driver::{BEAT, Driver, JUMP_BEATS, PATIENCE, pace_of};
+use super::driver::{BEAT, Driver, JUMP_BEATS, PATIENCE, in_model_space};
 use super::feet::Feet;
 use super::flat::{Flat, Movement};
 use super::query::Query;
@@ -16,7 +16,7 @@ use crate::blob::matching::{ArchivedDatabase, Database};
 use crate::error::Error;
 use crate::math::{Transform, quat};
 use crate::modify::Modifiers;
-use crate::player::{Fade, Look, Pace, Player};
+use crate::player::{Fade, Look, Player, RootVelocity};
 use crate::simd::Simd;
 use crate::time::Time;
 
@@ -85,7 +85,7 @@ impl Matcher {
         look: Look,
     ) {
         let Driver { steering, bearings, .. } = self.driver;
-        let Pace { velocity, turn, .. } = player.present_pace(look);
+        let RootVelocity { velocity, turn, .. } = player.root_velocity(look);
         let velocity = Flat::from(velocity).seen_along(database.stored().front());
         self.driver = Driver::new(steering, bearings, Movement { velocity, turn });
         self.driver.has_begun = true;
@@ -127,7 +127,7 @@ impl Matcher {
     fn beat(&mut self, database: &MotionDatabase, player: &mut Player) {
         let stored = database.stored();
         // The game may have played something of its own over the state.
-        if !player.is_paced() && (player.is_finished() || !self.driver.has_begun) {
+        if player.matched_clip().is_none() && (player.is_finished() || !self.driver.has_begun) {
             let elapsed = self.driver.elapsed;
             self.enter(database, player, Some(Self::fade()), Look::Ahead);
             self.driver.elapsed = elapsed;
@@ -136,7 +136,7 @@ impl Matcher {
         if driver.until_beat <= Time::ZERO {
             driver.until_beat = BEAT;
         }
-        let Some((clip, time)) = player.paced() else { return };
+        let Some((clip, time)) = player.matched_clip() else { return };
         let mut playing = database.find(clip, time, self.span);
         driver.course.follow_turn(std::mem::take(&mut driver.turned));
 
@@ -151,9 +151,9 @@ impl Matcher {
         };
         let Some(spot) = playing else { return };
         self.span = spot.span;
-        let pace = self.driver.drive(stored, spot, goal);
+        let root = self.driver.drive(stored, spot, goal);
         self.driver.share = player.base_share();
-        player.set_pace(pace, self.driver.bend.rate);
+        player.set_root_velocity(root, self.driver.bend.rate);
     }
 
     /// Jumps to a better frame if there is one, and gives where it then plays.
@@ -193,7 +193,7 @@ impl Matcher {
         let playback = if stored.spans[found.span].loops { clip.looped() } else { clip.once() };
         let playback = playback.speed(driver.bend.rate).starting_at(time);
         player.start_looking(look, 0, Some(&playback), fade).ok()?;
-        player.set_pace(pace_of(stored, driver.bend.movement), driver.bend.rate);
+        player.set_root_velocity(in_model_space(stored, driver.bend.movement), driver.bend.rate);
         driver.since_jump = 0;
         driver.left = driver.taken;
         Some(found)

@@ -47,7 +47,7 @@ impl Fade {
     }
 
     /// How much of it goes by in a second.
-    pub(super) fn pace(self) -> f32 {
+    pub(super) fn rate(self) -> f32 {
         (1.0 / self.duration.as_secs()) as f32
     }
 

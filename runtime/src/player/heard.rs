@@ -149,7 +149,7 @@ impl Source {
     /// Where a member's own clock would stand when the space's stands at `position`.
     fn member_position(&self, space: &BlendSpace, member: u8, position: Time) -> Time {
         if !space.member(member).is_in_cycle {
-            return self.own_pace(space.member(member), position);
+            return self.free_position(space.member(member), position);
         }
         let (knots, (pass, ticks)) =
             (knots(space, &self.clock), self.clock.fold(position, self.length));

@@ -105,7 +105,7 @@ impl Mixer {
     fn begin_transition(&mut self, slot: usize, fade: Fade, old: OldPose, travel: Travel) {
         let new = self.keep_ahead(slot);
         let transitions = self.transitions.get_or_insert_default();
-        transitions.inertia().requests.push(Request { slot, old, new, pace: fade.pace() });
+        transitions.inertia().requests.push(Request { slot, old, new, pace: fade.rate() });
         transitions.slots[slot] = Some(Transition::new(fade, Time::ZERO, travel));
         self.has_transitions = true;
     }

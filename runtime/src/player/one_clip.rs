@@ -64,7 +64,8 @@ impl Player {
     pub(super) fn simplify(&mut self) {
         let Some(mixer) = &mut self.mixer else { return };
         let [base, above @ ..] = &mut mixer.layers[..] else { return };
-        let Some(Source { subject: Subject::Clip(clip), clock, pace: None, .. }) = &base.current
+        let Some(Source { subject: Subject::Clip(clip), clock, root_velocity: None, .. }) =
+            &base.current
         else {
             return;
         };
@@ -246,7 +247,7 @@ impl Player {
             // A take that is no longer matched has lost its path, and would stand elsewhere.
             let fits = |new: &Subject| {
                 let [old, new] = [&source.subject, new].map(|own| own.clip().root_motion_source());
-                source.pace.is_none() || old == new
+                source.root_velocity.is_none() || old == new
             };
             if let Some(subject) = successor(&source.subject).filter(fits) {
                 source.swap(subject);

@@ -128,7 +128,7 @@ impl Playback {
     }
 
     /// Whether `clock` also has its speed, and shows frames as it does.
-    pub(crate) fn is_paced_as(&self, clock: &Clock) -> bool {
+    pub(crate) fn has_speed_of(&self, clock: &Clock) -> bool {
         (self.clock.held, self.clock.playhead.speed) == (clock.held, clock.playhead.speed)
     }
 

@@ -103,10 +103,11 @@ impl Mixer {
         self.blending(layer).map_or(travel, |own| own.blend(travel, times))
     }
 
-    /// The transition that blends a layer's travel. A pace is smooth already.
+    /// The transition that blends a layer's travel. A matched clip's is smooth already.
     #[inline(always)]
     fn blending(&self, layer: usize) -> Option<&Transition> {
-        let is_paced = || self.layers[layer].current.as_ref().is_some_and(|own| own.pace.is_some());
-        self.transition(slot_of(layer)).filter(|_| !is_paced())
+        let is_matched =
+            || self.layers[layer].current.as_ref().is_some_and(|own| own.root_velocity.is_some());
+        self.transition(slot_of(layer)).filter(|_| !is_matched())
     }
 }

@@ -19,7 +19,7 @@ use super::saved_inertial::{InertialDetails, SavedInertial};
 use super::source::{Source, point_of};
 use super::transition::{WHOLE_PLAYER, slot_of};
 use super::windows::Window;
-use super::{BlendSpace, ClipEventKind, Fade, Layer, Pace, Player, Subject};
+use super::{BlendSpace, ClipEventKind, Fade, Layer, Player, RootVelocity, Subject};
 use crate::asset::{Clip, Library, Marker, Rig};
 use crate::error::{Error, check_version};
 use crate::math::clamp_weight;
@@ -59,13 +59,13 @@ pub struct SavedPlayer {
     /// Those of its graph's numbers, by index.
     eases: Vec<(usize, Time)>,
     /// Each with the place of its source among all that play.
-    paces: Vec<(usize, Pace)>,
+    paces: Vec<(usize, RootVelocity)>,
 }
 
 deserialize_versioned!(SavedPlayer {
     version, paused: bool, parameters: Vec<f32>, layers: Vec<SavedLayer>; extras: Extras;
     layer_transitions: Vec<(usize, SavedInertial)>; details: Details; eases: Vec<(usize, Time)>;
-    paces: Vec<(usize, Pace)>
+    paces: Vec<(usize, RootVelocity)>
 });
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -148,7 +148,8 @@ impl Player {
             .filter_map(|layer| Some((layer, SavedInertial::new(mixer, slot_of(layer))?)))
             .collect();
         let sources = mixer.sources_mut().map(|source| SourceDetails::new(source)).collect();
-        let paces = mixer.sources_mut().enumerate().filter_map(|(at, own)| Some((at, own.pace?)));
+        let paces =
+            mixer.sources_mut().enumerate().filter_map(|(at, own)| Some((at, own.root_velocity?)));
         let paces = paces.collect();
         let mixer = &*mixer;
         let mut clips = SavedClips::default();
@@ -423,7 +424,7 @@ impl SavedSource {
         place: usize,
     ) -> Result<Source, Error> {
         let options = player.extras.spaces.iter().find(|own| own.0 == place).map(|own| &own.1);
-        let pace = player.paces.iter().find(|own| own.0 == place).map(|own| own.1);
+        let velocity = player.paces.iter().find(|own| own.0 == place).map(|own| own.1);
         let details = player.details.sources.get(place);
         let subject = match &self.subject {
             SavedSubject::Clip(name) => Subject::Clip(clips(name)?),
@@ -465,7 +466,7 @@ impl SavedSource {
         let heard = self.heard.filter(|_| source.length.time == length);
         let mut source = Source {
             share: clamp_weight(self.share),
-            pace: pace.filter(Pace::is_sound),
+            root_velocity: velocity.filter(RootVelocity::is_sound),
             heard,
             drift: options.map_or(Time::ZERO, |options| options.drift),
             axes,

@@ -100,11 +100,11 @@ impl SavedInertial {
             }
         };
         let of_node = |both: [Quad; 2]| match (details, both.map(vec3::xyz)) {
-            (None, [difference, rate]) => PoseOffset::of_node(difference, rate, fade.pace()),
+            (None, [difference, rate]) => PoseOffset::of_node(difference, rate, fade.rate()),
             (Some(_), _) => both,
         };
         let of_floats = |[start, slope]: [Quad; 2]| {
-            let of_rate = |cell| PoseOffset::slope_of_float(start[cell], slope[cell], fade.pace());
+            let of_rate = |cell| PoseOffset::slope_of_float(start[cell], slope[cell], fade.rate());
             [start, if details.is_some() { slope } else { std::array::from_fn(of_rate) }]
         };
 

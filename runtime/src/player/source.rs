@@ -2,9 +2,9 @@
 
 use super::ending::has_just_ended;
 use super::member::{Member, Mix};
-use super::pace::Pace;
 use super::parameters::Parameters;
 use super::playback::Subject;
+use super::root_velocity::RootVelocity;
 use super::sync::{Knots, footing, same_footing};
 use super::transition::Look;
 use super::{BlendSpace, Playback, travel};
@@ -36,7 +36,7 @@ pub(super) struct Source {
     pub id: u32,
     pub length: Length,
     /// Its root motion, while motion matching gives that.
-    pub pace: Option<Pace>,
+    pub root_velocity: Option<RootVelocity>,
     /// The parameters that `mix` was made for.
     pub point: [f32; 2],
     /// Its point in the last step, if it has had one.
@@ -84,7 +84,7 @@ impl Source {
             share: 0.0,
             id,
             length,
-            pace: None,
+            root_velocity: None,
             point,
             shown: None,
             mix,
@@ -145,7 +145,7 @@ impl Source {
     }
 
     pub fn drop_tug(&mut self) {
-        self.pace.iter_mut().for_each(|pace| pace.tug = [0.0; 2]);
+        self.root_velocity.iter_mut().for_each(|velocity| velocity.tug = [0.0; 2]);
     }
 
     /// Goes to the point that it last showed or, called again, back.
@@ -201,7 +201,7 @@ impl Source {
             let member = space.member(index);
             let ticks = match member.is_in_cycle {
                 true => Time::from_ticks(knots.member_ticks(index, phase)),
-                false => self.own_pace(member, position),
+                false => self.free_position(member, position),
             };
             let loops = self.clock.is_endless() || !member.is_in_cycle;
             visit(
@@ -214,7 +214,7 @@ impl Source {
 
     /// Where a member that is outside the cycle stands when the space's clock is at `position`.
     #[inline]
-    pub fn own_pace(&self, member: &Member, position: Time) -> Time {
+    pub fn free_position(&self, member: &Member, position: Time) -> Time {
         Time::from_ticks(((position + self.drift).ticks() as f64 * f64::from(member.speed)) as i64)
     }
 
@@ -307,15 +307,16 @@ impl Source {
             })
         });
         members(false).fold(of_cycle, |sum, &(member, weight)| {
-            let ends = [moved.from, moved.to].map(|at| self.own_pace(space.member(member), at));
+            let ends =
+                [moved.from, moved.to].map(|at| self.free_position(space.member(member), at));
             sum.plus(path(member, ends), weight.into())
         })
     }
 
     /// Its root motion between two times from now.
     pub fn travel(&self, [from, to]: [Time; 2]) -> ExactRootDelta {
-        if let Some(pace) = self.pace {
-            return pace.travel((to - from).as_secs());
+        if let Some(velocity) = self.root_velocity {
+            return velocity.travel((to - from).as_secs());
         }
         let mut clock = self.clock;
         clock.advance(from, self.length);

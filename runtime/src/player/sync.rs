@@ -14,7 +14,7 @@ struct MemberKnots {
     /// How long one of those ticks lasts at the member's speed.
     tick_length: f64,
     /// Whether it has a say in the cycle's length when others play too.
-    sets_pace: bool,
+    sets_length: bool,
 }
 
 /// A place in a cycle that means the same at any weights.
@@ -89,8 +89,8 @@ impl Knots {
                 ticks.iter_mut().for_each(|time| *time = gait.length - *time);
             }
             // A still pose has no pace of its own, and should not hurry the others.
-            let sets_pace = member.is_in_cycle && gait.length > 0;
-            MemberKnots { ticks, tick_length: 1.0 / f64::from(member.speed.abs()), sets_pace }
+            let sets_length = member.is_in_cycle && gait.length > 0;
+            MemberKnots { ticks, tick_length: 1.0 / f64::from(member.speed.abs()), sets_length }
         });
         Self(knots.collect())
     }
@@ -102,14 +102,15 @@ impl Knots {
                 .iter()
                 .map(|&(member, weight)| (&self.0[usize::from(member)], f64::from(weight)))
         };
-        let any_sets_pace = members().any(|(knots, _)| knots.sets_pace);
-        let paced = move || members().filter(move |(knots, _)| knots.sets_pace || !any_sets_pace);
-        let total = paced().map(|(_, weight)| weight).sum::<f64>().max(f64::MIN_POSITIVE);
+        let any_sets_length = members().any(|(knots, _)| knots.sets_length);
+        let counted =
+            move || members().filter(move |(knots, _)| knots.sets_length || !any_sets_length);
+        let total = counted().map(|(_, weight)| weight).sum::<f64>().max(f64::MIN_POSITIVE);
         (1..self.0[0].ticks.len()).map(move |end| {
             let length = |knots: &MemberKnots| {
                 (knots.ticks[end] - knots.ticks[end - 1]).abs() as f64 * knots.tick_length
             };
-            let sum: f64 = paced().map(|(knots, weight)| length(knots) * weight).sum();
+            let sum: f64 = counted().map(|(knots, weight)| length(knots) * weight).sum();
             (sum / total * f64::from(mix.stretch) + 0.5) as i64
         })
     }

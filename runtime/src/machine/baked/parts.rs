@@ -28,12 +28,12 @@ pub(super) fn state(library: &Library, stored: &stored::State) -> Result<State, 
         Subject::Nothing => State::empty(),
         Subject::Clips(clips) => {
             let choice = |(name, chance): &(String, f32)| {
-                Ok((*chance, paced(of_clip(&library.clip(name)?, play), play)))
+                Ok((*chance, with_options(of_clip(&library.clip(name)?, play), play)))
             };
             State::random(clips.iter().map(choice).collect::<Result<Vec<_>, Error>>()?)?
         }
         Subject::Matched(name) => State::matching(library.motion_database(name)?),
-        Subject::Blend(blend) => State::new(paced(space(library, blend)?.looped(), play)),
+        Subject::Blend(blend) => State::new(with_options(space(library, blend)?.looped(), play)),
     };
     state.interrupts_itself = stored.interrupts_itself;
     state.holds = stored.holds;
@@ -45,7 +45,7 @@ fn of_clip(clip: &Clip, play: &stored::Play) -> Playback {
     if play.ping_pong { clip.ping_pong() } else { clip.into() }
 }
 
-fn paced(playback: Playback, play: &stored::Play) -> Playback {
+fn with_options(playback: Playback, play: &stored::Play) -> Playback {
     let mut playback = match play.repeat {
         Repeat::AsBaked => playback,
         Repeat::Times(times) => playback.repeat(times),

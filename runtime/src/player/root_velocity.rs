@@ -5,7 +5,8 @@ use crate::asset::ExactRootDelta;
 /// Changing this changes the saved format.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Pace {
+#[cfg_attr(feature = "serde", serde(rename = "Pace"))]
+pub(crate) struct RootVelocity {
     /// Along x and z in model space.
     pub velocity: [f32; 2],
     /// In radians a second.
@@ -14,7 +15,7 @@ pub(crate) struct Pace {
     pub tug: [f32; 2],
 }
 
-impl Pace {
+impl RootVelocity {
     pub(super) fn is_sound(&self) -> bool {
         self.velocity.iter().chain(&self.tug).chain([&self.turn]).all(|number| number.abs() < 1e15)
     }

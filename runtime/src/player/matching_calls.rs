@@ -1,48 +1,42 @@
 //! What motion matching needs of a player's base layer.
 
-use super::pace::Pace;
 use super::player::Player;
+use super::root_velocity::RootVelocity;
 use super::source::Source;
 use super::transition::{Look, slot_of};
 use crate::asset::{Clip, ExactRootDelta};
 use crate::time::Time;
 
 impl Player {
-    /// The clip that has been given a pace, and its time, until anything else is played there.
+    /// The clip that has been given a root velocity, and its time, until anything else is played there.
     #[inline]
-    pub(crate) fn paced(&self) -> Option<(&Clip, Time)> {
-        let source = self.source(0).filter(|source| source.pace.is_some())?;
+    pub(crate) fn matched_clip(&self) -> Option<(&Clip, Time)> {
+        let source = self.source(0).filter(|source| source.root_velocity.is_some())?;
         Some((source.subject.clip(), source.clock.time(source.length)))
     }
 
-    /// Whether there is such a clip.
+    /// Has its clip play at `rate`, and move the character at the velocity of `root`.
     #[inline]
-    pub(crate) fn is_paced(&self) -> bool {
-        self.source(0).is_some_and(|source| source.pace.is_some())
-    }
-
-    /// Has its clip play at `rate`, and move the character at `pace`.
-    #[inline]
-    pub(crate) fn set_pace(&mut self, pace: Pace, rate: f32) {
+    pub(crate) fn set_root_velocity(&mut self, root: RootVelocity, rate: f32) {
         let mixer = self.mixer();
         let Some(source) = &mut mixer.layers[0].current else { return };
-        let pace = Some(pace).filter(Pace::is_sound).unwrap_or_default();
-        source.pace = Some(pace);
+        let root = Some(root).filter(RootVelocity::is_sound).unwrap_or_default();
+        source.root_velocity = Some(root);
         source.clock.set_speed(rate);
-        // A transition leaves a pace alone, but may outlast it.
+        // A transition leaves a root velocity alone, but may outlast it.
         if let Some(transition) = mixer.transition_mut(slot_of(0)) {
-            let [x, z] = pace.velocity.map(f64::from);
-            transition.travel.delta = ExactRootDelta { offset: [x, 0.0, z], yaw: pace.turn.into() };
+            let [x, z] = root.velocity.map(f64::from);
+            transition.travel.delta = ExactRootDelta { offset: [x, 0.0, z], yaw: root.turn.into() };
         }
     }
 
     /// How its base layer is moving the character.
-    pub(crate) fn present_pace(&mut self, look: Look) -> Pace {
+    pub(crate) fn root_velocity(&mut self, look: Look) -> RootVelocity {
         self.mixer().layers[0].current.iter_mut().for_each(Source::drop_tug);
         let ExactRootDelta { offset: [x, _, z], yaw } =
             self.mixer().travel_per_second(0, look).delta;
         self.simplify();
-        Pace { velocity: [x as f32, z as f32], turn: yaw as f32, ..Pace::default() }
+        RootVelocity { velocity: [x as f32, z as f32], turn: yaw as f32, ..RootVelocity::default() }
     }
 
     /// How much of the base layer's travel the timeline and the layers above let through.
