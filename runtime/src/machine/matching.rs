@@ -88,7 +88,7 @@ impl Machine {
     #[inline(always)]
     pub(super) fn match_motion(&mut self, player: &mut Player) -> Option<Time> {
         let database = self.graph.database(self.matched?)?;
-        Some(self.matcher.as_mut()?.keep_time(database, player))
+        Some(self.matcher.as_mut()?.update(database, player))
     }
 
     /// Tells the matcher that `span` has taken a step's root motion from `before` to `after`.
@@ -101,7 +101,7 @@ impl Machine {
     ) {
         if let Some(matcher) = &mut self.matcher {
             let is_matched = self.matched.is_some() && player.matched_clip().is_some();
-            matcher.pass(span, before.inverse().then(after), is_matched);
+            matcher.advance(span, before.inverse().then(after), is_matched);
         }
     }
 }

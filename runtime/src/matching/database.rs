@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::flat::{Flat, Movement};
+use super::ground::{Movement, Vec2};
 use crate::asset::{Clip, Library};
 use crate::blob::Blob;
 use crate::blob::matching::{ArchivedDatabase, ArchivedSpan, Database};
@@ -28,7 +28,7 @@ struct Data {
 
 /// A moment of a database.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct Cursor {
     pub span: usize,
     /// How many frames into the span it is.
     pub along: f32,
@@ -106,20 +106,20 @@ impl MotionDatabase {
     /// Its stillest frame, which stands for all of it until a machine has stepped.
     pub(crate) fn standing(&self) -> Playback {
         let stored = self.stored();
-        let (clip, time) = self.moment(stored.spot_of(stored.gaits[0].to_native()));
+        let (clip, time) = self.moment(stored.cursor_at(stored.gaits[0].to_native()));
         clip.looped().starting_at(time)
     }
 
-    pub(super) fn moment(&self, spot: Spot) -> (Clip, Time) {
-        let span = &self.stored().spans[spot.span];
-        let frames = f64::from(span.offset.to_native()) + f64::from(spot.along);
+    pub(super) fn moment(&self, cursor: Cursor) -> (Clip, Time) {
+        let span = &self.stored().spans[cursor.span];
+        let frames = f64::from(span.offset.to_native()) + f64::from(cursor.along);
         let ticks = (frames * Database::INTERVAL.ticks() as f64) as i64;
-        (self.0.clips[spot.span].clone(), Time::from_ticks(ticks))
+        (self.0.clips[cursor.span].clone(), Time::from_ticks(ticks))
     }
 
     /// Where `clip` is at `time`, unless that is no part of it. It is `likely` to be in that span.
     #[inline]
-    pub(super) fn find(&self, clip: &Clip, time: Time, likely: usize) -> Option<Spot> {
+    pub(super) fn find(&self, clip: &Clip, time: Time, likely: usize) -> Option<Cursor> {
         let spans = &self.stored().spans;
         let frames = time.ticks() as f64 / Database::INTERVAL.ticks() as f64;
         let within = |number: usize| {
@@ -127,14 +127,14 @@ impl MotionDatabase {
             let span = self.0.clips.get(number).filter(is_its).map(|_| &spans[number])?;
             let along = (frames - f64::from(span.offset.to_native())) as f32;
             let is_inside = (-1.0..=span.count.to_native() as f32).contains(&along);
-            (is_inside || span.loops).then_some(Spot { span: number, along })
+            (is_inside || span.loops).then_some(Cursor { span: number, along })
         };
         within(likely).or_else(|| (0..spans.len()).find_map(within))
     }
 }
 
 impl ArchivedDatabase {
-    pub(super) fn front(&self) -> Flat {
+    pub(super) fn front(&self) -> Vec2 {
         self.front.map(f32::from).into()
     }
 
@@ -149,31 +149,31 @@ impl ArchivedDatabase {
         frames.filter(move |&frame| goes(frame) == go)
     }
 
-    pub(super) fn spot_of(&self, frame: u32) -> Spot {
+    pub(super) fn cursor_at(&self, frame: u32) -> Cursor {
         let span = self.spans.partition_point(|span| span.first <= frame) - 1;
-        Spot { span, along: (frame - self.spans[span].first.to_native()) as f32 }
+        Cursor { span, along: (frame - self.spans[span].first.to_native()) as f32 }
     }
 
-    /// The frame that is nearest to `spot`.
-    pub(super) fn frame_at(&self, spot: Spot) -> u32 {
-        self.spans[spot.span].frame((spot.along + 0.5) as u32)
+    /// The frame that is nearest to `cursor`.
+    pub(super) fn frame_at(&self, cursor: Cursor) -> u32 {
+        self.spans[cursor.span].frame((cursor.along + 0.5) as u32)
     }
 
-    /// How many frames follow `spot` in its span.
-    pub(super) fn frames_left(&self, spot: Spot) -> f32 {
-        let span = &self.spans[spot.span];
-        if span.loops { f32::INFINITY } else { (span.count.to_native() - 1) as f32 - spot.along }
+    /// How many frames follow `cursor` in its span.
+    pub(super) fn frames_left(&self, cursor: Cursor) -> f32 {
+        let span = &self.spans[cursor.span];
+        if span.loops { f32::INFINITY } else { (span.count.to_native() - 1) as f32 - cursor.along }
     }
 
     pub(super) fn movement(&self, frame: u32) -> Movement {
         let [x, z, turn] = self.paces[frame as usize].map(f32::from);
-        Movement { velocity: Flat { x, z }, turn }
+        Movement { velocity: Vec2 { x, z }, turn }
     }
 
-    pub(super) fn movement_at(&self, Spot { span, along }: Spot) -> Movement {
+    pub(super) fn movement_at(&self, Cursor { span, along }: Cursor) -> Movement {
         let (span, before) = (&self.spans[span], along as u32);
         let [from, to] = [before, before.saturating_add(1)].map(|own| span.frame(own));
-        self.movement(from).towards(self.movement(to), (along - before as f32).clamp(0.0, 1.0))
+        self.movement(from).lerp(self.movement(to), (along - before as f32).clamp(0.0, 1.0))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Turns a game's steering into what to search for, and into the root velocity of each beat.
 
-use super::bend::{Aim, Bend};
-use super::course::{Course, Goal};
-use super::database::{MotionDatabase, Spot};
-use super::flat::{Flat, Movement};
+use super::adjustment::{Adjustment, Target};
+use super::database::{Cursor, MotionDatabase};
 use super::gait::Gait;
-use super::steering::{Bearings, Steering};
+use super::ground::{Movement, Vec2};
+use super::steering::{GroundTransform, Steering};
+use super::trajectory::{Goal, Trajectory};
 use crate::blob::matching::{ArchivedDatabase, Database};
 use crate::math::{Quad, lerp};
 use crate::player::{Player, RootVelocity};
@@ -32,7 +32,8 @@ const CATCHING_UP: f32 = 2.5;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Driver {
     pub steering: Steering,
-    pub bearings: Bearings,
+    #[cfg_attr(feature = "serde", serde(rename = "bearings"))]
+    pub transform: GroundTransform,
     /// Whether any state has been entered with it.
     pub has_begun: bool,
     /// Since its state was entered.
@@ -45,14 +46,16 @@ pub(super) struct Driver {
     /// What it last searched for.
     pub sought: Steering,
     pub tags: u8,
-    pub course: Course,
+    #[cfg_attr(feature = "serde", serde(rename = "course"))]
+    pub trajectory: Trajectory,
     pub gait: Gait,
-    /// The gait's factor, as far as the course has come to it.
+    /// The gait's factor, as far as the trajectory has come to it.
     pub factor: f32,
     /// How the takes were moving in the last beat, and before the last jump.
     pub taken: Movement,
     pub left: Movement,
-    pub bend: Bend,
+    #[cfg_attr(feature = "serde", serde(rename = "bend"))]
+    pub adjustment: Adjustment,
     /// The warp that the last beat led from, and how much of the base layer shows.
     pub warp: Quad,
     pub share: f32,
@@ -64,19 +67,19 @@ pub(super) fn in_model_space(
     database: &ArchivedDatabase,
     Movement { velocity, turn }: Movement,
 ) -> RootVelocity {
-    let Flat { x, z } = velocity.out_of(database.front());
+    let Vec2 { x, z } = velocity.rotated_by(database.front());
     RootVelocity { velocity: [x, z], turn, ..RootVelocity::default() }
 }
 
 impl Driver {
-    pub fn new(steering: Steering, bearings: Bearings, movement: Movement) -> Self {
+    pub fn new(steering: Steering, transform: GroundTransform, movement: Movement) -> Self {
         // Characters of a crowd stand in different places, and so take turns.
-        let Flat { x, z } = bearings.origin * 64.0;
+        let Vec2 { x, z } = transform.origin * 64.0;
         let mixed = ((x as i32).wrapping_mul(0x2c1b_3c6d) ^ z as i32).wrapping_mul(0x297a_2d39);
         let turn = ((mixed as u32 >> 16) % (2 * u32::from(SEARCH_BEATS))) as u8;
         Self {
             steering,
-            bearings,
+            transform,
             has_begun: false,
             elapsed: Time::ZERO,
             until_beat: Time::from_ticks(BEAT.ticks() / 2 * i64::from(turn % 2)),
@@ -85,12 +88,12 @@ impl Driver {
             since_jump: 0,
             sought: steering,
             tags: 0,
-            course: Course::of(movement),
+            trajectory: Trajectory::of(movement),
             gait: Gait::STANDING,
             factor: 1.0,
             taken: movement,
             left: movement,
-            bend: Bend { movement, ..Bend::NONE },
+            adjustment: Adjustment { movement, ..Adjustment::NONE },
             warp: [0.0; 4],
             share: 1.0,
             turned: 0.0,
@@ -98,42 +101,42 @@ impl Driver {
     }
 
     /// A vector of the world, with the character's front along +z.
-    fn seen(&self, database: &ArchivedDatabase, vector: Flat) -> Flat {
-        self.bearings.to_model(vector).seen_along(database.front())
+    fn seen(&self, database: &ArchivedDatabase, vector: Vec2) -> Vec2 {
+        self.transform.to_model(vector).relative_to(database.front())
     }
 
-    fn gap_to_leader(&self, database: &ArchivedDatabase) -> Option<Flat> {
-        Some(self.seen(database, self.steering.leader? - self.bearings.origin))
+    fn gap_to_leader(&self, database: &ArchivedDatabase) -> Option<Vec2> {
+        Some(self.seen(database, self.steering.leader? - self.transform.origin))
     }
 
     /// The velocity that the game wants, and the way to face if it cares.
-    fn wish(&self, database: &ArchivedDatabase) -> (Flat, Option<Flat>) {
+    fn wish(&self, database: &ArchivedDatabase) -> (Vec2, Option<Vec2>) {
         let leg = database.leg();
         let mut velocity = self.seen(database, self.steering.velocity);
         if let Some(gap) = self.gap_to_leader(database) {
-            let ahead = velocity.direction().unwrap_or(Flat::ZERO);
+            let ahead = velocity.direction().unwrap_or(Vec2::ZERO);
             let behind = (gap.dot(ahead) - SLACK * leg).max(0.0).min(LEASH * leg);
             velocity = velocity + ahead * (behind * CATCHING_UP);
         }
         let moves = velocity.length() > CREEP * leg;
         let facing = self.steering.facing.map(|own| self.seen(database, own));
-        let facing = facing.and_then(Flat::direction);
-        (if moves { velocity } else { Flat::ZERO }, facing)
+        let facing = facing.and_then(Vec2::direction);
+        (if moves { velocity } else { Vec2::ZERO }, facing)
     }
 
     pub fn goal(&self, database: &ArchivedDatabase) -> Goal {
         let (velocity, facing) = self.wish(database);
         let velocity = self.gait.limit(velocity);
-        let facing = facing.or((velocity != Flat::ZERO).then_some(velocity));
+        let facing = facing.or((velocity != Vec2::ZERO).then_some(velocity));
         Goal { velocity, heading: facing.map(|own| self.gait.heading(velocity, own)) }
     }
 
     pub fn has_new_wish(&self, database: &MotionDatabase, player: &Player) -> bool {
         let (stored, Self { steering, sought, .. }) = (database.stored(), self);
         let has_changed = || {
-            let change = self.bearings.to_model(steering.velocity - sought.velocity).length();
+            let change = self.transform.to_model(steering.velocity - sought.velocity).length();
             let turn = steering.facing.unwrap_or_default() - sought.facing.unwrap_or_default();
-            let starts_or_stops = (self.wish(stored).0 == Flat::ZERO) != (self.gait.speed == 0.0);
+            let starts_or_stops = (self.wish(stored).0 == Vec2::ZERO) != (self.gait.speed == 0.0);
             change > NEW_WISH * stored.leg() || turn.length() > NEW_WISH || starts_or_stops
         };
         let is_other = steering.velocity != sought.velocity || steering.facing != sought.facing;
@@ -155,11 +158,16 @@ impl Driver {
         self.goal(stored)
     }
 
-    /// Goes on by a beat, in which the take plays on from `spot`, and gives the root velocity for that.
+    /// Goes on by a beat, in which the take plays on from `cursor`, and gives the root velocity for that.
     #[inline]
-    pub fn drive(&mut self, database: &ArchivedDatabase, spot: Spot, goal: Goal) -> RootVelocity {
+    pub fn drive(
+        &mut self,
+        database: &ArchivedDatabase,
+        cursor: Cursor,
+        goal: Goal,
+    ) -> RootVelocity {
         let (leg, seconds) = (database.leg(), BEAT.as_secs() as f32);
-        self.course.advance(goal, leg, seconds);
+        self.trajectory.advance(goal, leg, seconds);
         self.factor = lerp(self.factor, self.gait.factor, 0.15);
         self.until_search = self.until_search.saturating_sub(1);
         self.since_search = self.since_search.saturating_add(1);
@@ -167,21 +175,23 @@ impl Driver {
 
         // The old take's speed gives way as its pose does.
         let done = ((f32::from(self.since_jump) - 0.5) / f32::from(JUMP_BEATS)).min(1.0);
-        let own = database.movement_at(Spot { along: spot.along + self.bend.rate / 2.0, ..spot });
-        self.taken = self.left.towards(own, done * done * (3.0 - 2.0 * done));
+        let own = database
+            .movement_at(Cursor { along: cursor.along + self.adjustment.rate / 2.0, ..cursor });
+        self.taken = self.left.lerp(own, done * done * (3.0 - 2.0 * done));
         let gap = self.gap_to_leader(database);
-        let haste = gap.map_or(Flat::ZERO, |gap| gap.at_most(LEASH * leg) * CATCHING_UP);
+        let haste = gap.map_or(Vec2::ZERO, |gap| gap.at_most(LEASH * leg) * CATCHING_UP);
         let (rate, front) = (self.gait.rate, database.front());
-        self.warp = self.bend.warp;
-        let aim = Aim { course: &self.course, goal, haste, rate, leg, front };
-        self.bend = self.bend.next(self.taken, aim);
+        self.warp = self.adjustment.warp;
+        let target = Target { trajectory: &self.trajectory, goal, haste, rate, leg, front };
+        self.adjustment = self.adjustment.next(self.taken, target);
 
-        let mut root = in_model_space(database, self.bend.movement);
+        let mut root = in_model_space(database, self.adjustment.movement);
         if let Some(gap) = gap {
-            let gaining = self.seen(database, self.steering.velocity) - self.bend.movement.velocity;
+            let gaining =
+                self.seen(database, self.steering.velocity) - self.adjustment.movement.velocity;
             let later = gap + gaining * seconds;
             let excess = later - later.at_most(LEASH * leg);
-            let Flat { x, z } = (excess * seconds.recip()).out_of(front);
+            let Vec2 { x, z } = (excess * seconds.recip()).rotated_by(front);
             root.tug = [x, z];
         }
         root

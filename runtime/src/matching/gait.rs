@@ -2,9 +2,9 @@
 //!
 //! Takes hold a walk and a run, and little between. A search for a speed between them would find only
 //! moments of speeding up and slowing down, and hop among those. So it is asked for the nearest steady
-//! speed, and the bend makes up the rest.
+//! speed, and the adjustment makes up the rest.
 
-use super::flat::{Flat, wrapped};
+use super::ground::{Vec2, wrap_angle};
 use crate::blob::matching::ArchivedDatabase;
 
 /// From this many legs' lengths a second, a gait is a run.
@@ -31,7 +31,7 @@ pub(super) struct Gait {
     /// In the takes. It is zero for standing.
     pub speed: f32,
     /// The way that it goes, of unit length.
-    pub way: Flat,
+    pub way: Vec2,
     /// How many times as fast the character is to go, and how many times as fast it plays for that.
     pub factor: f32,
     pub rate: f32,
@@ -41,25 +41,25 @@ pub(super) struct Gait {
 
 impl Gait {
     pub const STANDING: Self =
-        Self { speed: 0.0, way: Flat::AHEAD, factor: 1.0, rate: 1.0, range: [0.0; 2] };
+        Self { speed: 0.0, way: Vec2::FORWARD, factor: 1.0, rate: 1.0, range: [0.0; 2] };
 
     /// The gait after this one for a `velocity`, with the way to face if that is not the way that it goes.
     pub fn next(
         self,
         database: &ArchivedDatabase,
-        velocity: Flat,
-        facing: Option<Flat>,
+        velocity: Vec2,
+        facing: Option<Vec2>,
         tags: u8,
     ) -> Self {
         // A stop is made in the gait that led to it.
         let Some(going) = velocity.direction() else {
             return Self { factor: self.factor, ..Self::STANDING };
         };
-        let wanted_way = facing.map_or(Flat::AHEAD, |front| going.seen_along(front));
+        let wanted_way = facing.map_or(Vec2::FORWARD, |front| going.relative_to(front));
         let wanted = velocity.length();
         let is_run = |speed: f32| speed > RUNS * database.leg();
         let range = |speed: f32| if is_run(speed) { RUN_RANGE } else { WALK_RANGE };
-        let mut best = ((true, f32::INFINITY), 0.0, Flat::AHEAD);
+        let mut best = ((true, f32::INFINITY), 0.0, Vec2::FORWARD);
         let tags = database.nearest_tags(tags, true);
         for frame in database.gaits_that(true).filter(|&frame| database.tags_of(frame) == tags) {
             let own = database.movement(frame).velocity;
@@ -74,7 +74,7 @@ impl Gait {
             // One that faces the way that it goes has another gait only if none goes forwards.
             let is_forwards = facing.is_none() && cosine > WIDEST;
             if (!is_forwards, cost) < best.0 {
-                best = ((!is_forwards, cost), speed, if is_forwards { Flat::AHEAD } else { way });
+                best = ((!is_forwards, cost), speed, if is_forwards { Vec2::FORWARD } else { way });
             }
         }
         let (_, speed, way) = best;
@@ -89,16 +89,16 @@ impl Gait {
     }
 
     /// The heading nearest to `facing` at which it can go at `velocity`. To get there matters more.
-    pub fn heading(self, velocity: Flat, facing: Flat) -> f32 {
-        if velocity == Flat::ZERO || velocity == facing && self.way == Flat::AHEAD {
+    pub fn heading(self, velocity: Vec2, facing: Vec2) -> f32 {
+        if velocity == Vec2::ZERO || velocity == facing && self.way == Vec2::FORWARD {
             return facing.angle();
         }
-        let miss = velocity.seen_along(facing).seen_along(self.way).angle();
-        wrapped(facing.angle() + miss - miss.clamp(-ASLANT, ASLANT))
+        let miss = velocity.relative_to(facing).relative_to(self.way).angle();
+        wrap_angle(facing.angle() + miss - miss.clamp(-ASLANT, ASLANT))
     }
 
     /// The nearest to `velocity` that it can go at.
-    pub fn limit(self, velocity: Flat) -> Flat {
+    pub fn limit(self, velocity: Vec2) -> Vec2 {
         let [least, most] = self.range;
         let speed = velocity.length();
         if speed > 0.0 { velocity * (speed.max(least).min(most) / speed) } else { velocity }

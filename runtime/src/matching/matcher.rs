@@ -3,14 +3,14 @@
 //! It acts only on beats, which come at a fixed rate, and all that it sets holds until the next. So the
 //! size of a step does not matter.
 
-use super::bend::stands;
-use super::course::{Course, Goal};
-use super::database::{MotionDatabase, Spot};
+use super::adjustment::stands;
+use super::database::{Cursor, MotionDatabase};
 use super::driver::{BEAT, Driver, JUMP_BEATS, PATIENCE, in_model_space};
-use super::feet::Feet;
-use super::flat::{Flat, Movement};
+use super::foot_lock::FootLock;
+use super::ground::{Movement, Vec2};
 use super::query::Query;
-use super::steering::{Bearings, Steering};
+use super::steering::{GroundTransform, Steering};
+use super::trajectory::{Goal, Trajectory};
 use crate::asset::ExactRootDelta;
 use crate::blob::matching::{ArchivedDatabase, Database};
 use crate::error::Error;
@@ -26,7 +26,7 @@ const FEWEST_LEFT: f32 = 1.6;
 #[derive(Debug)]
 pub(crate) struct Matcher {
     pub(super) driver: Driver,
-    pub(super) feet: Feet,
+    pub(super) feet: FootLock,
     simd: Simd,
     /// The span that it last played.
     span: usize,
@@ -40,8 +40,9 @@ impl Matcher {
     }
 
     pub fn new(database: &MotionDatabase) -> Result<Self, Error> {
-        let driver = Driver::new(Steering::default(), Bearings::HOME, Movement::default());
-        let feet = Feet::new(database)?;
+        let driver =
+            Driver::new(Steering::default(), GroundTransform::IDENTITY, Movement::default());
+        let feet = FootLock::new(database)?;
         Ok(Self { driver, feet, simd: Simd::default(), span: 0, last_search: None })
     }
 
@@ -57,7 +58,7 @@ impl Matcher {
     #[inline]
     pub fn locate(&mut self, place: Option<&Transform>, simd: Simd) {
         if let Some(place) = place {
-            self.driver.bearings = Bearings::of(place);
+            self.driver.transform = GroundTransform::of(place);
         }
         self.simd = simd;
     }
@@ -84,10 +85,10 @@ impl Matcher {
         fade: Option<Fade>,
         look: Look,
     ) {
-        let Driver { steering, bearings, .. } = self.driver;
+        let Driver { steering, transform, .. } = self.driver;
         let RootVelocity { velocity, turn, .. } = player.root_velocity(look);
-        let velocity = Flat::from(velocity).seen_along(database.stored().front());
-        self.driver = Driver::new(steering, bearings, Movement { velocity, turn });
+        let velocity = Vec2::from(velocity).relative_to(database.stored().front());
+        self.driver = Driver::new(steering, transform, Movement { velocity, turn });
         self.driver.has_begun = true;
         let Some(fade) = fade else { return };
         let goal = self.driver.take_wish(database, player);
@@ -99,7 +100,7 @@ impl Matcher {
 
     /// Takes the beat that is due, if any, and tells how long it is until the next.
     #[inline]
-    pub fn keep_time(&mut self, database: &MotionDatabase, player: &mut Player) -> Time {
+    pub fn update(&mut self, database: &MotionDatabase, player: &mut Player) -> Time {
         if self.driver.until_beat <= Time::ZERO {
             self.beat(database, player);
         }
@@ -108,10 +109,10 @@ impl Matcher {
 
     /// Lets `span` pass, in which the character has `moved`.
     #[inline]
-    pub fn pass(&mut self, span: Time, moved: ExactRootDelta, is_matched: bool) {
+    pub fn advance(&mut self, span: Time, moved: ExactRootDelta, is_matched: bool) {
         let driver = &mut self.driver;
-        let front = Flat::towards(moved.yaw as f32);
-        driver.bearings.go(moved, front);
+        let front = Vec2::from_angle(moved.yaw as f32);
+        driver.transform.move_by(moved, front);
         driver.turned += moved.yaw as f32;
         driver.elapsed += span;
         driver.until_beat = (driver.until_beat - span).max(Time::ZERO);
@@ -119,8 +120,13 @@ impl Matcher {
             *leader = *leader + driver.steering.velocity * span.as_secs() as f32;
         }
         let left = driver.until_beat.ticks() as f32 / BEAT.ticks() as f32;
-        let warp = quat::scale(quat::lerp(driver.bend.warp, driver.warp, left), driver.share);
-        self.feet.pass(span, moved, front, is_matched.then_some((warp, driver.bend.stoop)));
+        let warp = quat::scale(quat::lerp(driver.adjustment.warp, driver.warp, left), driver.share);
+        self.feet.advance(
+            span,
+            moved,
+            front,
+            is_matched.then_some((warp, driver.adjustment.stoop)),
+        );
     }
 
     #[inline(never)]
@@ -138,9 +144,9 @@ impl Matcher {
         }
         let Some((clip, time)) = player.matched_clip() else { return };
         let mut playing = database.find(clip, time, self.span);
-        driver.course.follow_turn(std::mem::take(&mut driver.turned));
+        driver.trajectory.follow_turn(std::mem::take(&mut driver.turned));
 
-        let is_ending = playing.is_none_or(|spot| stored.frames_left(spot) < FEWEST_LEFT);
+        let is_ending = playing.is_none_or(|cursor| stored.frames_left(cursor) < FEWEST_LEFT);
         let is_due = driver.until_search == 0 && driver.since_jump >= PATIENCE;
         let goal = if is_ending || is_due || driver.has_new_wish(database, player) {
             let goal = driver.take_wish(database, player);
@@ -149,11 +155,11 @@ impl Matcher {
         } else {
             driver.goal(stored)
         };
-        let Some(spot) = playing else { return };
-        self.span = spot.span;
-        let root = self.driver.drive(stored, spot, goal);
+        let Some(cursor) = playing else { return };
+        self.span = cursor.span;
+        let root = self.driver.drive(stored, cursor, goal);
         self.driver.share = player.base_share();
-        player.set_root_velocity(root, self.driver.bend.rate);
+        player.set_root_velocity(root, self.driver.adjustment.rate);
     }
 
     /// Jumps to a better frame if there is one, and gives where it then plays.
@@ -163,37 +169,40 @@ impl Matcher {
         database: &MotionDatabase,
         player: &mut Player,
         goal: Goal,
-        playing: Option<Spot>,
+        playing: Option<Cursor>,
         (fade, look): (Fade, Look),
-    ) -> Option<Spot> {
+    ) -> Option<Cursor> {
         let (stored, driver) = (database.stored(), &mut self.driver);
         let in_takes = Goal { velocity: goal.velocity * driver.gait.factor.recip(), ..goal };
-        let course = driver.course.scaled(driver.factor.recip());
-        let like = || most_like(stored, driver.course.velocity);
-        let frame = playing.map_or_else(like, |spot| stored.frame_at(spot));
-        let may_stay = playing.filter(|&spot| stored.frames_left(spot) >= FEWEST_LEFT);
-        let tags = stored.nearest_tags(driver.tags, goal.velocity != Flat::ZERO);
-        let mut seek = |(course, goal): (Course, Goal)| {
-            let path = course.predict(goal, stored.leg());
+        let trajectory = driver.trajectory.scaled(driver.factor.recip());
+        let like = || nearest_gait(stored, driver.trajectory.velocity);
+        let frame = playing.map_or_else(like, |cursor| stored.frame_at(cursor));
+        let may_stay = playing.filter(|&cursor| stored.frames_left(cursor) >= FEWEST_LEFT);
+        let tags = stored.nearest_tags(driver.tags, goal.velocity != Vec2::ZERO);
+        let mut seek = |(trajectory, goal): (Trajectory, Goal)| {
+            let path = trajectory.predict(goal, stored.leg());
             let query = self.last_search.insert(Query::new(database, frame, &path, tags));
-            query.catch_up(stored, course.velocity - stored.movement(frame).velocity);
+            query.catch_up(stored, trajectory.velocity - stored.movement(frame).velocity);
             query.choose(stored, self.simd, may_stay)
         };
-        let mut found = seek((course, in_takes));
+        let mut found = seek((trajectory, in_takes));
         // Where no take sets off with such a turn, standing is nearest. So one sets off straight, and is bent.
-        if goal.velocity != Flat::ZERO && found.or(playing).is_some_and(|own| idles(stored, own)) {
-            found = seek(course.straightened(in_takes));
+        if goal.velocity != Vec2::ZERO && found.or(playing).is_some_and(|own| idles(stored, own)) {
+            found = seek(trajectory.straightened(in_takes));
         }
         let Some(mut found) = found else { return playing };
 
         // It keeps how far it was between two frames.
-        let between = playing.map_or(0.0, |spot| spot.along - libm::roundf(spot.along));
+        let between = playing.map_or(0.0, |cursor| cursor.along - libm::roundf(cursor.along));
         found.along = (found.along + between).max(0.0);
         let (clip, time) = database.moment(found);
         let playback = if stored.spans[found.span].loops { clip.looped() } else { clip.once() };
-        let playback = playback.speed(driver.bend.rate).starting_at(time);
+        let playback = playback.speed(driver.adjustment.rate).starting_at(time);
         player.start_looking(look, 0, Some(&playback), fade).ok()?;
-        player.set_root_velocity(in_model_space(stored, driver.bend.movement), driver.bend.rate);
+        player.set_root_velocity(
+            in_model_space(stored, driver.adjustment.movement),
+            driver.adjustment.rate,
+        );
         driver.since_jump = 0;
         driver.left = driver.taken;
         Some(found)
@@ -202,26 +211,26 @@ impl Matcher {
 
 impl Clone for Matcher {
     fn clone(&self) -> Self {
-        Self { feet: Feet(self.feet.0.clone()), ..*self }
+        Self { feet: FootLock(self.feet.0.clone()), ..*self }
     }
 
     /// Keeps its memory, so that a reused snapshot allocates nothing.
     fn clone_from(&mut self, other: &Self) {
-        let mut feet = Feet(std::mem::take(&mut self.feet.0));
+        let mut feet = FootLock(std::mem::take(&mut self.feet.0));
         feet.0.clone_from(&other.feet.0);
         *self = Self { feet, ..*other };
     }
 }
 
-/// Whether a take goes on standing from `spot`.
-fn idles(database: &ArchivedDatabase, spot: Spot) -> bool {
-    let later = |frames: usize| Spot { along: spot.along + frames as f32, ..spot };
+/// Whether a take goes on standing from `cursor`.
+fn idles(database: &ArchivedDatabase, cursor: Cursor) -> bool {
+    let later = |frames: usize| Cursor { along: cursor.along + frames as f32, ..cursor };
     let [soon, then, _] = Database::HORIZONS;
     [0, soon, then].into_iter().all(|own| stands(database.movement_at(later(own)), database.leg()))
 }
 
 /// The frame of the gait that goes most nearly at `velocity`. Its pose stands in for one that is not known.
-fn most_like(database: &ArchivedDatabase, velocity: Flat) -> u32 {
+fn nearest_gait(database: &ArchivedDatabase, velocity: Vec2) -> u32 {
     let miss = |frame: &u32| (database.movement(*frame).velocity - velocity).length();
     let frames = database.gaits.iter().map(|frame| frame.to_native());
     frames.min_by(|a, b| miss(a).total_cmp(&miss(b))).unwrap_or(0)

@@ -1,16 +1,15 @@
 //! Motion matching: a search that tells a player what to play.
 //!
-//! Thirty times a second the `matcher` has its `driver` move a `course` towards the game's `steering`, and `bend` the
-//! take towards that. A few times a second it predicts the course, and the `search` finds the frame of
-//! the `database` that best goes on from the present pose along it.
+//! Thirty times a second the `matcher` has its `driver` move a `trajectory` towards the game's `steering`, and make
+//! an `adjustment` of the take towards that. A few times a second it predicts the trajectory, and the `search` finds
+//! the frame of the `database` that best goes on from the present pose along it.
 
-mod bend;
-mod course;
+mod adjustment;
 mod database;
 mod driver;
-mod feet;
-mod flat;
+mod foot_lock;
 mod gait;
+mod ground;
 mod matcher;
 mod query;
 mod report;
@@ -18,6 +17,7 @@ mod report;
 mod saved;
 mod search;
 mod steering;
+mod trajectory;
 
 pub use database::MotionDatabase;
 pub(crate) use matcher::Matcher;

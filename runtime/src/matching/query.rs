@@ -1,9 +1,9 @@
 //! Makes the features to search for, and decides whether what is found is worth a jump.
 
-use super::course::Path;
-use super::database::{MotionDatabase, Spot};
-use super::flat::Flat;
+use super::database::{Cursor, MotionDatabase};
+use super::ground::Vec2;
 use super::search::{Levels, cost};
+use super::trajectory::Path;
 use crate::blob::matching::{ArchivedDatabase, Database};
 use crate::simd::Simd;
 
@@ -13,7 +13,7 @@ const MARGIN: f32 = 0.25;
 /// A frame that is within so many of the present one, behind it or ahead, is as good as playing.
 const BEHIND: f32 = 12.0;
 const AHEAD: f32 = 4.0;
-/// In legs' lengths a second. A take that is this near to its course's velocity keeps up with it.
+/// In legs' lengths a second. A take that is this near to its trajectory's velocity keeps up with it.
 const USUAL_LAG: f32 = 0.2;
 
 /// A search that was made.
@@ -51,7 +51,7 @@ impl Query {
     /// Asks for hips that go faster than those of its frame by `lag`.
     ///
     /// Where no take leads from one gait to another, the pose would otherwise hold it in the first for good.
-    pub(super) fn catch_up(&mut self, database: &ArchivedDatabase, lag: Flat) {
+    pub(super) fn catch_up(&mut self, database: &ArchivedDatabase, lag: Vec2) {
         let lag = lag - lag.at_most(USUAL_LAG * database.leg());
         let hips = Database::TAGS + 2 * database.tags.len();
         for (feature, lag) in [(hips, lag.x), (hips + 2, lag.z)] {
@@ -65,8 +65,8 @@ impl Query {
         &mut self,
         database: &ArchivedDatabase,
         simd: Simd,
-        playing: Option<Spot>,
-    ) -> Option<Spot> {
+        playing: Option<Cursor>,
+    ) -> Option<Cursor> {
         let limit = playing.map_or(u32::MAX, |_| {
             let mut own = database.levels(self.chosen);
             // To go on for a short while costs no jump, as starting there would.
@@ -76,10 +76,10 @@ impl Query {
             (self.cost as f32 * BETTER - MARGIN * unit * unit) as u32
         });
         let (frame, cost) = database.nearest(simd, &self.levels, limit)?;
-        let found = database.spot_of(frame);
-        let is_near = |spot: Spot| {
-            spot.span == found.span
-                && (-BEHIND..=AHEAD).contains(&(found.along - spot.along))
+        let found = database.cursor_at(frame);
+        let is_near = |cursor: Cursor| {
+            cursor.span == found.span
+                && (-BEHIND..=AHEAD).contains(&(found.along - cursor.along))
                 && database.tags_of(frame) == database.tags_of(self.chosen)
         };
         if playing.is_some_and(is_near) {

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::database::MotionDatabase;
-use super::flat::Flat;
+use super::ground::Vec2;
 use super::matcher::Matcher;
 use super::query::Query;
 use crate::asset::Clip;
@@ -59,24 +59,24 @@ impl Matcher {
 impl Report<'_> {
     pub fn path(self) -> [[f32; 3]; 3] {
         let (stored, driver) = (self.database.stored(), &self.matcher.driver);
-        let to_world = |vector: Flat| driver.bearings.to_world(vector.out_of(stored.front()));
-        // The course takes in the character's turn only on a beat.
-        let mut course = driver.course;
-        course.follow_turn(driver.turned);
-        course.predict(driver.goal(stored), stored.leg()).map(|(place, heading)| {
-            let Flat { x, z } = driver.bearings.origin + to_world(place);
-            [x, z, to_world(Flat::towards(heading)).angle()]
+        let to_world = |vector: Vec2| driver.transform.to_world(vector.rotated_by(stored.front()));
+        // The trajectory takes in the character's turn only on a beat.
+        let mut trajectory = driver.trajectory;
+        trajectory.follow_turn(driver.turned);
+        trajectory.predict(driver.goal(stored), stored.leg()).map(|(place, heading)| {
+            let Vec2 { x, z } = driver.transform.origin + to_world(place);
+            [x, z, to_world(Vec2::from_angle(heading)).angle()]
         })
     }
 
     /// The chosen frame, and then the runners-up. This scans the whole database.
     pub fn candidates(self) -> impl Iterator<Item = Candidate> {
         let (stored, Query { levels, chosen, .. }) = (self.database.stored(), self.query);
-        let own_span = stored.spot_of(*chosen).span;
+        let own_span = stored.cursor_at(*chosen).span;
         let mut best = ArrayVec::<(u32, u32, usize), { RUNNERS_UP + 1 }>::new();
         let mut limit = u32::MAX;
         stored.scan(levels, |frame, cost| {
-            let span = (cost < limit).then(|| stored.spot_of(frame).span);
+            let span = (cost < limit).then(|| stored.cursor_at(frame).span);
             let Some(span) = span.filter(|&span| span != own_span) else { return };
             match best.iter_mut().find(|own| own.2 == span) {
                 Some(own) => *own = (cost, frame, span).min(*own),
@@ -88,7 +88,7 @@ impl Report<'_> {
         });
         best.insert(0, (self.query.cost, *chosen, own_span));
         best.into_iter().map(move |(cost, frame, _)| {
-            let (clip, time) = self.database.moment(stored.spot_of(frame));
+            let (clip, time) = self.database.moment(stored.cursor_at(frame));
             let unit = stored.unit.to_native();
             Candidate { clip, time, cost: cost as f32 / (unit * unit) }
         })
