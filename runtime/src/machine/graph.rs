@@ -71,7 +71,7 @@ pub(super) struct Baked {
     pub modifiers: Modifiers,
     /// The names of the spring chains that came with the character, which a graph's own take the place of.
     pub chains_of_character: Vec<String>,
-    pub drivers: Vec<Driver>,
+    pub driven_weights: Vec<DrivenWeight>,
 }
 
 /// The blob that a graph's clips are in, and the one that they were in before any reload.
@@ -82,7 +82,7 @@ pub(crate) struct Origin {
 }
 
 /// A weight that follows parameters or states.
-pub(super) struct Driver {
+pub(super) struct DrivenWeight {
     /// Among the machine's layers, from 1. With none, it is the weight of a modifier.
     pub layer: Option<usize>,
     pub name: String,
@@ -95,7 +95,7 @@ pub(super) struct Driver {
     pub fade: Time,
 }
 
-impl Driver {
+impl DrivenWeight {
     /// What finds it in a save, or in another bake of its graph: its name, and whether it is a layer's.
     pub fn key(&self) -> (&str, bool) {
         (&self.name, self.layer.is_some())

@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 use super::StateKey;
 use super::graph::{Data, Graph, Node, Rule, Transition};
 use super::notes::{Cause, Note, Notes};
-use super::state::scramble;
+use super::state::split_mix;
 use crate::blob::graph as stored;
 use crate::matching::Matcher;
 use crate::player::{Player, RootVelocity};
@@ -47,10 +47,10 @@ pub struct Machine {
     /// It goes up by one each time that a random state is entered, and decides what that plays.
     pub(super) dice: u32,
     /// For each weight that its graph drives, how far through its fade it has come on, once it has stepped.
-    pub(super) switches: Vec<Option<Time>>,
+    pub(super) weight_fades: Vec<Option<Time>>,
     /// The earlier bake of its graph that its player, or its modifiers, were last given.
-    pub(super) player_has: Option<Arc<stored::Graph>>,
-    pub(super) modifiers_have: Option<Arc<stored::Graph>>,
+    pub(super) player_bake: Option<Arc<stored::Graph>>,
+    pub(super) modifiers_bake: Option<Arc<stored::Graph>>,
     /// Only the first machine has one, and only if it has a state that matches motion.
     pub(super) matcher: Option<Box<Matcher>>,
     /// The state that the base layer matches motion for. It goes on beneath a state of another layer.
@@ -111,9 +111,9 @@ impl Machine {
             entered,
             buffered: None,
             dice: 0,
-            switches: Vec::new(),
-            player_has: None,
-            modifiers_have: None,
+            weight_fades: Vec::new(),
+            player_bake: None,
+            modifiers_bake: None,
             matcher: None,
             matched: None,
             data,
@@ -148,7 +148,7 @@ impl Machine {
     /// give each character a seed of its own.
     pub fn set_seed(&mut self, seed: u64) {
         self.for_each_layer(|machine| {
-            machine.dice = scramble(seed).wrapping_add((machine.graph.base_layer as u32) << 24);
+            machine.dice = split_mix(seed).wrapping_add((machine.graph.base_layer as u32) << 24);
         });
     }
 
@@ -232,9 +232,9 @@ impl Machine {
             entered,
             buffered,
             dice,
-            switches,
-            player_has,
-            modifiers_have,
+            weight_fades,
+            player_bake,
+            modifiers_bake,
             matcher,
             matched,
             data,
@@ -250,9 +250,9 @@ impl Machine {
         self.buffered = *buffered;
         self.entered.clone_from(entered);
         self.dice = *dice;
-        self.switches.clone_from(switches);
-        self.player_has.clone_from(player_has);
-        self.modifiers_have.clone_from(modifiers_have);
+        self.weight_fades.clone_from(weight_fades);
+        self.player_bake.clone_from(player_bake);
+        self.modifiers_bake.clone_from(modifiers_bake);
         self.matcher.clone_from(matcher);
         self.matched = *matched;
         (**data).copy_to(&mut self.data);
@@ -361,9 +361,9 @@ impl Clone for Machine {
         Self {
             graph: self.graph.clone(),
             entered: self.entered.clone(),
-            switches: self.switches.clone(),
-            player_has: self.player_has.clone(),
-            modifiers_have: self.modifiers_have.clone(),
+            weight_fades: self.weight_fades.clone(),
+            player_bake: self.player_bake.clone(),
+            modifiers_bake: self.modifiers_bake.clone(),
             matcher: self.matcher.clone(),
             data: (*self.data).boxed(),
             next_layer: self.next_layer.clone(),

@@ -50,17 +50,17 @@ impl Machine {
             let theirs = theirs.find(|(machine, _)| Some(&machine.layer) == layer);
             own.take_state_of(theirs.map(|(_, machine)| machine));
         });
-        for index in 0..self.switches.len() {
-            let own = &self.drivers()[index];
-            let mut theirs = other.drivers().iter().zip(&other.switches);
-            self.switches[index] =
-                theirs.find(|(driver, _)| own.key() == driver.key()).and_then(|own| *own.1);
+        for index in 0..self.weight_fades.len() {
+            let own = &self.driven_weights()[index];
+            let mut theirs = other.driven_weights().iter().zip(&other.weight_fades);
+            self.weight_fades[index] =
+                theirs.find(|(driven, _)| own.key() == driven.key()).and_then(|own| *own.1);
         }
         let outdated = |given: &Option<Arc<stored::Graph>>| {
             Some(given.as_ref().unwrap_or(earlier)).filter(|given| **given != stored).cloned()
         };
-        self.player_has = outdated(&other.player_has);
-        self.modifiers_have = outdated(&other.modifiers_have);
+        self.player_bake = outdated(&other.player_bake);
+        self.modifiers_bake = outdated(&other.modifiers_bake);
         if other.notes.is_some() {
             self.start_notes();
         }
@@ -96,7 +96,9 @@ impl Machine {
     /// Gives `player` the layers and the playbacks that have changed since it was last given them.
     #[cold]
     pub(super) fn update_player(&mut self, player: &mut Player) {
-        let (Some(earlier), Some(stored)) = (self.player_has.take(), self.stored()) else { return };
+        let (Some(earlier), Some(stored)) = (self.player_bake.take(), self.stored()) else {
+            return;
+        };
         let has_moved = player.arrange_machine_layers(&self.graph.layers);
         if !has_moved && Arc::ptr_eq(&earlier, stored) {
             return;
@@ -140,7 +142,7 @@ impl Machine {
     /// The same for modifiers. Those that are as they were keep their state, and what the game has set.
     #[inline]
     pub(super) fn update_modifiers(&mut self, modifiers: &mut Modifiers) {
-        let (Some(earlier), Some(baked)) = (self.modifiers_have.take(), &self.graph.baked) else {
+        let (Some(earlier), Some(baked)) = (self.modifiers_bake.take(), &self.graph.baked) else {
             return;
         };
         let now = &baked.stored.modifiers;

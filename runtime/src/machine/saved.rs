@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Machine;
-use super::graph::Driver;
+use super::graph::DrivenWeight;
 use crate::error::{self, Error};
 use crate::matching::SavedMatcher;
 use crate::time::Time;
@@ -64,10 +64,11 @@ impl Machine {
 
     fn save_one(&self) -> SavedMachine {
         let name = |state: u32| self.graph.keys.name(state).to_owned();
-        let switches = self.drivers().iter().zip(&self.switches).filter_map(|(driver, gone)| {
-            let (name, is_layer) = driver.key();
-            Some(Switch { name: name.into(), is_layer, gone: (*gone)? })
-        });
+        let switches =
+            self.driven_weights().iter().zip(&self.weight_fades).filter_map(|(driven, gone)| {
+                let (name, is_layer) = driven.key();
+                Some(Switch { name: name.into(), is_layer, gone: (*gone)? })
+            });
         SavedMachine {
             details: Some(Details { dice: self.dice, switches: switches.collect() }),
             matching: self.matcher.as_ref().map(|matcher| {
@@ -95,7 +96,7 @@ impl SavedMachine {
             outcomes.extend(saves.next().flatten().map(|saved| saved.load_one(machine)))
         });
         // The saved player has the layers that the graph had then.
-        loaded.player_has = loaded.stored().cloned();
+        loaded.player_bake = loaded.stored().cloned();
         outcomes.into_iter().collect::<Result<(), Error>>().map(|()| loaded)
     }
 
@@ -136,11 +137,11 @@ impl SavedMachine {
             matcher.load(&saved.matcher);
         }
         if let Some(Details { dice, switches }) = &self.details {
-            let gone = |driver: &Driver| {
-                let is_own = |own: &&Switch| (own.name.as_str(), own.is_layer) == driver.key();
-                switches.iter().find(is_own).map(|own| own.gone.clamp(Time::ZERO, driver.fade))
+            let gone = |driven: &DrivenWeight| {
+                let is_own = |own: &&Switch| (own.name.as_str(), own.is_layer) == driven.key();
+                switches.iter().find(is_own).map(|own| own.gone.clamp(Time::ZERO, driven.fade))
             };
-            machine.switches = machine.drivers().iter().map(gone).collect();
+            machine.weight_fades = machine.driven_weights().iter().map(gone).collect();
             machine.dice = *dice;
         }
         Ok(())

@@ -124,7 +124,7 @@ impl State {
     /// What it plays while its machine's dice stand so.
     #[inline(always)]
     pub(super) fn chosen(&self, dice: u32) -> Option<&Playback> {
-        let throw = || (scramble(dice.into()) >> 8) as f32 / (1 << 24) as f32;
+        let throw = || (split_mix(dice.into()) >> 8) as f32 / (1 << 24) as f32;
         let other = self.others.iter().rfind(|(from, _)| *from <= throw());
         other.map(|(_, playback)| playback).or(self.playback.as_ref())
     }
@@ -136,7 +136,7 @@ impl State {
 }
 
 /// SplitMix64, so that neighbouring numbers give unrelated ones. Saves depend on it.
-pub(super) fn scramble(number: u64) -> u32 {
+pub(super) fn split_mix(number: u64) -> u32 {
     let mut bits = number.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -52,7 +52,7 @@ impl Machine {
         if let Some(names) = &self.graph.names {
             player.take_names(names);
         }
-        if self.player_has.is_some() {
+        if self.player_bake.is_some() {
             self.update_player(player);
         }
         let is_running = span > Time::ZERO && !player.is_paused();
@@ -100,7 +100,7 @@ impl Machine {
             if let (Some(before), Some(sum)) = (before, &root_motion) {
                 self.follow_motion(player, part, [before, sum.total]);
             }
-            self.advance_switches(player, part);
+            self.advance_weight_fades(player, part);
             let mut index = 0;
             self.for_each_layer(|machine| {
                 machine.buffered = machine.buffered.map(|(next, patience)| (next, patience - part));

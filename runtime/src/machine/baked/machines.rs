@@ -7,7 +7,7 @@ use super::{modifiers, parts};
 use crate::asset::Library;
 use crate::blob::graph::{self as stored, ParameterKind};
 use crate::error::{self, Error};
-use crate::machine::graph::{Baked, Driver, Origin};
+use crate::machine::graph::{Baked, DrivenWeight, Origin};
 use crate::machine::{Machine, MachineBuilder};
 use crate::modify::Modifiers;
 use crate::player::ParameterNames;
@@ -61,15 +61,19 @@ fn build(library: &Library, graph: &Arc<stored::Graph>) -> Result<Machine, Error
     let chains_of_character = chains.names().map(|(name, _)| name.into()).collect();
     let mut modifiers = if graph.has_springs() { Modifiers::new() } else { chains };
     graph.modifiers.iter().try_for_each(|own| modifiers::add(&mut modifiers, &rig, own))?;
-    let drivers = drivers(graph, &names)?;
-    machine.switches = vec![None; drivers.len()];
+    let driven_weights = driven_weights(graph, &names)?;
+    machine.weight_fades = vec![None; driven_weights.len()];
 
     let own = Arc::make_mut(&mut machine.graph);
     own.names = Some(Arc::new(names));
     own.triggers |= triggers;
     own.origin = Some(Origin { blob: library.blob(), first_blob: library.blob() });
-    own.baked =
-        Some(Arc::new(Baked { stored: graph.clone(), modifiers, chains_of_character, drivers }));
+    own.baked = Some(Arc::new(Baked {
+        stored: graph.clone(),
+        modifiers,
+        chains_of_character,
+        driven_weights,
+    }));
     Ok(machine)
 }
 
@@ -138,7 +142,10 @@ fn declare(names: &mut ParameterNames, parameters: &[stored::Parameter]) -> Resu
     Ok(triggers)
 }
 
-fn drivers(graph: &stored::Graph, names: &ParameterNames) -> Result<Vec<Driver>, Error> {
+fn driven_weights(
+    graph: &stored::Graph,
+    names: &ParameterNames,
+) -> Result<Vec<DrivenWeight>, Error> {
     let among = |listed: &[String]| {
         let listed: BTreeSet<&String> = listed.iter().collect();
         let of_machine = |machine: &stored::Machine| {
@@ -146,8 +153,8 @@ fn drivers(graph: &stored::Graph, names: &ParameterNames) -> Result<Vec<Driver>,
         };
         graph.machines.iter().filter(|_| !listed.is_empty()).map(of_machine).collect()
     };
-    let driver = |(layer, name, weight): (Option<usize>, &String, &stored::Weight)| {
-        Ok(Driver {
+    let driven = |(layer, name, weight): (Option<usize>, &String, &stored::Weight)| {
+        Ok(DrivenWeight {
             layer,
             name: name.clone(),
             value: weight.value,
@@ -161,5 +168,5 @@ fn drivers(graph: &stored::Graph, names: &ParameterNames) -> Result<Vec<Driver>,
     let layers = (1..).zip(&graph.layers);
     let layers = layers.map(|(number, own)| (Some(number), &own.name, &own.weight));
     let modifiers = graph.modifiers.iter().map(|own| (None, &own.name, &own.weight));
-    layers.chain(modifiers).filter(|(.., weight)| !weight.is_fixed()).map(driver).collect()
+    layers.chain(modifiers).filter(|(.., weight)| !weight.is_fixed()).map(driven).collect()
 }
