@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::key::{Key, NameOrIndex};
 use super::member::{Member, Mix};
 use super::parameter_names::check_parameter;
-use super::sync::Knots;
+use super::sync::SyncTrack;
 use crate::asset::Clip;
 use crate::error::Error;
 
@@ -36,8 +36,8 @@ pub(super) struct SpaceData {
     /// The outline, which a point outside every triangle is moved to.
     outline: Vec<[usize; 2]>,
     pub has_events: bool,
-    pub looped: Knots,
-    pub straight: Knots,
+    pub looped: SyncTrack,
+    pub straight: SyncTrack,
 }
 
 /// A paced space plays at most so many times faster or slower than its clips.
@@ -145,8 +145,8 @@ impl BlendSpace {
             triangles: mesh.triangles.as_chunks().0.to_vec(),
             outline: hull.windows(2).map(|pair| [pair[0], pair[1]]).collect(),
             has_events: members.iter().any(|member| !member.clip.events().is_empty()),
-            looped: Knots::looped(&members),
-            straight: Knots::straight(&members),
+            looped: SyncTrack::looped(&members),
+            straight: SyncTrack::straight(&members),
             is_paced,
             members,
         })))

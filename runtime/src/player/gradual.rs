@@ -25,7 +25,7 @@ impl Player {
     /// Shows the parameters as they now are, and not as they were held for the last piece.
     pub(crate) fn end_pieces(&mut self) {
         let mixer = self.settings();
-        mixer.steer(&{ mixer.parameters.values });
+        mixer.follow_parameters(&{ mixer.parameters.values });
         mixer.note_shown();
         mixer.is_gradual = mixer.has_gradual_change();
         self.simplify();
@@ -61,7 +61,7 @@ impl Mixer {
             values[easing.index] = easing.value_at(piece.middle);
             span = span.min(piece.left);
         }
-        self.steer(&values);
+        self.follow_parameters(&values);
         let fades = self.layers.iter_mut().filter(|layer| layer.is_in_step());
         fades.fold(span, |span, layer| span.min(layer.keep_in_step()))
     }
@@ -90,7 +90,7 @@ impl LayerState {
         for source in self.sources_mut().filter(|_| seconds > 0.0) {
             if let Some([stride, left]) = source.stride_seconds() {
                 let pace = stride * total / seconds;
-                source.hurry(pace);
+                source.scale_speed(pace);
                 // The next stride has another length. The margin takes it past the marker, and bounds the work.
                 holds = holds.min(secs(left / pace) + margin);
             }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::cover::{carrying_share, whole_if_near};
-use super::cues::Cue;
 use super::key::Key;
 use super::layer_state::{Above, LayerState};
 use super::parameters::Parameters;
@@ -39,6 +38,14 @@ pub(super) struct Mixer {
     pub parameters: Parameters,
     pub reloads: Option<Arc<Reloads>>,
     pub next_id: u32,
+}
+
+/// A fade of the base layer that a motion starts when so much of the coming advance is `left`.
+#[derive(Clone, Debug)]
+pub(super) struct Cue {
+    pub left: Time,
+    pub playback: Playback,
+    pub fade: Fade,
 }
 
 impl Mixer {
@@ -87,7 +94,7 @@ impl Mixer {
 
     /// The layers that have a say in root motion, with their numbers.
     #[inline(always)]
-    pub fn carriers(&self) -> impl DoubleEndedIterator<Item = (usize, &LayerState)> {
+    pub fn root_motion_layers(&self) -> impl DoubleEndedIterator<Item = (usize, &LayerState)> {
         self.layers.iter().enumerate().filter(|&(number, state)| {
             let is_busy = || !state.is_idle() || self.transition(slot_of(number)).is_some();
             number == 0 || state.layer.body > 0.0 && is_busy()
@@ -146,7 +153,7 @@ impl Mixer {
         self.parameters.adopt(names);
         for source in self.layers.iter_mut().flat_map(|layer| &mut layer.current) {
             source.axes = source.subject.axes(self.parameters.names());
-            source.steer(&self.parameters.values);
+            source.follow_parameters(&self.parameters.values);
         }
     }
 
@@ -168,7 +175,7 @@ impl Mixer {
             playback.map(|playback| Source::new(playback, &self.parameters, self.next_id));
         let is_synced = fade.is_synced && playback.is_some_and(|playback| playback.start.is_none());
         if let (true, Some(next), Some(current)) = (is_synced, &mut next, &mut state.current) {
-            next.fall_in_with(current);
+            next.sync_to(current);
             self.is_gradual |= next.in_step.is_some() && fade.duration > Time::ZERO;
         }
         self.next_id = self.next_id.wrapping_add(1);
@@ -176,9 +183,9 @@ impl Mixer {
     }
 
     /// What is fading out stays as it was left.
-    pub fn steer(&mut self, values: &[f32]) {
+    pub fn follow_parameters(&mut self, values: &[f32]) {
         let sources = self.layers.iter_mut().flat_map(|layer| &mut layer.current);
-        sources.for_each(|source| source.steer(values));
+        sources.for_each(|source| source.follow_parameters(values));
     }
 
     pub fn note_shown(&mut self) {

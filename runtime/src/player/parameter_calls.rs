@@ -42,7 +42,7 @@ impl Player {
             for layer in 0..mixer.layers.len() {
                 let source = mixer.layers[layer].current.as_ref();
                 if source.is_some_and(|source| source.axes.contains(&Some(index as u8))) {
-                    mixer.amend(layer, |source| source.steer(&values));
+                    mixer.amend(layer, |source| source.follow_parameters(&values));
                 }
             }
         }

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use super::cues::Cue;
 use super::key::NameOrIndex;
 use super::layer_state::LayerState;
-use super::mixer::Mixer;
+use super::mixer::{Cue, Mixer};
 use super::packed_clock::{PackedClock, can_play_solo};
 use super::transition::{WHOLE_PLAYER, slot_of};
 use super::{ClipEvent, Fade, Layer, Look, Playback, RootMotionSum, Subject};
@@ -39,7 +38,7 @@ use crate::time::Time;
 /// ```
 #[derive(Debug)]
 pub struct Player {
-    /// The clip, while one is all that it shows. `one_clip.rs` has the rules.
+    /// The clip, while one is all that it shows. `solo.rs` has the rules.
     pub(super) solo: Option<Clip>,
     /// The clock of that clip. In either form it says whether the player is paused.
     pub(super) clock: PackedClock,

@@ -34,7 +34,7 @@ impl RootMotionSum<'_> {
             let mut end = span;
             let mut warped = None;
             if span > Time::ZERO {
-                for (number, state) in mixer.carriers() {
+                for (number, state) in mixer.root_motion_layers() {
                     end = end.min(done + mixer.steady_for(number, state, done));
                 }
                 let warping = self.warping.as_ref().filter(|_| pieces < MOST_WARPED_PIECES);
@@ -46,7 +46,7 @@ impl RootMotionSum<'_> {
             }
 
             let mut piece = ExactRootDelta::default();
-            for (number, _) in mixer.carriers() {
+            for (number, _) in mixer.root_motion_layers() {
                 let travel = mixer.travel(number, [done, end], piece);
                 piece = travel.delta.plus(piece, (1.0 - travel.cover).into());
                 if number == 0 && mixer.timeline.mean_weight > 0.0 {

@@ -141,7 +141,7 @@ impl Warping<'_> {
         done: Time,
     ) -> Option<(Time, Option<OpenWindow<'s>>)> {
         let mut shown = 1.0;
-        for (number, state) in mixer.carriers().rev() {
+        for (number, state) in mixer.root_motion_layers().rev() {
             let hidden = if number == 0 { mixer.timeline.weight() } else { 0.0 };
             let is_shown = shown * state.layer.weight * (1.0 - hidden) > 0.0;
             let source = state.current.as_ref().filter(|_| is_shown);

@@ -5,7 +5,7 @@ use super::member::{Member, Mix};
 use super::parameters::Parameters;
 use super::playback::Subject;
 use super::root_velocity::RootVelocity;
-use super::sync::{Knots, footing, same_footing};
+use super::sync::{SyncTrack, footing, same_footing};
 use super::transition::Look;
 use super::{BlendSpace, Playback, travel};
 use crate::asset::{Clip, ExactRootDelta};
@@ -74,7 +74,7 @@ impl Source {
             Subject::Clip(clip) => (Mix::default(), clip.length()),
             Subject::Space(space) => {
                 let mix = space.mix(point);
-                let cycle = knots(space, &clock).cycle(&mix);
+                let cycle = sync_track(space, &clock).cycle(&mix);
                 (mix, Length::new(Time::from_ticks(cycle)))
             }
         };
@@ -157,7 +157,7 @@ impl Source {
 
     /// Follows the parameters.
     #[inline]
-    pub fn steer(&mut self, values: &[f32]) {
+    pub fn follow_parameters(&mut self, values: &[f32]) {
         self.move_to(point_of(self.axes, values));
     }
 
@@ -166,10 +166,10 @@ impl Source {
     fn move_to(&mut self, point: [f32; 2]) {
         let Subject::Space(space) = &self.subject else { return };
         if point != self.point {
-            let (knots, mix) = (knots(space, &self.clock), space.mix(point));
-            let length = Length::new(Time::from_ticks(knots.cycle(&mix)));
+            let (track, mix) = (sync_track(space, &self.clock), space.mix(point));
+            let length = Length::new(Time::from_ticks(track.cycle(&mix)));
             let same_phase =
-                |ticks| knots.ticks(&mix, knots.phase(&self.mix, self.length.time.ticks(), ticks));
+                |ticks| track.ticks(&mix, track.phase(&self.mix, self.length.time.ticks(), ticks));
             let before = self.clock.playhead.position;
             self.clock.carry_over(self.length, length, same_phase);
             self.drift += before - self.clock.playhead.position;
@@ -195,12 +195,12 @@ impl Source {
         ticks: i64,
         mut visit: impl FnMut(&'a Clip, i64, f32),
     ) {
-        let knots = knots(space, &self.clock);
-        let phase = knots.phase(&self.mix, self.length.time.ticks(), ticks);
+        let track = sync_track(space, &self.clock);
+        let phase = track.phase(&self.mix, self.length.time.ticks(), ticks);
         for &(index, weight) in &self.mix.weights {
             let member = space.member(index);
             let ticks = match member.is_in_cycle {
-                true => Time::from_ticks(knots.member_ticks(index, phase)),
+                true => Time::from_ticks(track.member_ticks(index, phase)),
                 false => self.free_position(member, position),
             };
             let loops = self.clock.is_endless() || !member.is_in_cycle;
@@ -220,7 +220,7 @@ impl Source {
 
     /// Moves to the foot that `other` is on or, failing that, as far through its cycle. If both are gaits,
     /// they then keep in step.
-    pub fn fall_in_with(&mut self, other: &mut Self) {
+    pub fn sync_to(&mut self, other: &mut Self) {
         let (_, ticks) = other.clock.fold(other.clock.playhead.position, other.length);
         let share = ticks as f64 / other.length.time.ticks().max(1) as f64;
         let mut foot = None;
@@ -237,11 +237,11 @@ impl Source {
                 .zip(&space.0.members)
                 .filter(|(_, member)| member.is_in_cycle)
                 .find_map(|(index, member)| {
-                    let (knots, ticks) =
-                        (knots(space, &self.clock), same_footing(from, ticks, &member.clip)?);
-                    Some(knots.ticks(
+                    let (track, ticks) =
+                        (sync_track(space, &self.clock), same_footing(from, ticks, &member.clip)?);
+                    Some(track.ticks(
                         &self.mix,
-                        knots.member_phase(index, ticks, member.clip.duration().ticks())?,
+                        track.member_phase(index, ticks, member.clip.duration().ticks())?,
                     ))
                 }),
         });
@@ -276,7 +276,7 @@ impl Source {
     }
 
     /// Plays so many times as fast, until [`resume_own_speed`](Self::resume_own_speed).
-    pub fn hurry(&mut self, times: f64) {
+    pub fn scale_speed(&mut self, times: f64) {
         let speed = *self.own_speed.insert(self.clock.playhead.speed);
         self.clock.set_speed((f64::from(speed.get()) * times) as f32);
     }
@@ -298,11 +298,11 @@ impl Source {
         let path = |member: u8, [from, to]: [Time; 2]| {
             travel::of_clip(space.clip(member), &LOOPED, Move { from, to, ..moved })
         };
-        let knots = knots(space, &self.clock);
+        let track = sync_track(space, &self.clock);
         let of_cycle = travel::of_move(&self.clock, self.length, moved, |ticks| {
-            let phase = knots.phase(&self.mix, self.length.time.ticks(), ticks);
+            let phase = track.phase(&self.mix, self.length.time.ticks(), ticks);
             members(true).fold(ExactRootDelta::default(), |sum, &(member, weight)| {
-                let ends = [knots.member_start(member), knots.member_ticks(member, phase)];
+                let ends = [track.member_start(member), track.member_ticks(member, phase)];
                 sum.plus(path(member, ends.map(Time::from_ticks)), weight.into())
             })
         });
@@ -343,6 +343,6 @@ pub(super) fn point_of(axes: [Option<u8>; 2], values: &[f32]) -> [f32; 2] {
     axes.map(|axis| axis.map_or(0.0, |index| values[usize::from(index)]))
 }
 
-pub(super) fn knots<'a>(space: &'a BlendSpace, clock: &Clock) -> &'a Knots {
+pub(super) fn sync_track<'a>(space: &'a BlendSpace, clock: &Clock) -> &'a SyncTrack {
     if clock.is_endless() { &space.0.looped } else { &space.0.straight }
 }

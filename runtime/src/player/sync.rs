@@ -6,9 +6,10 @@
 use super::member::{Member, Mix};
 use crate::asset::Clip;
 
-pub(super) struct Knots(Vec<MemberKnots>);
+/// Where each member's segments begin and end.
+pub(super) struct SyncTrack(Vec<MemberSegments>);
 
-struct MemberKnots {
+struct MemberSegments {
     /// The clip's own ticks at the bounds of the segments. In a loop they may lie outside the clip.
     ticks: Vec<i64>,
     /// How long one of those ticks lasts at the member's speed.
@@ -46,7 +47,7 @@ impl<'a> Gait<'a> {
     }
 }
 
-impl Knots {
+impl SyncTrack {
     /// For one pass from start to end: markers match only in the same order.
     pub fn straight(members: &[Member]) -> Self {
         Self::new(members, |gait, guide| (gait.names == guide.names).then(|| gait.bounds.clone()))
@@ -80,7 +81,7 @@ impl Knots {
         let guide =
             has_length().find(|(gait, member)| !gait.names.is_empty() && member.is_in_cycle);
         let guide = guide.or(has_length().next()).map_or(&gaits[0], |(gait, _)| gait);
-        let knots = gaits.iter().zip(members).map(|(gait, member)| {
+        let segments = gaits.iter().zip(members).map(|(gait, member)| {
             let mut ticks = align(gait, guide).unwrap_or_else(|| {
                 let stretch = gait.length as f64 / guide.length.max(1) as f64;
                 guide.bounds.iter().map(|&time| (time as f64 * stretch).round() as i64).collect()
@@ -90,9 +91,9 @@ impl Knots {
             }
             // A still pose has no pace of its own, and should not hurry the others.
             let sets_length = member.is_in_cycle && gait.length > 0;
-            MemberKnots { ticks, tick_length: 1.0 / f64::from(member.speed.abs()), sets_length }
+            MemberSegments { ticks, tick_length: 1.0 / f64::from(member.speed.abs()), sets_length }
         });
-        Self(knots.collect())
+        Self(segments.collect())
     }
 
     /// How long each segment lasts at these weights.
@@ -102,15 +103,14 @@ impl Knots {
                 .iter()
                 .map(|&(member, weight)| (&self.0[usize::from(member)], f64::from(weight)))
         };
-        let any_sets_length = members().any(|(knots, _)| knots.sets_length);
-        let counted =
-            move || members().filter(move |(knots, _)| knots.sets_length || !any_sets_length);
+        let any_sets_length = members().any(|(own, _)| own.sets_length);
+        let counted = move || members().filter(move |(own, _)| own.sets_length || !any_sets_length);
         let total = counted().map(|(_, weight)| weight).sum::<f64>().max(f64::MIN_POSITIVE);
         (1..self.0[0].ticks.len()).map(move |end| {
-            let length = |knots: &MemberKnots| {
-                (knots.ticks[end] - knots.ticks[end - 1]).abs() as f64 * knots.tick_length
+            let length = |own: &MemberSegments| {
+                (own.ticks[end] - own.ticks[end - 1]).abs() as f64 * own.tick_length
             };
-            let sum: f64 = counted().map(|(knots, weight)| length(knots) * weight).sum();
+            let sum: f64 = counted().map(|(own, weight)| length(own) * weight).sum();
             (sum / total * f64::from(mix.stretch) + 0.5) as i64
         })
     }
@@ -150,8 +150,8 @@ impl Knots {
     /// A clip's own ticks at `phase`, not wrapped.
     #[inline]
     pub fn member_ticks(&self, member: u8, phase: Phase) -> i64 {
-        let knots = &self.0[usize::from(member)].ticks[phase.segment..];
-        knots[0] + part(knots[1] - knots[0], phase)
+        let bounds = &self.0[usize::from(member)].ticks[phase.segment..];
+        bounds[0] + part(bounds[1] - bounds[0], phase)
     }
 
     /// Undoes [`member_ticks`](Self::member_ticks), for `ticks` within a clip of `length`.

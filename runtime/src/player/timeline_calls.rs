@@ -55,7 +55,7 @@ impl Player {
     /// How much of the timeline's root motion its upper layers leave.
     pub(crate) fn timeline_share_of_travel(&self) -> f32 {
         let Some(mixer) = self.mixing() else { return 1.0 };
-        let above = mixer.carriers().filter(|&(number, _)| number > 0);
+        let above = mixer.root_motion_layers().filter(|&(number, _)| number > 0);
         above.map(|(number, _)| 1.0 - mixer.cover(number, Time::ZERO)).product()
     }
 }

@@ -4,7 +4,7 @@ use super::blend_space::BlendSpace;
 use super::event::{ClipEvent, ClipEventKind};
 use super::event_source::{EventSource, stays_between_edges};
 use super::playback::Subject;
-use super::source::{LOOPED, Source, knots};
+use super::source::{LOOPED, Source, sync_track};
 use crate::asset::{Clip, Marker};
 use crate::time::{Clock, Move, Time};
 
@@ -151,10 +151,10 @@ impl Source {
         if !space.member(member).is_in_cycle {
             return self.free_position(space.member(member), position);
         }
-        let (knots, (pass, ticks)) =
-            (knots(space, &self.clock), self.clock.fold(position, self.length));
+        let (track, (pass, ticks)) =
+            (sync_track(space, &self.clock), self.clock.fold(position, self.length));
         let ticks =
-            knots.member_ticks(member, knots.phase(&self.mix, self.length.time.ticks(), ticks));
+            track.member_ticks(member, track.phase(&self.mix, self.length.time.ticks(), ticks));
         let last = if self.clock.is_endless() { 0 } else { i64::from(self.clock.passes) - 1 };
         let pass = if space.member(member).is_backwards() { last - pass } else { pass };
         self.clock.unfold(pass, ticks, space.clip(member).length())
