@@ -1,5 +1,6 @@
 //! What plays at which weight: playbacks, fades, layers, blend spaces, events and root motion.
 
+mod advance;
 mod blend_space;
 mod cover;
 mod crossfade;
@@ -14,6 +15,7 @@ mod inertial;
 mod key;
 mod layer;
 mod layer_state;
+mod machine_calls;
 mod matching_calls;
 mod member;
 mod mixer;
