@@ -180,21 +180,12 @@ impl Source {
     /// Calls `visit` with each of its clips, that clip's own ticks by `clock`, and its share of this source.
     #[inline(always)]
     pub fn clips<'a>(&'a self, clock: Clock, mut visit: impl FnMut(&'a Clip, i64, f32)) {
-        let (_, ticks) = clock.fold(clock.playhead.position, self.length);
-        match &self.subject {
-            Subject::Clip(clip) => visit(clip, ticks, 1.0),
-            Subject::Space(space) => self.members(space, clock.playhead.position, ticks, visit),
-        }
-    }
-
-    #[inline(always)]
-    fn members<'a>(
-        &self,
-        space: &'a BlendSpace,
-        position: Time,
-        ticks: i64,
-        mut visit: impl FnMut(&'a Clip, i64, f32),
-    ) {
+        let position = clock.playhead.position;
+        let (_, ticks) = clock.fold(position, self.length);
+        let space = match &self.subject {
+            Subject::Clip(clip) => return visit(clip, ticks, 1.0),
+            Subject::Space(space) => space,
+        };
         let track = sync_track(space, &self.clock);
         let phase = track.phase(&self.mix, self.length.time.ticks(), ticks);
         for &(index, weight) in &self.mix.weights {
