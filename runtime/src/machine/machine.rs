@@ -127,7 +127,7 @@ impl Machine {
         let default = self.graph.node(self.graph.keys.default).state.chosen(self.dice).cloned();
         let mut player = Player::new(default.expect("the builder refuses an empty default state"));
         player.add_machine_layers(&self.graph.layers);
-        // Matching that is under way leaves a clip alone unless that has a root velocity: it takes it for the game's own.
+        // Matching that is under way takes a clip with no root velocity for the game's own, and leaves it alone.
         if self.matched.is_some() && self.shown.is_some() {
             player.set_root_velocity(RootVelocity::default(), 1.0);
         }

@@ -175,8 +175,8 @@ impl Driver {
 
         // The old take's speed gives way as its pose does.
         let done = ((f32::from(self.since_jump) - 0.5) / f32::from(JUMP_BEATS)).min(1.0);
-        let own = database
-            .movement_at(Cursor { along: cursor.along + self.adjustment.rate / 2.0, ..cursor });
+        let along = cursor.along + self.adjustment.rate / 2.0;
+        let own = database.movement_at(Cursor { along, ..cursor });
         self.taken = self.left.lerp(own, done * done * (3.0 - 2.0 * done));
         let gap = self.gap_to_leader(database);
         let haste = gap.map_or(Vec2::ZERO, |gap| gap.at_most(LEASH * leg) * CATCHING_UP);

@@ -1,4 +1,4 @@
-//! What a machine needs of its player: layers of its own, and room for its fades.
+//! What a machine needs of its player: layers of its own, room for its fades, and windows to drop.
 
 use super::layer_state::LayerState;
 use super::{Fade, Layer, Player};
