@@ -114,6 +114,24 @@ fn groups_have_their_own_time_and_can_be_stepped_apart() {
 }
 
 #[test]
+fn a_motion_that_a_call_finds_despawned_ends_in_its_own_group() {
+    const UI: MotionGroup = MotionGroup(3);
+    for mut scene in both_ways() {
+        scene.control().set_group(UI);
+        scene.animator.set_group_separate(UI, true);
+        scene.world.despawn(scene.entity).unwrap();
+        scene.animator.motions(scene.handle).complete(&mut scene.world);
+        assert_eq!(scene.step(Time::ZERO), []);
+        let events = scene.animator.step_group(&mut scene.world, UI, Time::ZERO);
+        let ending = Cancelled(Cancellation::Despawned);
+        assert!(
+            matches!(&events[..], [Event::Motion(event)] if event.kind == ending),
+            "{events:?}"
+        );
+    }
+}
+
+#[test]
 fn a_steps_events_are_in_order_of_time_then_of_starting() {
     let mut scene = Scene::playing(wait(secs(0.9)));
     let slow = scene.handle;

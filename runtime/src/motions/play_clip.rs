@@ -2,7 +2,6 @@
 
 use std::any::type_name;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::clip_part::WRONG_PLAYER;
 use super::motion::Motion;
@@ -27,12 +26,6 @@ pub const fn parameter(index: usize) -> Property<Player, f32> {
 /// If the player cannot play it, the motion is cancelled as for a missing component.
 pub fn play_clip(playback: impl Into<Playback>, fade: impl Into<Fade>) -> Motion {
     Motion::leaf(Time::ZERO, PlayClip(Arc::new((playback.into(), fade.into()))))
-}
-
-impl From<Duration> for Fade {
-    fn from(duration: Duration) -> Self {
-        Time::from(duration).into()
-    }
 }
 
 struct PlayClip(Arc<(Playback, Fade)>);

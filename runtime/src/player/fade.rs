@@ -1,5 +1,7 @@
 //! How one playback gives way to the next.
 
+use std::time::Duration;
+
 use crate::math::clamp_weight;
 use crate::time::{Ease, Time};
 
@@ -65,6 +67,12 @@ impl Fade {
 impl From<Time> for Fade {
     fn from(duration: Time) -> Self {
         Self::new(duration, Ease::Linear)
+    }
+}
+
+impl From<Duration> for Fade {
+    fn from(duration: Duration) -> Self {
+        Time::from(duration).into()
     }
 }
 

@@ -87,9 +87,7 @@ impl Motions {
         for place in 0..self.selected.len() {
             self.command_one(self.selected[place], command, world);
         }
-        self.settle(world, &|_| None, &mut |this, handle, event| {
-            events.push((this.group_of(handle), event))
-        });
+        self.settle(world, &|_| None, Self::group_of, |group, event| events.push((group, event)));
         self.add_wobbles(world);
         self.state.events = events;
         self.just_moved.clone_from(&self.selected);

@@ -17,13 +17,15 @@ use crate::time::Time;
 type AdvanceOf<'a> = &'a dyn Fn(Entity) -> Option<Time>;
 
 impl Motions {
-    /// Acts on the reports, in order of time and then of starting.
+    /// Acts on the reports, in order of time and then of starting. `emit` also gets what `note` has made of the
+    /// motion beforehand, since acting may free that.
     #[inline]
-    pub(super) fn settle(
+    pub(super) fn settle<T>(
         &mut self,
         world: &mut dyn Components,
         advance_of: AdvanceOf<'_>,
-        emit: &mut impl FnMut(&Self, MotionHandle, Happening),
+        note: impl Fn(&Self, MotionHandle) -> T,
+        mut emit: impl FnMut(T, Happening),
     ) {
         let registry = &self.state.registry;
         self.context
@@ -32,15 +34,16 @@ impl Motions {
         for place in 0..self.context.reports.list.len() {
             let report = self.context.reports.list[place];
             let handle = report.handle();
+            let noted = note(self, handle);
             // Most reports are of a start, which nothing more comes of.
             if report.is_plain_start() {
                 let event =
                     MotionEvent { handle, entity: report.entity, kind: MotionEventKind::Started };
-                emit(self, handle, Happening::Motion(event));
+                emit(noted, Happening::Motion(event));
             } else if let Some(kind) = self.context.reports.take_kind(&report)
                 && let Some(happening) = self.act_on(handle, report.entity, kind, world, advance_of)
             {
-                emit(self, handle, happening);
+                emit(noted, happening);
             }
         }
         self.context.reports.clear();

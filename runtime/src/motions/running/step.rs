@@ -78,7 +78,7 @@ impl Motions {
             let scale = scale_in(scales, entity).unwrap_or(Speed::NORMAL);
             (only.is_none() && span > Time::ZERO).then(|| scale.scale(span, &mut 0))
         };
-        self.settle(world, &advance_of, &mut |_, _, event| emit(event));
+        self.settle(world, &advance_of, |_, _| (), |(), event| emit(event));
         self.add_wobbles(world);
         self.just_moved.sort_unstable();
         self.queue_watchers(spans);
