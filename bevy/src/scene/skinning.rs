@@ -5,8 +5,10 @@
 
 use animbake::MeshSkin;
 use bevy::ecs::system::NonSendMarker;
+use bevy::mesh::skinning::SkinnedMesh;
 use bevy::pbr::{SkinUniforms, extract_skins};
 use bevy::prelude::*;
+use bevy::render::renderer::RenderDevice;
 use bevy::render::{Extract, ExtractSchedule, RenderApp};
 
 use super::tasks;
@@ -25,7 +27,13 @@ pub(super) struct SkinnedBy {
 pub(crate) fn add_to_renderer(app: &mut App) {
     if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
         render_app.add_systems(ExtractSchedule, fill_skins.after(extract_skins));
+        app.add_systems(Last, ask_for_slots.run_if(resource_exists_and_changed::<RenderDevice>));
     }
+}
+
+/// After a lost device Bevy starts an empty buffer, but gives slots only to the skins that have changed.
+fn ask_for_slots(mut skins: Query<&mut SkinnedMesh>) {
+    skins.iter_mut().for_each(|mut skin| skin.set_changed());
 }
 
 /// How many meshes a task takes at a time.
@@ -65,17 +73,10 @@ fn fill_skins(
 /// What has Bevy give a mesh another slot, or none.
 #[derive(bevy::ecs::system::SystemParam)]
 struct SlotChanges<'w, 's> {
-    changed: Query<
-        'w,
-        's,
-        (),
-        (
-            With<SkinnedBy>,
-            Or<(Changed<ViewVisibility>, Changed<bevy::mesh::skinning::SkinnedMesh>)>,
-        ),
-    >,
+    changed:
+        Query<'w, 's, (), (With<SkinnedBy>, Or<(Changed<ViewVisibility>, Changed<SkinnedMesh>)>)>,
     all: Query<'w, 's, (), With<SkinnedBy>>,
-    removed: RemovedComponents<'w, 's, bevy::mesh::skinning::SkinnedMesh>,
+    removed: RemovedComponents<'w, 's, SkinnedMesh>,
     count: Local<'s, usize>,
 }
 

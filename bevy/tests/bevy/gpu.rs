@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use animbake_gpu::wgpu;
 use bevy::pbr::SkinUniforms;
@@ -14,7 +15,7 @@ use bevy_animbake::prelude::*;
 
 use crate::modifiers::{left_arm, stander};
 use crate::pictures::{HUMANOID, MOST_DIFFERENT, Model, Studio, share};
-use crate::support::*;
+use crate::support::{Game, *};
 
 /// Tells whether it was posed on the GPU.
 fn compare(studio: &mut Studio, model: Model) -> bool {
@@ -68,18 +69,34 @@ fn a_character_looks_the_same_and_moves_to_the_gpu_and_back_in_any_frame() {
     assert!(!studio.get::<Pose>(character).is_empty());
 }
 
+static IS_TO_BE_LOST: AtomicBool = AtomicBool::new(false);
+
+/// It goes between two frames, as Bevy's clustering panics if it goes within one.
+fn lose_device(device: Res<RenderDevice>) {
+    if IS_TO_BE_LOST.swap(false, Ordering::Relaxed) {
+        _ = device.poll(wgpu::PollType::wait_indefinitely());
+        device.wgpu_device().destroy();
+        _ = device.poll(wgpu::PollType::wait_indefinitely());
+    }
+}
+
 #[test]
-fn a_character_is_drawn_again_after_a_lost_device() {
-    let mut studio = Studio::new(default());
+fn characters_on_the_gpu_and_on_the_cpu_are_drawn_again_after_a_lost_device() {
+    let before_plugin: fn(&mut App) = |app| {
+        app.sub_app_mut(RenderApp)
+            .add_systems(Render, lose_device.in_set(RenderSystems::PostCleanup));
+    };
+    let mut studio = Studio::with(Options { before_plugin: Some(before_plugin), ..default() });
     studio.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
     let empty = studio.settled("empty");
     let character = studio.through_us(HUMANOID, Some(0.4), OnGpu);
+    studio.through_us(HUMANOID, Some(0.4), Transform::from_xyz(-1.0, 0.0, 0.0));
     let expected = studio.settled("before-the-loss");
 
-    let lost = studio.world().resource::<RenderDevice>().wgpu_device().clone();
-    lost.destroy();
-    _ = lost.poll(wgpu::PollType::wait_indefinitely());
-    studio.until(|game| *game.world().resource::<RenderDevice>().wgpu_device() != lost);
+    let made = |game: &Game| game.world().resource_ref::<RenderDevice>().last_changed();
+    let first = made(&studio);
+    IS_TO_BE_LOST.store(true, Ordering::Relaxed);
+    studio.until(|game| made(game) != first);
     assert!(share(&studio.settled("after-the-loss"), &expected, &empty) < MOST_DIFFERENT);
     assert!(studio.get::<Pose>(character).is_empty());
 }

@@ -88,9 +88,9 @@ fn fill_skins(
     let mut encoder = device.create_command_encoder(&default());
     let mut pass = encoder.begin_compute_pass(&default());
     crowd.dispatch(&mut pass);
-    skin_pass.dispatch(device, &mut pass, crowd, &uniforms.current_buffer);
+    skin_pass.dispatch((device, &queue), &mut pass, crowd, &uniforms.current_buffer);
     if has_grown {
-        skin_pass.dispatch(device, &mut pass, crowd, &uniforms.prev_buffer);
+        skin_pass.dispatch((device, &queue), &mut pass, crowd, &uniforms.prev_buffer);
     }
     drop(pass);
     queue.submit([encoder.finish()]);

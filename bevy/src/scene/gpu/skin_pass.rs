@@ -1,7 +1,6 @@
 //! From nodes in model space to Bevy's skins, which are in the world and have each mesh's own bind matrices.
 
 use animbake::{Matrix, MeshSkin};
-use animbake_gpu::wgpu::util::DeviceExt;
 use animbake_gpu::{Crowd, Location, wgpu};
 use bytemuck::{Pod, Zeroable};
 
@@ -116,18 +115,21 @@ impl SkinPass {
     /// Writes each mesh's matrices to `skins`, once `crowd` has been dispatched.
     pub fn dispatch(
         &self,
-        device: &wgpu::Device,
+        (device, queue): (&wgpu::Device, &wgpu::Queue),
         pass: &mut wgpu::ComputePass,
         crowd: &Crowd,
         skins: &wgpu::Buffer,
     ) {
+        // `create_buffer_init` would panic on a device that has just been lost.
         let upload = |contents: &[u8]| {
-            let usage = wgpu::BufferUsages::STORAGE;
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            let buffer = device.create_buffer(&wgpu::BufferDescriptor {
                 label: None,
-                contents,
-                usage,
-            })
+                size: contents.len() as u64,
+                usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            });
+            queue.write_buffer(&buffer, 0, contents);
+            buffer
         };
         pass.set_pipeline(&self.pipeline);
         for part in self.parts.iter().filter(|part| !part.joints.is_empty()) {
