@@ -93,6 +93,24 @@ fn layers_and_modifiers_come_change_and_go() {
 }
 
 #[test]
+fn modifiers_run_in_the_order_of_the_new_file_and_keep_their_handles() {
+    let put = "modifiers.put.edit = { node = 'hand', translation = [0, 1, 5], replace = true }\n";
+    let push = "modifiers.push.edit = { node = 'hand', translation = [0, 0, 1] }\n";
+    let mut running = Running::new(&format!("{FIRST}{push}"));
+    let modifiers = running.game.get::<Modifiers>(running.entity);
+    let handle = modifiers.handle::<NodeEdit>("push").unwrap();
+    let hand = running.library.rig().node("hand").unwrap();
+    modifiers.push(NodeEdit::offset(hand).translation([2.0, 0.0, 0.0]));
+
+    running.save(&format!("{FIRST}{put}{push}"));
+    running.expect(1.0, "b", [2.0, 1.0, 6.0]);
+    running.game.get::<Modifiers>(running.entity).get_mut(handle).unwrap().weight = 0.5;
+    running.expect(1.0, "b", [2.0, 1.0, 5.5]);
+    running.save(&format!("{FIRST}{push}{put}"));
+    running.expect(1.0, "b", [2.0, 1.0, 5.0]);
+}
+
+#[test]
 fn a_restore_goes_back_in_time_and_stays_on_the_new_graph() {
     let mut running = Running::new(FIRST);
     let snapshot = running.game.capture();

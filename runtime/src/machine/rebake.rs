@@ -146,7 +146,7 @@ impl Machine {
             return;
         };
         let now = &baked.stored.modifiers;
-        // One that has gone keeps its place, since the game may hold handles.
+        // One that has gone stays in the list, since the game may hold handles.
         for gone in earlier.modifiers.iter().filter(|was| now.iter().all(|is| is.name != was.name))
         {
             modifiers.set_weight(&gone.name, 0.0);
@@ -160,13 +160,19 @@ impl Machine {
             }
             modifiers.set_weight(&is.name, kept.unwrap_or(is.weight.value));
         }
-        if earlier.has_springs() != baked.stored.has_springs() {
+        let has_other_chains = earlier.has_springs() != baked.stored.has_springs();
+        if has_other_chains {
             for name in &baked.chains_of_character {
                 match baked.modifiers.weight(name) {
                     Some(_) => modifiers.renew(name, &baked.modifiers),
                     None => modifiers.set_weight(name, 0.0),
                 }
             }
+        }
+        let is_in_order =
+            earlier.modifiers.iter().map(|was| &was.name).eq(now.iter().map(|is| &is.name));
+        if !is_in_order || has_other_chains {
+            modifiers.order_like(&baked.modifiers);
         }
     }
 }

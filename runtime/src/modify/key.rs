@@ -5,13 +5,14 @@ use std::marker::PhantomData;
 /// Stands for one modifier of type `M`, in the [`Modifiers`](crate::Modifiers) that gave it out and in
 /// every clone of that. Unlike a name, it takes no search.
 pub struct ModifierHandle<M> {
-    place: usize,
+    /// Among the names, whose order a reload leaves as it is.
+    name: usize,
     kind: PhantomData<fn() -> M>,
 }
 
 impl<M> ModifierHandle<M> {
-    pub(super) fn new(place: usize) -> Self {
-        Self { place, kind: PhantomData }
+    pub(super) fn new(name: usize) -> Self {
+        Self { name, kind: PhantomData }
     }
 }
 
@@ -25,12 +26,12 @@ impl<M> Copy for ModifierHandle<M> {}
 
 impl<M> std::fmt::Debug for ModifierHandle<M> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "ModifierHandle({})", self.place)
+        write!(f, "ModifierHandle({})", self.name)
     }
 }
 
 /// A modifier's name, its [`ModifierHandle`], or its index among those of type `M`, counted from 0 in
-/// the order that they were added.
+/// their order.
 pub trait ModifierKey<M> {
     #[doc(hidden)]
     fn key(&self) -> Key<'_>;
@@ -39,8 +40,7 @@ pub trait ModifierKey<M> {
 /// It cannot be named outside the crate.
 pub enum Key<'a> {
     Name(&'a str),
-    /// Among all the modifiers.
-    Place(usize),
+    Handle(usize),
     /// Among those of one type.
     Index(usize),
 }
@@ -59,7 +59,7 @@ impl<M> ModifierKey<M> for &String {
 
 impl<M> ModifierKey<M> for ModifierHandle<M> {
     fn key(&self) -> Key<'_> {
-        Key::Place(self.place)
+        Key::Handle(self.name)
     }
 }
 

@@ -101,15 +101,30 @@ impl Modifiers {
         ModifierHandle::new(self.put(name, modifier.wrap()))
     }
 
+    /// Gives the number of its name.
     fn put(&mut self, name: &str, modifier: AnyModifier) -> usize {
         self.aimed_from = None;
-        if let Some(place) = self.place_of(name) {
+        if let Some((number, place)) = self.look_up(name) {
             self.list[place] = modifier;
-            return place;
+            return number;
         }
-        Arc::make_mut(self.names.get_or_insert_default()).push((name.into(), self.list.len()));
+        let names = Arc::make_mut(self.names.get_or_insert_default());
+        names.push((name.into(), self.list.len()));
         self.list.push(modifier);
-        self.list.len() - 1
+        names.len() - 1
+    }
+
+    /// Brings those that `other` has too together, in its order, where the first of them is.
+    pub(crate) fn order_like(&mut self, other: &Self) {
+        let mut ranks = vec![None; self.list.len()];
+        self.names().for_each(|(name, place)| ranks[place] = other.place_of(name));
+        let Some(first) = ranks.iter().position(Option::is_some) else { return };
+        let mut order = Vec::from_iter(self.list.drain(..).enumerate());
+        order.sort_by_key(|&(old, _)| ranks[old].map_or((old, 0), |rank| (first, rank)));
+        for (_, place) in Arc::make_mut(self.names.get_or_insert_default()) {
+            *place = order.iter().take_while(|(old, _)| old != place).count();
+        }
+        self.list.extend(order.into_iter().map(|(_, modifier)| modifier));
     }
 
     /// Takes the modifier of that name from `other`. If that has no target, the old one's stays.
@@ -145,12 +160,13 @@ impl Modifiers {
     /// The handle of the `M` of that name, or an error that suggests the nearest.
     pub fn handle<M: Modifier>(&self, name: &str) -> Result<ModifierHandle<M>, Error> {
         let names = self.names().map(|(name, _)| name);
-        let place = self.place_of(name).ok_or_else(|| Error::unknown("modifier", name, names))?;
+        let (number, place) =
+            self.look_up(name).ok_or_else(|| Error::unknown("modifier", name, names))?;
         if M::peek(&self.list[place]).is_none() {
             let kind = std::any::type_name::<M>().rsplit("::").next().unwrap_or_default();
             return Err(Error::Invalid(format!("the modifier {name:?} is not of type `{kind}`")));
         }
-        Ok(ModifierHandle::new(place))
+        Ok(ModifierHandle::new(number))
     }
 
     /// The modifier of that name, handle or index, if there is one and it is an `M`.
@@ -177,7 +193,7 @@ impl Modifiers {
     fn find<M: Modifier>(&self, key: impl ModifierKey<M>) -> Option<usize> {
         match key.key() {
             Key::Name(name) => self.place_of(name),
-            Key::Place(place) => Some(place),
+            Key::Handle(number) => Some(self.names.as_ref()?.get(number)?.1),
             Key::Index(index) => {
                 (0..self.list.len()).filter(|&own| M::peek(&self.list[own]).is_some()).nth(index)
             }
@@ -193,7 +209,13 @@ impl Modifiers {
     }
 
     fn place_of(&self, name: &str) -> Option<usize> {
-        self.names().find(|&(own, _)| own == name).map(|(_, place)| place)
+        self.look_up(name).map(|(_, place)| place)
+    }
+
+    /// The number of a name, and its modifier's place in the list.
+    fn look_up(&self, name: &str) -> Option<(usize, usize)> {
+        let mut names = self.names().enumerate();
+        names.find_map(|(number, (own, place))| (own == name).then_some((number, place)))
     }
 
     /// Fetches what they keep on the heap. This reads what `prefetch` fetches.
