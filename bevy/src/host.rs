@@ -6,7 +6,7 @@ use std::any::Any;
 use std::mem;
 use std::sync::Arc;
 
-use animbake::host::{ComponentType, Table, Tables};
+use animbake::host::{ComponentType, TABLES_AT_ONCE, Table, Tables};
 use bevy::prelude::*;
 use bytemuck::TransparentWrapper;
 
@@ -20,9 +20,6 @@ use crate::motion::materials::{Kind, Kinds};
 use crate::motion::{leader, looks};
 use crate::scene::offloaded::Offloaded as OnGpu;
 
-/// So many tables are lent at a time.
-const AT_ONCE: usize = 8;
-
 /// The world as the runtime's calls and callbacks take it. [`Animator::scope`](crate::Animator::scope)
 /// gives you one.
 pub struct Host {
@@ -32,7 +29,7 @@ pub struct Host {
     columns: QueryState<Columns, Or<(With<Player>, With<Pose>, With<TimeScale>)>>,
     disabling: Disabling,
     /// Bevy lays out a `Transform` in another way, so a table gets copies.
-    transforms: [Vec<animbake::Transform>; AT_ONCE],
+    transforms: [Vec<animbake::Transform>; TABLES_AT_ONCE],
     /// The copy that [`component`](animbake::host::Host::component) last gave out.
     loan: Option<Lent>,
     /// An entity that has its own colours, and not what an ancestor's fade makes of them, until that is taken back.
@@ -148,7 +145,7 @@ macro_rules! host {
                 let all = all.expect("the query names only components that are stored in tables");
                 let mut all = all.map(|columns| (names(columns.0), columns)).peekable();
                 while all.peek().is_some() {
-                    let mut lent: [_; AT_ONCE] = std::array::from_fn(|_| all.next());
+                    let mut lent: [_; TABLES_AT_ONCE] = std::array::from_fn(|_| all.next());
                     let each = lent.iter_mut().flatten().zip(&mut self.transforms);
                     visit(&mut each.flat_map(|((name, (entities, transforms, $($column,)*)), copies)| {
                         let mut table = Table::new(entities.len(), name);

@@ -153,7 +153,7 @@ pub mod host {
 
     pub use crate::entity::{Entity, entity};
     pub use crate::motions::ComponentType;
-    pub use crate::step::{Host, Table, Tables, call};
+    pub use crate::step::{Host, TABLES_AT_ONCE, Table, Tables, call};
     pub use crate::threads::Threads;
 }
 

@@ -15,7 +15,9 @@ use crate::offload::OnGpu;
 use crate::player::{Player, RootMotion, RootWarp};
 use crate::pose::{Pose, Skin};
 use crate::reload::Reload;
-use crate::step::{self, Animator, Attachment, BoundNode, Host, Table, Tables, TimeScale};
+use crate::step::{
+    self, Animator, Attachment, BoundNode, Host, TABLES_AT_ONCE, Table, Tables, TimeScale,
+};
 
 impl Host for World {
     fn tables(&mut self, visit: &mut dyn FnMut(Table<'_>)) {
@@ -24,7 +26,7 @@ impl Host for World {
 
     fn tables_at_once(&mut self, visit: &mut dyn FnMut(Tables<'_, '_>)) {
         let world = &*self;
-        let mut lent = ArrayVec::<_, 8>::new();
+        let mut lent = ArrayVec::<_, TABLES_AT_ONCE>::new();
         for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
             let ids = archetype.ids();
             #[allow(unsafe_code, reason = "hecs has no safe way from a column's id to its entity")]

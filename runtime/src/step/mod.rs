@@ -28,5 +28,5 @@ pub use host::Host;
 pub use motion_control::MotionControl;
 pub use motions::call;
 pub use snapshot::Snapshot;
-pub use table::{Table, Tables};
+pub use table::{TABLES_AT_ONCE, Table, Tables};
 pub use time_scale::TimeScale;

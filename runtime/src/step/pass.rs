@@ -4,7 +4,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::table::Table;
+use super::table::{TABLES_AT_ONCE, Table};
 use super::time_scale::TimeScale;
 use super::workers::{LoggedEvent, Worker, Workers};
 use crate::entity::Entity;
@@ -44,7 +44,7 @@ impl Pass {
     /// Tables that are too small for a second thread go together, so that they fill each other's batches.
     #[inline]
     pub fn run<'a>(self, tables: impl Iterator<Item = Table<'a>>, workers: &mut Workers) {
-        let mut small = ArrayVec::<_, 8>::new();
+        let mut small = ArrayVec::<_, TABLES_AT_ONCE>::new();
         for table in tables {
             if let Some(tick) = self.tick.filter(|_| table.has_props()) {
                 let step = |worker: &mut _, chunk: Table| step_props(tick.span, chunk, worker);

@@ -65,6 +65,9 @@ table! {
     on_gpu: OnGpu,
 }
 
+/// The most tables that share batches. To lend more at once gains nothing.
+pub const TABLES_AT_ONCE: usize = 8;
+
 /// Some tables that are lent at once.
 pub type Tables<'a, 'b> = &'b mut dyn Iterator<Item = Table<'a>>;
 
