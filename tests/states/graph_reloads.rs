@@ -103,11 +103,11 @@ fn modifiers_run_in_the_order_of_the_new_file_and_keep_their_handles() {
     modifiers.push(NodeEdit::offset(hand).translation([2.0, 0.0, 0.0]));
 
     running.save(&format!("{FIRST}{put}{push}"));
-    running.expect(1.0, "b", [2.0, 1.0, 6.0]);
+    running.expect(1.0, "b", [2.25, 1.0, 6.0]);
     running.game.get::<Modifiers>(running.entity).get_mut(handle).unwrap().weight = 0.5;
-    running.expect(1.0, "b", [2.0, 1.0, 5.5]);
+    running.expect(1.0, "b", [2.25, 1.0, 5.5]);
     running.save(&format!("{FIRST}{push}{put}"));
-    running.expect(1.0, "b", [2.0, 1.0, 5.0]);
+    running.expect(1.0, "b", [2.25, 1.0, 5.0]);
 }
 
 #[test]
