@@ -136,26 +136,9 @@ impl LayerState {
         }
     }
 
-    /// Advances it if it only loops on with nothing to report, as in nearly every step, and tells whether it did.
-    #[inline(always)]
-    pub fn advance_quietly(&mut self, span: Time) -> bool {
-        let Some(source) =
-            self.current.as_mut().filter(|own| own.clock.is_endless() && !self.fading)
-        else {
-            return self.is_idle();
-        };
-        let mut clock = source.clock;
-        if clock.advance(span, source.length).is_some_and(|moved| source.may_report(moved)) {
-            return false;
-        }
-        source.clock = clock;
-        source.note_shown();
-        true
-    }
-
     /// Advances its fade and its clocks, and reports their events as those of layer `number`. Each has the
     /// weight of its own moment.
-    #[inline(never)]
+    #[inline(always)]
     pub fn advance(
         &mut self,
         number: usize,

@@ -198,15 +198,13 @@ impl Mixer {
         let layers = &mut self.layers[..];
         self.windows.close_left(|layer| layers[layer].current.as_ref(), emit);
         if let Some(span) = span {
-            let mut above = &mut *layers;
+            let mut left = &mut *layers;
             let mut number = 0;
-            while let [layer, rest @ ..] = above {
-                if !layer.advance_quietly(span) {
-                    let timeline = (number == 0).then_some(&self.timeline);
-                    let above = Above { layers: rest, timeline };
-                    layer.advance(number, span, above, &mut self.windows, emit);
-                }
-                above = rest;
+            while let [layer, rest @ ..] = left {
+                let timeline = (number == 0).then_some(&self.timeline);
+                let above = Above { layers: rest, timeline };
+                layer.advance(number, span, above, &mut self.windows, emit);
+                left = rest;
                 number += 1;
             }
             self.windows.close_left(|layer| layers[layer].current.as_ref(), emit);

@@ -3,14 +3,12 @@
 use super::layer::Layer;
 use super::layer_state::LayerState;
 use super::mixer::Mixer;
-use super::playback::Subject;
 use super::player::Player;
-use super::source::Source;
 use super::transition::{Shift, WHOLE_PLAYER, slot_of};
 use crate::asset::ClipData;
 use crate::lazy::Lazy;
 use crate::pose::MaskData;
-use crate::program::{Holds, Inertia, Mode, Op, Programs};
+use crate::program::{Holds, Inertia, Op, Programs};
 
 impl Player {
     /// Appends the ops that give its pose, and gives the offsets that they may name.
@@ -20,7 +18,7 @@ impl Player {
         programs: &mut Programs<C, M>,
     ) -> Option<&'a Lazy<Inertia>> {
         if let Some((clip, ticks)) = self.only_moment() {
-            programs.push_clip(clip, ticks, Mode::Whole, None, 1.0);
+            programs.push_clip(clip, ticks);
             return None;
         }
         let mixer = self.mixer.as_ref()?;
@@ -81,33 +79,9 @@ impl LayerState {
         lowest: bool,
         shift: Option<Shift>,
     ) {
-        let Layer { mask, weight, .. } = &self.layer;
-        match &self.current {
-            _ if *weight == 0.0 => {}
-            // The usual layer has one clip, and then there is nothing to weigh.
-            Some(Source { subject: Subject::Clip(clip), clock, .. })
-                if !self.fading && shift.is_none() =>
-            {
-                let mode = self.layer.mode_at(*weight, lowest);
-                programs.push_clip(
-                    clip,
-                    clip.timing().shown_by(clock),
-                    mode,
-                    mask.as_ref(),
-                    *weight,
-                );
-            }
-            _ => self.push_blend(programs, lowest, shift),
+        if self.layer.weight == 0.0 {
+            return;
         }
-    }
-
-    #[inline(never)]
-    fn push_blend<'a, C: Holds<'a, ClipData>, M: Holds<'a, MaskData>>(
-        &'a self,
-        programs: &mut Programs<C, M>,
-        lowest: bool,
-        shift: Option<Shift>,
-    ) {
         let start = programs.begin_layer();
         self.clips(
             shift,

@@ -45,17 +45,10 @@ impl<T> Holds<'_, T> for Arc<T> {
 }
 
 impl<'a, C: Holds<'a, ClipData>, M: Holds<'a, MaskData>> Programs<C, M> {
-    /// Appends a layer of one clip, at its own `ticks`.
+    /// Appends the whole program of one clip, at its own `ticks`.
     #[inline(always)]
-    pub fn push_clip(
-        &mut self,
-        clip: &'a Clip,
-        ticks: i64,
-        mode: Mode,
-        mask: Option<&'a Mask>,
-        weight: f32,
-    ) {
-        let layer = self.layer(mode, mask, weight, 1);
+    pub fn push_clip(&mut self, clip: &'a Clip, ticks: i64) {
+        let layer = self.layer(Mode::Whole, None, 1.0, 1);
         let sample = self.sample(clip, ticks, 1.0);
         self.ops.extend([layer, sample]);
     }
